@@ -1,0 +1,155 @@
+"""What a lesson's Markdown turns into. Line numbers count from the top of the file."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+# Stands in a question's `prompt_html` for each `[[blank]]`, in order.
+BLANK = "<!--blank-->"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An error stops publishing. Anything else is a warning."""
+
+    line: int
+    message: str
+    error: bool = True
+
+
+@dataclass(frozen=True)
+class Choice:
+    text: str
+    right: bool
+    feedback: str = ""
+    html: str = ""
+    feedback_html: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    """Has choices or blanks, never both. Fields without `html` in their name hold Markdown."""
+
+    prompt: str
+    choices: tuple[Choice, ...] = ()
+    blanks: tuple[str, ...] = ()
+    explanation: str = ""
+    prompt_html: str = ""
+    explanation_html: str = ""
+    section: str = ""  # the second-level heading above it
+    keep_order: bool = False  # a choice refers to the others or to its position
+    line: int = 0
+
+    @property
+    def key(self) -> set[int]:
+        return {index for index, choice in enumerate(self.choices) if choice.right}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        """Undo `dataclasses.asdict` and a trip through JSON."""
+        choices = tuple(Choice(**choice) for choice in data["choices"])
+        return cls(**{**data, "choices": choices, "blanks": tuple(data["blanks"])})
+
+
+@dataclass(frozen=True)
+class Playground:
+    """The text inside a `playground` fence, which starts on the line after `line`."""
+
+    source: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    anchor: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Section:
+    """The plain prose and code under one heading, without any question."""
+
+    anchor: str
+    heading: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link or an image, with its target as the author wrote it."""
+
+    target: str
+    line: int
+    image: bool = False
+    alt: str = ""
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where a relative link or image leads."""
+
+    url: str
+    width: int | None = None
+    height: int | None = None
+
+
+@dataclass(frozen=True)
+class Code:
+    """A fenced block. `info` is all that follows the opening fence."""
+
+    info: str
+    text: str
+    line: int
+
+
+@dataclass(frozen=True)
+class QuizRules:
+    """The front matter's `quiz`. Without a pass mark, the course's applies."""
+
+    pass_mark: float | None = None
+    attempts: int | None = None
+    minutes: int | None = None
+    shuffle: bool = True
+    draw: int | dict[str, int] | None = None
+
+
+@dataclass(frozen=True)
+class FrontMatter:
+    title: str = ""
+    id: str = ""
+    topic: str = ""
+    draft: bool = False
+    require: tuple[str, ...] = ()  # "quiz", "labs"
+    quiz: QuizRules = QuizRules()
+
+
+@dataclass
+class Document:
+    """A lesson without its title heading.
+
+    Text in `parts` is safe HTML. It is balanced only when all parts are joined, since a
+    question or a playground may sit inside a list item or a callout.
+    """
+
+    title: str = ""
+    front: FrontMatter = FrontMatter()
+    parts: list[str | Question | Playground] = field(default_factory=list)
+    headings: list[Heading] = field(default_factory=list)
+    anchors: set[str] = field(default_factory=set)
+    sections: list[Section] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    code: list[Code] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    reading_minutes: int = 1
+
+    @property
+    def questions(self) -> list[Question]:
+        return [part for part in self.parts if isinstance(part, Question)]
+
+    @property
+    def playgrounds(self) -> list[Playground]:
+        return [part for part in self.parts if isinstance(part, Playground)]
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.error]
