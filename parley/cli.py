@@ -1,0 +1,10 @@
+"""The `parley` command."""
+
+import os
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line()

@@ -1,0 +1,186 @@
+"""Parley's settings. What an operator may change comes from the environment: docs/operator.md."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from csp.constants import NONE, SELF
+
+from accounts.network import own_addresses
+from parley import environment
+
+# The wheel keeps templates/, static/ and content/ inside this package; a checkout, beside it.
+PACKAGE_DIR = Path(__file__).resolve().parent
+BASE_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+CONTENT_DIR = Path(environment.text("PARLEY_CONTENT") or BASE_DIR / "content")
+DATA_DIR = environment.data_folder()
+
+SECRET_KEY = environment.secret_key(DATA_DIR)
+DEBUG = environment.text("PARLEY_DEBUG") == "1"
+
+# Addresses
+
+PARLEY_URL = environment.origin("PARLEY_URL", "https://learn.example.org")
+_https = PARLEY_URL.startswith("https:")
+_mail = environment.mail()
+_loopback = ["localhost", "127.0.0.1", "[::1]"]
+if _host := urlsplit(PARLEY_URL).hostname:
+    ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, *_loopback]
+    CSRF_TRUSTED_ORIGINS = [PARLEY_URL]
+elif _mail:
+    # Links in mail are built from the Host header, so it must be one of this machine's own.
+    ALLOWED_HOSTS = [*_loopback, *own_addresses()]
+else:
+    ALLOWED_HOSTS = ["*"]
+
+# Parley does not speak TLS, so an https address means that a proxy stands in front of it.
+_nearby = "127.0.0.0/8 ::1 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 fc00::/7"
+TRUSTED_PROXIES = environment.networks("PARLEY_PROXIES", _nearby if _https else "")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "script-src": [SELF],
+        "style-src": [SELF],
+        "img-src": [SELF, "data:", "https:"],
+        "frame-src": [SELF],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
+
+# Serving
+
+THREADS = 16  # per worker
+SANDBOX_URL = environment.origin("PARLEY_SANDBOX_URL", "http://10.0.0.5:8001")
+SANDBOX_SOCKET = DATA_DIR / "sandbox.sock"
+if len(bytes(SANDBOX_SOCKET)) > 100:
+    # The kernel limits a socket's path to about 104 bytes.
+    _name = hashlib.sha256(os.fsencode(f"{SECRET_KEY}{DATA_DIR}")).hexdigest()[:16]
+    SANDBOX_SOCKET = Path(tempfile.gettempdir(), f"parley-{_name}", "sandbox.sock")
+
+# A 1 MB lesson is up to 3 MB once the browser has percent-encoded it.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 100
+MAX_REQUEST_SIZE = 110 * 2**20
+
+# Applications
+
+SOCIALACCOUNT_PROVIDERS = environment.sign_in_providers()
+
+INSTALLED_APPS = [
+    "parley",
+    "authoring",
+    "teaching",
+    "learning",
+    "quizzes",
+    "playground",
+    "courses",
+    "accounts",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    *(f"allauth.socialaccount.providers.{name}" for name in SOCIALACCOUNT_PROVIDERS),
+    "csp",
+    "django_htmx",
+    "template_partials",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "learning.middleware.learner_middleware",
+]
+
+ROOT_URLCONF = "parley.urls"
+WSGI_APPLICATION = "parley.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "learning.navigation.header",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATIC_ROOT = DATA_DIR / "static"
+STATIC_ROOT.mkdir(exist_ok=True)
+STATICFILES_DIRS = [BASE_DIR / "static"]
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.InMemoryStorage"},
+    "staticfiles": {"BACKEND": "parley.static.Storage"},
+}
+WHITENOISE_USE_FINDERS = True
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+# Data
+
+DATABASES = {"default": environment.database(DATA_DIR)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# allauth counts failed sign-ins here, so every worker and host must share it.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+
+# Mail
+
+MAIL_ENABLED = bool(_mail)
+EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = environment.text("EMAIL_FROM", f"Parley <parley@{_host or 'localhost'}>")
+globals().update(_mail)
+
+# Accounts
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "mandatory" if MAIL_ENABLED else "none"
+ACCOUNT_SESSION_REMEMBER = True
