@@ -1,0 +1,9 @@
+title: Model Context Protocol
+access: public
+pass_mark: 70
+topics:
+  MCP Fundamentals: 16
+  Architecture and Components: 14
+  Interactions and Execution: 26
+  Security and Governance: 24
+  Use Cases and Ecosystem: 20
