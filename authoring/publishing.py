@@ -1,0 +1,131 @@
+"""From Markdown to a revision, and from a revision to the learner's page."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.utils.text import Truncator
+
+from accounts.models import User
+from courses.models import AssetUse, Course, Lesson, Revision
+from courses.paths import CourseFiles, path_of
+from courses.search import index_lesson
+from markup.document import Document, Playground, Question
+from markup.lessons import RENDERER_VERSION, parse_lesson
+from playground.blocks import check_blocks, lab_keys
+from quizzes.questions import refresh_questions, store_questions
+
+
+def read_source(source: str, path: str, files: CourseFiles | None = None) -> Document:
+    """Render the file at `path` and check its blocks. Without `files`, links stay as written."""
+    document = parse_lesson(source, partial(files.resolve, path) if files else None)
+    document.problems += check_blocks(document.playgrounds)
+    document.problems.sort(key=lambda problem: problem.line)
+    return document
+
+
+def rendered_fields(lesson: Lesson, document: Document) -> dict[str, Any]:
+    """The fields of a `Revision` that follow from its source."""
+    parts: list[object] = []
+    questions = 0
+    for part in document.parts:
+        if isinstance(part, Question):
+            parts.append({"question": questions})
+            questions += 1
+        else:
+            parts.append({"playground": part.source} if isinstance(part, Playground) else part)
+    return {
+        "renderer_version": RENDERER_VERSION,
+        "title": Truncator(document.title or lesson.title).chars(200),
+        "topic": document.front.topic,
+        "require": list(document.front.require),
+        "quiz": asdict(document.front.quiz),
+        "parts": parts,
+        "headings": [asdict(heading) for heading in document.headings if heading.level in (2, 3)],
+        "labs": [] if document.errors else lab_keys(document.playgrounds),
+        "question_count": questions,
+        "reading_minutes": document.reading_minutes,
+    }
+
+
+@transaction.atomic
+def save_revision(
+    lesson: Lesson, source: str, document: Document, author: User | None = None, note: str = ""
+) -> Revision:
+    """Store a source as the lesson's latest revision. Learners see no change."""
+    revision = lesson.revisions.create(
+        source=source, author=author, note=note, **rendered_fields(lesson, document)
+    )
+    lesson.latest = revision
+    if lesson.published_id is None:
+        lesson.title = revision.title
+    lesson.save(update_fields=["latest", "title"])
+    return revision
+
+
+@transaction.atomic
+def publish_revision(revision: Revision, document: Document) -> None:
+    """Show a revision to learners. `document` is its source, read without errors."""
+    if document.errors:
+        raise ValueError(f"A lesson with errors cannot be published: {document.errors[0]}")
+    lesson = revision.lesson
+    lesson.published, lesson.title = revision, revision.title
+    lesson.save(update_fields=["published", "title"])
+    store_questions(revision, document.questions)
+    _index(lesson, document)
+
+
+def _index(lesson: Lesson, document: Document) -> None:
+    index_lesson(lesson, document.sections)
+    _record_uses(lesson.course, lesson, [*_paths(document, lesson.path), *lesson.attachments])
+
+
+def _paths(document: Document, origin: str) -> list[str]:
+    return [path for link in document.links if (path := path_of(link.target, origin))]
+
+
+def _record_uses(course: Course, lesson: Lesson | None, paths: Iterable[str]) -> None:
+    AssetUse.objects.filter(course=course, lesson=lesson).delete()
+    AssetUse.objects.bulk_create(
+        AssetUse(course=course, lesson=lesson, path=path) for path in set(paths)
+    )
+
+
+@transaction.atomic
+def describe_course(course: Course, source: str, document: Document) -> None:
+    """Set a course's description. `document` is that source, read at the path README.md."""
+    course.description = source
+    course.description_html = "".join(part for part in document.parts if isinstance(part, str))
+    opening = next((section.text.strip() for section in document.sections if section.text), "")
+    course.summary = Truncator(opening.split("\n")[0]).chars(240)
+    course.save(update_fields=["description", "description_html", "summary"])
+    _record_uses(course, None, _paths(document, "README.md"))
+
+
+@transaction.atomic
+def render_again(revision: Revision, files: CourseFiles) -> None:
+    """Bring a revision's HTML up to date, after the renderer, an image or its path changed."""
+    lesson = revision.lesson
+    document = read_source(revision.source, lesson.path, files)
+    stored = Revision.objects.filter(pk=revision.pk)
+    if document.errors or len(document.questions) != revision.question_count:
+        # A stricter renderer must not take a lesson away from its learners.
+        stored.update(renderer_version=RENDERER_VERSION)
+        return
+    stored.update(**rendered_fields(lesson, document))
+    refresh_questions(revision, document.questions)
+    if lesson.published_id == revision.pk:
+        _index(lesson, document)
+
+
+def refresh_renderings() -> None:
+    """Render again whatever another version of the renderer made."""
+    stale = Revision.objects.exclude(renderer_version=RENDERER_VERSION)
+    for course in Course.objects.filter(pk__in=stale.values("lesson__course")):
+        files = CourseFiles(course)
+        for pk in list(stale.filter(lesson__course=course).values_list("pk", flat=True)):
+            render_again(Revision.objects.get(pk=pk), files)
+        source = course.description
+        describe_course(course, source, read_source(source, "README.md", files))

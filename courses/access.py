@@ -1,0 +1,106 @@
+"""Who may read, write and teach a course."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+from django.http import Http404, HttpRequest
+
+from courses.models import Course, Lesson, Role
+from courses.progress import Outline, read_outline
+
+
+class SignInNeeded(Http404):
+    """A visitor asked for something that they might see once signed in."""
+
+
+@dataclass(frozen=True)
+class Rights:
+    read: bool
+    author: bool
+    instructor: bool  # of the whole course
+    taught_classes: frozenset[int]
+    class_id: int | None  # where they are a learner
+
+    @property
+    def teaches(self) -> bool:
+        return self.instructor or bool(self.taught_classes)
+
+    @property
+    def staff(self) -> bool:
+        return self.author or self.teaches
+
+
+def roles_of(request: HttpRequest) -> list[tuple[int, str, int | None]]:
+    """Return the user's (course id, kind, class id) rows, read once per request."""
+    if not request.user.is_authenticated:
+        return []
+    if "_roles" not in vars(request):
+        roles = Role.objects.filter(user_id=request.user.pk)
+        vars(request)["_roles"] = list(roles.values_list("course_id", "kind", "course_class_id"))
+    return vars(request)["_roles"]
+
+
+def rights_in(request: HttpRequest, course: Course) -> Rights:
+    held = [(kind, class_id) for id_, kind, class_id in roles_of(request) if id_ == course.pk]
+    administrator = request.user.is_superuser
+    return Rights(
+        read=administrator or bool(held) or course.access in _open_to(request),
+        author=administrator or (Role.Kind.AUTHOR, None) in held,
+        instructor=administrator or (Role.Kind.INSTRUCTOR, None) in held,
+        taught_classes=frozenset(c for kind, c in held if c and kind == Role.Kind.INSTRUCTOR),
+        class_id=next((c for kind, c in held if kind == Role.Kind.LEARNER), None),
+    )
+
+
+def _open_to(request: HttpRequest) -> list[str]:
+    signed_in = [Course.Access.SIGNED_IN] if request.user.is_authenticated else []
+    return [Course.Access.PUBLIC, *signed_in]
+
+
+def readable_courses(request: HttpRequest) -> QuerySet[Course]:
+    if request.user.is_superuser:
+        return Course.objects.all()
+    own = [course_id for course_id, _, _ in roles_of(request)]
+    return Course.objects.filter(Q(access__in=_open_to(request)) | Q(pk__in=own))
+
+
+def refusal(request: HttpRequest) -> Http404:
+    """The same answer for what is private and what does not exist."""
+    return Http404() if request.user.is_authenticated else SignInNeeded()
+
+
+def get_course(request: HttpRequest, slug: str) -> Course:
+    """Return a course that the user may read."""
+    try:
+        course = Course.objects.get(slug=slug)
+    except Course.DoesNotExist:
+        raise Http404 from None
+    if not rights_in(request, course).read:
+        raise refusal(request)
+    return course
+
+
+def outline_for(request: HttpRequest, course: Course) -> Outline:
+    """Return the course's lessons with this user's ticks and locks."""
+    in_turn = course.sequential and not rights_in(request, course).staff
+    return read_outline(course, request.user.pk, in_turn=in_turn)
+
+
+def locked_lessons(request: HttpRequest, course: Course) -> set[int]:
+    if not course.sequential:
+        return set()
+    return {entry.id for entry in outline_for(request, course).entries if entry.locked}
+
+
+def readable_lessons(request: HttpRequest) -> QuerySet[Lesson]:
+    """Every live, unlocked lesson that the user may read, in any course."""
+    courses = list(readable_courses(request).only("slug", "access", "sequential").order_by())
+    locked = set().union(*(locked_lessons(request, course) for course in courses))
+    lessons = Lesson.objects.live().filter(course_id__in=[course.pk for course in courses])
+    return lessons.exclude(pk__in=locked) if locked else lessons
+
+
+def may_read_lesson(request: HttpRequest, lesson: Lesson) -> bool:
+    """Say whether a lesson that came from `Lesson.objects.live()` is open to the user."""
+    course = lesson.course
+    return rights_in(request, course).read and lesson.pk not in locked_lessons(request, course)

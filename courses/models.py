@@ -1,0 +1,271 @@
+from functools import cached_property
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from markup.document import QuizRules
+
+
+class Course(models.Model):
+    class Access(models.TextChoices):
+        PUBLIC = "public", "Anyone"
+        SIGNED_IN = "signed-in", "Anyone who is signed in"
+        INVITED = "invited", "Only its staff and its classes"
+
+    slug = models.SlugField(max_length=100, unique=True, allow_unicode=True)
+    title = models.CharField(max_length=200)
+    description = models.TextField(blank=True)
+    description_html = models.TextField(blank=True, editable=False)
+    summary = models.TextField(blank=True, editable=False)
+    access = models.CharField(max_length=10, choices=Access, default=Access.INVITED)
+    pass_mark = models.FloatField(default=70)
+    sequential = models.BooleanField(default=False)
+    topics = models.JSONField(default=dict, blank=True, help_text="Each topic with its weight.")
+
+    class Meta:
+        ordering = ["title"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("learning:course", args=[self.slug])
+
+
+class Module(models.Model):
+    """A group of lessons. One without a title holds lessons that stand alone."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="modules")
+    title = models.CharField(max_length=200, blank=True)
+    path = models.TextField(blank=True, help_text="Its folder in the course files.")
+    position = models.PositiveIntegerField(default=0)
+    unpublished = models.BooleanField(default=False)
+    archived = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["position", "id"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class LessonQuerySet(models.QuerySet["Lesson"]):
+    def live(self) -> Self:
+        """The lessons that learners see and that progress counts."""
+        return self.filter(
+            published__isnull=False,
+            archived=False,
+            module__unpublished=False,
+            module__archived=False,
+        )
+
+    def in_order(self) -> Self:
+        return self.order_by("module__position", "module_id", "position", "id")
+
+
+class Lesson(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="lessons")
+    module = models.ForeignKey(Module, models.RESTRICT, related_name="lessons")
+    slug = models.SlugField(max_length=200, allow_unicode=True)
+    title = models.CharField(max_length=200)
+    path = models.TextField(help_text="Its file in the course files. Relative links start here.")
+    position = models.PositiveIntegerField(default=0)
+    latest = models.ForeignKey("Revision", models.SET_NULL, null=True, blank=True, related_name="+")
+    published = models.ForeignKey(
+        "Revision", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    archived = models.BooleanField(default=False)
+    attachments = models.JSONField(default=list, blank=True, help_text="Paths of assets.")
+
+    objects = LessonQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "slug"], name="lesson_address")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("learning:lesson", args=[self.course.slug, self.slug])
+
+    @property
+    def live_revision(self) -> "Revision":
+        assert self.published is not None
+        return self.published
+
+
+class OldAddress(models.Model):
+    """A slug that a lesson once had, which now redirects to it."""
+
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="old_addresses")
+    slug = models.SlugField(max_length=200, allow_unicode=True)
+
+    def __str__(self) -> str:
+        return self.slug
+
+
+class Revision(models.Model):
+    """A lesson's source, which never changes, and what it renders to."""
+
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="revisions")
+    source = models.TextField()
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    note = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    renderer_version = models.PositiveIntegerField(db_index=True)
+    title = models.CharField(max_length=200)
+    topic = models.TextField(blank=True)
+    require = models.JSONField(default=list)
+    quiz = models.JSONField(default=dict)
+    # Each part is HTML, {"question": position} or {"playground": source}.
+    parts = models.JSONField(default=list)
+    headings = models.JSONField(default=list)
+    labs = models.JSONField(default=list)
+    question_count = models.PositiveIntegerField(default=0)
+    reading_minutes = models.PositiveIntegerField(default=1)
+
+    def __str__(self) -> str:
+        return f"{self.title}, {self.created_at:%Y-%m-%d %H:%M %Z}"
+
+    @cached_property
+    def rules(self) -> QuizRules:
+        return QuizRules(**self.quiz)
+
+
+class Section(models.Model):
+    """The published prose under one heading, kept for search."""
+
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="sections")
+    anchor = models.TextField(blank=True)
+    heading = models.TextField()
+    text = models.TextField()
+    folded_heading = models.TextField()
+    folded_text = models.TextField()
+
+    def __str__(self) -> str:
+        return self.heading
+
+
+class Asset(models.Model):
+    """An image or a handout. Never a lesson's source or a question bank."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="assets")
+    path = models.TextField()
+    data = models.BinaryField()
+    digest = models.CharField(max_length=64)
+    width = models.PositiveIntegerField(null=True, blank=True)
+    height = models.PositiveIntegerField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "path"], name="asset_path")]
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class AssetUse(models.Model):
+    """A path that a published lesson or, with no lesson, the course's description points to."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="+")
+    lesson = models.ForeignKey(Lesson, models.CASCADE, null=True, related_name="asset_uses")
+    path = models.TextField()
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class CourseClass(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="classes")
+    name = models.CharField(max_length=100)
+    join_token = models.CharField(max_length=64, blank=True, db_index=True)
+    simulated = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = "class"
+        verbose_name_plural = "classes"
+        constraints = [models.UniqueConstraint(fields=["course", "name"], name="class_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Role(models.Model):
+    """A person's place in a course. An instructor with a class teaches that class alone."""
+
+    class Kind(models.TextChoices):
+        AUTHOR = "author"
+        INSTRUCTOR = "instructor"
+        LEARNER = "learner"
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="roles")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="roles")
+    kind = models.CharField(max_length=10, choices=Kind)
+    course_class = models.ForeignKey(
+        CourseClass, models.CASCADE, null=True, blank=True, related_name="roles"
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["course", "user", "kind"],
+                condition=Q(course_class=None) | Q(kind="learner"),
+                name="one_role_of_a_kind_per_course",
+            ),
+            models.UniqueConstraint(
+                fields=["course_class", "user", "kind"], name="one_role_of_a_kind_per_class"
+            ),
+            models.CheckConstraint(
+                condition=Q(kind="instructor")
+                | Q(kind="author", course_class=None)
+                | Q(kind="learner", course_class__isnull=False),
+                name="learners_have_a_class_and_authors_none",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.user}, {self.kind} of {self.course_class or self.course}"
+
+
+class DueDate(models.Model):
+    course_class = models.ForeignKey(CourseClass, models.CASCADE, related_name="due_dates")
+    module = models.ForeignKey(Module, models.CASCADE, related_name="due_dates")
+    date = models.DateField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["course_class", "module"], name="one_due_date")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.module} is due on {self.date}"
+
+
+class CompletionQuerySet(models.QuerySet["Completion"]):
+    def counted(self, course: Course) -> Self:
+        """The completions that make up progress in a course."""
+        return self.filter(lesson__in=course.lessons.live())
+
+
+class Completion(models.Model):
+    learner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="completions", db_index=False
+    )
+    lesson = models.ForeignKey(Lesson, models.RESTRICT, related_name="completions")
+    completed_at = models.DateTimeField(default=timezone.now)
+
+    objects = CompletionQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["learner", "lesson"], name="one_completion")]
+
+    def __str__(self) -> str:
+        return f"{self.learner} completed {self.lesson}"

@@ -1,0 +1,86 @@
+"""A course's live lessons in order, and how far one learner has come."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+
+from courses.models import Completion, Course
+
+
+@dataclass(slots=True)
+class Entry:
+    id: int
+    slug: str
+    title: str
+    module_id: int
+    module_title: str
+    complete: bool
+    locked: bool = False
+
+
+@dataclass
+class Outline:
+    entries: list[Entry]
+    last_completed: int | None  # a lesson's id
+
+    @property
+    def total(self) -> int:
+        return len(self.entries)
+
+    @property
+    def completed(self) -> int:
+        return sum(entry.complete for entry in self.entries)
+
+    @property
+    def percent(self) -> int:
+        return progress_percent(self.completed, self.total)
+
+    @property
+    def finished(self) -> bool:
+        return 0 < self.total == self.completed
+
+    @property
+    def modules(self) -> list[list[Entry]]:
+        return [list(group) for _, group in groupby(self.entries, lambda entry: entry.module_id)]
+
+    @property
+    def up_next(self) -> Entry | None:
+        """The first open lesson after the one completed last, else the first that was skipped."""
+        start = self.index(self.last_completed) if self.last_completed else 0
+        entries = self.entries[start:] + self.entries[:start]
+        return next((entry for entry in entries if not (entry.complete or entry.locked)), None)
+
+    def index(self, lesson_id: int) -> int:
+        return next((n for n, entry in enumerate(self.entries) if entry.id == lesson_id), 0)
+
+
+def progress_percent(completed: int, total: int) -> int:
+    """Rounded down, so that 100 means finished."""
+    return 100 * completed // total if total else 0
+
+
+def read_outline(course: Course, learner_id: int | None, *, in_turn: bool = False) -> Outline:
+    """With `in_turn`, unfinished lessons after the first unfinished one are locked."""
+    lessons = course.lessons.live().in_order()
+    rows = lessons.values_list("id", "slug", "title", "module_id", "module__title")
+    done: list[int] = []
+    if learner_id:
+        completions = Completion.objects.filter(learner_id=learner_id).order_by("completed_at")
+        done = list(completions.values_list("lesson_id", flat=True))
+    ticks = set(done)
+    entries = [Entry(*row, complete=row[0] in ticks) for row in rows]
+    if in_turn:
+        for entry in [entry for entry in entries if not entry.complete][1:]:
+            entry.locked = True
+    live = {entry.id for entry in entries}
+    return Outline(entries, next((id_ for id_ in reversed(done) if id_ in live), None))
+
+
+def mark_complete(learner_id: int, lesson_id: int, at: datetime) -> None:
+    """Keeps the first completion's time, however often it is asked."""
+    completion = Completion(learner_id=learner_id, lesson_id=lesson_id, completed_at=at)
+    Completion.objects.bulk_create([completion], ignore_conflicts=True)
+
+
+def mark_not_complete(learner_id: int, lesson_id: int) -> None:
+    Completion.objects.filter(learner_id=learner_id, lesson_id=lesson_id).delete()

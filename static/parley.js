@@ -1,0 +1,63 @@
+// Small helps for every page. Everything here also works as a plain form.
+
+// The second click of a double click would land on whatever replaced the button.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.type === "submit") {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}, true);
+
+// Signing in again in another tab changes the CSRF token under this page.
+const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+addEventListener("submit", ({ target }) => {
+  const field = target.elements.csrfmiddlewaretoken;
+  if (field && csrfToken()) field.value = csrfToken();
+}, true);
+addEventListener("htmx:configRequest", ({ detail }) => {
+  if (detail.verb !== "get" && csrfToken()) detail.parameters.csrfmiddlewaretoken = csrfToken();
+});
+
+// A failed request says so beside its control, in the words of the nearest `data-failed`.
+function showFailure({ detail: { elt, xhr } }) {
+  const cause = xhr.status ? `The server answered with error ${xhr.status}.` : "The server could not be reached.";
+  const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "alert" });
+  notice.dataset.failure = "";
+  notice.textContent = `${elt.closest("[data-failed]")?.dataset.failed ?? "That did not work."} ${cause} Try again.`;
+  clearFailure(elt);
+  elt.after(notice);
+}
+function clearFailure(control) {
+  if (control.nextElementSibling?.matches("[data-failure]")) control.nextElementSibling.remove();
+}
+for (const name of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) addEventListener(name, showFailure);
+addEventListener("htmx:beforeSwap", ({ detail }) => detail.isError || clearFailure(detail.requestConfig.elt));
+
+// `data-copy="ID"` copies that element's value or text. Code blocks get such a button.
+async function copy(button, source) {
+  const label = (button.dataset.label ??= button.textContent);
+  if (navigator.clipboard) {
+    await navigator.clipboard.writeText(source.value ?? source.textContent);
+  } else {
+    // Plain http on a classroom's network has no clipboard API.
+    source.select ? source.select() : getSelection().selectAllChildren(source);
+    document.execCommand("copy");
+  }
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = label), 1500);
+}
+addEventListener("click", ({ target }) => {
+  if (target.matches("button.copy")) copy(target, target.parentElement.querySelector("pre"));
+  else if (target.matches("[data-copy]")) copy(target, document.getElementById(target.dataset.copy));
+  else if (target.matches("[data-print]")) print();
+});
+function addCopyButtons() {
+  for (const block of document.querySelectorAll(".code:not(:has(> button.copy), label *)")) {
+    block.append(Object.assign(document.createElement("button"), { type: "button", className: "copy", textContent: "Copy" }));
+  }
+}
+addCopyButtons();
+addEventListener("htmx:afterSettle", addCopyButtons);
+
+// Back must not show the ticks and results of before.
+addEventListener("pageshow", (event) => event.persisted && document.querySelector("[data-fresh]") && location.reload());
