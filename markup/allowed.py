@@ -1,0 +1,117 @@
+"""The HTML that a lesson may hold. Nothing here can submit, script, style or pose as the page."""
+
+import re
+from collections.abc import Callable
+
+import nh3
+from markdown_it.common.html_re import close_tag, open_tag
+
+from markup import callouts
+from markup.limits import MAX_OPEN_TAGS, MAX_TAG_LENGTH, Refusal
+from markup.quiztags import ANY_TAG, STRAY
+
+# A browser reopens these after each block until they are closed, attributes and all.
+FORMATTING = {"b", "code", "em", "i", "s", "small", "strike", "strong", "tt", "u"}
+NEED_NO_END = {"a", "br", "col", "dd", "dt", "hr", "img", "li", "p", "td", "th", "tr", "wbr"}
+TAGS = {
+    *FORMATTING,
+    *NEED_NO_END,
+    *("h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "blockquote", "pre", "div", "section"),
+    *("table", "caption", "colgroup", "thead", "tbody", "tfoot", "figure", "figcaption", "center"),
+    *("details", "summary", "span", "abbr", "bdi", "bdo", "cite", "del", "dfn", "ins", "kbd"),
+    *("mark", "q", "rp", "rt", "ruby", "samp", "sub", "sup", "time", "var", "picture", "aside"),
+}
+# What these hold is not text for the reader.
+EMBEDS = "script|style|iframe|object|svg|video|audio|template|noscript|textarea|select|form|button"
+SHOWN_AS_TEXT = {"script", "style", "iframe", "textarea", "title", "xmp", "plaintext"}
+
+CLEANER = nh3.Cleaner(
+    tags=TAGS,
+    attributes={
+        "*": {"id", "title", "lang", "dir", "align"},
+        "a": {"href", "name", "data-line"},
+        "img": {"src", "alt", "width", "height", "data-line"},
+        "details": {"open", "name"},
+        "ol": {"start", "type", "reversed"},
+        "li": {"value"},
+        "span": {"data-slot"},
+        "td": {"colspan", "rowspan"},
+        "th": {"colspan", "rowspan", "scope"},
+    },
+    allowed_classes={
+        **dict.fromkeys(["div", "details", "summary", "p"], callouts.CLASSES),
+        "a": {"footnote-backref"},
+        "hr": {"footnotes-sep"},
+        "li": {"task-list-item"},
+        "section": {"footnotes"},
+        "sup": {"footnote-ref"},
+    },
+    url_schemes={"http", "https", "mailto", "tel", "xmpp", "data"},
+    link_rel=None,
+)
+PIECE = re.compile(rf"<!--|<[!?][^<>]*>|{open_tag}|{close_tag}|<")
+NAME = re.compile(r"</?([\w-]+)")
+
+
+class RawHtml:
+    """Tidies what authors write as HTML before the allow-list sees it.
+
+    Afterwards every `<` starts a whole, known tag, so that none can swallow the text after it,
+    and the author has been told of each one that was left out.
+    """
+
+    def __init__(self, warn: Callable[[int, str], None]) -> None:
+        self.warn = warn
+        self.open: list[str] = []
+
+    def tidy(self, html: str, line: int) -> str:
+        kept, position = [], 0
+        unclosed: set[str] = set()
+        while match := PIECE.search(html, position):
+            kept.append(html[position : match.start()])
+            line += kept[-1].count("\n")
+            name = found[1].lower() if (found := NAME.match(match[0])) else ""
+            position = match.end()
+            if ANY_TAG.match(html, match.start()):
+                raise Refusal(line, STRAY)
+            if match[0] == "<!--":
+                position = html.find("-->", match.start() + 2) + 3
+                if position < match.end():
+                    raise Refusal(line, "This comment hides the text after it. End it with -->.")
+            elif re.fullmatch(EMBEDS, name) and match[0][1] != "/" and name not in unclosed:
+                if end := re.compile(rf"</{name}\s*>", re.I).search(html, position):
+                    self.warn(line, f"<{name}> is not allowed, and is left out with all it holds.")
+                    position = end.end()
+                else:
+                    unclosed.add(name)
+                    kept.append(self._tag(match[0], name, line))
+            elif name:
+                kept.append(self._tag(match[0], name, line))
+            elif match[0] == "<":
+                kept.append("&lt;")
+            else:
+                self.warn(line, f"{match[0][:40]} is left out. Put it in `backticks` to show it.")
+            line += html.count("\n", match.start(), position)
+        return "".join([*kept, html[position:]])
+
+    def _tag(self, tag: str, name: str, line: int) -> str:
+        closing = tag[1] == "/"
+        if name in SHOWN_AS_TEXT:
+            return tag.replace("<", "&lt;")
+        if name not in TAGS:
+            if not closing:
+                self.warn(line, f"The tag <{name}> is left out. Put it in `backticks` to show it.")
+            return ""
+        if closing:
+            if name in self.open:
+                self.open.remove(name)
+            return tag
+        if name not in NEED_NO_END:
+            self.open.append(name)
+        if len(self.open) > MAX_OPEN_TAGS:
+            raise Refusal(line, f"More than {MAX_OPEN_TAGS} HTML tags are open here. Close them.")
+        if name == "a" and len(tag) > MAX_TAG_LENGTH:
+            raise Refusal(line, f"This <a> tag is longer than {MAX_TAG_LENGTH:,} characters.")
+        if name in ("a", "img"):
+            return f'<{name} data-line="{line}"{tag[len(name) + 1 :]}'
+        return f"<{name}>" if name in FORMATTING else tag

@@ -1,0 +1,93 @@
+"""GitHub's alerts, and the blocks of MkDocs: `!!!` and `???` callouts and `===` tabs."""
+
+import re
+
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+OPENING = re.compile(
+    r'(?P<marker>!!!|\?\?\?\+?) +(?P<kind>\w[\w-]*+)(?P<rest>.*)|===[!+]{0,2} +"(?P<tab>.+)"\s*'
+)
+# The many kinds of GitHub and MkDocs share four looks. Any other kind is a note.
+LOOKS = {
+    **dict.fromkeys(["tip", "hint", "success", "check", "done"], "tip"),
+    **dict.fromkeys(["warning", "attention"], "caution"),
+    **dict.fromkeys(["caution", "danger", "error", "failure", "fail", "bug"], "danger"),
+}
+CLASSES = {"callout", "callout-title", "note", "tip", "caution", "danger", "tabs", "tab"}
+
+
+def callout_class(kind: str) -> str:
+    return f"callout {LOOKS.get(kind.lower(), 'note')}"
+
+
+def indented_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """An opening line, then Markdown indented by four spaces."""
+    match = OPENING.fullmatch(
+        state.src, state.bMarks[start] + state.tShift[start], state.eMarks[start]
+    )
+    if not match or state.is_code_block(start):
+        return False
+    if silent:
+        return True
+    indent = state.sCount[start] + 4
+    stop = start + 1
+    while stop < end and (state.isEmpty(stop) or state.sCount[stop] >= indent):
+        stop += 1
+
+    folds = match["marker"] != "!!!"
+    tag = "details" if folds else "div"
+    opening = state.push("tab_open" if match["tab"] else "callout_open", tag, 1)
+    opening.attrs["class"] = "tab" if match["tab"] else callout_class(match["kind"])
+    if match["marker"] == "???+":
+        opening.attrs["open"] = ""
+    if title := match["tab"] or _title(match["kind"], match["rest"], folds):
+        title_tag = "summary" if folds else "p"
+        state.push("title_open", title_tag, 1).attrs["class"] = "callout-title"
+        inline = state.push("inline", "", 0)
+        inline.content, inline.map, inline.children = title, [start, start + 1], []
+        state.push("title_close", title_tag, -1)
+
+    outer = state.blkIndent, state.lineMax
+    state.blkIndent, state.lineMax = indent, stop
+    state.md.block.tokenize(state, start + 1, stop)
+    state.blkIndent, state.lineMax = outer
+    state.push("tab_close" if match["tab"] else "callout_close", tag, -1)
+    state.line = stop
+    return True
+
+
+def _title(kind: str, rest: str, needed: bool) -> str:
+    if quoted := re.fullmatch(r'[\w -]*"(.*)"', rest.strip()):
+        return quoted[1] or (kind.capitalize() if needed else "")
+    if rest.strip() in ("", "inline", "inline end"):
+        return kind.capitalize()
+    return rest.strip()
+
+
+def group_tabs(tokens: list[Token], name: str) -> list[Token]:
+    """Wrap each run of tabs. Their <details> share a name, so the browser opens one at a time."""
+    grouped: list[Token] = []
+    runs: list[list[Token]] = []
+    for index, token in enumerate(tokens):
+        if token.type == "tab_open":
+            if not index or tokens[index - 1].type != "tab_close":
+                grouped.append(Token("tabs_open", "div", 1, {"class": "tabs"}))
+                runs.append([grouped[-1]])
+                token.attrs["open"] = ""
+            runs[-1].append(token)
+            token.attrs["name"] = f"{name}-{runs[-1][0].meta.setdefault('at', index)}"
+        elif token.type == "quiz":
+            for wrapper, _first, *later in runs:
+                wrapper.meta["hides_question"] = bool(later)
+        grouped.append(token)
+        last = index + 1 == len(tokens) or tokens[index + 1].type != "tab_open"
+        if token.type == "tab_close" and last:
+            grouped.append(Token("tabs_close", "div", -1))
+            wrapper, *tabs = runs.pop()
+            if wrapper.meta.get("hides_question"):
+                # A learner would submit without having seen it, so these tabs all stand open.
+                wrapper.attrs = {}
+                for tab in tabs:
+                    tab.attrs = {"open": ""}
+    return grouped

@@ -1,0 +1,133 @@
+"""The one path from a lesson's Markdown to what a page shows."""
+
+import re
+from collections import Counter
+from itertools import groupby
+
+from markup.document import Document, Heading, Playground, Problem, Question, Section
+from markup.front import Head, split_front_matter
+from markup.limits import MAX_LESSON_BYTES, Refusal
+from markup.links import Resolver
+from markup.page import HEADINGS, Page, Piece
+from markup.questions import render_question
+from markup.quiz import QuestionError
+from markup.render import Quiz, Renderer
+
+__all__ = ["MAX_LESSON_BYTES", "RENDERER_VERSION", "parse_lesson"]
+
+# Raise this whenever the same source would give other HTML, so that stored lessons follow.
+RENDERER_VERSION = 1
+
+WORDS_PER_MINUTE = 200
+# Chinese and Japanese have no spaces, and are read at about two characters to a word.
+WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\s\u3040-\u30ff\u3400-\u9fff]+")
+
+Item = Piece | Quiz | Playground
+
+
+def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
+    """Render a lesson. Whatever is wrong with it is in `problems`; bad input never raises.
+
+    `resolve` is given each relative link or image target as written, and says where it leads.
+    """
+    if len(source.encode(errors="replace")) > MAX_LESSON_BYTES:
+        message = f"A lesson can be at most {MAX_LESSON_BYTES // 1000} KB. Split this one."
+        return Document(problems=[Problem(1, message)])
+    head = split_front_matter(source)
+    document = Document(title=head.front.title, front=head.front, problems=head.problems)
+    page = Page(Renderer(document, head.body), resolve)
+    try:
+        items = list(page.pieces(page.renderer.render(head.body, head.body_line)))
+        _assemble(items, page, document)
+    except Refusal as refusal:
+        problems = [*document.problems, Problem(refusal.line, refusal.message)]
+        document = Document(title=document.title, front=head.front, problems=problems)
+    if not document.errors:
+        document.problems += _check_quiz(document, head)
+    document.problems = sorted(dict.fromkeys(document.problems), key=lambda problem: problem.line)
+    return document
+
+
+def _assemble(items: list[Item], page: Page, document: Document) -> None:
+    """Name the headings, cut the text into sections and render the questions in their places."""
+    parts: list[Piece | Question | Playground] = []
+    sections: list[tuple[str, str, list[str]]] = [("", "", [])]
+    heading: list[Piece] = []
+    topic = ""
+    for item in items:
+        if isinstance(item, Quiz):
+            try:
+                parts.append(render_question(item, topic, page))
+            except QuestionError as error:
+                document.problems.append(Problem(item.line + error.offset, str(error)))
+            continue
+        parts.append(item)
+        if isinstance(item, Playground):
+            continue
+        if not heading and item.tag not in HEADINGS:
+            sections[-1][2].append(item.text)
+            continue
+        heading.append(item)
+        if item.tag == f"/{heading[0].tag}":
+            level, text = int(item.tag[2]), _plain([piece.text for piece in heading])
+            anchor = page.name_heading(heading[0], text)
+            document.title = document.title or text
+            leads = level == 1 and len(sections) == 1 and not _plain(sections[0][2])
+            if leads and text.casefold() == document.title.casefold():
+                _hide_title(heading)
+            elif text:
+                document.headings.append(Heading(level, anchor, text))
+            sections.append((anchor, text, []))
+            topic = text if level == 2 else "" if level == 1 else topic
+            heading = []
+
+    for is_html, run in groupby(parts, lambda part: isinstance(part, Piece)):
+        if not is_html:
+            document.parts += [part for part in run if not isinstance(part, Piece)]
+        elif (html := "".join(part.html for part in run if isinstance(part, Piece))).strip():
+            document.parts.append(html)
+    found = (Section(anchor, title, _plain(texts)) for anchor, title, texts in sections)
+    document.sections = [section for section in found if section.heading or section.text]
+    words = sum(len(WORD.findall(section.text)) for section in document.sections)
+    document.reading_minutes = max(1, round(words / WORDS_PER_MINUTE))
+
+
+def _plain(texts: list[str]) -> str:
+    return " ".join("".join(texts).split())
+
+
+def _hide_title(heading: list[Piece]) -> None:
+    """The page prints the title itself. Its anchors and images stay."""
+    for piece in heading:
+        if piece.tag != "img":
+            found = re.search(r' id="[^"]*"', piece.html) if piece.id else None
+            piece.html = f"<span{found[0]}></span>" if found else ""
+
+
+def _check_quiz(document: Document, head: Head) -> list[Problem]:
+    """Whether the front matter asks for questions that the lesson does not have."""
+    problems = []
+    questions, draw = document.questions, document.front.quiz.draw
+    if "quiz" in document.front.require and not questions:
+        message = "`require: quiz` needs a question to pass. Add one, or remove this."
+        problems.append(Problem(head.lines["require"], message))
+    if isinstance(draw, int) and draw > len(questions):
+        message = f"`draw` asks for {draw} questions, but the lesson has {len(questions)}."
+        problems.append(Problem(head.lines["draw"], message))
+    if isinstance(draw, dict):
+        counts = Counter(question.section for question in questions)
+        headings = {heading.text for heading in document.headings if heading.level == 2}
+        for name, wanted in draw.items():
+            if name not in headings:
+                message = f"`draw` names “{name}”, but there is no heading “## {name}”."
+                problems.append(Problem(head.lines["draw"], message))
+            elif wanted > counts[name]:
+                message = (
+                    f"`draw` asks for {wanted} questions under “{name}”, which has {counts[name]}."
+                )
+                problems.append(Problem(head.lines["draw"], message))
+        for name in sorted(counts.keys() - draw.keys()):
+            place = f"under “{name}”" if name else "above the first second-level heading"
+            message = f"`draw` leaves out the questions {place}, so they are never asked."
+            problems.append(Problem(head.lines["draw"], message, error=False))
+    return problems

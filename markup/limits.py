@@ -1,0 +1,38 @@
+"""How large a lesson may be. Each limit is far above real lessons and bounds the time to render."""
+
+MAX_LESSON_BYTES = 500_000
+MAX_FRONT_MATTER = 10_000
+MAX_NESTING = 60  # a level of a list counts twice: the list and its item
+MAX_OPEN_TAGS = 200
+MAX_TAG_LENGTH = 4_000
+MAX_STEPS = 150_000
+MAX_HTML = 8_000_000
+MAX_HIGHLIGHTED = 150_000
+MAX_CHOICES = 26
+MAX_BLANKS = 30
+MAX_DIAGRAM = 10_000
+MAX_FORMULA = 5_000
+
+
+class Refusal(Exception):
+    """Nothing of this lesson can be shown."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+        self.message = message
+
+
+class Budget:
+    """Counts the work done for one lesson, so that the same text is always taken or refused."""
+
+    def __init__(self) -> None:
+        self.steps = 0
+        self.html = 0
+        self.highlighted = 0
+
+    def spend(self, line: int, steps: int = 0, html: int = 0) -> None:
+        self.steps += steps
+        self.html += html
+        if self.steps > MAX_STEPS or self.html > MAX_HTML:
+            raise Refusal(line, "This lesson has too much markup to render. Split it in two.")

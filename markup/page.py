@@ -1,0 +1,83 @@
+"""The last pass over clean HTML: slots are filled, links resolved and headings named.
+
+The allow-list writes every tag in one way, with each value in double quotes, so a regular
+expression reads its output exactly.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import escape, unescape
+
+from markup import links
+from markup.anchors import Anchors, slug
+from markup.document import Playground
+from markup.render import Fragment, Quiz, Renderer
+
+PIECE = re.compile(
+    r'<span data-slot="(?P<slot>[^"]*)"></span>'
+    r'|<(?P<tag>/?\w+)(?P<attrs>(?: [\w-]+="[^"]*")*)>'
+    r"|(?P<text>[^<]+)"
+)
+ATTRIBUTE = re.compile(r' ([\w-]+)="([^"]*)"')
+HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+BREAKS = {"br", "p", "div", "li", "td", "th", "dt", "dd", "summary", "/summary", "figcaption"}
+BEFORE = {"table": '<div class="table-box" tabindex="0">', "pre": '<div class="code">'}
+
+
+@dataclass
+class Piece:
+    """A tag, some text or a filled slot. `text` is what a reader sees of it."""
+
+    html: str
+    text: str = ""
+    tag: str = ""
+    id: str = ""
+
+
+class Page:
+    def __init__(self, renderer: Renderer, resolve: links.Resolver | None) -> None:
+        self.renderer = renderer
+        self.resolve = resolve
+        self.anchors = Anchors(renderer.document.anchors)
+
+    def pieces(self, html: str, *, ids: bool = True) -> Iterator[Piece | Quiz | Playground]:
+        """Without `ids`, only footnotes keep theirs: a question is no place to link to."""
+        for match in PIECE.finditer(html):
+            if match["text"]:
+                yield Piece(match[0], unescape(match[0]))
+            elif match["tag"]:
+                yield self._tag(match["tag"], match["attrs"], ids)
+            elif slot := self.renderer.slots.get(match["slot"]):
+                yield Piece(slot.html, slot.text) if isinstance(slot, Fragment) else slot
+
+    def name_heading(self, opening: Piece, text: str) -> str:
+        """Give a heading its anchor, unless its author has."""
+        if not opening.id:
+            opening.id = self.anchors.claim(slug(text))
+            opening.html = f'{opening.html[:-1]} id="{escape(opening.id)}">'
+        return opening.id
+
+    def _tag(self, tag: str, written: str, ids: bool) -> Piece:
+        if tag[0] == "/":
+            html = f"<{tag}></div>" if tag[1:] in BEFORE else f"<{tag}>"
+            return Piece(html, " " if tag in BREAKS else "", tag)
+        attrs = {name: unescape(value) for name, value in ATTRIBUTE.findall(written)}
+        attrs.pop("data-slot", None)
+        if attrs.get("class") == "":
+            del attrs["class"]
+        if tag in ("a", "img"):
+            links.rewrite(tag, attrs, self.renderer.document, self.resolve)
+        name = attrs.pop("name", "") if tag == "a" else ""
+        name = attrs.pop("id", "") or name
+        if name and ids:
+            attrs["id"] = self.anchors.claim(name)
+        elif re.fullmatch(r"fn(ref)?-q[\d:-]+", name):
+            attrs["id"] = name
+        if tag == "pre":
+            attrs["tabindex"] = "0"
+        if tag == "a" and "class" in attrs:
+            attrs["aria-label"] = "Back to the text"
+        listed = "".join(f' {name}="{escape(value)}"' for name, value in attrs.items())
+        html = f"{BEFORE.get(tag, '')}<{tag}{listed}>"
+        return Piece(html, " " if tag in BREAKS else "", tag, attrs.get("id", ""))

@@ -1,0 +1,87 @@
+"""The Markdown dialect: GitHub's, with quizzes, callouts, tabs and maths.
+
+Rules read three things from `env`: the lesson's `budget`, the `line` of the file on which the
+text starts, and its `quiz_lines`.
+"""
+
+import re
+
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
+
+from markup.callouts import indented_block
+from markup.limits import MAX_NESTING, Refusal
+from markup.maths import block_maths, inline_maths
+from markup.quiztags import quiz_block, stray_tag, until_quiz
+
+TOO_DEEP = f"Lists, quotes or brackets are nested more than {MAX_NESTING // 2} deep here."
+
+
+class Parser(MarkdownIt):
+    def normalizeLink(self, url: str) -> str:
+        return url  # as the author wrote it
+
+
+def _meter_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    line = state.env["line"] + start
+    # Past its own limit the parser would drop the rest without a word.
+    if state.level > MAX_NESTING:
+        raise Refusal(line, TOO_DEEP)
+    state.env["budget"].spend(line, steps=1)
+    return False
+
+
+def _meter_inline(state: StateInline, silent: bool) -> bool:
+    if state.level > MAX_NESTING:
+        raise Refusal(state.env["inline_line"], TOO_DEEP)
+    state.env["budget"].spend(state.env["inline_line"], steps=1)
+    return False
+
+
+def _metered_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Short rows are padded, so a small table can have a great many cells."""
+    before = len(state.tokens)
+    found = rules_block.table(state, start, end, silent)
+    if found:
+        state.env["budget"].spend(state.env["line"] + start, (len(state.tokens) - before) // 3)
+    return found
+
+
+def _parse_inline(state: StateCore) -> None:
+    """As the stock rule, but inline rules can tell which line they are on."""
+    for token in state.tokens:
+        if token.type == "inline":
+            state.env["inline_line"] = state.env["line"] + (token.map[0] if token.map else 0)
+            token.children = state.md.inline.parse(token.content, state.md, state.env, [])
+        elif token.type == "footnote_reference_open" and token.map:
+            state.env.setdefault("notes", []).append((token.meta["label"], token.map[0]))
+
+
+def _build() -> MarkdownIt:
+    options = {"linkify": False, "xhtmlOut": False, "maxNesting": MAX_NESTING + 10}
+    md = Parser("gfm-like2", options)
+    md.disable("linkify").use(gfm_autolink_plugin).use(footnote_plugin, inline=False)
+    interrupts = ["paragraph", "reference", "blockquote", "list"]
+    block = md.block.ruler
+    block.before("table", "meter", _meter_block, {"alt": interrupts})
+    block.before("table", "quiz", quiz_block, {"alt": interrupts})
+    block.before("table", "maths", block_maths, {"alt": ["paragraph"]})
+    block.before("table", "callout", indented_block, {"alt": interrupts})
+    block.at("table", _metered_table, {"alt": ["paragraph", "reference"]})
+    block.at("code", until_quiz(rules_block.code))
+    block.at("html_block", until_quiz(rules_block.html_block), {"alt": interrupts[:3]})
+    md.core.ruler.at("inline", _parse_inline)
+    md.inline.ruler.before("text", "meter", _meter_inline)
+    md.inline.ruler.before("autolink", "stray_tag", stray_tag)
+    md.inline.ruler.before("escape", "maths", inline_maths)
+    # Plain text is skipped up to the next character that a rule wants. The stock set includes
+    # every "w" and "-", which doubles the time for prose.
+    md.inline.terminator_re = re.compile(r"[\n!$&*:<@\[\\\]_`~]|www\.")
+    return md
+
+
+PARSER = _build()

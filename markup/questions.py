@@ -1,0 +1,88 @@
+"""Rendering a question. Each of its texts is rendered alone, so none can leak into another."""
+
+import re
+import unicodedata
+from dataclasses import replace
+from itertools import count
+
+from markup.document import BLANK, Choice, Question
+from markup.order import keeps_order
+from markup.page import Page, Piece
+from markup.quiz import BLANK_SYNTAX, QuestionError, read_question
+from markup.render import BLANK_MARK, Quiz
+
+FIRST_MARK = 0xFDD0
+
+
+def render_question(quiz: Quiz, section: str, page: Page) -> Question:
+    """Raises QuestionError if the question cannot be asked."""
+    question, offsets = read_question(quiz.text)
+    prompt_line, *choice_lines, explanation_line = (quiz.line + offset for offset in offsets)
+    choices: list[Choice] = []
+    seen = set()
+    for choice, line in zip(question.choices, choice_lines, strict=True):
+        pieces = _pieces(choice.text, line, page, inline=True)
+        look = _look(pieces)
+        if not look:
+            message = "This choice shows no text. Put anything like a <tag> in `backticks`."
+            raise QuestionError(message, line - quiz.line)
+        if look in seen:
+            raise QuestionError("This choice cannot be told from an earlier one.", line - quiz.line)
+        seen.add(look)
+        feedback = _html(_pieces(choice.feedback, line + 1, page))
+        choices.append(replace(choice, html=_html(pieces), feedback_html=feedback))
+    return replace(
+        question,
+        choices=tuple(choices),
+        prompt_html=_prompt(question, prompt_line, page),
+        explanation_html=_html(_pieces(question.explanation, explanation_line, page)),
+        section=section,
+        keep_order=keeps_order(question),
+        line=quiz.line,
+    )
+
+
+def _prompt(question: Question, line: int, page: Page) -> str:
+    """The answers are taken out before rendering, so they cannot reach the HTML."""
+    numbers = count(FIRST_MARK)
+    text = question.prompt
+    if question.blanks:
+        text = BLANK_SYNTAX.sub(lambda _: chr(next(numbers)), text)
+    pieces = _pieces(text, line, page)
+    if not _look(pieces):
+        raise QuestionError("This question shows no text.")
+    marks = [chr(FIRST_MARK + index) for index in range(len(question.blanks))]
+    in_text = BLANK_MARK.findall(_html([piece for piece in pieces if not piece.tag]))
+    if not marks == in_text == BLANK_MARK.findall(_html(pieces)):
+        raise QuestionError("A blank cannot stand in an address, a tag, a comment or a footnote.")
+    return BLANK_MARK.sub(BLANK, _html(pieces))
+
+
+def _pieces(text: str, line: int, page: Page, inline: bool = False) -> list[Piece]:
+    if not text:
+        return []
+    html = page.renderer.render(text, line, inline=inline, name=f"q{line}")
+    found = list(page.pieces(html, ids=False))
+    pieces = [piece for piece in found if isinstance(piece, Piece)]
+    if len(pieces) < len(found):
+        raise QuestionError("A question cannot hold a playground or another question.")
+    return pieces
+
+
+def _html(pieces: list[Piece]) -> str:
+    return "".join(piece.html for piece in pieces).strip()
+
+
+def _look(pieces: list[Piece]) -> str:
+    """What tells a text from another on the page. Letter case does, and spaces only in code."""
+    seen, in_code = [], False
+    for piece in pieces:
+        in_code = piece.tag == "code" or (in_code and piece.tag != "/code")
+        if piece.tag in ("img", "sub", "sup", "del", "s") or piece.html.startswith("<figure"):
+            seen.append(piece.html)
+        else:
+            seen.append(
+                piece.text.replace(" ", "·") if in_code and "  " in piece.text else piece.text
+            )
+    text = re.sub("[\u200b\u2060\ufeff\u00ad]", "", unicodedata.normalize("NFC", "".join(seen)))
+    return " ".join(text.split())

@@ -1,0 +1,119 @@
+"""Finding <quiz> blocks. A tag that is almost right is an error, or its key would be printed."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from markdown_it.parser_block import RuleFuncBlockType
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
+
+from markup.limits import Refusal
+
+ANY_TAG = re.compile(r"<[ ?]?[/\\]? ?quiz(?=[>/?]|\s*$|\s+>|\s+[\w-]+[=>])", re.I | re.M)
+LONE_TAG = re.compile(r"<(/?)([a-z]{3,7})>\s*", re.I)
+FENCE = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?!.*`)|~{3,})(.*)")
+STRAY = (
+    "This quiz tag belongs to no question. Start a question with <quiz> on a line of its own and "
+    "end it with </quiz>, or put the tag in `backticks` to show it."
+)
+
+
+def mark_code(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is part of a code fence."""
+    fence = ""
+    for line in lines:
+        match = FENCE.match(line)
+        yield line, bool(fence or match)
+        if match and not fence:
+            fence = match[1]
+        elif match and match[1].startswith(fence) and not match[2].strip():
+            fence = ""
+
+
+def quiz_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Emit a `quiz` token with the text between the tags, or with what is wrong in `meta`."""
+    first = _line(state, start)
+    kind = _tag_kind(first)
+    if not kind or silent:
+        return bool(kind)
+    if kind == "close":
+        raise Refusal(state.env["line"] + start, STRAY)
+    fault = None
+    if not first.startswith("<quiz>"):
+        fault = start, f"Write {first[:40].strip()} as <quiz>: lower case, with nothing else in it."
+    stop, closed = _find_end(state, start, end)
+    last = _line(state, stop - 1).rstrip()
+    if not closed:
+        fault = fault or (start, "This <quiz> is never closed. End the question with </quiz>.")
+    elif not last.endswith("</quiz>"):
+        fault = fault or (stop - 1, f"Write {last[:40]} as </quiz>, on a line of its own.")
+
+    token = state.push("quiz", "", 0)
+    token.map, token.meta["fault"] = [start, stop], fault
+    text = state.getLines(start, stop, state.blkIndent, False).strip()
+    token.content = text.removeprefix("<quiz>").removesuffix("</quiz>")
+    state.line = stop
+    return True
+
+
+def _find_end(state: StateBlock, start: int, end: int) -> tuple[int, bool]:
+    """The line after the block, and whether a closing tag ended it."""
+    lines = (_line(state, number) for number in range(start, end))
+    for number, (line, in_code) in enumerate(mark_code(lines), start):
+        if number > start and line and state.sCount[number] < state.blkIndent:
+            # The rest of the question lies outside the list item or callout, as if it were prose.
+            message = "Indent this whole question, down to </quiz>, as far as its <quiz>."
+            raise Refusal(state.env["line"] + start, message)
+        if in_code:
+            continue
+        if line.rstrip().endswith("</quiz>") or _tag_kind(line) == "close":
+            return number + 1, True
+        if number > start and _tag_kind(line) == "open":
+            return number, False
+    return end, False
+
+
+def _line(state: StateBlock, number: int) -> str:
+    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
+
+
+def _tag_kind(line: str) -> str:
+    """Say "open" or "close" if the line starts with a quiz tag, however spelt."""
+    if tag := ANY_TAG.match(line):
+        return "close" if "/" in tag[0] or "\\" in tag[0] else "open"
+    lone = LONE_TAG.fullmatch(line)
+    if lone and _resembles_quiz(lone[2].lower()):
+        return "close" if lone[1] else "open"
+    return "close" if line.strip().lower() == "[/quiz]" else ""
+
+
+@lru_cache(maxsize=256)
+def _resembles_quiz(name: str) -> bool:
+    return sorted(name) == sorted("quiz") or SequenceMatcher(None, name, "quiz").ratio() > 0.7
+
+
+def stray_tag(state: StateInline, silent: bool) -> bool:
+    """Refuse a quiz tag in running text. Code spans and comments have been taken before this."""
+    if state.src[state.pos] == "<" and ANY_TAG.match(state.src, state.pos):
+        raise Refusal(state.env["inline_line"] + state.src.count("\n", 0, state.pos), STRAY)
+    return False
+
+
+def opening_lines(text: str) -> list[int]:
+    return [n for n, line in enumerate(text.split("\n")) if line.lstrip("> \t")[:6] == "<quiz>"]
+
+
+def until_quiz(rule: RuleFuncBlockType) -> RuleFuncBlockType:
+    """Stop a block that would run on over a question, as raw HTML and indented code do."""
+
+    def bounded(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+        openings = state.env["quiz_lines"]
+        after = bisect_right(openings, start)
+        if after < len(openings) and not _line(state, start).startswith(("<!--", "<pre")):
+            end = min(end, openings[after])
+        return rule(state, start, end, silent)
+
+    return bounded

@@ -1,0 +1,178 @@
+"""From Markdown to HTML that has passed the allow-list.
+
+Code, formulas, diagrams and blocks need markup that authors may not write. Each waits in a
+numbered slot while the rest is cleaned, and markup.page puts it back.
+"""
+
+import re
+from dataclasses import dataclass
+from hashlib import blake2b
+from html import escape
+from typing import Any
+
+from markdown_it.token import Token
+
+from markup.allowed import CLEANER, RawHtml
+from markup.callouts import callout_class, group_tabs
+from markup.code import code_block
+from markup.diagrams import draw
+from markup.document import Code, Document, Playground, Problem
+from markup.limits import MAX_HIGHLIGHTED, Budget, Refusal
+from markup.maths import typeset
+from markup.parser import PARSER
+from markup.quiztags import FENCE, opening_lines
+
+# While a question is rendered, these characters stand for its blanks, in order.
+BLANK_MARK = re.compile("[\ufdd0-\ufdef]")
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """Trusted HTML, and what it says in plain text."""
+
+    html: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Quiz:
+    """The text between a pair of quiz tags."""
+
+    text: str
+    line: int
+
+
+Slot = Fragment | Quiz | Playground
+
+
+class Renderer:
+    """Renders one lesson and the texts of its questions, noting what it meets in `document`."""
+
+    def __init__(self, document: Document, source: str) -> None:
+        self.document = document
+        self.budget = Budget()
+        self.slots: dict[str, Slot] = {}
+        # No text can contain its own hash, so no author can name a slot.
+        self.secret = blake2b(source.encode(), digest_size=12).hexdigest()
+        self.references: dict[str, Any] = {}
+        self.raw = RawHtml(self.warn)
+
+    def warn(self, line: int, message: str) -> None:
+        self.document.problems.append(Problem(line, message, error=False))
+
+    def render(self, text: str, line: int, *, inline: bool = False, name: str = "") -> str:
+        """Clean HTML with slots. `name` keeps a question's footnotes apart from the lesson's."""
+        env: dict[str, Any] = {"budget": self.budget, "line": line, "docId": name or None}
+        env |= {"quiz_lines": opening_lines(text), "references": self.references}
+        self.budget.spend(line, steps=3 + text.count("\n") // 2)
+        tokens = (PARSER.parseInline if inline else PARSER.parse)(text, env)
+        tokens = group_tabs(tokens, f"tabs{name}")
+        self._check_footnotes(env)
+        self.raw = RawHtml(self.warn)
+        lines = text.split("\n")
+        here = line
+        for index, token in enumerate(tokens):
+            here = line + token.map[0] if token.map else here
+            if token.type == "fence":
+                _check_closed(token, lines, here)
+            if token.type == "list_item_open" and "checked" in token.meta:
+                _add_box(tokens[index + 2], token.meta.pop("checked"))
+            self._prepare(token, here, line)
+        return CLEANER.clean(PARSER.renderer.render(tokens, PARSER.options, env))
+
+    def _prepare(self, token: Token, line: int, origin: int) -> None:
+        """Turn a token into one that the stock renderer writes as it should be."""
+        match token.type:
+            case "inline":
+                for child in token.children or []:
+                    breaks = child.content.count("\n") + child.type.endswith("break")
+                    self._prepare(child, line, origin)
+                    line += breaks
+            case "link_open" | "image":
+                self.budget.spend(line, html=sum(len(str(v)) for v in token.attrs.values()))
+                token.attrs["data-line"] = line
+            case "html_block" | "html_inline":
+                self.budget.spend(line, steps=token.content.count("<"))
+                token.content = self.raw.tidy(token.content, line)
+            case "th_open" | "td_open" if "style" in token.attrs:
+                token.attrs = {"align": str(token.attrs["style"]).removeprefix("text-align:")}
+            case "alert_open":
+                token.attrs["class"] = callout_class(token.info)
+            case "alert_title_open":
+                token.attrs["class"] = "callout-title"
+            case "task_box":
+                self._hold(token, Fragment(token.content))
+            case "code_block":
+                self._hold(token, self._code(token.content, ""))
+            case "fence":
+                self._hold(token, self._fence(token, line))
+            case "maths":
+                self._hold(token, self._formula(token.content, token.markup, line))
+            case "quiz" if fault := token.meta["fault"]:
+                self.document.problems.append(Problem(origin + fault[0], fault[1]))
+                self._hold(token, Fragment(""))
+            case "quiz":
+                self._hold(token, Quiz(token.content, line))
+
+    def _hold(self, token: Token, slot: Slot) -> None:
+        key = f"{self.secret}-{len(self.slots)}"
+        self.slots[key] = slot
+        token.type, token.content = "html_inline", f'<span data-slot="{key}"></span>'
+
+    def _fence(self, token: Token, line: int) -> Slot:
+        info, text = token.info.strip(), token.content
+        language = re.split(r"[\s,{}:]", info.lstrip("{. "), maxsplit=1)[0].lower()
+        if BLANK_MARK.search(text):
+            return self._code(text, "")
+        self.document.code.append(Code(info, text, line))
+        if language == "playground":
+            return Playground(text, line)
+        if language == "math":
+            return self._formula(text, "$$", line)
+        if language == "mermaid":
+            self.budget.spend(line, steps=1_000 + len(text))
+            try:
+                return Fragment(draw(text.rstrip()))
+            except ValueError as error:
+                self.warn(line, f"This diagram cannot be drawn, so its source is shown: {error}")
+        return self._code(text, language)
+
+    def _code(self, text: str, language: str) -> Fragment:
+        self.budget.highlighted += len(text) if language else 0
+        language = language if self.budget.highlighted <= MAX_HIGHLIGHTED else ""
+        return Fragment(code_block(text.removesuffix("\n"), language), f"\n{text}\n")
+
+    def _formula(self, latex: str, dollars: str, line: int) -> Fragment:
+        source = f"{dollars}{latex}{dollars}"
+        try:
+            if not BLANK_MARK.search(latex):
+                html = typeset(latex, dollars == "$$")
+                self.budget.spend(line, steps=2, html=len(html))
+                return Fragment(html, latex)
+        except ValueError as error:
+            self.warn(line, f"This formula cannot be typeset, so its source is shown: {error}")
+        return Fragment(f'<span class="maths-source">{escape(source)}</span>', latex)
+
+    def _check_footnotes(self, env: dict[str, Any]) -> None:
+        seen = set()
+        for label, line in env.get("notes", []):
+            if label in seen:
+                self.warn(env["line"] + line, f"This footnote replaces the earlier [^{label}].")
+            elif env["footnotes"]["refs"][f":{label}"] < 0:
+                message = f"The footnote [^{label}] is not shown, as no text here refers to it."
+                self.warn(env["line"] + line, message)
+            seen.add(label)
+
+
+def _add_box(inline: Token, done: bool) -> None:
+    state = 'checked aria-label="Done"' if done else 'aria-label="Not done"'
+    box = Token("task_box", "", 0, content=f'<input type="checkbox" disabled {state}> ')
+    inline.children = [box, *(inline.children or [])]
+
+
+def _check_closed(fence: Token, lines: list[str], line: int) -> None:
+    """An unclosed fence runs on over the questions below it, and would print their keys."""
+    if fence.map and opening_lines(fence.content):
+        last = FENCE.match(lines[fence.map[1] - 1])
+        if not last or not last[1].startswith(fence.markup):
+            raise Refusal(line, f"This code block is never closed. End it with {fence.markup}.")
