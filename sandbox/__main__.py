@@ -1,0 +1,4 @@
+from sandbox.app import create_app
+from sandbox.process import main
+
+main(create_app())

@@ -1,0 +1,1 @@
+"""What the server offers with no extension: tools, resources, prompts and subscriptions."""

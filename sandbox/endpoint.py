@@ -1,0 +1,106 @@
+"""The front door of `/mcp`: the checks that come before the SDK, and the choice of server."""
+
+from typing import Any
+
+from mcp import MCPError
+from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
+from mcp_types import INVALID_REQUEST, PROTOCOL_VERSION_META_KEY
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from sandbox import sessions
+from sandbox.extensions import own
+from sandbox.oauth import resource_server
+from sandbox.servers import EXTENSIONS, Servers
+from sandbox.visitors import origin_of, parse_json, read_body
+
+
+class Endpoint:
+    def __init__(self, servers: Servers, *, protected: bool = False) -> None:
+        self.servers = servers
+        self.protected = protected
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        body = b""
+        message: dict[str, Any] = {}
+        try:
+            _check_origin(request)
+            body = await read_body(request)
+            message = _message_in(body)
+            app = await self._admit(request, message, len(body))
+        except HTTPException as error:
+            app = _refusal(message, error.status_code, MCPError(error.status_code, error.detail))
+        except MCPError as error:
+            app = _refusal(message, 400, error)
+
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await app(scope, replay, send)
+
+    async def _admit(self, request: Request, message: dict[str, Any], size: int) -> ASGIApp:
+        if self.protected:
+            request.scope["user"] = resource_server.authorize(request, message.get("method"))
+        in_session = sessions.HEADER in request.headers
+        if request.method != "POST" and not (request.method == "DELETE" and in_session):
+            # Also for 2025 clients: their standing GET stream is optional, and would hold a thread.
+            return Response(status_code=405, headers={"Allow": "POST"})
+
+        request.state.own = own.read_query(request.query_params, taken=EXTENSIONS)
+        server = await self.servers.having(_chosen_extensions(request))
+        version = request.headers.get("mcp-protocol-version")
+        if not in_session and (version is None or version in HANDSHAKE_PROTOCOL_VERSIONS):
+            if message.get("method") == "initialize":
+                return sessions.opener(server, size)
+            _explain_missing_version(request, message)
+        return server.handle_request
+
+
+def _check_origin(request: Request) -> None:
+    if any(origin != origin_of(request) for origin in request.headers.getlist("origin")):
+        raise HTTPException(403, "Origin is not this site, so the request is refused.")
+
+
+def _message_in(body: bytes) -> dict[str, Any]:
+    """The body as an object. Anything else is left for the SDK to refuse in its own words."""
+    try:
+        message = parse_json(body)
+    except ValueError:
+        return {}
+    return message if isinstance(message, dict) else {}
+
+
+def _chosen_extensions(request: Request) -> frozenset[str]:
+    if "extensions" not in request.query_params:
+        return frozenset(EXTENSIONS)
+    names = ",".join(request.query_params.getlist("extensions")).split(",")
+    return frozenset(EXTENSIONS).intersection(name.strip() for name in names)
+
+
+def _explain_missing_version(request: Request, message: dict[str, Any]) -> None:
+    """Name the wrong version header on a 2026 request. The SDK would ask for a session instead."""
+    match message:
+        case {"method": str(), "params": {"_meta": dict(meta)}} if (
+            PROTOCOL_VERSION_META_KEY in meta
+        ):
+            verdict = classify_inbound_request(message, headers=request.headers)
+            if isinstance(verdict, InboundLadderRejection):
+                raise MCPError(verdict.code, verdict.message, verdict.data)
+        case {"method": str()}:
+            raise MCPError(
+                INVALID_REQUEST,
+                "Send MCP-Protocol-Version: 2026-07-28 with the same version in params._meta,"
+                " or the Mcp-Session-Id from an earlier initialize.",
+            )
+
+
+def _refusal(message: dict[str, Any], status: int, error: MCPError) -> Response:
+    request_id = message.get("id") if type(message.get("id")) in (int, str) else None
+    details = error.error.model_dump(mode="json", exclude_none=True)
+    return JSONResponse({"jsonrpc": "2.0", "id": request_id, "error": details}, status)

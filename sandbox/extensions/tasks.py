@@ -1,0 +1,206 @@
+"""`io.modelcontextprotocol/tasks`: its methods and notifications, and two tools that use it."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import anyio
+from mcp import MCPError, Method
+from mcp.server.context import HandlerResult, ServerRequestContext
+from mcp.server.extension import (
+    Extension,
+    ExtensionMiddleware,
+    HandleNext,
+    MethodBinding,
+    ToolBinding,
+)
+from mcp.server.mcpserver import Context, require_client_extension
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.subscriptions import SUBSCRIPTION_ID_META_KEY
+from mcp_types import (
+    INTERNAL_ERROR,
+    INVALID_PARAMS,
+    CallToolResult,
+    ContentBlock,
+    InputResponses,
+    NotificationParams,
+    RequestParams,
+    Result,
+    SubscriptionFilter,
+    SubscriptionsAcknowledgedNotification,
+    SubscriptionsAcknowledgedNotificationParams,
+    SubscriptionsListenResult,
+)
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from pydantic import BaseModel, ConfigDict, Field
+
+from sandbox.core import forms
+from sandbox.core.tools import text_result
+from sandbox.extensions import task_store
+from sandbox.extensions.task_store import Job, Task
+from sandbox.negotiation import active_settings, is_stateless
+from sandbox.oauth.resource_server import principal_of
+from sandbox.visitors import address_of
+
+TASKS = "io.modelcontextprotocol/tasks"
+Request = ServerRequestContext[Any, Any]
+
+
+class TaskParams(RequestParams):
+    task_id: str
+
+
+class UpdateParams(TaskParams):
+    input_responses: InputResponses
+
+
+class TaskResult(Result):
+    model_config = ConfigDict(extra="allow")
+
+
+class TaskNotice(NotificationParams):
+    model_config = ConfigDict(extra="allow")
+
+
+class TaskHandle(CallToolResult):
+    """What a tool returns in place of its result: the task's fields, and none of a result's."""
+
+    model_config = ConfigDict(extra="allow")
+    content: list[ContentBlock] = Field(default=[], exclude=True)
+    is_error: bool = Field(default=False, exclude=True)
+
+
+GET = Method("tasks/get", TaskParams, TaskResult, name_param="taskId")
+UPDATE = Method("tasks/update", UpdateParams, Result, name_param="taskId")
+CANCEL = Method("tasks/cancel", TaskParams, Result, name_param="taskId")
+NOTIFY = Method("notifications/tasks", TaskNotice)
+
+
+class Tasks(Extension):
+    identifier = TASKS
+
+    def tools(self) -> Sequence[ToolBinding]:
+        return [ToolBinding(run_import)]
+
+    def methods(self) -> Sequence[MethodBinding]:
+        versions = frozenset(MODERN_PROTOCOL_VERSIONS)
+        return [
+            GET.server_binding(_get, protocol_versions=versions),
+            UPDATE.server_binding(_update, protocol_versions=versions),
+            CANCEL.server_binding(_cancel, protocol_versions=versions),
+        ]
+
+    def middleware_layers(self) -> Sequence[ExtensionMiddleware]:
+        return [_listen]
+
+
+def is_active(ctx: Context) -> bool:
+    return is_stateless(ctx) and active_settings(ctx, TASKS) is not None
+
+
+def start(ctx: Context, job: Job, message: str) -> TaskHandle:
+    """Store and start a task, or refuse a client that could not follow it."""
+    require_client_extension(ctx.request_context, TASKS)
+    if not is_stateless(ctx):
+        raise ToolError("The Tasks extension needs protocol version 2026-07-28.")
+    request = ctx.request_context.request
+    task = Task(job, principal_of(request), message)
+    task_store.keep(task, address_of(request))
+    return TaskHandle(result_type="task", **task.state)
+
+
+def _find(ctx: Request, params: TaskParams) -> Task:
+    require_client_extension(ctx, TASKS)
+    task = task_store.find(params.task_id, principal_of(ctx.request))
+    if task is None:
+        raise MCPError(INVALID_PARAMS, "Unknown task: it never existed, or it has expired.")
+    return task
+
+
+async def _get(ctx: Request, params: TaskParams) -> TaskResult:
+    return TaskResult(**_find(ctx, params).state)
+
+
+async def _update(ctx: Request, params: UpdateParams) -> Result:
+    _find(ctx, params).answer(params.input_responses)
+    return Result()
+
+
+async def _cancel(ctx: Request, params: TaskParams) -> Result:
+    _find(ctx, params).cancel("Cancelled by the client.")
+    return Result()
+
+
+async def _listen(ctx: Request, call_next: HandleNext) -> HandlerResult:
+    """Serve a stream that names `taskIds`, which the SDK's own handler would drop in silence."""
+    wanted = (ctx.params or {})["notifications"] if ctx.method == "subscriptions/listen" else {}
+    if (ids := wanted.get("taskIds")) is None:
+        return await call_next(ctx)
+    require_client_extension(ctx, TASKS)
+    if not isinstance(ids, list) or not all(isinstance(task_id, str) for task_id in ids):
+        raise MCPError(INVALID_PARAMS, "notifications.taskIds must be a list of strings.")
+    owner = principal_of(ctx.request)
+    tasks = {task_id: task for task_id in ids if (task := task_store.find(task_id, owner))}
+    meta = {SUBSCRIPTION_ID_META_KEY: ctx.request_id}
+
+    async def follow(task: Task) -> None:
+        async for state in task.states():
+            await ctx.session.notify(NOTIFY, TaskNotice(_meta=meta, **state))
+
+    honoured = SubscriptionFilter.model_validate({"taskIds": list(tasks)})
+    params = SubscriptionsAcknowledgedNotificationParams(notifications=honoured, _meta=meta)
+    await ctx.session.send_notification(
+        SubscriptionsAcknowledgedNotification(params=params), related_request_id=ctx.request_id
+    )
+    async with anyio.create_task_group() as followers:
+        for task in tasks.values():
+            followers.start_soon(follow, task)
+    return SubscriptionsListenResult(_meta=meta)
+
+
+async def build_report(ctx: Context) -> CallToolResult:
+    """Build a made-up report: as a task if both sides have Tasks, and otherwise at once."""
+    report = text_result("Report ready: 1,240 books lent, 1,198 returned.")
+
+    async def job(task: Task) -> CallToolResult:
+        await anyio.sleep(0.5)
+        task.report("Writing the summary.")
+        await anyio.sleep(0.5)
+        return report
+
+    return start(ctx, job, "Counting the loans.") if is_active(ctx) else report
+
+
+class Confirmation(BaseModel):
+    overwrite: bool = Field(title="Overwrite the existing rows")
+
+
+async def run_import(
+    ctx: Context,
+    seconds: Annotated[float, Field(ge=0, le=60)] = 1,
+    outcome: Literal["success", "tool_error", "protocol_error"] = "success",
+    confirm: bool = False,
+) -> CallToolResult:
+    """Import made-up rows. Only runs as a task. With confirm, it stops to ask a question."""
+    require_client_extension(ctx.request_context, TASKS)
+    if confirm:
+        forms.require_forms(ctx)
+
+    async def job(task: Task) -> CallToolResult:
+        rows = 120
+        await anyio.sleep(seconds / 2)
+        if confirm:
+            question = forms.question("20 of the 120 rows exist already.", Confirmation)
+            answers = await task.ask({"confirm": question})
+            answer = forms.filled_in(answers.pop("confirm"), Confirmation)
+            if answer is None:
+                return text_result("Nothing was imported.")
+            rows = 120 if answer.overwrite else 100
+        task.report("Writing the rows.")
+        await anyio.sleep(seconds / 2)
+        if outcome == "tool_error":
+            raise ToolError("Row 17 has no title.")
+        if outcome == "protocol_error":
+            raise MCPError(INTERNAL_ERROR, "The import worker stopped.")
+        return text_result(f"Imported {rows} rows.")
+
+    return start(ctx, job, "Reading the rows.")
