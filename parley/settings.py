@@ -57,7 +57,7 @@ CONTENT_SECURITY_POLICY = {
 
 # Serving
 
-THREADS = 16  # per worker
+THREADS = 64  # per worker; most are for playground streams, which each hold one
 SANDBOX_URL = environment.origin("PARLEY_SANDBOX_URL", "http://10.0.0.5:8001")
 SANDBOX_SOCKET = DATA_DIR / "sandbox.sock"
 if len(bytes(SANDBOX_SOCKET)) > 100:
@@ -100,11 +100,14 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "parley.health.health_middleware",
+    "parley.middleware.proxy_middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "parley.middleware.InputMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -140,9 +143,22 @@ STATIC_ROOT.mkdir(exist_ok=True)
 STATICFILES_DIRS = [BASE_DIR / "static"]
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.InMemoryStorage"},
-    "staticfiles": {"BACKEND": "parley.static.Storage"},
+    "staticfiles": {"BACKEND": "parley.staticfiles.Storage"},
 }
 WHITENOISE_USE_FINDERS = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"()": "parley.logs.LineFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "parley": {"level": "INFO"},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
+}
 
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -179,8 +195,24 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 
+ACCOUNT_ADAPTER = "accounts.adapters.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_SIGNUP_FORM_CLASS = "accounts.forms.NameForm"
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if MAIL_ENABLED else "none"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Parley] "
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_REAUTHENTICATION_REQUIRED = True
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_SESSION_REMEMBER = True
+# A whole school can share one IP address, so only the limits on an account are tight.
+ACCOUNT_RATE_LIMITS = {
+    "login": None,
+    "login_failed": "300/m/ip,10/5m/key",
+    "signup": "400/m/ip",
+    "reset_password": "200/m/ip,5/m/key",
+    "reset_password_from_key": "400/m/ip",
+}
+SOCIALACCOUNT_ADAPTER = "accounts.adapters.SocialAccountAdapter"

@@ -11,6 +11,10 @@ urlpatterns = [
     path("playground/", include("playground.urls")),
     path("author/", include("authoring.urls")),
     path("teach/", include("teaching.urls")),
+    path("accounts/", include("accounts.urls")),
     path("accounts/", include("allauth.urls")),
     path("admin/", admin.site.urls),
 ]
+
+handler400 = "parley.errors.bad_request"
+handler500 = "parley.errors.server_error"

@@ -6,11 +6,13 @@ import shutil
 import tempfile
 
 os.environ["PARLEY_DATA"] = tempfile.mkdtemp(prefix="parley-test-")
-atexit.register(shutil.rmtree, os.environ["PARLEY_DATA"], ignore_errors=True)
 
 from parley.settings import *  # noqa: F403
 from parley.settings import DATA_DIR, DATABASES
 
+atexit.register(shutil.rmtree, DATA_DIR, ignore_errors=True)
+
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # no scan of every static file for each test client
 

@@ -1,0 +1,48 @@
+from allauth.account.models import EmailAddress
+from allauth.socialaccount.admin import SocialApp, SocialToken  # registers them
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
+from django.contrib.auth.models import Group
+from django.db.models import QuerySet
+from django.forms import ModelForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from accounts.links import is_local_only, reset_link
+from accounts.models import User
+
+# Roles take the place of groups, and outside sign-ins are set up in the environment.
+admin.site.unregister([Group, SocialApp, SocialToken])
+
+
+@admin.register(User)
+class UserAdmin(DjangoUserAdmin):
+    list_display = ["email", "name", "is_superuser", "last_login", "deletion_requested_at"]
+    list_filter = [
+        "is_superuser",
+        "is_active",
+        "simulated",
+        ("deletion_requested_at", admin.EmptyFieldListFilter),
+    ]
+    search_fields = ["email", "name"]
+    ordering = ["email"]
+    filter_horizontal = []
+    readonly_fields = ["date_joined", "last_login", "invited_by"]
+    fieldsets = [
+        (None, {"fields": ["email", "name", "password", "is_active", "is_superuser"]}),
+        ("History", {"fields": [*readonly_fields, "deletion_requested_at"]}),
+    ]
+    add_fieldsets = [(None, {"fields": ["email", "name", "password1", "password2"]})]
+    actions = ["make_reset_links"]
+
+    def save_model(self, request: HttpRequest, obj: User, form: ModelForm, change: bool) -> None:
+        if "email" in form.changed_data:
+            # allauth would go on accepting the old address, and sending reset links to it.
+            EmailAddress.objects.filter(user_id=obj.pk).delete()
+        super().save_model(request, obj, form, change)
+
+    @admin.action(description="Make password reset links")
+    def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse:
+        links = [(user, reset_link(request, user)) for user in users.filter(simulated=False)]
+        context = {"links": links, "local_only": is_local_only(request)}
+        return render(request, "accounts/reset_links.html", context)

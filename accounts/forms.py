@@ -1,0 +1,35 @@
+from django import forms
+from django.contrib.auth.password_validation import (
+    password_validators_help_text_html,
+    validate_password,
+)
+from django.http import HttpRequest
+
+from accounts.models import User
+
+
+class NameForm(forms.Form):
+    """What Parley adds to allauth's sign-up forms."""
+
+    name = forms.CharField(
+        max_length=150,
+        required=False,
+        help_text="Your instructors see it, and it goes on your certificates.",
+        widget=forms.TextInput(attrs={"autocomplete": "name"}),
+    )
+    field_order = ["name", "email", "password1"]
+
+    def signup(self, request: HttpRequest, user: User) -> None:
+        user.name = self.cleaned_data["name"]
+        user.save(update_fields=["name"])
+
+
+class AdministratorForm(NameForm):
+    email = forms.EmailField(max_length=254, widget=forms.EmailInput({"autocomplete": "email"}))
+    password1 = forms.CharField(
+        label="Password",
+        strip=False,
+        validators=[validate_password],
+        help_text=password_validators_help_text_html(),
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )

@@ -1,0 +1,73 @@
+import getpass
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandError
+from django.db import transaction
+
+from accounts.models import User
+from accounts.proof import hand_over, has_proven_address
+from courses.models import Course, Role
+
+
+class Command(BaseCommand):
+    help = "Make or update an account. Asks for the password, or reads a line from standard input."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("email")
+        parser.add_argument("--name")
+        parser.add_argument("--admin", action="store_true", help="make an administrator")
+        for kind in (Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR):
+            parser.add_argument(f"--{kind}", metavar="COURSE", action="append", default=[])
+
+    def handle(self, *args: Any, email: str, name: str | None, admin: bool, **options: Any) -> None:
+        email = User.objects.normalize_email(email)
+        user = User.objects.filter(email=email).first() or User(email=email)
+        is_new = user.pk is None
+        user.name = user.name if name is None else name
+        user.is_superuser |= admin
+        kinds = (Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR)
+        roles = [(kind, find_course(slug)) for kind in kinds for slug in options[kind]]
+        try:
+            user.clean_fields(exclude=["password"])
+            if password := read_password(is_new):
+                validate_password(password, user)
+        except ValidationError as error:
+            raise CommandError(f"{email}: {' '.join(error.messages)}") from None
+
+        if not password and is_new:
+            raise CommandError("A new account needs a password.")
+        if not password and (admin or roles) and not has_proven_address(user):
+            raise CommandError(
+                f"Anyone could have signed up as {email}: the address was never verified. "
+                "Give a new password, and pass it to the person that you mean."
+            )
+        with transaction.atomic():
+            if password:
+                hand_over(user, password)
+            else:
+                user.save()
+            for kind, course in roles:
+                Role.objects.get_or_create(user=user, course=course, kind=kind, course_class=None)
+        self.stdout.write(f"{'Made' if is_new else 'Updated'} the account {email}.")
+
+
+def find_course(slug: str) -> Course:
+    try:
+        return Course.objects.get(slug=slug)
+    except Course.DoesNotExist:
+        known = ", ".join(Course.objects.values_list("slug", flat=True)) or "none yet"
+        raise CommandError(f"There is no course “{slug}”. Courses: {known}.") from None
+
+
+def read_password(is_new: bool) -> str:
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n")
+    password = getpass.getpass("Password: " if is_new else "Password (empty keeps the old one): ")
+    if password and password != getpass.getpass("Password again: "):
+        raise CommandError("The two passwords differ.")
+    return password

@@ -1,0 +1,172 @@
+"""Backups: a zip with a file of JSON rows for each table, which either database can read."""
+
+import base64
+import json
+import os
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management import CommandError
+from django.core.management.color import no_style
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+
+from accounts.models import User
+from courses.models import Course
+from parley.database import exclusively, migrate
+
+FORMAT = "Parley backup 1"
+# A changed byte can look like a bad offset, a password, an unknown method or a missing file.
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(LookupError, TypeError, ValueError),
+)
+Table = type[models.Model]
+
+
+def _tables(registry: Any) -> dict[str, Table]:
+    found = registry.get_models(include_auto_created=True)
+    return {model._meta.db_table: model for model in found if not model._meta.proxy}
+
+
+def _as_text(value: Any) -> str:
+    """Spell what JSON cannot, in the way that its field's `to_python` reads back."""
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    return str(value)
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """See the database as it was at one moment, without holding up those who write."""
+    with connection.cursor() as cursor:
+        # Not transaction.atomic, which on SQLite takes the write lock.
+        sqlite = connection.vendor == "sqlite"
+        cursor.execute("BEGIN DEFERRED" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _write_table(archive: zipfile.ZipFile, model: Table) -> dict[str, Any]:
+    fields = model._meta.local_concrete_fields
+    columns = [field.attname for field in fields]
+    holds_files = any(isinstance(field, models.BinaryField) for field in fields)
+    rows = model._base_manager.order_by("pk").values_list(*columns)
+    encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
+    count = 0
+    with archive.open(f"{model._meta.db_table}.jsonl", "w", force_zip64=True) as file:
+        for row in rows.iterator(chunk_size=1 if holds_files else 200):
+            file.write(f"{encode(row)}\n".encode())
+            count += 1
+    return {"columns": columns, "rows": count}
+
+
+def write_backup(path: Path) -> None:
+    """Write everything to `path`, readable by its owner alone. A failure leaves `path` alone."""
+    if path.exists() and not zipfile.is_zipfile(path) and path.stat().st_size:
+        raise CommandError(f"{path} exists and is not a backup. Choose another name.")
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".parley-") as folder:
+        draft = Path(folder, "backup")
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                with _snapshot():
+                    tables = {name: _write_table(archive, m) for name, m in _tables(apps).items()}
+                manifest = {
+                    "format": FORMAT,
+                    "migrations": MigrationLoader(None).graph.leaf_nodes(),
+                    "tables": tables,
+                    # A key that the operator set is theirs to keep. One that Parley made is not.
+                    "secret_key": None if os.environ.get("SECRET_KEY") else settings.SECRET_KEY,
+                }
+                archive.writestr("manifest.json", json.dumps(manifest))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+
+
+def _read_manifest(path: Path) -> Any:
+    """Return the manifest of a backup in which every byte and row is accounted for."""
+    with path.open("rb") as file:
+        try:
+            archive = zipfile.ZipFile(file)
+            manifest = json.loads(archive.read("manifest.json"))
+            # Reading a member to its end checks its CRC.
+            if manifest["format"] == FORMAT and all(
+                sum(1 for _ in archive.open(f"{name}.jsonl")) == table["rows"]
+                for name, table in manifest["tables"].items()
+            ):
+                return manifest
+        except DAMAGE:
+            pass
+    raise CommandError(f"{path} is damaged or is not a Parley backup. Nothing was changed.")
+
+
+def _holds_data() -> bool:
+    """Say whether there is more here than a first start makes."""
+    if not {User._meta.db_table, Course._meta.db_table} <= {
+        *connection.introspection.table_names()
+    }:
+        return False
+    bundled = [folder.name for folder in settings.CONTENT_DIR.glob("*/")]
+    return User.objects.exists() or Course.objects.exclude(slug__in=bundled).exists()
+
+
+def _load_table(archive: zipfile.ZipFile, model: Table, columns: list[str]) -> None:
+    by_name = {field.attname: field for field in model._meta.local_concrete_fields}
+    fields = [by_name[column] for column in columns]
+    quote = connection.ops.quote_name
+    # Plain SQL, since saving a model would set its automatic dates to today.
+    insert = "INSERT INTO {} ({}) VALUES ({})".format(
+        quote(model._meta.db_table),
+        ", ".join(quote(str(field.column)) for field in fields),
+        ", ".join("%s" for _ in fields),
+    )
+    with archive.open(f"{model._meta.db_table}.jsonl") as file, connection.cursor() as cursor:
+        database = cursor.db
+        while lines := file.readlines(2**20):
+            rows = (zip(fields, json.loads(line), strict=True) for line in lines)
+            values = [
+                [f.get_db_prep_save(f.to_python(v), database) for f, v in row] for row in rows
+            ]
+            cursor.executemany(insert, values)
+
+
+def restore_backup(path: Path) -> None:
+    """Fill an empty site from a backup made by this version of Parley or an older one."""
+    manifest = _read_manifest(path)
+    with exclusively():
+        executor = MigrationExecutor(connection)
+        targets = [(app, name) for app, name in manifest["migrations"]]
+        if not set(targets) <= set(executor.loader.graph.nodes):
+            raise CommandError(f"{path} comes from a newer Parley. Install that version first.")
+        if _holds_data():
+            raise CommandError(
+                "This site holds accounts or courses, so nothing was changed. "
+                "Restore into an empty PARLEY_DATA folder or an empty database."
+            )
+        # The rows fit the tables as they were then. Migrating afterwards brings both up to date.
+        executor.migrate(targets)
+        tables = _tables(executor.loader.project_state(targets).apps)
+        with zipfile.ZipFile(path) as archive, transaction.atomic():
+            connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), list(tables)))
+            for name, table in manifest["tables"].items():
+                _load_table(archive, tables[name], table["columns"])
+            with connection.cursor() as cursor:
+                for sql in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
+                    cursor.execute(sql)
+    migrate()
+    if manifest["secret_key"]:
+        key_file = settings.DATA_DIR / "secret_key"
+        key_file.touch(mode=0o600)
+        key_file.write_text(manifest["secret_key"])

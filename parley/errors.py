@@ -1,0 +1,49 @@
+"""Error pages. They use no session and no database, which may be what has failed."""
+
+import errno
+import sys
+
+from django.conf import settings
+from django.core import exceptions
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import filesizeformat
+from django.template.loader import render_to_string
+
+
+def error_page(status: int, title: str, advice: str) -> HttpResponse:
+    page = render_to_string("500.html", {"title": title, "advice": advice})
+    return HttpResponse(page, status=status, headers={"Cache-Control": "no-store"})
+
+
+def too_large(limit: str) -> HttpResponse:
+    advice = f"Nothing was saved. The limit is {limit}. Go back and send less."
+    return error_page(413, "That is too much to send at once", advice)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    match exception:
+        case exceptions.RequestDataTooBig():
+            return too_large(f"{filesizeformat(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)} of text")
+        case exceptions.TooManyFieldsSent():
+            return too_large(f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields")
+        case exceptions.TooManyFilesSent():
+            return too_large(f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES} files")
+        case exceptions.DisallowedHost():
+            advice = "Whoever runs it can set PARLEY_URL to the address that people use."
+            return error_page(400, "This site does not answer to that name", advice)
+    return error_page(400, "Parley could not read that request", "Go back and try again.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    error = sys.exception()
+    if isinstance(error, OperationalError | InterfaceError | OSError):
+        full = getattr(error, "errno", None) == errno.ENOSPC or "disk is full" in str(error)
+        if full or not isinstance(error, OSError):
+            cause = "The server’s disk is full" if full else "Parley cannot use its database"
+            advice = "What you just sent may not have been saved. Reload this page in a moment."
+            response = error_page(503, cause, advice)
+            response["Retry-After"] = "5"
+            return response
+    advice = "The fault is Parley’s and has been logged. Go back and try again."
+    return error_page(500, "Something went wrong", advice)

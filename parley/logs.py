@@ -1,0 +1,18 @@
+"""Logs: one line per event, and no secrets."""
+
+import logging
+import re
+import time
+
+# Reset, verification and invitation links carry their secret as one long part of the path.
+SECRET_IN_PATH = re.compile(r"(?<=/)(?=[\w:-]*[A-Z0-9])[\w:-]{16,}(?=[/\s)]|$)")
+
+
+class LineFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created))
+        text = SECRET_IN_PATH.sub("…", record.getMessage())
+        if record.exc_info:
+            text += f"\n{self.formatException(record.exc_info)}"
+        lines = (line.strip(" ^~") for line in text.splitlines())
+        return f"{when} {record.levelname} {record.name} {' | '.join(filter(None, lines))}"

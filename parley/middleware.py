@@ -1,0 +1,80 @@
+"""What every request passes before any app sees it."""
+
+from collections.abc import Callable
+from ipaddress import ip_address
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import MiddlewareNotUsed
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.template.defaultfilters import filesizeformat
+
+from parley.errors import error_page, too_large
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+
+def _address(text: str) -> Any:
+    """Return the IP address in `text`, or None."""
+    try:
+        address = ip_address(text.strip())
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def proxy_middleware(get_response: Handler) -> Handler:
+    """Take the client's address and scheme from a trusted proxy, and from nobody else."""
+    if not settings.TRUSTED_PROXIES:
+        raise MiddlewareNotUsed
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        meta = request.META
+        peer = _address(meta.get("REMOTE_ADDR", ""))
+        if peer and any(peer in network for network in settings.TRUSTED_PROXIES):
+            # The proxy adds the last entry. Any before it are the client's own claim.
+            if client := _address(meta.get("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2]):
+                meta["REMOTE_ADDR"] = str(client)
+            if meta.get("HTTP_X_FORWARDED_PROTO") == "https":
+                meta["wsgi.url_scheme"] = "https"
+        return get_response(request)
+
+    return middleware
+
+
+def _without_nul(fields: QueryDict) -> QueryDict:
+    if not any("\0" in key + "".join(values) for key, values in fields.lists()):
+        return fields
+    clean = QueryDict(mutable=True)
+    for key, values in fields.lists():
+        clean.setlist(key.replace("\0", "\ufffd"), [v.replace("\0", "\ufffd") for v in values])
+    return clean
+
+
+class InputMiddleware:
+    """Refuse a body past the limit unread, and replace NUL, which PostgreSQL cannot hold."""
+
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        length = request.META.get("CONTENT_LENGTH") or ""
+        if length.isdecimal() and int(length) > settings.MAX_REQUEST_SIZE:
+            return too_large(filesizeformat(settings.MAX_REQUEST_SIZE))
+        if "\0" in request.path:
+            return error_page(404, "Page not found", "There is nothing at this address.")
+        if "%00" in request.META.get("QUERY_STRING", ""):
+            request.GET = _without_nul(request.GET)  # type: ignore[assignment]
+        request.COOKIES = {name: v for name, v in request.COOKIES.items() if "\0" not in v}
+        response = self.get_response(request)
+        if response.streaming and not connection.in_atomic_block:
+            # A stream can last a minute, and others may be waiting for a pooled connection.
+            connection.close_if_unusable_or_obsolete()
+        return response
+
+    def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
+        # A view that is exempt from CSRF takes no form, and may want the raw body.
+        if request.method == "POST" and not getattr(view, "csrf_exempt", False):
+            request.POST = _without_nul(request.POST)  # type: ignore[assignment]
+        return None

@@ -1,0 +1,29 @@
+"""Static files: hashed and compressed once `parley serve` has collected them."""
+
+import hashlib
+
+from django.conf import settings
+from django.contrib.staticfiles.finders import get_finders
+from django.core.management import call_command
+from whitenoise.storage import CompressedManifestStaticFilesStorage
+
+
+class Storage(CompressedManifestStaticFilesStorage):
+    support_js_module_import_aggregation = True
+
+    def stored_name(self, name: str) -> str:
+        """Return the hashed name or, before anything is collected, the file's own."""
+        return str(super().stored_name(name)) if self.hashed_files else name
+
+
+def collect_static() -> None:
+    """Collect static files, unless none has changed since the last time."""
+    digest = hashlib.sha256()
+    for finder in get_finders():
+        for name, source in sorted(finder.list([]), key=lambda found: found[0]):
+            digest.update(f"{name} {source.size(name)} {source.get_modified_time(name)}".encode())
+    stamp = settings.DATA_DIR / "static.stamp"
+    manifest = settings.STATIC_ROOT / Storage.manifest_name
+    if not (manifest.exists() and stamp.exists() and stamp.read_text() == digest.hexdigest()):
+        call_command("collectstatic", interactive=False, clear=True, verbosity=0)
+        stamp.write_text(digest.hexdigest())
