@@ -1,0 +1,92 @@
+"""quiz.json: a list of questions, alone or under "questions", whose key counts from zero."""
+
+import json
+import re
+from functools import partial
+from typing import Any
+
+from authoring.banks.bank import BankError, Contents, choice_question, unsupported
+from authoring.banks.text import from_plain
+from markup.document import Choice, Question
+from markup.quiz import QuestionError
+
+STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\n]')
+LINE = object()
+
+
+def recognise(text: str) -> bool:
+    return '"options"' in text.lower() and '"correct"' in text.lower()
+
+
+def read(text: str) -> Contents:
+    data = _load(text)
+    title = ""
+    if isinstance(data, dict):
+        title, data = data.get("title", ""), data.get("questions")
+    if not isinstance(data, list):
+        raise BankError(1, 'Expected a list of questions, or an object with one under "questions".')
+    items = [item if isinstance(item, dict) else {LINE: 1} for item in data]
+    _check_counts_from_zero(items)
+    entries = [(item[LINE], partial(_question, item)) for item in items]
+    return title if isinstance(title, str) else "", list(entries)
+
+
+def _load(text: str) -> Any:
+    """Objects have lower-case keys, and the line of their opening brace under LINE."""
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        raise BankError(error.lineno, f"This is not valid JSON: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise BankError(1, "This JSON is nested too deeply or has too long a number.") from None
+    line, opened, closed = 1, [], []
+    for mark in STRING_OR_BRACE.findall(text):
+        line += mark == "\n"
+        if mark == "{":
+            opened.append(line)
+        elif mark == "}":
+            closed.append(opened.pop())
+    lines = iter(closed)  # the decoder finishes objects in the order that they close
+    return json.loads(
+        text,
+        parse_float=str,
+        object_hook=lambda item: {k.lower(): v for k, v in item.items()} | {LINE: next(lines)},
+    )
+
+
+def _key(item: dict[Any, Any]) -> list[Any]:
+    correct = item.get("correct")
+    return correct if isinstance(correct, list) else [correct]
+
+
+def _check_counts_from_zero(items: list[dict[Any, Any]]) -> None:
+    """In a file that counts from one, every key that is in range would be wrong."""
+    listed = [item for item in items if isinstance(item.get("options"), list)]
+    past_end = [item for item in listed if len(item["options"]) in _key(item)]
+    likely = len(past_end) > 1 or (past_end and len(listed) > 3)
+    if likely and not any(0 in _key(item) for item in listed):
+        message = '"correct" seems to count from 1 in this file. The first option is 0.'
+        raise BankError(past_end[0][LINE], message)
+
+
+def _question(item: dict[Any, Any]) -> Question:
+    kind = item.get("type", "single")
+    prompt, options = item.get("question", item.get("prompt")), item.get("options")
+    if not isinstance(options, list):
+        raise unsupported(str(kind)) if "type" in item else QuestionError('It has no "options".')
+    if re.search("order|match|rank|sort|sequence", str(kind), re.I):
+        raise unsupported(str(kind))
+    key = _key(item)
+    if not all(type(index) is int and 0 <= index < len(options) for index in key):
+        raise QuestionError(f'"correct" must be the number of an option, 0 to {len(options) - 1}.')
+    if item.get("type") == "single" and len(set(key)) > 1:
+        raise QuestionError('Its type is "single", but "correct" names several options.')
+    right = set(key)
+    choices = [Choice(_text(text, inline=True), n in right) for n, text in enumerate(options)]
+    return choice_question(_text(prompt), choices, _text(item.get("explanation")))
+
+
+def _text(value: Any, inline: bool = False) -> str:
+    if isinstance(value, dict | list):
+        raise QuestionError("Its question, options and explanation must each be text.")
+    return "" if value is None else from_plain(str(value), inline)

@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from authoring.banks import MAX_BANK_BYTES, BankError, read_bank
+
+
+class Command(BaseCommand):
+    help = "Print a question bank as <quiz> Markdown. What was skipped goes to standard error."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="quiz.json, GIFT, Aiken, Moodle XML or CSV")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        try:
+            with file.open("rb") as stream:
+                bank = read_bank(file.name, stream.read(MAX_BANK_BYTES + 1))
+        except OSError as error:
+            raise CommandError(f"{file}: {error.strerror}.") from None
+        except BankError as error:
+            raise CommandError(f"{file}:{error.line}: {error}") from None
+        for skipped in bank.skipped:
+            self.stderr.write(f"{file}:{skipped.line}: {skipped}")
+        if not bank.questions:
+            raise CommandError(f"{file}: none of its questions could be converted.")
+        self.stdout.write(bank.markdown())

@@ -1,0 +1,56 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from markup.lessons import parse_lesson
+from markup.standalone import body_html
+
+
+class Command(BaseCommand):
+    help = "Print a lesson's body as HTML or, with --out, write a file for each lesson."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path, help="a Markdown file, or a folder of them")
+        parser.add_argument("--out", type=Path, metavar="DIR", help="where to write the HTML")
+
+    def handle(self, *, path: Path, out: Path | None, **options: Any) -> None:
+        if path.is_dir() and out is None:
+            raise CommandError(f"{path} is a folder. Say where its HTML should go with --out DIR.")
+        root, files = path.parent, [path]
+        if path.is_dir():
+            root = path
+            files = sorted(f for f in path.rglob("*") if f.suffix.lower() == ".md" and f.is_file())
+        if not files:
+            raise CommandError(f"There is no .md file in {path}.")
+        failed = 0
+        for file in files:
+            try:
+                html = self.render(file)
+                if html is None:
+                    failed += 1
+                elif out is None:
+                    self.stdout.write(html)
+                else:
+                    target = out / file.relative_to(root).with_suffix(".html")
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    target.write_text(html, encoding="utf-8")
+            except OSError as error:
+                raise CommandError(f"{error.filename or file}: {error.strerror}.") from None
+        if failed:
+            raise CommandError(f"{failed} of {len(files)} could not be rendered.")
+
+    def render(self, file: Path) -> str | None:
+        """The lesson's HTML, or None if it has errors. Its problems go to standard error."""
+        try:
+            document = parse_lesson(file.read_text(encoding="utf-8-sig"))
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            self.stderr.write(f"{file}:{line}: This file is not UTF-8 text. Save it as UTF-8.")
+            return None
+        for problem in document.problems:
+            kind = "" if problem.error else "warning: "
+            self.stderr.write(f"{file}:{problem.line}: {kind}{problem.message}")
+        return None if document.errors else body_html(document)
