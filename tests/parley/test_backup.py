@@ -1,0 +1,131 @@
+import json
+import threading
+import zipfile
+
+import pytest
+from django.apps import apps
+from django.core.management import CommandError, call_command
+from django.db import connection
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from accounts.models import User
+from authoring.models import WorkingCopy
+from courses.models import Completion
+from parley import backup
+from tests.factories import make_course, make_lesson, make_user, quiz
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def everything():
+    return {model: list(model.objects.order_by("pk").values()) for model in apps.get_models()}
+
+
+def empty_the_site():
+    call_command("flush", interactive=False)
+
+
+@pytest.fixture
+def lesson():
+    course, zoe = make_course(topics={"Basics": 1.5}), make_user("zoe", name='Zoë "学生"\n')
+    lesson = make_lesson(course, body=quiz(2))
+    course.assets.create(path="a.png", data=bytes(range(256)), digest="x")
+    Completion.objects.create(learner=zoe, lesson=lesson)
+    WorkingCopy.objects.create(lesson=lesson, author=zoe, base=lesson.published, source="Draft")
+    return lesson
+
+
+@pytest.fixture
+def file(lesson, tmp_path):
+    call_command("backup", tmp_path / "backup.zip")
+    return tmp_path / "backup.zip"
+
+
+def test_a_restore_brings_back_every_row_and_new_ones_can_follow(file):
+    before = everything()
+    empty_the_site()
+    call_command("restore", file)
+    assert everything() == before
+    make_lesson(make_course("another"))
+    assert file.stat().st_mode & 0o77 == 0
+
+
+def test_a_backup_from_sqlite_restores_into_this_database(prepared_site, tmp_path):
+    prepared_site.run("backup", tmp_path / "backup.zip")
+    call_command("restore", tmp_path / "backup.zip")
+    call_command("export", "mcp", tmp_path / "restored")
+    prepared_site.run("export", "mcp", tmp_path / "original")
+
+    def files(folder):
+        return {f.relative_to(folder): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+
+    assert files(tmp_path / "restored") == files(tmp_path / "original") != {}
+
+
+def test_a_backup_is_one_moment_and_does_not_hold_up_learners(lesson, tmp_path, monkeypatch):
+    def learn(number):
+        Completion.objects.create(learner=make_user(f"late{number}"), lesson=lesson)
+        connection.close()
+
+    def write_table_then_learn(archive, model, write=backup._write_table):
+        written = write(archive, model)
+        learner = threading.Thread(target=learn, args=[len(archive.namelist())])
+        learner.start()
+        learner.join()
+        return written
+
+    monkeypatch.setattr(backup, "_write_table", write_table_then_learn)
+    call_command("backup", tmp_path / "backup.zip")
+    assert Completion.objects.count() > 10
+    empty_the_site()
+    call_command("restore", tmp_path / "backup.zip")
+    assert (User.objects.count(), Completion.objects.count()) == (1, 1)
+
+
+def test_a_site_that_holds_data_is_left_alone(file):
+    make_user("newer")
+    before = everything()
+    with pytest.raises(CommandError, match="holds accounts or courses"):
+        call_command("restore", file)
+    assert everything() == before
+
+
+def test_a_damaged_backup_is_refused_or_else_loses_nothing(file):
+    good, before = file.read_bytes(), everything()
+    empty_the_site()
+
+    @settings(max_examples=25, suppress_health_check=list(HealthCheck))
+    @given(st.integers(0, len(good) - 1), st.integers(1, 255), st.booleans())
+    def check(place, change, cut):
+        file.write_bytes(
+            good[:place] + bytes([good[place] ^ change]) + good[place + 1 :] * (not cut)
+        )
+        try:
+            call_command("restore", file)
+        except CommandError as error:
+            assert "damaged" in str(error)  # noqa: PT017
+            assert not User.objects.exists()
+        else:  # the byte was one that a zip does not depend on
+            assert everything() == before
+            empty_the_site()
+
+    check()
+
+
+def test_a_backup_from_a_newer_version_is_refused(file, tmp_path):
+    with zipfile.ZipFile(file) as old, zipfile.ZipFile(tmp_path / "newer.zip", "w") as new:
+        manifest = json.loads(old.read("manifest.json")) | {"migrations": [["courses", "9999"]]}
+        for name in old.namelist():
+            new.writestr(name, json.dumps(manifest) if name == "manifest.json" else old.read(name))
+    with pytest.raises(CommandError, match="newer Parley"):
+        call_command("restore", tmp_path / "newer.zip")
+
+
+def test_a_backup_does_not_replace_some_other_file(tmp_path):
+    (tmp_path / "notes.txt").write_text("Keep me")
+    with pytest.raises(CommandError, match="is not a backup"):
+        call_command("backup", tmp_path / "notes.txt")
+    with pytest.raises(CommandError, match="No such file"):
+        call_command("backup", tmp_path / "missing" / "backup.zip")
+    assert (tmp_path / "notes.txt").read_text() == "Keep me"

@@ -1,0 +1,110 @@
+import os
+import re
+import signal
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from tests.factories import PASSWORD
+from tests.harness.site import Site, is_listening, wait_until
+from tests.harness.visitor import Visitor
+
+WELL = {"database": "ok", "sandbox": "ok"}
+
+
+def have_ended(pids):
+    listing = subprocess.run(
+        ["ps", "-o", "stat=", "-p", ",".join(map(str, pids))], capture_output=True
+    )
+    return all(state.startswith(b"Z") for state in listing.stdout.split())
+
+
+@pytest.fixture(scope="module")
+def running(prepared_site, tmp_path_factory):
+    # A folder this deep is too long a path for the sandbox's socket.
+    with prepared_site.copy(tmp_path_factory.mktemp("serve") / ("deep" * 25)) as site:
+        yield site
+
+
+def test_it_is_ready_when_it_says_so_and_its_link_makes_the_administrator(running):
+    visitor = Visitor(running.url)
+    assert visitor.get("/healthz").json() == WELL
+    assert visitor.get("/courses/mcp/").status_code == 200
+    link = re.search(r"http://\S+/setup/\S+", running.output)[0]
+    visitor.press(link, "Make the administrator", email="head@example.com", password1=PASSWORD)
+    assert visitor.get("/admin/").url.path == "/admin/"
+
+
+def test_static_files_are_hashed_compressed_and_cached(running):
+    visitor = Visitor(running.url)
+    stylesheet = re.search(r"/static/parley\.[0-9a-f]{12}\.css", visitor.get("/").text)[0]
+    headers = visitor.get(stylesheet).headers
+    assert headers["Content-Encoding"] == "gzip"
+    assert "immutable" in headers["Cache-Control"]
+
+
+def test_a_first_visit_to_a_lesson_is_light(running, page):
+    requests = []
+    page.on("requestfinished", lambda request: requests.append(request))
+    page.goto(f"{running.url}/courses/mcp/extension-negotiation/", wait_until="networkidle")
+    assert 1 < len(requests) <= 8
+    assert sum(request.sizes()["responseBodySize"] for request in requests) <= 100_000
+
+
+def test_a_port_in_use_gets_one_line(running):
+    done = running.run("serve", "--port", running.port, check=False)
+    assert done.returncode == 1
+    [line] = done.stderr.splitlines()
+    assert f"port {running.port}: Address already in use" in line
+
+
+def test_killed_workers_and_sandbox_are_replaced(running):
+    for _ in range(2):  # twice in a row is what granian alone would give up on
+        workers = wait_until(lambda: running.children("worker"))
+        for pid in workers:
+            os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: have_ended(workers) and len(running.children("worker")) == 2)  # noqa: B023
+        wait_until(lambda: is_listening(running.port))
+    os.kill(*running.children("sandbox"), signal.SIGKILL)
+    wait_until(lambda: "Restarting it" in running.output)
+    wait_until(lambda: Visitor(running.url).get("/healthz").json() == WELL)
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_no_process_outlives_the_server(site, how):
+    children = site.children("worker") + site.children("sandbox")
+    site.process.send_signal(how)
+    wait_until(lambda: have_ended([site.process.pid, *children]))
+    assert "Traceback" not in site.output
+
+
+def test_runserver_brings_the_sandbox_and_static_files(new_site):
+    site = new_site()
+    site.start("runserver", site.port, "--noreload")
+    visitor = Visitor(site.url)
+    assert visitor.get("/healthz").json() == WELL
+    assert "/static/parley.css" in visitor.get("/").text
+    assert visitor.get("/static/parley.css").status_code == 200
+
+
+def test_a_command_works_on_an_empty_data_folder(tmp_path):
+    site = Site(tmp_path / "data")
+    assert "Made the account" in site.run("adduser", "a@example.com", input=PASSWORD).stdout
+    assert not list(site.data.glob("before-upgrade-*"))
+
+
+def test_an_upgrade_copies_the_database_first(new_site):
+    site = new_site()
+    with closing(sqlite3.connect(site.data / "parley.sqlite3")) as database, database:
+        database.execute("DROP TABLE cache")
+        database.execute("DELETE FROM django_migrations WHERE name = '0002_cache_table'")
+
+    site.run("backup", site.data / "backup.zip")
+
+    [copy] = site.data.glob("before-upgrade-*.sqlite3")
+    for path, tables in [(copy, 1), (site.data / "parley.sqlite3", 2)]:
+        with closing(sqlite3.connect(path)) as database:
+            query = "SELECT count(*) FROM sqlite_master WHERE name IN ('cache', 'courses_course')"
+            assert database.execute(query).fetchone() == (tables,)
