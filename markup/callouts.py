@@ -14,11 +14,13 @@ LOOKS = {
     **dict.fromkeys(["warning", "attention"], "caution"),
     **dict.fromkeys(["caution", "danger", "error", "failure", "fail", "bug"], "danger"),
 }
-CLASSES = {"callout", "callout-title", "note", "tip", "caution", "danger", "tabs", "tab"}
+CLASSES = {"callout", "callout-title", "tab-set", "tab"} | {
+    f"callout-{look}" for look in ["note", *LOOKS.values()]
+}
 
 
 def callout_class(kind: str) -> str:
-    return f"callout {LOOKS.get(kind.lower(), 'note')}"
+    return f"callout callout-{LOOKS.get(kind.lower(), 'note')}"
 
 
 def indented_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -72,7 +74,7 @@ def group_tabs(tokens: list[Token], name: str) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.type == "tab_open":
             if not index or tokens[index - 1].type != "tab_close":
-                grouped.append(Token("tabs_open", "div", 1, {"class": "tabs"}))
+                grouped.append(Token("tabs_open", "div", 1, {"class": "tab-set"}))
                 runs.append([grouped[-1]])
                 token.attrs["open"] = ""
             runs[-1].append(token)

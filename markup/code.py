@@ -1,5 +1,6 @@
 """Syntax highlighting. The colours are in static/prose.css."""
 
+import time
 from functools import lru_cache
 from html import escape
 from itertools import groupby
@@ -11,7 +12,8 @@ from pygments.util import ClassNotFound
 
 # Some lexers take quadratic time over a line or a block, and such text is rarely for reading.
 LONGEST_LINE = 1_000
-LONGEST_BLOCK = 20_000
+LONGEST_BLOCK = 30_000
+SECONDS_PER_BLOCK = 0.5
 
 ALIASES = {"jsonc": "json", "jsonl": "json", "yml": "yaml", "mdx": "markdown", "env": "bash"}
 # A few kinds, with Pygments' own short names, keep pages small. Other text needs no span.
@@ -55,9 +57,13 @@ def _highlight(text: str, language: str) -> str:
     lexer = _lexer(language)
     if lexer is None:
         return escape(text, quote=False)
-    tokens = [(_class(kind), value) for _, kind, value in lexer.get_tokens_unprocessed(f"{text}\n")]
+    tokens, deadline = [], time.thread_time() + SECONDS_PER_BLOCK
+    for _, kind, value in lexer.get_tokens_unprocessed(f"{text}\n"):
+        tokens.append((_class(kind), value))
+        if len(tokens) % 16 == 0 and time.thread_time() > deadline:
+            break
     if "".join(value for _, value in tokens) != f"{text}\n":
-        return escape(text, quote=False)  # a few lexers lose text that they do not understand
+        return escape(text, quote=False)  # out of time, or the lexer lost some text
     html = []
     for name, run in groupby(tokens, lambda token: token[0]):
         lines = escape("".join(value for _, value in run), quote=False).split("\n")

@@ -7,11 +7,11 @@ MAX_OPEN_TAGS = 200
 MAX_TAG_LENGTH = 4_000
 MAX_STEPS = 150_000
 MAX_HTML = 8_000_000
-MAX_HIGHLIGHTED = 150_000
 MAX_CHOICES = 26
 MAX_BLANKS = 30
 MAX_DIAGRAM = 10_000
-MAX_FORMULA = 5_000
+MAX_FORMULA = 3_000
+MAX_DRAWING_SECONDS = 3
 
 
 class Refusal(Exception):
@@ -24,12 +24,12 @@ class Refusal(Exception):
 
 
 class Budget:
-    """Counts the work done for one lesson, so that the same text is always taken or refused."""
+    """The work done for one lesson. It is counted, so the same text is always taken or refused."""
 
     def __init__(self) -> None:
         self.steps = 0
         self.html = 0
-        self.highlighted = 0
+        self.drawing = 0.0  # seconds spent on colours and diagrams, which a lesson can do without
 
     def spend(self, line: int, steps: int = 0, html: int = 0) -> None:
         self.steps += steps

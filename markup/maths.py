@@ -7,7 +7,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from math_core import LatexError, LatexToMathML
 
-from markup.limits import MAX_FORMULA
+from markup.limits import MAX_FORMULA, MAX_NESTING
 
 # As on GitHub, a single $ hugs its formula and touches no word, so prices stay text.
 INLINE = re.compile(
@@ -16,6 +16,25 @@ INLINE = re.compile(
     r"|(?<![A-Za-z0-9$])\$(?!\s)(?P<plain>(?:[^$`\\]|\\.)++)(?<!\s)\$(?![A-Za-z0-9])",
     re.S,
 )
+GROUPING = re.compile(r"\\(?:left|begin|right|end)\b|\\.|[{}]")
+MACRO = re.compile(r"\\(?:[gex]?def|let|(?:new|renew|provide)command)(?![a-zA-Z])")
+TAG = re.compile(r'<(\w+)((?: [\w-]+="[^"]*")+)>')
+ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
+# Pages allow no style attribute, so the converter's styles become classes of static/prose.css.
+STYLES = {
+    "text-align:left": "m-left",
+    "text-align:right": "m-right",
+    "padding-left:0;": "m-tight-left",
+    "padding-right:0;": "m-tight-right",
+    "padding-left:1em": "m-indent",
+    "width:100%": "m-full",
+    "width:50%": "m-half",
+    "border-top:": "m-rule-top",
+    "border-bottom:": "m-rule-bottom",
+    "border-left:": "m-rule-left",
+    "border-right:": "m-rule-right",
+    "border:": "m-box",
+}
 CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
 
@@ -59,9 +78,33 @@ def typeset(latex: str, display: bool) -> str:
     """MathML for a formula. A ValueError says what is wrong with it."""
     if len(latex) > MAX_FORMULA:
         raise ValueError(f"it is longer than {MAX_FORMULA:,} characters")
+    _check_depth(latex)
     try:
         mathml = CONVERTER.convert_with_local_state(latex, displaystyle=display)
     except LatexError as error:
-        raise ValueError(str(error)) from None
-    mathml = re.sub(r' style="[^"]*"', "", mathml)
+        raise ValueError(str(error).partition(": ")[2] or str(error)) from None
+    mathml = TAG.sub(_restyle, mathml)
     return f'<span class="maths" tabindex="0">{mathml}</span>' if display else mathml
+
+
+def _check_depth(latex: str) -> None:
+    """The converter recurses without a limit, and would take the whole process down."""
+    if MACRO.search(latex):
+        raise ValueError("it defines a macro")
+    depth = 0
+    for mark in GROUPING.findall(latex):
+        depth += mark in ("{", r"\left", r"\begin")
+        depth -= depth > 0 and mark in ("}", r"\right", r"\end")
+        if depth > MAX_NESTING:
+            raise ValueError(f"it is nested more than {MAX_NESTING} deep")
+
+
+def _restyle(tag: re.Match[str]) -> str:
+    attrs = dict(ATTRIBUTE.findall(tag[2]))
+    attrs.pop("id", None)  # a \label could take an id of the page
+    style = attrs.pop("style", "").replace(" ", "") + ";"
+    if colour := re.search(r"(?<!-)color:(#\w+)", style):
+        attrs["mathcolor"] = colour[1]
+    if classes := [name for rule, name in STYLES.items() if rule in style]:
+        attrs["class"] = " ".join([*attrs.get("class", "").split(), *classes])
+    return f"<{tag[1]}" + "".join(f' {name}="{value}"' for name, value in attrs.items()) + ">"

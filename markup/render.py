@@ -5,6 +5,7 @@ numbered slot while the rest is cleaned, and markup.page puts it back.
 """
 
 import re
+import time
 from dataclasses import dataclass
 from hashlib import blake2b
 from html import escape
@@ -17,7 +18,7 @@ from markup.callouts import callout_class, group_tabs
 from markup.code import code_block
 from markup.diagrams import draw
 from markup.document import Code, Document, Playground, Problem
-from markup.limits import MAX_HIGHLIGHTED, Budget, Refusal
+from markup.limits import MAX_DRAWING_SECONDS, Budget, Refusal
 from markup.maths import typeset
 from markup.parser import PARSER
 from markup.quiztags import FENCE, opening_lines
@@ -103,7 +104,7 @@ class Renderer:
             case "task_box":
                 self._hold(token, Fragment(token.content))
             case "code_block":
-                self._hold(token, self._code(token.content, ""))
+                self._hold(token, _code(token.content))
             case "fence":
                 self._hold(token, self._fence(token, line))
             case "maths":
@@ -123,24 +124,27 @@ class Renderer:
         info, text = token.info.strip(), token.content
         language = re.split(r"[\s,{}:]", info.lstrip("{. "), maxsplit=1)[0].lower()
         if BLANK_MARK.search(text):
-            return self._code(text, "")
+            return _code(text)
         self.document.code.append(Code(info, text, line))
         if language == "playground":
             return Playground(text, line)
         if language == "math":
             return self._formula(text, "$$", line)
-        if language == "mermaid":
-            self.budget.spend(line, steps=1_000 + len(text))
-            try:
-                return Fragment(draw(text.rstrip()))
-            except ValueError as error:
-                self.warn(line, f"This diagram cannot be drawn, so its source is shown: {error}")
-        return self._code(text, language)
+        if self.budget.drawing > MAX_DRAWING_SECONDS:
+            self.warn(line, "This block is shown as plain text: the lesson takes too long to draw.")
+            return _code(text)
+        started = time.monotonic()
+        fragment = self._diagram(text, line) if language == "mermaid" else _code(text, language)
+        self.budget.drawing += time.monotonic() - started
+        self.budget.spend(line, steps=5, html=len(fragment.html))
+        return fragment
 
-    def _code(self, text: str, language: str) -> Fragment:
-        self.budget.highlighted += len(text) if language else 0
-        language = language if self.budget.highlighted <= MAX_HIGHLIGHTED else ""
-        return Fragment(code_block(text.removesuffix("\n"), language), f"\n{text}\n")
+    def _diagram(self, text: str, line: int) -> Fragment:
+        try:
+            return Fragment(draw(text.rstrip()))
+        except ValueError as error:
+            self.warn(line, f"This diagram cannot be drawn, so its source is shown: {error}")
+            return _code(text)
 
     def _formula(self, latex: str, dollars: str, line: int) -> Fragment:
         source = f"{dollars}{latex}{dollars}"
@@ -162,6 +166,10 @@ class Renderer:
                 message = f"The footnote [^{label}] is not shown, as no text here refers to it."
                 self.warn(env["line"] + line, message)
             seen.add(label)
+
+
+def _code(text: str, language: str = "") -> Fragment:
+    return Fragment(code_block(text.removesuffix("\n"), language), f"\n{text}\n")
 
 
 def _add_box(inline: Token, done: bool) -> None:
