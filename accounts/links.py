@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from allauth.account.forms import default_token_generator
+from allauth.account import app_settings
 from allauth.account.utils import user_pk_to_url_str
 from django.conf import settings
 from django.http import HttpRequest
@@ -31,5 +31,6 @@ def is_local_only(request: HttpRequest) -> bool:
 
 def reset_link(request: HttpRequest, user: User) -> str:
     """Return a link that sets `user`'s password. It works once, within three days."""
-    key = {"uidb36": user_pk_to_url_str(user), "key": default_token_generator.make_token(user)}
+    token = app_settings.PASSWORD_RESET_TOKEN_GENERATOR().make_token(user)
+    key = {"uidb36": user_pk_to_url_str(user), "key": token}
     return absolute_url(request, reverse("account_reset_password_from_key", kwargs=key))

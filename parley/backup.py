@@ -114,12 +114,10 @@ def _read_manifest(path: Path) -> Any:
 
 def _holds_data() -> bool:
     """Say whether there is more here than a first start makes."""
-    if not {User._meta.db_table, Course._meta.db_table} <= {
-        *connection.introspection.table_names()
-    }:
-        return False
+    tables = connection.introspection.table_names()
     bundled = [folder.name for folder in settings.CONTENT_DIR.glob("*/")]
-    return User.objects.exists() or Course.objects.exclude(slug__in=bundled).exists()
+    data = [User.objects.all(), Course.objects.exclude(slug__in=bundled)]
+    return any(rows.model._meta.db_table in tables and rows.exists() for rows in data)
 
 
 def _load_table(archive: zipfile.ZipFile, model: Table, columns: list[str]) -> None:
@@ -133,12 +131,10 @@ def _load_table(archive: zipfile.ZipFile, model: Table, columns: list[str]) -> N
         ", ".join("%s" for _ in fields),
     )
     with archive.open(f"{model._meta.db_table}.jsonl") as file, connection.cursor() as cursor:
-        database = cursor.db
+        db = cursor.db
         while lines := file.readlines(2**20):
             rows = (zip(fields, json.loads(line), strict=True) for line in lines)
-            values = [
-                [f.get_db_prep_save(f.to_python(v), database) for f, v in row] for row in rows
-            ]
+            values = [[f.get_db_prep_save(f.to_python(v), db) for f, v in row] for row in rows]
             cursor.executemany(insert, values)
 
 

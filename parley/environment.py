@@ -125,6 +125,8 @@ def sign_in_providers() -> dict[str, dict[str, Any]]:
     if values := _all_or_none("GITHUB_CLIENT_ID", "GITHUB_CLIENT_SECRET"):
         app: dict[str, Any] = {"client_id": values[0], "secret": values[1]}
         providers["github"] = {"APPS": [app], "SCOPE": ["user:email"]}
+        if enterprise := origin("GITHUB_URL", "https://github.example.org"):
+            providers["github"]["GITHUB_URL"] = enterprise
     if values := _all_or_none("OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET", "OIDC_URL"):
         if not _has_host(values[2], ("http", "https")):
             raise SettingError("OIDC_URL must be an address, such as https://id.example.org.")

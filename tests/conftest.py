@@ -1,5 +1,4 @@
 import os
-import shutil
 
 import pytest
 from django.core.cache import cache
@@ -56,21 +55,19 @@ def _forget_rate_limits():
 
 
 @pytest.fixture(scope="session")
-def _prepared_data(tmp_path_factory):
-    """A data folder after its first start, so that each site need not migrate and import."""
+def prepared_site(tmp_path_factory):
+    """A stopped site to copy, so that each test need not migrate and import."""
     with Site(tmp_path_factory.mktemp("prepared") / "data") as first:
-        return first.data
+        return first
 
 
 @pytest.fixture
-def new_site(_prepared_data, tmp_path):
+def new_site(prepared_site, tmp_path):
     """`new_site(**environment)` gives a site on SQLite with the bundled course, not yet started."""
     sites = []
 
     def make(**env):
-        data = tmp_path / f"site{len(sites)}"
-        shutil.copytree(_prepared_data, data, ignore=shutil.ignore_patterns("*.sock"))
-        sites.append(Site(data, **env))
+        sites.append(prepared_site.copy(tmp_path / f"site{len(sites)}", **env))
         return sites[-1]
 
     yield make

@@ -1,6 +1,7 @@
 """A real `parley serve`, with its sandbox, in a process of its own."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -10,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-OURS = ("PARLEY_", "DJANGO_", "DATABASE_URL", "EMAIL_", "SECRET_KEY", "OIDC_", "GITHUB_CLIENT")
+OURS = ("PARLEY_", "DJANGO_", "DATABASE_URL", "EMAIL_", "SECRET_KEY", "OIDC_", "GITHUB_")
 
 
 def free_port():
@@ -49,6 +50,10 @@ class Site:
 
     def __exit__(self, *exception):
         self.stop()
+
+    def copy(self, data, **env):
+        shutil.copytree(self.data, data, ignore=shutil.ignore_patterns("*.sock"))
+        return Site(data, **env)
 
     @property
     def output(self):

@@ -1,0 +1,38 @@
+"""Parley as an operator installs it, run far from the checkout."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.harness.site import ROOT, Site
+from tests.harness.visitor import Visitor
+
+
+def wheel(folder):
+    pip = [sys.executable, "-m", "pip"]
+    subprocess.check_call([*pip, "wheel", "--quiet", "--no-deps", "--wheel-dir", folder, ROOT])
+    return next(folder.glob("parley-*.whl"))
+
+
+def git(folder):
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git])
+def test_an_installed_parley_serves_its_course_files_and_sandbox(source, tmp_path):
+    subprocess.check_call([sys.executable, "-m", "venv", tmp_path / "venv"])
+    programs = tmp_path / "venv/bin"
+    subprocess.check_call([programs / "pip", "install", "--quiet", source(tmp_path)])
+
+    with Site(tmp_path / "data", command=[programs / "parley"]) as site:
+        visitor = Visitor(site.url)
+        lesson = visitor.get("/courses/mcp/extension-negotiation/").raise_for_status()
+        files = re.findall(r'"(/static/[^"]+)"', lesson.text)
+        assert {visitor.get(path).status_code for path in files} == {200}
+        assert "server/discover" in visitor.press("/playground/", "Send").text
+        # Each command loads on the run-time requirements alone.
+        for command in re.findall(r"^  (\w+)", site.run("--help").stdout, re.MULTILINE):
+            site.run(command, "--help")
+        assert "Traceback" not in site.output
