@@ -1,5 +1,6 @@
 """From Markdown to a revision, and from a revision to the learner's page."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import partial
@@ -12,7 +13,8 @@ from accounts.models import User
 from courses.models import AssetUse, Course, Lesson, Revision
 from courses.paths import CourseFiles, path_of
 from courses.search import index_lesson
-from markup.document import Document, Playground, Question
+from learning.body import stored_parts
+from markup.document import Document
 from markup.lessons import RENDERER_VERSION, parse_lesson
 from playground.blocks import check_blocks, lab_keys
 from quizzes.questions import refresh_questions, store_questions
@@ -28,24 +30,17 @@ def read_source(source: str, path: str, files: CourseFiles | None = None) -> Doc
 
 def rendered_fields(lesson: Lesson, document: Document) -> dict[str, Any]:
     """The fields of a `Revision` that follow from its source."""
-    parts: list[object] = []
-    questions = 0
-    for part in document.parts:
-        if isinstance(part, Question):
-            parts.append({"question": questions})
-            questions += 1
-        else:
-            parts.append({"playground": part.source} if isinstance(part, Playground) else part)
     return {
         "renderer_version": RENDERER_VERSION,
         "title": Truncator(document.title or lesson.title).chars(200),
         "topic": document.front.topic,
         "require": list(document.front.require),
         "quiz": asdict(document.front.quiz),
-        "parts": parts,
+        "parts": stored_parts(document),
         "headings": [asdict(heading) for heading in document.headings if heading.level in (2, 3)],
         "labs": [] if document.errors else lab_keys(document.playgrounds),
-        "question_count": questions,
+        "question_count": len(document.questions),
+        "question_sections": dict(Counter(question.section for question in document.questions)),
         "reading_minutes": document.reading_minutes,
     }
 

@@ -129,6 +129,7 @@ class Revision(models.Model):
     headings = models.JSONField(default=list)
     labs = models.JSONField(default=list)
     question_count = models.PositiveIntegerField(default=0)
+    question_sections = models.JSONField(default=dict, help_text="How many under each heading.")
     reading_minutes = models.PositiveIntegerField(default=1)
 
     def __str__(self) -> str:

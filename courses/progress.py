@@ -50,6 +50,9 @@ class Outline:
         entries = self.entries[start:] + self.entries[:start]
         return next((entry for entry in entries if not (entry.complete or entry.locked)), None)
 
+    def entry(self, lesson_id: int) -> Entry:
+        return self.entries[self.index(lesson_id)]
+
     def index(self, lesson_id: int) -> int:
         return next((n for n, entry in enumerate(self.entries) if entry.id == lesson_id), 0)
 

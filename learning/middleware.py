@@ -1,9 +1,55 @@
 from collections.abc import Callable
 
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils import timezone
+from django_htmx.http import HttpResponseClientRedirect
 
-Handler = Callable[[HttpRequest], HttpResponse]
+from accounts.models import User
+from courses.access import SignInNeeded, may_read_lesson
+from courses.models import Lesson
+from learning.completion import complete_lesson, missing_for
+from learning.visitors import VISITOR, WANTED_TICKS
+from playground.labs import claim_labs
+from quizzes.attempts import claim_attempts
 
 
-def learner_middleware(get_response: Handler) -> Handler:
-    return get_response
+class LearnerMiddleware:
+    """Carries a person through signing in, and shows times in their zone."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if request.path in ("/mcp", "/healthz"):  # these must not wait for the database
+            return self.get_response(request)
+        user = request.user
+        if user.is_authenticated:
+            _claim(request, user)
+        with timezone.override(getattr(user, "time_zone", "") or None):
+            response = self.get_response(request)
+        location = response.get("Location", "")
+        if "HX-Request" in request.headers and location.startswith(reverse("account_login")):
+            # A whole sign-in page, never one swapped into a button's place.
+            return HttpResponseClientRedirect(_sign_in(request)["Location"])
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return _sign_in(request) if isinstance(error, SignInNeeded) else None
+
+
+def _sign_in(request: HttpRequest) -> HttpResponse:
+    htmx = getattr(request, "htmx", None)
+    return redirect_to_login((htmx and htmx.current_url_abs_path) or request.get_full_path())
+
+
+def _claim(request: HttpRequest, user: User) -> None:
+    """Move into the account what its owner did as a visitor."""
+    if visitor := request.session.pop(VISITOR, None):
+        claim_attempts(visitor, user.pk)
+    claim_labs(request.session, user)
+    if wanted := request.session.pop(WANTED_TICKS, None):
+        for lesson in Lesson.objects.live().filter(pk__in=wanted).in_order():
+            if may_read_lesson(request, lesson) and not missing_for(request, lesson):
+                complete_lesson(request, lesson)

@@ -1,4 +1,36 @@
-from django.urls import URLPattern
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from learning.views import account, certificates, courses, lessons, quizzes, review, search
 
 app_name = "learning"
-urlpatterns: list[URLPattern] = []
+
+lesson_urls = [
+    path("", lessons.lesson, name="lesson"),
+    path("complete/", lessons.complete, name="complete"),
+    path("quiz/", quizzes.quiz, name="quiz"),
+    path("quiz/save/", quizzes.save, name="save"),
+    path("attempts/<int:number>/", quizzes.attempt, name="attempt"),
+]
+
+# No lesson's slug is "-".
+course_urls = [
+    path("", courses.course, name="course"),
+    path("-/files/<path:path>", courses.file, name="file"),
+    path("-/practise/", review.practise, name="practise"),
+    path("-/certificate/", certificates.claim, name="claim_certificate"),
+    path("<str:lesson_slug>/", include(lesson_urls)),
+]
+
+urlpatterns = [
+    path("", courses.home, name="home"),
+    path("courses/", RedirectView.as_view(url="/"), name="courses"),
+    path("courses/<str:course_slug>/", include(course_urls)),
+    path("review/", review.review, name="review"),
+    path("search/", search.search, name="search"),
+    path("me/", account.account, name="account"),
+    path("me/data.json", account.download, name="download"),
+    path("me/delete/", account.delete, name="delete_account"),
+    path("me/deletions/<int:user_id>/", account.approve_deletion, name="approve_deletion"),
+    path("certificates/<uuid:certificate_id>/", certificates.certificate, name="certificate"),
+]

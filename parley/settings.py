@@ -115,7 +115,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "learning.middleware.learner_middleware",
+    "learning.middleware.LearnerMiddleware",
 ]
 
 ROOT_URLCONF = "parley.urls"

@@ -1,12 +1,17 @@
 """The one place that says what is right and what passes."""
 
+from __future__ import annotations
+
 import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from markup.document import Question
-from quizzes.models import Answer, Attempt
+
+if TYPE_CHECKING:
+    from quizzes.models import Answer, Attempt
 
 
 def _plain(text: object) -> str:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from courses.models import Lesson, Revision
 from markup import document
+from quizzes.grading import percent
 
 
 class Question(models.Model):
@@ -99,6 +100,10 @@ class Attempt(models.Model):
     def score(self) -> Fraction:
         """From 0 to 1. With every question voided, nothing was got wrong."""
         return Fraction(self.right, self.total) if self.total else Fraction(1)
+
+    @property
+    def percent(self) -> str:
+        return percent(self.score)
 
 
 class Answer(models.Model):

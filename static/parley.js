@@ -58,6 +58,3 @@ function addCopyButtons() {
 }
 addCopyButtons();
 addEventListener("htmx:afterSettle", addCopyButtons);
-
-// Back must not show the ticks and results of before.
-addEventListener("pageshow", (event) => event.persisted && document.querySelector("[data-fresh]") && location.reload());

@@ -1,0 +1,90 @@
+"""A lesson's stored prose, with its questions and playgrounds put in their places."""
+
+import re
+from dataclasses import asdict
+from itertools import count
+from typing import Any
+
+from django.http import HttpRequest, QueryDict
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
+
+from courses.models import Course, Lesson
+from learning.quiz_state import QuizState
+from markup.document import Document, Playground, Question
+from quizzes.grading import grade
+from quizzes.history import History
+from quizzes.models import Attempt, QuestionVersion
+from quizzes.sheets import fill_in, lay_out
+
+LAST_HEADING = re.compile(r"<h([2-6])\b(?:(?!<h[2-6]\b).)*</h\1>\s*\Z", re.S)
+
+
+def stored_parts(document: Document) -> list[Any]:
+    """Return a document's parts as `Revision.parts` holds them, without any key."""
+    positions = count()
+
+    def stored(part: str | Question | Playground) -> object:
+        if isinstance(part, Question):
+            return {"question": next(positions)}
+        return {"playground": part.source} if isinstance(part, Playground) else part
+
+    return [stored(part) for part in document.parts]
+
+
+def lesson_body(
+    request: HttpRequest, lesson: Lesson | None, parts: list[Any], quiz: QuizState | None
+) -> SafeString:
+    sources = [p["playground"] for p in parts if isinstance(p, dict) and "playground" in p]
+    if sources:
+        from playground.embed import render_blocks
+    blocks = iter(render_blocks(request, lesson, sources) if sources else [])
+    slots = quiz.slots() if quiz else []
+    html = [""]
+    for part in parts:
+        if isinstance(part, str):
+            html.append(part)
+        elif "playground" in part:
+            html.append(next(blocks))
+        elif quiz:
+            place = part["question"]
+            if not quiz.answers:  # before "Start", a heading over questions would stand alone
+                html[-1] = LAST_HEADING.sub("", html[-1])
+            html.append(f'<div id="p-slot{place}" class="slot">{slots[place]}</div>')
+            if place == quiz.places - 1:
+                context = {"quiz": quiz, "lesson": lesson}
+                html.append(render_to_string("learning/quiz.html", context, request))
+    return mark_safe("".join(html))
+
+
+def preview_body(
+    request: HttpRequest,
+    course: Course,
+    document: Document,
+    action_url: str,
+    answers: QueryDict | None = None,
+) -> SafeString:
+    """Return the body as learners get it, with every question, and store nothing.
+
+    The quiz's form, `#p-quiz`, posts to `action_url`. Pass what it posts as `answers`, with the
+    same document, to see it graded. Its "Try again" posts `again`.
+    """
+    quiz = _preview_quiz(course, document, action_url, answers) if document.questions else None
+    return lesson_body(request, None, stored_parts(document), quiz)
+
+
+def _preview_quiz(
+    course: Course, document: Document, url: str, form: QueryDict | None
+) -> QuizState:
+    rules = document.front.quiz
+    pass_mark = course.pass_mark if rules.pass_mark is None else rules.pass_mark
+    versions = [
+        QuestionVersion(position=position, data=asdict(question))
+        for position, question in enumerate(document.questions)
+    ]
+    quiz = QuizState(History(rules), pass_mark, len(versions), url, ticket="preview")
+    quiz.answers = lay_out(versions, seed=course.pk, shuffle=rules.shuffle)
+    if form is not None and "again" not in form and fill_in(quiz.answers, form):
+        quiz.ticket, quiz.result, quiz.show_key = "", Attempt(pass_mark=pass_mark), True
+        grade(quiz.result, quiz.answers)
+    return quiz

@@ -1,0 +1,45 @@
+"""What must be done before "Mark as complete", and what follows from it."""
+
+from django.http import HttpRequest
+from django.utils import timezone
+
+from courses.access import outline_for
+from courses.models import Course, Lesson
+from courses.progress import Outline, mark_complete
+from learning.models import Certificate
+from learning.visitors import taker_of
+from playground.labs import unsolved_labs
+from quizzes.attempts import history_of
+from quizzes.history import History
+
+
+def missing_for(request: HttpRequest, lesson: Lesson, history: History | None = None) -> list[str]:
+    """Return what this lesson's `require` still asks of the user, in words."""
+    require, missing = lesson.live_revision.require, []
+    if "quiz" in require and not (history or history_of(taker_of(request), lesson)).passed:
+        missing.append("pass the quiz")
+    if "labs" in require and request.user.is_authenticated:
+        count = len(unsolved_labs(request.user, lesson))
+        if count:
+            missing.append("solve the lab" if count == 1 else f"solve {count} labs")
+    return missing
+
+
+def complete_lesson(request: HttpRequest, lesson: Lesson) -> Outline:
+    """Tick a lesson for the signed-in user, and return their outline with it."""
+    assert request.user.pk
+    mark_complete(request.user.pk, lesson.pk, timezone.now())
+    outline = outline_for(request, lesson.course)
+    issue_certificate(request.user.pk, lesson.course, outline)
+    return outline
+
+
+def issue_certificate(learner_id: int, course: Course, outline: Outline) -> Certificate | None:
+    """Return a learner's certificate if they have finished. The first one stands for good."""
+    if not outline.finished:
+        return None
+    facts = {"course_title": course.title, "lessons": [entry.title for entry in outline.entries]}
+    certificate, _ = Certificate.objects.get_or_create(
+        learner_id=learner_id, course=course, defaults=facts
+    )
+    return certificate

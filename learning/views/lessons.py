@@ -1,0 +1,130 @@
+from posixpath import basename
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_http_methods, require_safe
+
+from courses.access import get_course, outline_for, refusal, rights_in
+from courses.models import Lesson
+from courses.paths import file_url
+from courses.progress import Outline, mark_not_complete
+from learning.body import lesson_body
+from learning.completion import complete_lesson, missing_for
+from learning.lookup import find_lesson, get_lesson
+from learning.outline import outline_html
+from learning.quiz_state import quiz_state
+from learning.responses import HtmxRequest, go_to
+from learning.views.quizzes import read_ticket
+from learning.visitors import keep_answers, want_tick
+from quizzes.history import History
+
+
+@require_safe
+@cache_control(private=True, no_store=True)
+def lesson(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
+    lesson = find_lesson(course_slug, lesson_slug, prose=True)
+    if lesson is None:
+        return _draft(request, course_slug, lesson_slug)
+    rights = rights_in(request, lesson.course)
+    if not rights.read:
+        raise refusal(request)
+    if lesson.slug != lesson_slug:
+        return redirect(lesson)
+    outline = outline_for(request, lesson.course)
+    context = _place(lesson, outline) | {"rights": rights}
+    if outline.entry(lesson.pk).locked:
+        missing = [
+            entry for entry in outline.entries[: outline.index(lesson.pk)] if not entry.complete
+        ]
+        return render(request, "learning/locked.html", context | {"before": missing}, status=403)
+
+    revision = lesson.live_revision
+    quiz = (
+        quiz_state(request, lesson, again="again" in request.GET)
+        if revision.question_count
+        else None
+    )
+    body = lesson_body(request, lesson, revision.parts, quiz)
+    context |= {
+        "body": body,
+        "quiz": quiz,
+        "headings": [
+            h
+            for h in revision.headings
+            if not quiz or quiz.answers or f'id="{h["anchor"]}"' in body
+        ],
+        "attachments": [
+            (basename(path), file_url(lesson.course, path)) for path in lesson.attachments
+        ],
+        "has_playground": any(isinstance(p, dict) and "playground" in p for p in revision.parts),
+        "missing": _missing(request, lesson, outline, quiz.history if quiz else None),
+    }
+    return render(request, "learning/lesson.html", context)
+
+
+def _draft(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
+    """Authors find an unpublished lesson in the editor. For others it does not exist."""
+    course = get_course(request, course_slug)
+    if rights_in(request, course).author and course.lessons.filter(slug=lesson_slug).exists():
+        return redirect("authoring:edit", course_slug, lesson_slug)
+    raise Http404
+
+
+def _place(lesson: Lesson, outline: Outline) -> dict[str, object]:
+    index, course_url = outline.index(lesson.pk), lesson.course.get_absolute_url()
+    return {
+        "lesson": lesson,
+        "course": lesson.course,
+        "course_url": course_url,
+        "outline": outline,
+        "outline_html": lambda: outline_html(outline, course_url, lesson.pk),
+        "entry": outline.entry(lesson.pk),
+        "previous": outline.entries[index - 1] if index else None,
+        "next": next(iter(outline.entries[index + 1 :]), None),
+    }
+
+
+def _missing(
+    request: HtmxRequest, lesson: Lesson, outline: Outline, history: History | None = None
+) -> list[str]:
+    return [] if outline.entry(lesson.pk).complete else missing_for(request, lesson, history)
+
+
+@require_http_methods(["GET", "POST"])
+@cache_control(private=True, no_store=True)
+def complete(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
+    """Set the state that the form names, or with GET redraw the box that holds the form."""
+    wanted = request.POST.get("state")
+    if request.method == "POST" and wanted not in ("complete", "incomplete"):
+        return HttpResponseBadRequest("The form must name a state: complete or incomplete.")
+    if wanted and not request.user.is_authenticated:
+        return _ask_to_sign_in(request, course_slug, lesson_slug)
+    lesson = get_lesson(request, course_slug, lesson_slug)
+    if wanted == "complete" and not missing_for(request, lesson):
+        outline = complete_lesson(request, lesson)
+    else:
+        if wanted == "incomplete" and request.user.pk:
+            mark_not_complete(request.user.pk, lesson.pk)
+        outline = outline_for(request, lesson.course)
+    if not request.htmx:
+        return redirect(f"{lesson.get_absolute_url()}#p-completion")
+    context = _place(lesson, outline) | {"missing": _missing(request, lesson, outline)}
+    return render(request, "learning/completion.html#update", context | {"wanted": wanted})
+
+
+def _ask_to_sign_in(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
+    lesson = find_lesson(course_slug, lesson_slug)
+    if lesson and request.POST["state"] == "complete":
+        want_tick(request, lesson)
+    if (ticket := read_ticket(request)) and ticket.learner_id:
+        keep_answers(request, ticket, request.POST)
+    back = urlencode({"next": reverse("learning:lesson", args=[course_slug, lesson_slug])})
+    if "signed_in" in request.POST:
+        messages.info(request, "Your sign-in has expired. Sign in to carry on where you were.")
+        return go_to(request, f"{reverse('account_login')}?{back}")
+    messages.info(request, "Sign up to keep your progress. Your quiz results come with you.")
+    return go_to(request, f"{reverse('account_signup')}?{back}")

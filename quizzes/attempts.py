@@ -1,0 +1,219 @@
+"""Starting, saving and closing attempts. Whatever writes to one holds its row's lock."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import F
+from django.http import QueryDict
+from django.utils import timezone
+
+from accounts.models import User
+from courses.models import Lesson
+from quizzes.grading import grade
+from quizzes.history import History, Taker, is_restricted, read_history
+from quizzes.models import Allowance, Answer, Attempt, AttemptQuerySet, Question
+from quizzes.review import record_answers
+from quizzes.sheets import Ticket, deal, fill_in
+
+
+class Refused(Exception):
+    """A form was not taken. The message is for the learner."""
+
+
+class NothingAnswered(Refused):
+    pass
+
+
+CHANGED = "This quiz has changed since you opened it. Nothing was graded and no attempt was used."
+NONE_LEFT = "You have no attempts left, so these answers were not graded."
+TAKEN = "That attempt was already submitted, so these answers were not graded."
+
+
+def history_of(taker: Taker, lesson: Lesson) -> History:
+    """Return the attempts at a live lesson, after closing one whose time is up."""
+    rules = lesson.live_revision.rules
+    history = read_history(taker, lesson.pk, rules)
+    if history.open and _is_late(history.open):
+        close_overdue(taker.attempts.filter(lesson=lesson))
+        return read_history(taker, lesson.pk, rules)
+    return history
+
+
+def pass_mark_of(lesson: Lesson) -> float:
+    own = lesson.live_revision.rules.pass_mark
+    return lesson.course.pass_mark if own is None else own
+
+
+def answers_of(attempt: Attempt) -> list[Answer]:
+    return list(attempt.answers.select_related("version").order_by("position"))
+
+
+def _is_late(attempt: Attempt) -> bool:
+    return bool(attempt.deadline and attempt.deadline <= timezone.now())
+
+
+def _locked(taker: Taker, ticket: Ticket) -> Attempt | None:
+    named = taker.attempts.filter(lesson_id=ticket.lesson_id, number=ticket.number)
+    return next(iter(named.select_for_update()), None)
+
+
+def _insert(attempt: Attempt, answers: Sequence[Answer]) -> bool:
+    """Store a new attempt, unless a racing request has just done so."""
+    try:
+        with transaction.atomic():
+            attempt.save()
+    except IntegrityError:
+        return False
+    for answer in answers:
+        answer.attempt = attempt
+    Answer.objects.bulk_create(answers)
+    if attempt.visitor:
+        # A visitor's attempts are of no use once their session has ended.
+        expired = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
+        Attempt.objects.filter(learner=None, started_at__lt=expired).delete()
+    return True
+
+
+def _new_attempt(
+    taker: Taker, lesson: Lesson, ticket: Ticket, history: History
+) -> tuple[Attempt, list[Answer]]:
+    """Return the unsaved attempt that a ticket stands for, if the rules allow one more."""
+    if history.left == 0:
+        raise Refused(NONE_LEFT)
+    if history.open or (is_restricted(history.rules) and not taker.learner_id):
+        raise Refused(CHANGED)
+    older = lesson.revisions.filter(pk=ticket.revision_id, quiz=lesson.live_revision.quiz)
+    if ticket.revision_id != lesson.published_id and not older.exists():
+        raise Refused(CHANGED)
+    attempt = Attempt(
+        learner_id=taker.learner_id,
+        visitor=taker.visitor,
+        lesson=lesson,
+        revision_id=ticket.revision_id,
+        number=ticket.number,
+        pass_mark=pass_mark_of(lesson),
+    )
+    if history.minutes:
+        attempt.deadline = attempt.started_at + timedelta(minutes=history.minutes)
+    return attempt, deal(ticket, history.rules)
+
+
+def start_attempt(taker: Taker, lesson: Lesson, ticket: Ticket) -> None:
+    """Make sure that the ticket's attempt exists. A second call changes nothing."""
+    history = history_of(taker, lesson)
+    if all(attempt.number != ticket.number for attempt in history.attempts):
+        attempt, answers = _new_attempt(taker, lesson, ticket, history)
+        with transaction.atomic():
+            _insert(attempt, answers)
+
+
+@transaction.atomic
+def save_answers(
+    taker: Taker, ticket: Ticket, form: QueryDict, *, everything: bool = False
+) -> bool:
+    """Store the questions that the form names. False means that the attempt is not yet made."""
+    attempt = _locked(taker, ticket)
+    if attempt is None:
+        return False
+    if attempt.submitted_at or _is_late(attempt):
+        raise Refused("Time is up, so that answer was not saved." if attempt.deadline else TAKEN)
+    if attempt.revision_id != ticket.revision_id:
+        raise Refused(CHANGED)
+    positions = [n for n in form.getlist("questions") if n.isascii() and n.isdigit() and len(n) < 6]
+    answers = (
+        attempt.answers.all() if everything else attempt.answers.filter(position__in=positions)
+    )
+    for answer in fill_in(answers, form):
+        answer.save(update_fields=["picked", "flagged"])
+    return True
+
+
+@transaction.atomic
+def submit_attempt(taker: Taker, lesson: Lesson, ticket: Ticket, form: QueryDict) -> None:
+    """Grade the ticket's attempt. After its deadline, only what was saved in time counts."""
+    attempt = _locked(taker, ticket)
+    if attempt is None:
+        history = read_history(taker, lesson.pk, lesson.live_revision.rules)
+        if history.minutes:
+            raise Refused(CHANGED)
+        if history.next_number <= ticket.number:
+            attempt, answers = _new_attempt(taker, lesson, ticket, history)
+            _take_form(attempt, answers, form)
+            _mark(attempt, answers, timezone.now())
+            if _insert(attempt, answers):
+                return record_answers(attempt, answers)
+        attempt = _locked(taker, ticket)
+    if attempt is None or attempt.submitted_at:
+        left = read_history(taker, lesson.pk, lesson.live_revision.rules).left
+        raise Refused(NONE_LEFT if left == 0 else TAKEN)
+    if attempt.revision_id != ticket.revision_id:
+        raise Refused(CHANGED)
+    answers = answers_of(attempt)
+    changed = [] if _is_late(attempt) else _take_form(attempt, answers, form)
+    Answer.objects.bulk_update(changed, ["picked", "flagged"])
+    _close(attempt, answers)
+
+
+def _take_form(attempt: Attempt, answers: list[Answer], form: QueryDict) -> list[Answer]:
+    changed = fill_in(answers, form)
+    if not attempt.deadline and not any(answer.picked for answer in answers):
+        raise NothingAnswered("Answer at least one question, then submit.")
+    return changed
+
+
+def _mark(attempt: Attempt, answers: Sequence[Answer], at: datetime) -> None:
+    questions = Question.objects.filter(lesson_id=attempt.lesson_id, voided=True)
+    voided = set(questions.values_list("pk", flat=True))
+    for answer in answers:
+        answer.voided = answer.version.question_id in voided
+    grade(attempt, answers)
+    attempt.submitted_at = min(at, attempt.deadline or at)
+
+
+def _close(attempt: Attempt, answers: Sequence[Answer]) -> None:
+    _mark(attempt, answers, timezone.now())
+    attempt.save(update_fields=["submitted_at", "right", "total", "passed"])
+    Answer.objects.filter(pk__in=[a.pk for a in answers if a.right]).update(right=True)
+    Answer.objects.filter(pk__in=[a.pk for a in answers if a.voided]).update(voided=True)
+    record_answers(attempt, answers)
+
+
+def close_overdue(attempts: AttemptQuerySet) -> None:
+    """Grade, with what was saved, each of these attempts whose time is up."""
+    now = timezone.now()
+    for pk in list(attempts.open().filter(deadline__lte=now).values_list("pk", flat=True)):
+        with transaction.atomic():
+            still_overdue = Attempt.objects.open().filter(pk=pk, deadline__lte=now)
+            for attempt in still_overdue.select_for_update():
+                _close(attempt, answers_of(attempt))
+
+
+@transaction.atomic
+def grant(learner: User, lesson: Lesson, attempts: int = 0, minutes: int = 0) -> None:
+    """Add attempts, or minutes for each attempt, one that is under way included."""
+    own = Attempt.objects.filter(learner=learner, lesson=lesson)
+    close_overdue(own)
+    allowance, _ = Allowance.objects.get_or_create(learner=learner, lesson=lesson)
+    allowance.attempts, allowance.minutes = F("attempts") + attempts, F("minutes") + minutes
+    allowance.save()
+    own.open().update(deadline=F("deadline") + timedelta(minutes=minutes))
+
+
+@transaction.atomic
+def claim_attempts(visitor: str, learner_id: int) -> None:
+    """Move a visitor's attempts into their account, where the quiz still allows them."""
+    made = Taker(None, visitor).attempts.order_by("number").select_for_update()
+    for attempt in made:
+        lesson = Lesson.objects.live().filter(pk=attempt.lesson_id).first()
+        if lesson is None or is_restricted(lesson.live_revision.rules):
+            continue
+        history = read_history(Taker(learner_id), lesson.pk, lesson.live_revision.rules)
+        if history.open and not attempt.submitted_at:
+            continue
+        attempt.learner_id, attempt.visitor, attempt.number = learner_id, "", history.next_number
+        attempt.save()
+        if attempt.submitted_at:
+            record_answers(attempt, answers_of(attempt))
+    made.delete()

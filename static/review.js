@@ -1,0 +1,15 @@
+// Review by keyboard: a digit picks a choice, and Enter submits or moves on.
+
+const inputs = () => [...document.querySelectorAll(".question input:enabled:not([type=hidden])")];
+
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.type === "text") return;
+  const input = /^[1-9]$/.test(event.key) && event.target.closest("#p-card") && inputs()[event.key - 1];
+  if (!input) return;
+  input.focus();
+  input.click();
+});
+
+const focusQuestion = () => inputs()[0]?.focus();
+focusQuestion();
+addEventListener("htmx:afterSettle", focusQuestion);
