@@ -19,7 +19,6 @@ from playground import connection, limits
 REQUEST_HEADERS = {"accept", "authorization", "content-type", "origin"}
 RESPONSE_HEADERS = {"allow", "cache-control", "content-type", "location", "www-authenticate"}
 RESPONSE_HEADERS |= {"x-accel-buffering"}
-SILENCE_SECONDS = 20  # a quiet stream is pinged every 15
 
 
 @csrf_exempt
@@ -36,7 +35,6 @@ def relay(request: HttpRequest) -> HttpResponseBase:
             request.get_full_path(),
             _allowed(list(request.headers.items()), REQUEST_HEADERS),
             body,
-            timeout=SILENCE_SECONDS,
         )
         response = _stream(request, reply, body) if reply.is_stream else HttpResponse(reply.read())
     except connection.SandboxError as error:

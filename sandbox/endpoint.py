@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sandbox import sessions
+from sandbox.core import subscriptions
 from sandbox.extensions import own
 from sandbox.oauth import resource_server
 from sandbox.servers import EXTENSIONS, Servers
@@ -59,6 +60,8 @@ class Endpoint:
             if message.get("method") == "initialize":
                 return sessions.opener(server, size)
             _explain_missing_version(request, message)
+        if message.get("method") == "subscriptions/listen":
+            return subscriptions.with_pings(server.handle_request)
         return server.handle_request
 
 

@@ -11,16 +11,19 @@ from typing import Any
 from mcp import MCPError
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import INTERNAL_ERROR, CallToolResult, InputRequest, InputResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from sandbox.core.tools import text_result
 from sandbox.fair_table import FairTable
 
+TASKS = "io.modelcontextprotocol/tasks"
 MAX_TASKS = 2000
 TTL_SECONDS = 300
 POLL_MS = 250
 
 logger = logging.getLogger(__name__)
+
+_RESPONSE: TypeAdapter[InputResponse] = TypeAdapter(InputResponse)
 
 Job = Callable[["Task"], Awaitable[CallToolResult]]
 
@@ -72,11 +75,12 @@ class Task:
         answers, self._answers = self._answers, {}
         return answers
 
-    def answer(self, responses: Mapping[str, InputResponse]) -> None:
+    def answer(self, responses: Mapping[str, Any]) -> None:
+        """Take the answers to open questions: all of them or, if one is malformed, none."""
         if keys := self._questions.keys() & responses.keys():
+            self._answers |= {key: _RESPONSE.validate_python(responses[key]) for key in keys}
             for key in keys:
                 del self._questions[key]
-                self._answers[key] = responses[key]
             self._show_questions()
 
     def cancel(self, message: str) -> None:

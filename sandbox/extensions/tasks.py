@@ -1,47 +1,38 @@
-"""`io.modelcontextprotocol/tasks`: its methods and notifications, and two tools that use it."""
+"""`io.modelcontextprotocol/tasks`: its methods, and two tools that use it."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import anyio
 from mcp import MCPError, Method
-from mcp.server.context import HandlerResult, ServerRequestContext
+from mcp.server.context import ServerRequestContext
 from mcp.server.extension import (
     Extension,
     ExtensionMiddleware,
-    HandleNext,
     MethodBinding,
     ToolBinding,
 )
 from mcp.server.mcpserver import Context, require_client_extension
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.server.subscriptions import SUBSCRIPTION_ID_META_KEY
 from mcp_types import (
     INTERNAL_ERROR,
     INVALID_PARAMS,
     CallToolResult,
     ContentBlock,
-    InputResponses,
-    NotificationParams,
     RequestParams,
     Result,
-    SubscriptionFilter,
-    SubscriptionsAcknowledgedNotification,
-    SubscriptionsAcknowledgedNotificationParams,
-    SubscriptionsListenResult,
 )
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from sandbox.core import forms
 from sandbox.core.tools import text_result
-from sandbox.extensions import task_store
-from sandbox.extensions.task_store import Job, Task
+from sandbox.extensions import task_notifications, task_store
+from sandbox.extensions.task_store import TASKS, Job, Task
 from sandbox.negotiation import active_settings, is_stateless
 from sandbox.oauth.resource_server import principal_of
 from sandbox.visitors import address_of
 
-TASKS = "io.modelcontextprotocol/tasks"
 Request = ServerRequestContext[Any, Any]
 
 
@@ -50,14 +41,11 @@ class TaskParams(RequestParams):
 
 
 class UpdateParams(TaskParams):
-    input_responses: InputResponses
+    # Not typed further, because an answer to no open question is ignored whatever its shape.
+    input_responses: dict[str, Any]
 
 
 class TaskResult(Result):
-    model_config = ConfigDict(extra="allow")
-
-
-class TaskNotice(NotificationParams):
     model_config = ConfigDict(extra="allow")
 
 
@@ -72,7 +60,6 @@ class TaskHandle(CallToolResult):
 GET = Method("tasks/get", TaskParams, TaskResult, name_param="taskId")
 UPDATE = Method("tasks/update", UpdateParams, Result, name_param="taskId")
 CANCEL = Method("tasks/cancel", TaskParams, Result, name_param="taskId")
-NOTIFY = Method("notifications/tasks", TaskNotice)
 
 
 class Tasks(Extension):
@@ -90,7 +77,7 @@ class Tasks(Extension):
         ]
 
     def middleware_layers(self) -> Sequence[ExtensionMiddleware]:
-        return [_listen]
+        return [task_notifications.listen]
 
 
 def is_active(ctx: Context) -> bool:
@@ -121,40 +108,16 @@ async def _get(ctx: Request, params: TaskParams) -> TaskResult:
 
 
 async def _update(ctx: Request, params: UpdateParams) -> Result:
-    _find(ctx, params).answer(params.input_responses)
+    try:
+        _find(ctx, params).answer(params.input_responses)
+    except ValidationError:
+        raise MCPError(INVALID_PARAMS, "An input response is malformed. None was taken.") from None
     return Result()
 
 
 async def _cancel(ctx: Request, params: TaskParams) -> Result:
     _find(ctx, params).cancel("Cancelled by the client.")
     return Result()
-
-
-async def _listen(ctx: Request, call_next: HandleNext) -> HandlerResult:
-    """Serve a stream that names `taskIds`, which the SDK's own handler would drop in silence."""
-    wanted = (ctx.params or {})["notifications"] if ctx.method == "subscriptions/listen" else {}
-    if (ids := wanted.get("taskIds")) is None:
-        return await call_next(ctx)
-    require_client_extension(ctx, TASKS)
-    if not isinstance(ids, list) or not all(isinstance(task_id, str) for task_id in ids):
-        raise MCPError(INVALID_PARAMS, "notifications.taskIds must be a list of strings.")
-    owner = principal_of(ctx.request)
-    tasks = {task_id: task for task_id in ids if (task := task_store.find(task_id, owner))}
-    meta = {SUBSCRIPTION_ID_META_KEY: ctx.request_id}
-
-    async def follow(task: Task) -> None:
-        async for state in task.states():
-            await ctx.session.notify(NOTIFY, TaskNotice(_meta=meta, **state))
-
-    honoured = SubscriptionFilter.model_validate({"taskIds": list(tasks)})
-    params = SubscriptionsAcknowledgedNotificationParams(notifications=honoured, _meta=meta)
-    await ctx.session.send_notification(
-        SubscriptionsAcknowledgedNotification(params=params), related_request_id=ctx.request_id
-    )
-    async with anyio.create_task_group() as followers:
-        for task in tasks.values():
-            followers.start_soon(follow, task)
-    return SubscriptionsListenResult(_meta=meta)
 
 
 async def build_report(ctx: Context) -> CallToolResult:

@@ -36,8 +36,7 @@ def verify(token: str, key: ec.EllipticCurvePrivateKey, issuer: str, audience: s
     try:
         return jwt.decode(
             token,
-            key.public_key(),
-            [ALGORITHM],
+            jwt.Key.load(key.public_key(), ALGORITHM),
             issuer=issuer,
             audience=audience,
             options={"require": ["exp", "sub"]},
@@ -69,7 +68,8 @@ class Issuer:
         expires = int(time.time()) + seconds
         times = {"iat": expires - LIFETIME, "exp": expires, "jti": secrets.token_hex(8)}
         payload = {"iss": self.url(request), **claims, **times}
-        return jwt.encode(payload, self._key, ALGORITHM, {"typ": kind, "kid": self._key_id})
+        headers = {"typ": kind, "kid": self._key_id}
+        return jwt.encode(payload, jwt.Key.load(self._key, ALGORITHM), headers=headers)
 
     def verify(self, request: Request, token: str, kind: str, audience: str) -> Claims:
         claims = verify(token, self._key, self.url(request), audience)

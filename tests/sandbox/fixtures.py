@@ -4,33 +4,36 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from tests.harness.site import ROOT, is_listening, wait_until
 
 
 @contextmanager
-def running_sandbox(*command):
+def running_sandbox(*command, port=None):
     """Start a sandbox as the site does, and give its process and the path of its socket."""
     # Not tmp_path: a socket's path must be short.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "sandbox.sock")
-        arguments = [*(command or ["-m", "sandbox"]), "--socket", path, "--exit-with-parent"]
-        with subprocess.Popen([sys.executable, *arguments], cwd=ROOT, env={}) as process:
+        place = ["--port", str(port)] if port else ["--socket", path]
+        arguments = [sys.executable, *(command or ["-m", "sandbox"]), *place, "--exit-with-parent"]
+        with subprocess.Popen(arguments, cwd=ROOT, env={}) as process:
+
+            def is_ready():
+                assert process.poll() is None, "The sandbox did not start."
+                return is_listening(port) if port else accepts(path)
+
             try:
-                while not is_listening(path):
-                    assert process.poll() is None, "The sandbox did not start."
-                    time.sleep(0.02)
+                wait_until(is_ready)
                 yield process, path
             finally:
                 process.terminate()
 
 
-def is_listening(path):
+def accepts(path):
     with socket.socket(socket.AF_UNIX) as probe:
         return probe.connect_ex(str(path)) == 0
 

@@ -1,9 +1,9 @@
 """MCP by hand, so that tests see the wire and can get it wrong on purpose."""
 
 import json
-import time
 
 from playground import connection
+from tests.harness.site import wait_until
 
 TASKS = "io.modelcontextprotocol/tasks"
 VERSION = "2026-07-28"
@@ -89,8 +89,27 @@ def task_rpc(method, task_id, **params):
 
 
 def wait_for(task_id, status):
-    deadline = time.monotonic() + 10
-    while (task := task_rpc("tasks/get", task_id).result)["status"] != status:
-        assert time.monotonic() < deadline, task
-        time.sleep(0.02)
-    return task
+    def poll():
+        task = task_rpc("tasks/get", task_id).result
+        return task["status"] == status and task
+
+    return wait_until(poll, 10)
+
+
+class Session:
+    """A client of 2025-11-25, after its handshake."""
+
+    def __init__(self, capabilities=None, address="192.0.2.1"):
+        self.headers, self.address = dict(PLAIN), address
+        hello = {"protocolVersion": "2025-11-25", "clientInfo": {"name": "test", "version": "1"}}
+        hello["capabilities"] = capabilities or {}
+        self.opening = self.post(id=1, method="initialize", params=hello)
+        self.headers["MCP-Protocol-Version"] = "2025-11-25"
+        self.headers["Mcp-Session-Id"] = self.opening.headers["mcp-session-id"]
+        assert self.post(method="notifications/initialized").status == 202
+
+    def post(self, **message):
+        return Answer(send(self.headers, {"jsonrpc": "2.0", **message}, address=self.address))
+
+    def call(self, tool):
+        return self.post(id=2, method="tools/call", params={"name": tool})

@@ -1,0 +1,1 @@
+"""Outside checks of `/mcp`: the official conformance suite, TypeScript client and Inspector."""
