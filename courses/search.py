@@ -23,7 +23,7 @@ def fold(text: str) -> str:
 
 def index_lesson(lesson: Lesson, sections: list[document.Section]) -> None:
     lesson.sections.all().delete()
-    if not sections or sections[0].anchor:
+    if not sections or sections[0].heading not in ("", lesson.title):
         sections = [document.Section("", "", ""), *sections]  # so that the title is found
     Section.objects.bulk_create(
         Section(

@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 from courses.models import Course, Lesson
 from learning.quiz_state import QuizState
 from markup.document import Document, Playground, Question
+from playground.embed import render_blocks
 from quizzes.grading import grade
 from quizzes.history import History
 from quizzes.models import Attempt, QuestionVersion
@@ -36,8 +37,6 @@ def lesson_body(
     request: HttpRequest, lesson: Lesson | None, parts: list[Any], quiz: QuizState | None
 ) -> SafeString:
     sources = [p["playground"] for p in parts if isinstance(p, dict) and "playground" in p]
-    if sources:
-        from playground.embed import render_blocks
     blocks = iter(render_blocks(request, lesson, sources) if sources else [])
     slots = quiz.slots() if quiz else []
     html = [""]

@@ -14,6 +14,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
+from accounts.models import User
 from courses.access import get_course, locked_lessons, outline_for, readable_courses, rights_in
 from courses.models import AssetUse, Completion, Course, DueDate
 from courses.paths import lesson_files
@@ -41,6 +42,8 @@ def home(request: HttpRequest) -> HttpResponse:
             "courses": [course for course in courses if course not in begun],
             "due": due_cards(request).count() if begun else 0,
         }
+    if request.user.is_superuser:
+        context["leaving"] = User.objects.exclude(deletion_requested_at=None).count()
     return render(request, "learning/home.html", context)
 
 

@@ -1,0 +1,86 @@
+"""Reading and posting the lesson page's forms, as a browser without JavaScript does."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+from bs4 import BeautifulSoup
+from django.db import connection
+
+
+def text_of(response):
+    return " ".join(BeautifulSoup(response.content, "html.parser").get_text(" ").split())
+
+
+class LessonPage:
+    """One tab with a lesson open."""
+
+    def __init__(self, client, lesson, query="", response=None):
+        self.client, self.lesson, self.url = client, lesson, lesson.get_absolute_url()
+        self.response = response or client.get(self.url + query)
+        self.html = self.response.content.decode()
+        self.soup = BeautifulSoup(self.html, "html.parser")
+        self.text = text_of(self.response)
+
+    @property
+    def result(self):
+        return " ".join(self.soup.select_one("#p-quiz-status[role=status]").text.split())
+
+    @property
+    def choices(self):
+        return {label.text.strip(): label.input for label in self.soup.select(".choice label")}
+
+    @property
+    def picked(self):
+        return [text for text, box in self.choices.items() if box.has_attr("checked")]
+
+    @property
+    def prompts(self):
+        return [prompt.text for prompt in self.soup.select(".question legend p")]
+
+    def fields(self, *picks):
+        """The quiz's form with these choices picked, on top of what the page shows as picked."""
+        hidden = self.soup.select("#p-quiz input, input[type=hidden][form=p-quiz]")
+        data = {}
+        for box in [*hidden, *(self.choices[text] for text in [*self.picked, *picks])]:
+            earlier = [] if box["type"] == "radio" else data.get(box["name"], [])
+            data[box["name"]] = [*earlier, box["value"]]
+        return data
+
+    def post(self, data, to="quiz/"):
+        response = self.client.post(self.url + to, data, follow=True)
+        return LessonPage(self.client, self.lesson, response=response)
+
+    def submit(self, *picks, **extra):
+        return self.post(self.fields(*picks) | extra)
+
+    def start(self):
+        return self.submit(start="")
+
+    def save(self, pick, **extra):
+        """What the page's script sends when a choice is picked."""
+        named = {"questions": self.choices[pick]["name"].removeprefix("q")}
+        return self.client.post(self.url + "quiz/save/", self.fields(pick) | named | extra)
+
+    def again(self):
+        return LessonPage(self.client, self.lesson, "?again")
+
+    def reload(self):
+        return LessonPage(self.client, self.lesson)
+
+    def mark(self, state="complete"):
+        return self.post({"state": state}, to="complete/")
+
+
+def at_once(*calls):
+    """Run each call in a thread of its own, released together. Return what they return."""
+    barrier = Barrier(len(calls))
+
+    def run(call):
+        barrier.wait()
+        try:
+            return call()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(run, calls))

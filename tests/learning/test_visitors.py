@@ -1,0 +1,82 @@
+from django.contrib.sessions.models import Session
+from django.test import Client
+
+from courses.models import Completion
+from quizzes.models import Attempt
+from tests.factories import PASSWORD, make_lesson, make_user, quiz
+from tests.learning.forms import LessonPage
+
+
+def go_through_form(page, email):
+    """Fill in the sign-in or sign-up form that `page` was sent to."""
+    url = page.response.redirect_chain[-1][0]
+    fields = {"login": email, "email": email, "password": PASSWORD, "password1": PASSWORD}
+    response = page.client.post(url, fields | {"name": "New"}, follow=True)
+    assert response.redirect_chain[-1][0] == page.url
+    return LessonPage(page.client, page.lesson, response=response)
+
+
+def test_reading_as_a_visitor_makes_no_session(course):
+    before = Session.objects.count()
+
+    assert "Question 1?" in LessonPage(Client(), make_lesson(course, body=quiz(1))).text
+    assert Session.objects.count() == before
+
+
+def test_visitor_signs_up_and_keeps_results_and_tick(course):
+    page = LessonPage(Client(), make_lesson(course, body=quiz(1), front="require: quiz"))
+    page.submit("Wrong 1a").again().submit("Right 1")
+    assert LessonPage(Client(), page.lesson).result == ""
+
+    back = go_through_form(page.mark(), "new@example.com")
+
+    assert back.result.startswith("1 of 1")
+    assert "Mark as not complete" in back.text
+    attempts = Attempt.objects.filter(learner__email="new@example.com").order_by("number")
+    assert [attempt.passed for attempt in attempts] == [False, True]
+
+
+def test_signing_up_does_not_skip_a_required_quiz(course):
+    page = LessonPage(Client(), make_lesson(course, body=quiz(1), front="require: quiz"))
+
+    assert "First pass the quiz" in go_through_form(page.mark(), "new@example.com").text
+    assert not Completion.objects.exists()
+
+
+def test_visitor_attempts_follow_the_ones_in_the_account(client, learner, course):
+    lesson = make_lesson(course, body=quiz(1))
+    LessonPage(client, lesson).submit("Wrong 1a")
+    page = LessonPage(Client(), lesson).submit("Right 1")
+
+    page.client.post("/accounts/login/", {"login": learner.email, "password": PASSWORD}, follow=True)
+
+    assert list(learner.attempts.order_by("number").values_list("right", flat=True)) == [0, 1]
+
+
+def test_expired_sign_in_keeps_the_answers_and_uses_no_attempt(client, learner, course):
+    course.access = "signed-in"
+    course.save()
+    page = LessonPage(client, make_lesson(course, body=quiz(3), front="quiz: {attempts: 1}"))
+    picks = ["Right 1", "Wrong 2c", "Right 3"]
+
+    for to, extra in [("quiz/", {}), ("complete/", {"state": "complete", "signed_in": ""})]:
+        Session.objects.all().delete()
+        sign_in = page.post(page.fields(*picks) | extra, to)
+        assert "expired" in sign_in.text
+        assert go_through_form(sign_in, learner.email).picked == picks
+    assert not Attempt.objects.exists()
+
+
+def test_kept_answers_go_to_nobody_else(client, course):
+    page = LessonPage(client, make_lesson(course, body=quiz(1)))
+    Session.objects.all().delete()
+
+    assert go_through_form(page.submit("Right 1"), make_user("other").email).picked == []
+
+
+def test_form_from_before_signing_in_keeps_its_answers_ungraded(learner, course):
+    page = LessonPage(Client(), make_lesson(course, body=quiz(2)))
+    page.client.force_login(learner)
+
+    assert page.submit("Right 1", "Wrong 2b").picked == ["Right 1", "Wrong 2b"]
+    assert not Attempt.objects.exists()
