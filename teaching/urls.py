@@ -1,4 +1,43 @@
-from django.urls import URLPattern
+from django.urls import include, path
+
+from teaching.views import classes, joining, learners, people, questions, reports
 
 app_name = "teaching"
-urlpatterns: list[URLPattern] = []
+
+of_a_class = [
+    path("", classes.class_page, name="class"),
+    path("join-link/", classes.join_link, name="join_link"),
+    path("roster/", classes.roster, name="roster"),
+    path("invitations/", classes.invitations, name="invitations"),
+    path("invitations.csv", classes.invitations_csv, name="invitations_csv"),
+    path("due-dates/", classes.due_dates, name="due_dates"),
+    path("members/", classes.members, name="members"),
+    path("rename/", classes.rename, name="rename_class"),
+    path("delete/", classes.delete, name="delete_class"),
+]
+of_a_course = [
+    path("", reports.report, name="report"),
+    path("grid/", reports.grid, name="grid"),
+    path("labs/", reports.labs, name="labs"),
+    path("readiness/", reports.readiness, name="readiness"),
+    path("progress.csv", reports.progress_csv, name="progress_csv"),
+    path("answers.csv", reports.answers_csv, name="answers_csv"),
+    path("simulated/", reports.simulated, name="simulated"),
+    path("questions/", questions.quizzes, name="quizzes"),
+    path("questions/<str:lesson>/", questions.quiz, name="quiz"),
+    path("questions/<str:lesson>/regrade/", questions.regrade, name="regrade"),
+    path("learners/<int:learner_id>/", learners.learner, name="learner"),
+    path("learners/<int:learner_id>/reset/", learners.reset, name="reset"),
+    path("attempts/<int:attempt_id>/", learners.attempt, name="attempt"),
+    path("classes/", classes.classes, name="classes"),
+    path("classes/<int:class_id>/", include(of_a_class)),
+    path("people/", people.people, name="people"),
+    path("people/remove/", people.remove, name="remove_person"),
+]
+urlpatterns = [
+    path("", reports.home, name="home"),
+    # No course's slug has a tilde.
+    path("~join/<slug:token>/", joining.join, name="join"),
+    path("~invitation/<slug:token>/", joining.invitation, name="invitation"),
+    path("<str:course>/", include(of_a_course)),
+]

@@ -1,0 +1,77 @@
+"""Which of a course's learners and classes the user may see."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest
+
+from accounts.models import User
+from courses.access import Rights, refusal, rights_in
+from courses.models import Course, CourseClass
+from quizzes.attempts import close_overdue
+from quizzes.models import Attempt
+from teaching.cohorts import Cohort
+
+
+@dataclass
+class Scope:
+    """What one instructor teaches in one course, and the class that they have picked, if any."""
+
+    user: User
+    course: Course
+    rights: Rights
+    chosen: CourseClass | None = None
+
+    @cached_property
+    def classes(self) -> list[CourseClass]:
+        own = self.rights.taught_classes
+        return [c for c in self.course.classes.all() if self.rights.instructor or c.pk in own]
+
+    @cached_property
+    def everyone(self) -> Cohort:
+        whole_course = self.rights.instructor
+        return Cohort(self.course, None if whole_course else list(self.rights.taught_classes))
+
+    @cached_property
+    def cohort(self) -> Cohort:
+        return Cohort(self.course, [self.chosen.pk]) if self.chosen else self.everyone
+
+    @property
+    def simulated(self) -> bool:
+        return any(each.simulated for each in ([self.chosen] if self.chosen else self.classes))
+
+    @property
+    def query(self) -> str:
+        """Carries the chosen class from page to page."""
+        return f"?class={self.chosen.pk}" if self.chosen else ""
+
+    def get_class(self, class_id: int | str) -> CourseClass:
+        for course_class in self.classes:
+            if str(course_class.pk) == str(class_id):
+                return course_class
+        raise Http404
+
+    def need_whole_course(self) -> None:
+        if not self.rights.instructor:
+            raise PermissionDenied("Only the course’s own instructors can do this.")
+
+
+def get_staff_scope(request: HttpRequest, slug: str) -> Scope:
+    """For any of a course's staff. Everyone else is told that there is no such page."""
+    course = Course.objects.defer("description", "description_html").filter(slug=slug).first()
+    if not (course and isinstance(request.user, User) and rights_in(request, course).staff):
+        raise refusal(request)
+    return Scope(request.user, course, rights_in(request, course))
+
+
+def get_scope(request: HttpRequest, slug: str) -> Scope:
+    """For an instructor of the course, or of one of its classes."""
+    scope = get_staff_scope(request, slug)
+    if not scope.rights.teaches:
+        raise Http404
+    if class_id := request.GET.get("class"):
+        scope.chosen = scope.get_class(class_id)
+    # An exam that was abandoned has a result, which no report may miss.
+    close_overdue(Attempt.objects.filter(lesson__course=scope.course))
+    return scope

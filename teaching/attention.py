@@ -1,0 +1,83 @@
+"""Who needs an instructor's help, and why."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from courses.models import DueDate
+from teaching.cohorts import Cohort
+from teaching.standings import Standing
+
+QUIET = timedelta(days=7)
+STUCK_TRIES = 5
+SHOWN = 6
+
+
+class Reason(NamedTuple):
+    kind: str
+    detail: str
+
+
+class Deadline(NamedTuple):
+    module: str
+    date: date
+    lessons: frozenset[int]
+
+
+def reasons_by_learner(cohort: Cohort, standings: list[Standing]) -> dict[int, list[Reason]]:
+    titles = {lesson.id: lesson.title for lesson in cohort.lessons}
+    deadlines, stuck, now = _past_deadlines(cohort), _stuck_on_labs(cohort), timezone.now()
+
+    def reasons(standing: Standing) -> Iterator[Reason]:
+        for due in deadlines.get(standing.class_id, ()):
+            if not due.lessons <= standing.done:
+                yield Reason("Overdue", f"{due.module} was due on {due.date.day} {due.date:%B}")
+                break
+        if standing.failing:
+            yield Reason("Failing repeatedly", f"the quiz in {titles[standing.failing]}")
+        if lab := stuck.get(standing.id):
+            yield Reason("Stuck on a lab", f"{lab[1]} tries in {titles[lab[0]]}")
+        quiet = now - (standing.last_active or now)
+        if quiet > QUIET and len(standing.done) < len(titles):
+            yield Reason("Stalled", f"nothing for {quiet.days} days")
+
+    return {standing.id: found for standing in standings if (found := list(reasons(standing)))}
+
+
+def most_urgent(standings: list[Standing], reasons: dict[int, list[Reason]]) -> list[Standing]:
+    """Those who are still trying come before those who have gone quiet."""
+
+    def urgency(standing: Standing) -> tuple[bool, int, float]:
+        own, last = reasons[standing.id], standing.last_active
+        return own[-1].kind != "Stalled", len(own), last.timestamp() if last else 0
+
+    return heapq.nlargest(SHOWN, standings, key=urgency)
+
+
+def _past_deadlines(cohort: Cohort) -> dict[int | None, list[Deadline]]:
+    past = DueDate.objects.filter(module__course=cohort.course, date__lt=timezone.localdate())
+    rows = past.order_by("date").values_list("course_class", "module", "module__title", "date")
+    deadlines: dict[int | None, list[Deadline]] = defaultdict(list)
+    for class_id, module_id, title, day in rows:
+        lessons = frozenset(each.id for each in cohort.lessons if each.module_id == module_id)
+        deadlines[class_id].append(Deadline(title or "A module", day, lessons))
+    return deadlines
+
+
+def _stuck_on_labs(cohort: Cohort) -> dict[int, tuple[int, int]]:
+    """Each stuck learner's lesson and number of tries, for the lab that they have tried most."""
+    live = {(lesson.id, lab) for lesson in cohort.lessons for lab in lesson.labs}
+    rows = (
+        cohort.lab_attempts()
+        .values_list("learner_id", "lesson_id", "lab")
+        .annotate(tries=Count("*"))
+        .alias(solved=Count("success", filter=Q(success=True)))
+        .filter(tries__gte=STUCK_TRIES, solved=0)
+        .order_by("tries")
+    )
+    return {who: (lesson, tries) for who, lesson, lab, tries in rows if (lesson, lab) in live}

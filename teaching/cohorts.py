@@ -1,0 +1,101 @@
+"""The learners and lessons that a report is about. Every figure starts from a `Cohort`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self, TypeVar
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from accounts.models import User
+from courses.models import Completion, Course, Role
+from playground.models import LabAttempt
+from quizzes.models import Attempt
+
+Rows = TypeVar("Rows", bound=QuerySet)
+
+
+class LiveLesson(NamedTuple):
+    id: int
+    slug: str
+    title: str
+    module_id: int
+    module_title: str
+    revision_id: int
+    questions: int
+    labs: list[str]
+
+
+@dataclass
+class Cohort:
+    """A course's learners or, with `class_ids`, the members of those classes. Never its staff."""
+
+    course: Course
+    class_ids: Sequence[int] | None = None
+    learner_ids: Sequence[int] | None = None
+
+    @cached_property
+    def lessons(self) -> list[LiveLesson]:
+        rows = (
+            self.course.lessons.live()
+            .in_order()
+            .values_list(
+                *("id", "slug", "title", "module_id", "module__title"),
+                *("published_id", "published__question_count", "published__labs"),
+            )
+        )
+        return [LiveLesson(*row) for row in rows]
+
+    @property
+    def quizzes(self) -> list[LiveLesson]:
+        return [lesson for lesson in self.lessons if lesson.questions]
+
+    def only(self, learner_ids: Sequence[int]) -> Self:
+        """Narrow to some of `learners()`."""
+        narrowed = replace(self, learner_ids=learner_ids)
+        narrowed.lessons = self.lessons
+        return narrowed
+
+    def learners(self) -> QuerySet[User]:
+        if self.class_ids is not None:
+            return self._eligible()
+        here = Q(learner=OuterRef("pk"), lesson__course=self.course)
+        return self._eligible().filter(
+            Q(pk__in=self._members().values("user_id"))
+            | Exists(Completion.objects.filter(here))
+            | Exists(Attempt.objects.filter(here))
+            | Exists(LabAttempt.objects.filter(here))
+        )
+
+    def own(self, rows: Rows) -> Rows:
+        """Keep the rows whose `learner` belongs here."""
+        if self.learner_ids is not None:
+            return rows.filter(learner_id__in=self.learner_ids)
+        return rows.filter(learner_id__in=self._eligible().values("pk"))
+
+    def completions(self) -> QuerySet[Completion]:
+        return self.own(Completion.objects.counted(self.course))
+
+    def attempts(self) -> QuerySet[Attempt]:
+        """Submitted attempts at published quizzes."""
+        quizzes = [lesson.id for lesson in self.quizzes]
+        return self.own(Attempt.objects.submitted().filter(lesson_id__in=quizzes))
+
+    def open_attempts(self) -> QuerySet[Attempt]:
+        quizzes = [lesson.id for lesson in self.quizzes]
+        return self.own(Attempt.objects.open().filter(lesson_id__in=quizzes))
+
+    def lab_attempts(self) -> QuerySet[LabAttempt]:
+        lessons = [lesson.id for lesson in self.lessons if lesson.labs]
+        return self.own(LabAttempt.objects.filter(lesson_id__in=lessons))
+
+    def _members(self) -> QuerySet[Role]:
+        return Role.objects.filter(course=self.course, kind=Role.Kind.LEARNER)
+
+    def _eligible(self) -> QuerySet[User]:
+        staff = Role.objects.filter(course=self.course).exclude(kind=Role.Kind.LEARNER)
+        people = User.objects.filter(is_superuser=False).exclude(pk__in=staff.values("user_id"))
+        if self.class_ids is not None:
+            members = self._members().filter(course_class_id__in=self.class_ids)
+            people = people.filter(pk__in=members.values("user_id"))
+        return people if self.learner_ids is None else people.filter(pk__in=self.learner_ids)

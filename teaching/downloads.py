@@ -1,0 +1,112 @@
+"""CSV files that a spreadsheet opens cleanly, made a batch of learners at a time."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, tzinfo
+from itertools import islice
+
+from django.db.models.functions import Lower
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from courses.progress import progress_percent
+from quizzes.models import Answer, QuestionVersion
+from teaching.cohorts import Cohort
+from teaching.standings import Standing, fill_in, list_learners, quiz_results, score_text
+
+BATCH = 1000
+PROGRESS_COLUMNS = [
+    *("name", "email", "class", "completed", "lessons", "percent"),
+    *("mean_score", "mean_first_score", "last_active"),
+]
+ANSWER_COLUMNS = [
+    *("name", "email", "class", "lesson", "attempt", "submitted"),
+    *("question_id", "question", "answer", "right", "voided"),
+]
+Row = Sequence[object]
+
+
+def as_text(value: str | None) -> str:
+    """Keep a spreadsheet from running what a person typed as a formula."""
+    value = value or ""
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
+def csv_chunks(rows: Iterable[Row]) -> Iterator[str]:
+    # Without a byte order mark, Excel reads UTF-8 in the computer's own code page.
+    yield "\ufeff"
+    rows = iter(rows)
+    while batch := list(islice(rows, 500)):
+        chunk = io.StringIO()
+        csv.writer(chunk).writerows(batch)
+        yield chunk.getvalue()
+
+
+def csv_response(filename: str, rows: Iterable[Row]) -> StreamingHttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=filename)
+    return StreamingHttpResponse(
+        csv_chunks(rows),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": disposition, "Cache-Control": "no-store"},
+    )
+
+
+def progress_rows(cohort: Cohort, zone: tzinfo) -> Iterator[Row]:
+    total, quizzes = len(cohort.lessons), [lesson.id for lesson in cohort.quizzes]
+    yield PROGRESS_COLUMNS + [
+        as_text(f"{quiz.slug}_{which}") for quiz in cohort.quizzes for which in ("first", "best")
+    ]
+    for batch, standings in _batches(cohort):
+        results = quiz_results(batch)
+        for standing in fill_in(batch, standings):
+            completed, taken = len(standing.done), results[standing.id]
+            row = [*_person(standing), completed, total, progress_percent(completed, total)]
+            row += score_text(standing.mean_best), score_text(standing.mean_first)
+            row.append(_time(standing.last_active, zone))
+            for result in map(taken.get, quizzes):
+                row += (score_text(result.first), score_text(result.best)) if result else ("", "")
+            yield row
+
+
+def answer_rows(cohort: Cohort, zone: tzinfo) -> Iterator[Row]:
+    yield ANSWER_COLUMNS
+    slugs = {lesson.id: as_text(lesson.slug) for lesson in cohort.quizzes}
+    versions = QuestionVersion.objects.filter(question__lesson_id__in=slugs).in_bulk()
+    for batch, standings in _batches(cohort):
+        people = {standing.id: _person(standing) for standing in standings}
+        attempts = batch.attempts()
+        fields = attempts.values_list("id", "learner_id", "lesson_id", "number", "submitted_at")
+        heads = {
+            id_: (*people[learner], slugs[lesson], number, _time(submitted, zone))
+            for id_, learner, lesson, number, submitted in fields
+        }
+        answers = Answer.objects.filter(attempt__in=attempts).order_by("attempt_id", "position")
+        marks = answers.values_list("attempt_id", "version_id", "picked", "right", "voided")
+        for attempt_id, version_id, picked, right, voided in marks.iterator():
+            # An attempt that was submitted after the download began is not in it.
+            if attempt_id in heads and (version := versions.get(version_id)):
+                question = version.content
+                texts = picked if question.blanks else [question.choices[n].text for n in picked]
+                yield (
+                    *heads[attempt_id],
+                    version.question_id,
+                    as_text(question.prompt),
+                    as_text(" | ".join(texts)),
+                    int(right),
+                    int(voided),
+                )
+
+
+def _batches(cohort: Cohort) -> Iterator[tuple[Cohort, list[Standing]]]:
+    rows = list_learners(cohort).order_by(Lower("name"), "email").iterator(BATCH)
+    while standings := [Standing(*row) for row in islice(rows, BATCH)]:
+        yield cohort.only([standing.id for standing in standings]), standings
+
+
+def _person(standing: Standing) -> list[object]:
+    return [as_text(standing.name), as_text(standing.email), as_text(standing.class_name)]
+
+
+def _time(moment: datetime | None, zone: tzinfo) -> str:
+    return moment.astimezone(zone).isoformat(timespec="seconds") if moment else ""

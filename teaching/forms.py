@@ -1,0 +1,117 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from accounts.forms import AdministratorForm
+from courses.models import CourseClass, DueDate, Lesson, Module
+from teaching.rosters import MAX_BYTES, Roster, read_roster
+from teaching.simulation import CLASS_NAME
+
+
+class ClassForm(forms.ModelForm):
+    """Give it an instance that has its course."""
+
+    class Meta:
+        model = CourseClass
+        fields = ["name"]
+        labels = {"name": "Class name"}
+
+    def clean_name(self) -> str:
+        name = " ".join(self.cleaned_data["name"].split())
+        if name.casefold() == CLASS_NAME.casefold():
+            raise ValidationError("That name is kept for simulated learners. Choose another.")
+        if self.instance.course.classes.filter(name=name).exclude(pk=self.instance.pk).exists():
+            raise ValidationError("This course already has a class of that name.")
+        return name
+
+
+class RosterForm(forms.Form):
+    text = forms.CharField(
+        label="Learners",
+        help_text="One on each line: an email address, with or without a name.",
+        required=False,
+        strip=False,
+        max_length=MAX_BYTES,
+        widget=forms.Textarea({"rows": 4, "placeholder": "Ada Example, ada@example.org"}),
+    )
+    file = forms.FileField(
+        label="Or a CSV file", required=False, widget=forms.FileInput({"accept": ".csv,.tsv,.txt"})
+    )
+    roster: Roster
+
+    def clean_file(self) -> str:
+        upload = self.cleaned_data["file"]
+        if upload and upload.size > MAX_BYTES:
+            raise ValidationError(f"{upload.name} is larger than 1 MB, the limit for a roster.")
+        try:
+            return upload.read().decode("utf-8-sig") if upload else ""
+        except UnicodeDecodeError:
+            raise ValidationError(f"{upload.name} is not UTF-8. Save it as “CSV UTF-8”.") from None
+
+    def clean(self) -> None:
+        if not self.errors:
+            text, file = self.cleaned_data["text"], self.cleaned_data["file"]
+            if text.strip() and file:
+                raise ValidationError("Paste a list or choose a file, not both.")
+            self.roster = read_roster(file or text)
+
+
+class DueDatesForm(forms.Form):
+    def __init__(self, course_class: CourseClass, data: Any = None) -> None:
+        super().__init__(data)
+        self.course_class = course_class
+        live = Lesson.objects.live().filter(course_id=course_class.course_id)
+        dates = dict(course_class.due_dates.values_list("module_id", "date"))
+        self.modules = {
+            f"due{m.pk}": m for m in Module.objects.filter(pk__in=live.values("module"))
+        }
+        for name, module in self.modules.items():
+            self.fields[name] = forms.DateField(
+                label=module.title or "Lessons outside a module",
+                required=False,
+                initial=dates.get(module.pk),
+                input_formats=["%Y-%m-%d"],
+                error_messages={"invalid": "Write the date as year-month-day, such as 2027-03-01."},
+                widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
+            )
+
+    def save(self) -> None:
+        for name, module in self.modules.items():
+            place = {"course_class": self.course_class, "module": module}
+            if date := self.cleaned_data[name]:
+                DueDate.objects.update_or_create(defaults={"date": date}, **place)
+            elif name in self.data:
+                DueDate.objects.filter(**place).delete()
+
+
+class StaffForm(forms.Form):
+    email = forms.EmailField(label="Email address", max_length=254)
+
+    def __init__(self, roles: list[tuple[str, str]], data: Any = None, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.fields["role"] = forms.ChoiceField(choices=roles)
+
+
+class GrantForm(forms.Form):
+    attempts = forms.IntegerField(
+        label="More attempts", min_value=0, max_value=20, initial=1, required=False
+    )
+    minutes = forms.IntegerField(
+        label="More minutes", min_value=0, max_value=1440, initial=0, required=False
+    )
+
+    def __init__(self, quizzes: list[tuple[int, str]], data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["lesson"] = forms.TypedChoiceField(label="Quiz", coerce=int, choices=quizzes)
+        self.order_fields(["lesson"])
+
+    def clean(self) -> None:
+        if not self.errors and not (self.cleaned_data["attempts"] or self.cleaned_data["minutes"]):
+            raise ValidationError("Give a number of attempts or of minutes.")
+
+
+class NewAccountForm(AdministratorForm):
+    """The address is the invitation's."""
+
+    email = None  # type: ignore[assignment]

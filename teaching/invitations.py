@@ -1,0 +1,121 @@
+"""Giving people a place in a course. It comes from accepting a link, never from an address."""
+
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from smtplib import SMTPRecipientsRefused
+
+from allauth.account.models import EmailAddress
+from allauth.socialaccount.models import SocialAccount
+from django.conf import settings
+from django.core import mail
+from django.db import transaction
+from django.db.models import Q
+from django.template.loader import render_to_string
+
+from accounts.models import User
+from courses.models import Course, CourseClass, Role
+from teaching.models import Invitation
+from teaching.rosters import Person
+
+logger = logging.getLogger(__name__)
+
+
+@transaction.atomic
+def invite(
+    people: Iterable[Person], kind: str, course: Course, course_class: CourseClass | None, by: User
+) -> list[Invitation]:
+    """Return the new invitations. A link that is already out stays as it is."""
+    place = {"course": course, "kind": kind, "course_class": course_class}
+    earlier = Invitation.objects.filter(**place)
+    earlier.exclude(pk__in=earlier.pending()).delete()
+    known = {
+        *earlier.values_list("email", flat=True),
+        *Role.objects.filter(**place).values_list("user__email", flat=True),
+    }
+    new = [
+        Invitation(email=email, name=name, invited_by=by, mailed=settings.MAIL_ENABLED, **place)
+        for email, name in people
+        if email not in known
+    ]
+    Invitation.objects.bulk_create(new, ignore_conflicts=True, batch_size=500)
+    return new
+
+
+def send_invitations(invitations: list[Invitation], address_of: Callable[[str], str]) -> int:
+    """Return how many could not be mailed. Their links are then shown, to be handed over."""
+    unsent = {invitation.token for invitation in invitations}
+    try:
+        with mail.get_connection() as connection:
+            for invitation in invitations:
+                context = {
+                    "invitation": invitation,
+                    "link": address_of(invitation.get_absolute_url()),
+                }
+                subject = " ".join(f"Your invitation to {invitation.course.title}".split())
+                body = render_to_string("teaching/invitation.txt", context)
+                with suppress(SMTPRecipientsRefused):
+                    mail.send_mail(subject, body, None, [invitation.email], connection=connection)
+                    unsent.remove(invitation.token)
+    except OSError as error:
+        logger.error("Could not send mail through EMAIL_URL: %s", error)
+    return Invitation.objects.filter(token__in=unsent).update(mailed=False)
+
+
+def join_class(user: User, course_class: CourseClass) -> None:
+    """A learner is in one class of a course, so this moves them out of any other."""
+    Role.objects.update_or_create(
+        user=user,
+        course_id=course_class.course_id,
+        kind=Role.Kind.LEARNER,
+        defaults={"course_class": course_class},
+    )
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: User) -> None:
+    """Raises `Invitation.DoesNotExist` if someone else was quicker."""
+    deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
+    if not deleted:
+        raise Invitation.DoesNotExist
+    course, course_class = invitation.course, invitation.course_class
+    if course_class and invitation.kind == Role.Kind.LEARNER:
+        join_class(user, course_class)
+    else:
+        course.roles.get_or_create(user=user, kind=invitation.kind, course_class=course_class)
+
+
+def has_account(invitation: Invitation) -> bool:
+    proven = Q(emailaddress__email=invitation.email, emailaddress__verified=True)
+    return User.objects.filter(Q(email=invitation.email) | proven).exists()
+
+
+@transaction.atomic
+def accept_as_new_user(invitation: Invitation, name: str, password: str) -> User:
+    email = invitation.email
+    user = User.objects.create_user(email, password, name=name, invited_by=invitation.invited_by)
+    EmailAddress.objects.create(user=user, email=email, primary=True, verified=invitation.mailed)
+    accept(invitation, user)
+    return user
+
+
+def may_reset(instructor: User, learner: User) -> bool:
+    """Whoever holds the link gets the account, so it must be their invitee and nothing more.
+
+    `learner` is someone whom `instructor` teaches.
+    """
+    if learner.simulated or learner.is_superuser or not learner.is_active:
+        return False
+    return instructor.is_superuser or (
+        learner.invited_by_id == instructor.pk
+        and list(learner.roles.values_list("kind", flat=True)) == ["learner"]
+        and not EmailAddress.objects.filter(user=learner, verified=True).exists()
+        and not SocialAccount.objects.filter(user=learner).exists()
+    )
+
+
+@transaction.atomic
+def remove_staff(role: Role) -> None:
+    """Their unused links to staff roles go too, since one of them would be a way back in."""
+    role.delete()
+    role.course.invitations.filter(invited_by=role.user_id, kind=role.kind).delete()

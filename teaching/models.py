@@ -1,0 +1,99 @@
+from datetime import datetime, timedelta
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import get_random_string
+
+from courses.models import Course, CourseClass, Lesson, Revision, Role
+from quizzes.models import Attempt
+
+INVITATION_LIFE = timedelta(days=30)
+
+
+def new_token() -> str:
+    """About 99 bits, with no characters that look alike on paper."""
+    return get_random_string(20, "abcdefghjkmnpqrstuvwxyz23456789")
+
+
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def pending(self) -> Self:
+        return self.filter(created_at__gt=timezone.now() - INVITATION_LIFE)
+
+
+class Invitation(models.Model):
+    """A one-time link to a role. Accepting it deletes it."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="invitations")
+    kind = models.CharField(max_length=10, choices=Role.Kind)
+    course_class = models.ForeignKey(
+        CourseClass, models.CASCADE, null=True, blank=True, related_name="invitations"
+    )
+    email = models.EmailField()
+    name = models.CharField(max_length=150, blank=True)
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    mailed = models.BooleanField(
+        default=False, help_text="The link was shown to nobody, so using it proves the address."
+    )
+    invited_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = InvitationQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name", "email"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["course_class", "kind", "email"], name="one_invitation_to_a_class"
+            ),
+            models.UniqueConstraint(
+                fields=["course", "kind", "email"],
+                condition=models.Q(course_class=None),
+                name="one_invitation_to_a_course",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.email}, invited as {self.kind}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("teaching:invitation", args=[self.token])
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.created_at + INVITATION_LIFE
+
+
+class Regrade(models.Model):
+    """Who marked a quiz's attempts again, and against which revision."""
+
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="regrades")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    voided = models.JSONField(default=list, help_text="Numbers of the questions left uncounted.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Regrade of {self.lesson}"
+
+
+class ScoreChange(models.Model):
+    """One attempt's result before and after a regrade."""
+
+    regrade = models.ForeignKey(Regrade, models.CASCADE, related_name="changes")
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="score_changes")
+    old_right = models.PositiveIntegerField()
+    old_total = models.PositiveIntegerField()
+    old_passed = models.BooleanField()
+    new_right = models.PositiveIntegerField()
+    new_total = models.PositiveIntegerField()
+    new_passed = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"{self.old_right} of {self.old_total} became {self.new_right} of {self.new_total}"

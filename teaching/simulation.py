@@ -1,0 +1,200 @@
+"""A class of made-up learners, for seeing the reports before real ones arrive.
+
+Each learner has an ability and each question a difficulty, as in the two-parameter logistic
+model. The real grading marks their answers.
+"""
+
+import math
+import random
+from collections import defaultdict
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from courses.models import Completion, Course, CourseClass, DueDate, Lesson, Role
+from playground.mistakes import Mistake
+from playground.models import LabAttempt
+from quizzes.attempts import pass_mark_of
+from quizzes.grading import grade
+from quizzes.models import Answer, Attempt, Card, QuestionVersion
+from quizzes.sheets import draw, lay_out
+
+CLASS_NAME = "Simulated class"
+LEARNERS = 60
+MAX_LEARNERS = 10_000
+BATCH = 50
+COLOURS = "Amber Azure Coral Crimson Golden Indigo Ivory Jade Lilac Olive Russet Silver Teal"
+ANIMALS = "Badger Crane Gecko Heron Ibex Lemur Lynx Newt Otter Puffin Raven Seal Tapir Vole Wren"
+# What a simulated learner leaves behind. Each model comes after those that it points to.
+RECORDS = (Completion, LabAttempt, Card, Attempt, Answer)
+
+
+@transaction.atomic
+def add_simulated_class(course: Course, learners: int = LEARNERS) -> CourseClass:
+    """Replaces the course's simulated class, if it has one. The same size gives the same marks."""
+    Course.objects.select_for_update().only("id").get(pk=course.pk)
+    remove_simulated(course)
+    course_class = course.classes.create(name=CLASS_NAME, simulated=True)
+    simulation = Simulation(course)
+    modules = dict.fromkeys(lesson.module_id for lesson in simulation.lessons)
+    for weeks, module_id in enumerate(modules):
+        date = timezone.localdate() + timedelta(weeks=weeks, days=-3)
+        DueDate.objects.create(course_class=course_class, module_id=module_id, date=date)
+    for start in range(0, learners, BATCH):
+        numbers = range(start, min(start + BATCH, learners))
+        users = User.objects.bulk_create(_user(course, number) for number in numbers)
+        Role.objects.bulk_create(
+            Role(course=course, user=user, kind=Role.Kind.LEARNER, course_class=course_class)
+            for user in users
+        )
+        for user in users:
+            simulation.study(user)
+        for model in RECORDS:
+            model.objects.bulk_create(simulation.records.pop(model, []), batch_size=1000)
+    return course_class
+
+
+@transaction.atomic
+def remove_simulated(course: Course) -> int:
+    """Return how many learners went."""
+    users = User.objects.filter(simulated=True, email__endswith=f"@{_domain(course)}")
+    ids = list(users.values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
+        User.objects.filter(pk__in=ids[start : start + BATCH]).delete()
+    course.classes.filter(simulated=True).delete()
+    return len(ids)
+
+
+def _domain(course: Course) -> str:
+    return f"simulated-{course.pk}.invalid"
+
+
+def _user(course: Course, number: int) -> User:
+    # The lengths of the two lists share no factor, so every pair comes up once.
+    colours, animals = COLOURS.split(), ANIMALS.split()
+    name = f"{colours[number % len(colours)]} {animals[number % len(animals)]}"
+    if lap := number // (len(colours) * len(animals)):
+        name += f" {lap + 1}"
+    return User(
+        name=f"{name} (simulated)",
+        email=f"{name.lower().replace(' ', '.')}@{_domain(course)}",
+        password=make_password(None),
+        simulated=True,
+        is_active=False,
+    )
+
+
+class Simulation:
+    def __init__(self, course: Course) -> None:
+        self.random = random.Random(0)
+        self.records: dict[type, list[Any]] = defaultdict(list)
+        self.lessons = list(course.lessons.live().in_order().select_related("published"))
+        self.versions: dict[int, list[QuestionVersion]] = defaultdict(list)
+        published = [lesson.published_id for lesson in self.lessons]
+        versions = QuestionVersion.objects.filter(revision_id__in=published).order_by("pk")
+        for version in versions.select_related("question"):
+            self.versions[version.revision_id].append(version)
+        asked = [version.pk for each in self.versions.values() for version in each]
+        self.difficulty = {pk: self.random.gauss(-1, 0.7) for pk in asked}
+        # One question behaves as if its key were wrong, to show how the report flags that.
+        self.misleading = asked[min(2, len(asked) - 1)] if asked else None
+
+    def study(self, user: User) -> None:
+        """Add one learner's records: a run of lessons that ends some days ago."""
+        chance, total = self.random, len(self.lessons)
+        ability = chance.gauss(0, 1)
+        reach = min(total, round(total * chance.gauss(0.7 + 0.15 * ability, 0.3)))
+        if reach <= 0 or chance.random() < 0.04:
+            return
+        quiet = chance.uniform(8, 20) if chance.random() < 0.08 else chance.uniform(0.1, 5)
+        gap = timedelta(days=chance.uniform(14, 28)) / total
+        at = timezone.now() - timedelta(days=quiet) - gap * reach
+        for number, lesson in enumerate(self.lessons[:reach], 1):
+            at += gap
+            # Whoever cannot get past a lesson stops there.
+            last = number == reach < total
+            passed = self._take_quiz(user, lesson, ability, at, persist=not last)
+            labs = [
+                self._try_lab(user, lesson, lab, ability, at, last)
+                for lab in lesson.live_revision.labs
+            ]
+            if passed and all(labs):
+                done = at + timedelta(hours=1)
+                self.records[Completion] += [
+                    Completion(learner=user, lesson=lesson, completed_at=done)
+                ]
+
+    def _succeeds(self, margin: float) -> bool:
+        return self.random.random() < 1 / (1 + math.exp(-1.4 * margin))
+
+    def _take_quiz(
+        self, user: User, lesson: Lesson, ability: float, at: datetime, *, persist: bool
+    ) -> bool:
+        revision, rules = lesson.live_revision, lesson.live_revision.rules
+        if not (versions := self.versions[revision.pk]):
+            return True
+        cards: dict[int, Card] = {}
+        for number in range(1, min(rules.attempts or 5, 5 if persist else 2) + 1):
+            at += timedelta(minutes=8)
+            seed = self.random.getrandbits(32)
+            answers = lay_out(draw(versions, rules, seed, set(cards)), seed, shuffle=rules.shuffle)
+            attempt = Attempt(learner=user, lesson=lesson, revision=revision, number=number)
+            attempt.started_at, attempt.submitted_at = at - timedelta(minutes=5), at
+            attempt.pass_mark = pass_mark_of(lesson)
+            for answer in answers:
+                answer.attempt, answer.voided = attempt, answer.version.question.voided
+                answer.picked = self._pick(answer.version, ability, retries=number - 1)
+            grade(attempt, answers)
+            self.records[Attempt].append(attempt)
+            self.records[Answer] += answers
+            for answer in answers:
+                cards.setdefault(answer.version.question_id, self._card(answer, at))
+            if attempt.passed:
+                break
+        self.records[Card] += cards.values()
+        return attempt.passed
+
+    def _card(self, answer: Answer, at: datetime) -> Card:
+        return Card(
+            learner_id=answer.attempt.learner_id,
+            question_id=answer.version.question_id,
+            schedule={},
+            answered_at=at,
+            due_at=at + timedelta(days=self.random.uniform(10, 60) if answer.right else 0),
+            known=answer.right,
+        )
+
+    def _pick(self, version: QuestionVersion, ability: float, retries: int) -> list[Any]:
+        question = version.content
+        knows = self._succeeds(ability + 1.3 * retries - self.difficulty[version.pk])
+        if question.blanks:
+            return list(question.blanks) if knows else ["a simulated guess"] * len(question.blanks)
+        wrong = [index for index in range(len(question.choices)) if index not in question.key]
+        if not wrong:
+            return sorted(question.key)[: None if knows else 1]
+        if version.pk == self.misleading and not retries:
+            return wrong[:1] if self._succeeds(1.5 * ability) else sorted(question.key)
+        if knows:
+            return sorted(question.key)
+        return self.random.choices(wrong, [1 / n for n in range(1, len(wrong) + 1)])
+
+    def _try_lab(
+        self, user: User, lesson: Lesson, lab: str, ability: float, at: datetime, may_stop: bool
+    ) -> bool:
+        traits = random.Random(lab)
+        usual, difficulty = traits.sample(Mistake.values, 3), traits.gauss(0.3, 0.5)
+        for tries in range(7):
+            solved = self._succeeds(ability - difficulty + 0.2 * tries) or (
+                tries == 6 and not may_stop
+            )
+            mistake = "" if solved else self.random.choices([*usual, ""], [6, 3, 1, 2])[0]
+            made = LabAttempt(learner=user, lesson=lesson, lab=lab, success=solved, mistake=mistake)
+            made.created_at = at + timedelta(minutes=40 + tries)
+            self.records[LabAttempt].append(made)
+            if solved:
+                break
+        return solved

@@ -1,0 +1,44 @@
+"""One way to write each kind of figure."""
+
+from datetime import datetime
+from fractions import Fraction
+
+from django import template
+from django.template import Context
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from courses.progress import progress_percent
+from teaching.standings import score_text
+
+register = template.Library()
+register.filter("percent_of", progress_percent)
+
+
+@register.filter
+def score(value: Fraction | float | None) -> str:
+    return "–" if value is None else f"{score_text(float(value))}%"
+
+
+@register.filter
+def moment(value: datetime | None) -> str:
+    """In the reader's time zone, which it names."""
+    if value is None:
+        return "–"
+    local = timezone.localtime(value)
+    return f"{local.day} {local:%B %Y, %H:%M %Z}"
+
+
+@register.simple_tag(takes_context=True)
+def sort_heading(context: Context, label: str, key: str, style: str = "") -> SafeString:
+    """A column heading that sorts by `key`, or turns the order around."""
+    current = context["listing"].sort
+    query = context["request"].GET.copy()
+    query["sort"] = f"-{key}" if current == key else key
+    query.pop("page", None)
+    order = {key: "ascending", f"-{key}": "descending"}.get(current, "none")
+    return format_html(
+        '<th scope="col" class="{}" aria-sort="{}"><a href="?{}#learners">{}</a></th>',
+        *(style, order, query.urlencode(), label),
+    )

@@ -1,0 +1,75 @@
+"""The pages behind join links and invitations. Opening one changes nothing."""
+
+from allauth.account.utils import perform_login
+from django.contrib import messages
+from django.db import IntegrityError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from accounts.models import User
+from courses.access import rights_in
+from courses.models import Course, CourseClass, Role
+from teaching.forms import NewAccountForm
+from teaching.invitations import accept, accept_as_new_user, has_account, join_class
+from teaching.models import Invitation
+
+
+def _dead_link(request: HttpRequest) -> HttpResponse:
+    return render(request, "teaching/dead_link.html", status=404)
+
+
+def _about_class(request: HttpRequest, course_class: CourseClass) -> dict[str, object]:
+    rights = rights_in(request, course_class.course)
+    present = CourseClass.objects.filter(pk=rights.class_id).first() if rights.class_id else None
+    return {"class": course_class, "is_staff": rights.staff, "present_class": present}
+
+
+def _start_page(course: Course, kind: str) -> str:
+    if kind == Role.Kind.INSTRUCTOR:
+        return reverse("teaching:report", args=[course.slug])
+    return course.get_absolute_url()
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    course_class = CourseClass.objects.filter(join_token=token, simulated=False).first()
+    if course_class is None:
+        return _dead_link(request)
+    about = _about_class(request, course_class)
+    if request.method == "POST" and isinstance(request.user, User) and not about["is_staff"]:
+        join_class(request.user, course_class)
+        messages.success(request, f"You are in {course_class}.")
+        return redirect(course_class.course)
+    return render(request, "teaching/join.html", {"course": course_class.course, **about})
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def invitation(request: HttpRequest, token: str) -> HttpResponse:
+    found = Invitation.objects.pending().filter(token=token).first()
+    if found is None:
+        return _dead_link(request)
+    context: dict[str, object] = {"invitation": found, "course": found.course}
+    if found.course_class and found.kind == Role.Kind.LEARNER:
+        context |= _about_class(request, found.course_class)
+    posted, start = request.method == "POST", _start_page(found.course, found.kind)
+    try:
+        if isinstance(request.user, User):
+            if posted and not context.get("is_staff"):
+                accept(found, request.user)
+                return redirect(start)
+        elif not has_account(found):
+            form = NewAccountForm(request.POST if posted else None, initial={"name": found.name})
+            if form.is_valid():
+                name, password = form.cleaned_data["name"], form.cleaned_data["password1"]
+                user = accept_as_new_user(found, name, password)
+                return perform_login(request, user, redirect_url=start, signup=True)
+            context["form"] = form
+    except (Invitation.DoesNotExist, IntegrityError):
+        # Another request used the link, or the address, at the same moment.
+        return redirect(request.path)
+    return render(request, "teaching/join.html", context)

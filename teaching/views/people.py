@@ -1,0 +1,70 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
+
+from accounts.links import is_local_only
+from accounts.models import UserManager
+from courses.models import Role
+from teaching.access import Scope, get_staff_scope
+from teaching.forms import StaffForm
+from teaching.invitations import invite, remove_staff
+from teaching.rosters import Person
+from teaching.views.sending import ids_in, send, with_links
+
+AUTHOR, INSTRUCTOR = Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR
+
+
+def _get_managed(request: HttpRequest, course: str) -> tuple[Scope, list[str]]:
+    """Authors manage authors, and instructors instructors: nobody hands out what they lack."""
+    scope = get_staff_scope(request, course)
+    if not scope.rights.author:
+        scope.need_whole_course()
+    held = {INSTRUCTOR: scope.rights.instructor, AUTHOR: scope.rights.author}
+    return scope, [kind for kind, holds in held.items() if holds]
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def people(request: HttpRequest, course: str) -> HttpResponse:
+    scope, kinds = _get_managed(request, course)
+    roles = [(kind, f"{kind.title()} of the course") for kind in kinds]
+    if scope.rights.instructor:
+        roles += [(str(c.pk), f"Instructor of {c}") for c in scope.classes if not c.simulated]
+    data = request.POST if request.method == "POST" else None
+    form = StaffForm(roles, data, initial={"role": request.GET.get("role")})
+    if form.is_valid():
+        role, email = form.cleaned_data["role"], form.cleaned_data["email"]
+        kind, of_class = (role, None) if role in kinds else (INSTRUCTOR, scope.get_class(role))
+        person = Person(UserManager.normalize_email(email))
+        send(request, invite([person], kind, scope.course, of_class, scope.user), 1)
+        return redirect(request.path)
+
+    staff = scope.course.roles.filter(kind__in=[AUTHOR, *kinds])
+    pending = scope.course.invitations.pending().filter(kind__in=kinds)
+    context = {
+        "scope": scope,
+        "form": form,
+        "kinds": kinds,
+        "staff": staff.select_related("user", "course_class").order_by("kind", "user__name"),
+        "pending": with_links(request, pending.select_related("course_class")),
+        "local_only": is_local_only(request),
+    }
+    return render(request, "teaching/people.html", context)
+
+
+@require_POST
+def remove(request: HttpRequest, course: str) -> HttpResponse:
+    scope, kinds = _get_managed(request, course)
+    if revoked := ids_in(request, "revoke"):
+        scope.course.invitations.filter(kind__in=kinds, pk__in=revoked).delete()
+        messages.success(request, "That invitation no longer works.")
+        return redirect("teaching:people", course)
+    role = get_object_or_404(scope.course.roles, kind__in=kinds, pk__in=ids_in(request, "role")[:1])
+    if role.user == scope.user and not scope.user.is_superuser and not role.course_class:
+        messages.error(request, f"Ask another {role.kind}, or an administrator, to remove you.")
+    else:
+        remove_staff(role)
+        messages.success(request, f"{role.user.display_name} is no longer an {role.kind} here.")
+    return redirect("teaching:people", course)
