@@ -41,8 +41,8 @@ def post(connection: HTTPConnection, request: Request) -> HTTPResponse:
 def varied_request(n: int) -> Request:
     """Mostly plain calls, and each kind that leaves something behind in the sandbox."""
 
-    def call(name: str, path: str = "/mcp", **arguments: object) -> Request:
-        params = {"name": name, "arguments": arguments}
+    def call(tool: str, path: str = "/mcp", **arguments: object) -> Request:
+        params = {"name": tool, "arguments": arguments}
         options = {"declare": {TASKS: {}}, "capabilities": {"elicitation": {}}}
         return path, *compose("tools/call", params, **options)
 

@@ -38,7 +38,8 @@ class FairTable(Generic[V]):
             if self._entries[oldest].expires > now:
                 if len(self._entries) <= self.capacity:
                     break
-                oldest = next(iter(max(self._keys_of.values(), key=len)))
+                largest_share = max(self._keys_of.values(), key=len)
+                oldest = next(iter(largest_share))
             dropped.append(self._entries[oldest].value)
             self.discard(oldest)
         return dropped

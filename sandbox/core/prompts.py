@@ -43,4 +43,4 @@ async def complete(
 def add_to(server: MCPServer) -> None:
     server.prompt()(explain)
     server.prompt()(review_code)
-    server.completion()(complete)  # type: ignore[no-untyped-call]
+    server.completion()(complete)

@@ -40,7 +40,7 @@ def test_extensions_elicitation_skills_and_listening(url):
         assert "booked for Ada" in (await client.call_tool("book_room")).content[0].text
         skills = SkillsClient(client)
         skill = (await skills.get_skill("skill://release-notes/SKILL.md")).skill
-        assert "Release notes" in str(await skills.read_file(skill))
+        assert "Release notes" in (await skills.read_file(skill)).text
         async with client.listen(resource_subscriptions=["demo://counters/sdk"]) as events:
             await client.call_tool("bump_counter", {"name": "sdk"})
             return await anext(aiter(events))
