@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.db import models
 
-from courses.models import Lesson, Revision
+from courses.models import Course, Lesson, Revision
 
 
 class WorkingCopy(models.Model):
@@ -22,3 +22,51 @@ class WorkingCopy(models.Model):
 
     def __str__(self) -> str:
         return f"{self.author}'s copy of {self.lesson}"
+
+
+class Baseline(models.Model):
+    """What one copy of a course's files held when it was last imported or exported.
+
+    An import tells the author's changes from the site's by comparing both with this.
+    """
+
+    PLAIN = ""
+    BUNDLED = "bundled"
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="baselines")
+    name = models.CharField(max_length=20, help_text="PLAIN, BUNDLED or an export's mark.")
+    state = models.JSONField()
+    files = models.JSONField(help_text="Each file's digest.")
+    imported_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "name"], name="baseline_name")]
+
+    def __str__(self) -> str:
+        return f"{self.course} {self.name}"
+
+
+class Original(models.Model):
+    """An imported file as it was, so that an export can give it back. Never served."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="originals")
+    path = models.TextField()
+    data = models.BinaryField()
+    digest = models.CharField(max_length=64)
+    questions = models.TextField(blank=True, help_text="A question bank as Markdown.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "path"], name="original_path")]
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class BundledCourse(models.Model):
+    """A folder that comes with Parley. The row outlives its course, which then stays removed."""
+
+    name = models.CharField(max_length=255, unique=True)
+    course = models.ForeignKey(Course, models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return self.name

@@ -99,11 +99,15 @@ def describe_course(course: Course, source: str, document: Document) -> None:
     _record_uses(course, None, _paths(document, "README.md"))
 
 
-@transaction.atomic
 def render_again(revision: Revision, files: CourseFiles) -> None:
     """Bring a revision's HTML up to date, after the renderer, an image or its path changed."""
+    store_rendering(revision, read_source(revision.source, revision.lesson.path, files))
+
+
+@transaction.atomic
+def store_rendering(revision: Revision, document: Document) -> None:
+    """Replace a revision's HTML. `document` is its source, read afresh."""
     lesson = revision.lesson
-    document = read_source(revision.source, lesson.path, files)
     stored = Revision.objects.filter(pk=revision.pk)
     if document.errors or len(document.questions) != revision.question_count:
         # A stricter renderer must not take a lesson away from its learners.

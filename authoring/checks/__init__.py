@@ -1,0 +1,1 @@
+"""Checks of what a lesson says, for lint."""

@@ -1,0 +1,1 @@
+"""Course files: what a folder, a zip or a single file says a course is."""

@@ -1,0 +1,140 @@
+"""Which files are lessons, in which modules and in what order."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from posixpath import basename, dirname, join, splitext
+
+from authoring.files.config import Entry, Group
+from authoring.files.names import BANK, NUMBER, home_of, is_index, natural_key, title_from
+from authoring.files.navigation import Item, Navigation
+from markup.front import split_front_matter
+
+HANDOUT_FOLDERS = ("outputs/", "handouts/", "attachments/", "downloads/")
+TITLE = re.compile(r"\s*+#{1,6}[ \t]++(.+?)[ \t#]*(?:\n|\Z)|\s*+(.+)\n=+[ \t]*(?:\n|\Z)")
+
+
+@dataclass
+class Layout:
+    """`titles` maps each file that only names its folder to that name."""
+
+    lessons: list[str] = field(default_factory=list)
+    attachments: dict[str, list[str]] = field(default_factory=dict)
+    titles: dict[str, str] = field(default_factory=dict)
+
+
+def split_title(text: str) -> tuple[str, str]:
+    """A file's title, from its front matter or its opening heading, and what follows."""
+    head = split_front_matter(text)
+    found = TITLE.match(head.body[:1000])
+    heading = plain_title(found[1] or found[2]) if found else ""
+    return head.front.title or heading, head.body[found.end() if found else 0 :].strip()
+
+
+def plain_title(markdown: str) -> str:
+    text = re.sub(r"!\[[^\]]*\]\([^)]*\)|<[^>]*>|\{#[^}]*\}|\]\([^)]*\)|[*`\[]", "", markdown[:999])
+    return " ".join(text.split())[:200]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    while path:
+        yield (path := dirname(path))
+
+
+def banks_of(lessons: Collection[str], paths: Collection[str]) -> dict[str, str]:
+    """Each lesson's bank: name.quiz.json, or the quiz.json of a folder that it stands for."""
+    banks = {path.lower(): path for path in paths if path.lower().endswith(BANK)}
+    neighbours = Counter(map(home_of, lessons))
+    found = {}
+    for lesson in lessons:
+        names = [f"{splitext(lesson)[0]}.{BANK}"]
+        if is_index(lesson) or neighbours[home_of(lesson)] == 1:
+            names += [join(home_of(lesson), BANK), join(dirname(lesson), BANK)]
+        if name := next((name.lower() for name in names if name.lower() in banks), None):
+            found[lesson] = banks.pop(name)
+    return found
+
+
+def find_layout(texts: dict[str, str], others: Collection[str], listed: set[str]) -> Layout:
+    """Sort Markdown `texts` into lessons, handouts and titles. What is `listed` is a lesson."""
+    layout = Layout()
+    indexes = [path for path in sorted(texts, key=natural_key) if is_index(path)]
+    quizzed = banks_of(indexes, others)
+    below = defaultdict(list)
+    for path in [*texts, *others]:
+        for folder in folders_above(path):
+            below[folder].append(path)
+    for index in indexes:
+        title, rest = split_title(texts[index])
+        if title and not rest and index not in quizzed and index not in listed and home_of(index):
+            layout.titles[index] = title
+    claimed = set(layout.titles)
+    for index in indexes:
+        if index in claimed:
+            continue
+        home = home_of(index)
+        inside = {path[len(home) :].lstrip("/"): path for path in below[home] if path != index}
+        apart = {name for name in inside if name.lower().startswith(HANDOUT_FOLDERS)}
+        pages = {name: path for name, path in inside.items() if path in texts and name not in apart}
+        # Beside a lesson that is plainly the folder's own, unnumbered pages are its handouts.
+        own = index in quizzed or dirname(index) != home
+        if any(
+            not own or NUMBER.match(name) or path in quizzed or path in listed
+            for name, path in pages.items()
+        ):
+            continue
+        handouts = apart | {name for name in pages if "/" not in name}
+        attachments = {inside[name] for name in handouts} - listed - claimed
+        layout.attachments[index] = sorted(attachments, key=natural_key)
+        claimed |= attachments | set(pages.values())
+    layout.lessons = sorted(texts.keys() - claimed, key=lambda path: (natural_key(path), path))
+    return layout
+
+
+def arrange(layout: Layout, navigation: Navigation, outline: list[Group] | None) -> list[Group]:
+    """Modules as the outline gives them, else as the navigation does, else as the folders do."""
+    root = navigation.root.rstrip("/")
+    titles = {home_of(path): title for path, title in layout.titles.items()}
+
+    def folder_of(path: str) -> str:
+        folder = dirname(home_of(path)) if path in layout.attachments else home_of(path)
+        return folder if len(folder) > len(root) else root
+
+    def new_group(folder: str, section: str = "") -> Group:
+        levels = [level for level in [folder, *folders_above(folder)] if len(level) > len(root)]
+        names = [titles.get(level) or title_from(basename(level)) for level in reversed(levels)]
+        return Group(plain_title(section) or titles.get(folder) or " / ".join(names)[:200], folder)
+
+    unplaced = dict.fromkeys(layout.lessons, True)
+    if outline is not None:
+        for group in outline:
+            group.lessons = [entry for entry in group.lessons if unplaced.pop(entry.file, False)]
+        for path in unplaced:
+            _place(path, outline, new_group(folder_of(path)))
+        return outline
+
+    items = [item for item in navigation.items if unplaced.pop(item.path, False)]
+    items += [Item(path, 0) for path in unplaced]
+    groups = []
+    for _, run in groupby(items, lambda item: item.section or [folder_of(item.path)]):
+        first, *rest = run
+        groups.append(new_group(folder_of(first.path), first.section))
+        groups[-1].lessons = [Entry(item.path) for item in [first, *rest]]
+    used = {folder for path in layout.lessons for folder in folders_above(path)}
+    for folder in [] if navigation.items else sorted(titles.keys() - used, key=natural_key):
+        key = natural_key(f"{folder}/README.md")
+        firsts = (g.lessons[0].file if g.lessons else f"{g.folder}/README.md" for g in groups)
+        groups.insert(sum(natural_key(first) < key for first in firsts), new_group(folder))
+    return groups
+
+
+def _place(path: str, outline: list[Group], fresh: Group) -> None:
+    """A file that the outline does not list joins its folder's module, where its name puts it."""
+    group = next((group for group in outline if group.folder == fresh.folder), fresh)
+    if group is fresh:
+        outline.append(fresh)
+    key = natural_key(path)
+    earlier = [n for n, entry in enumerate(group.lessons, 1) if natural_key(entry.file) < key]
+    group.lessons.insert(max(earlier, default=0), Entry(path))

@@ -1,0 +1,175 @@
+"""The files of a folder or a zip, by their course paths. No path leads outside it."""
+
+import lzma
+import os
+import stat
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from io import BytesIO
+from pathlib import Path, PurePath
+from unicodedata import normalize
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from authoring.files.findings import FileError
+from authoring.files.names import BANK, home_of, is_index, is_markdown
+from courses.assets import MAX_ASSET_BYTES, is_course_path
+from courses.paths import path_of
+from markup.lessons import parse_lesson
+
+__all__ = ["MAX_UPLOAD_BYTES", "FileError", "Tree", "read_path", "read_upload", "tree_of"]
+
+MAX_UPLOAD_BYTES = 100_000_000
+MAX_COURSE_BYTES = 250_000_000
+MAX_COURSE_FILES = 10_000
+MAX_LISTED_FILES = 200_000  # before `exclude` applies
+CLUTTER = {"node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
+ZIP_ERRORS = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, lzma.LZMAError, zlib.error)
+
+
+@dataclass
+class Tree:
+    """Files are read only when asked for. `single` is the one file that the author named."""
+
+    name: str
+    single: str = ""
+    sizes: dict[str, int] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    readers: dict[str, Callable[[], bytes]] = field(default_factory=dict)
+
+    def add(self, path: str, size: int, reader: Callable[[], bytes]) -> None:
+        path = normalize("NFC", path)
+        parts = path.split("/")
+        if depth := next((n for n, part in enumerate(parts, 1) if is_hidden(part)), 0):
+            self.skipped["/".join(parts[:depth]) + "/" * (depth < len(parts))] = "not course files"
+        elif not is_course_path(path):
+            self.skipped[ascii(path[:80])] = "its name cannot be stored"
+        else:
+            self.sizes[path], self.readers[path] = size, reader
+
+    def read(self, path: str) -> bytes:
+        if self.sizes[path] > MAX_ASSET_BYTES:
+            raise FileError(path, 0, f"This file is larger than {MAX_ASSET_BYTES // 10**6} MB.")
+        try:
+            return self.readers[path]()
+        except ZIP_ERRORS as error:
+            cause = getattr(error, "strerror", None) or "the zip is damaged or has a password"
+            raise FileError(path, 0, f"This file cannot be read: {cause}.") from None
+
+    def find(self, *names: str) -> str:
+        """The first of these paths that exists, in any letter case, or ""."""
+        found = {path.lower(): path for path in sorted(self.sizes, reverse=True)}
+        return next((found[name.lower()] for name in names if name.lower() in found), "")
+
+    def check_limits(self, paths: list[str]) -> None:
+        size = sum(self.sizes[path] for path in paths)
+        if len(paths) > MAX_COURSE_FILES or size > MAX_COURSE_BYTES:
+            limit = f"{MAX_COURSE_FILES:,} files and {MAX_COURSE_BYTES // 10**6} MB"
+            found = f"{len(paths):,} files and {size // 10**6} MB"
+            advice = "Leave some out with `exclude` in course.yml."
+            raise FileError(self.name, 0, f"A course can hold {limit}, not {found}. {advice}")
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in CLUTTER
+
+
+def tree_of(name: str, files: dict[str, bytes], single: str = "") -> Tree:
+    tree = Tree(name, single)
+    for path, data in files.items():
+        tree.add(path, len(data), partial(bytes, data))
+    return tree
+
+
+def read_upload(name: str, data: bytes) -> Tree:
+    """A zip, one lesson or one question bank."""
+    file = PurePath(normalize("NFC", name))
+    if len(data) > MAX_UPLOAD_BYTES:
+        raise FileError(file.name, 0, f"This file is larger than {MAX_UPLOAD_BYTES // 10**6} MB.")
+    if file.suffix.lower() == ".zip":
+        return _read_zip(file, data)
+    path = f"introduction/{file.name}" if is_index(file.name) else file.name
+    return tree_of(file.stem, {path: data}, single=path)
+
+
+def read_path(path: Path) -> Tree:
+    """A folder, or a file as for `read_upload`. A lesson brings the files that it links to."""
+    try:
+        if path.is_dir():
+            tree = Tree(path.resolve().name)
+            _walk(tree, path, "")
+            return tree
+        with path.open("rb") as stream:
+            data = stream.read(MAX_UPLOAD_BYTES + 1)
+        if is_markdown(path.name):
+            return _read_lesson(path.parent.resolve() / path.name, data)
+        return read_upload(path.name, data)
+    except OSError as error:
+        raise FileError(str(error.filename or path), 0, f"{error.strerror}.") from None
+
+
+def _walk(tree: Tree, folder: Path, prefix: str) -> None:
+    for entry in os.scandir(folder):
+        path = prefix + entry.name
+        if entry.is_symlink():
+            tree.skipped[path] = "symbolic links are not followed"
+        elif entry.is_file():
+            tree.add(path, entry.stat().st_size, Path(entry).read_bytes)
+        elif is_hidden(entry.name) or not is_course_path(path):
+            tree.add(f"{path}/", 0, bytes)
+        elif entry.is_dir():
+            _walk(tree, Path(entry), f"{path}/")
+        if len(tree.sizes) > MAX_LISTED_FILES:
+            raise FileError(tree.name, 0, f"This folder has over {MAX_LISTED_FILES:,} files.")
+
+
+def _read_lesson(file: Path, data: bytes) -> Tree:
+    home = Path(home_of(file.as_posix()))
+    # An index file is known by its folder's name.
+    root = home.parent if is_index(file.as_posix()) and not is_hidden(home.name) else home
+    path = normalize("NFC", file.relative_to(root).as_posix())
+    tree = tree_of(file.stem, {path: data}, single=path)
+    links = parse_lesson(data.decode(errors="replace")).links
+    linked = (path_of(link.target, path) for link in links)
+    bank = home / BANK if is_index(path) else file.with_suffix(f".{BANK}")
+    for other in [bank, *(root / name for name in linked if name and not is_markdown(name))]:
+        name = other.relative_to(root).as_posix() if other.is_relative_to(home) else ""
+        if is_course_path(name) and os.path.isfile(other) and other == other.resolve():  # noqa: PTH113
+            tree.add(name, other.stat().st_size, other.read_bytes)
+    return tree
+
+
+def _read_zip(file: PurePath, data: bytes) -> Tree:
+    try:
+        archive = ZipFile(BytesIO(data))
+    except ZIP_ERRORS:
+        raise FileError(file.name, 0, "This is not a zip file, or it is damaged.") from None
+    if len(archive.infolist()) > MAX_LISTED_FILES:
+        raise FileError(file.name, 0, f"This zip has over {MAX_LISTED_FILES:,} files.")
+    entries = {_zip_path(file, entry): entry for entry in archive.infolist()}
+    entries = {path: entry for path, entry in entries.items() if path and path[-1] != "/"}
+    # Zipping a folder puts everything under its name.
+    tops = {path[: path.find("/") + 1] for path in entries if not is_hidden(path.split("/")[0])}
+    wrapper = tops.pop() if len(tops) == 1 else ""
+    tree = Tree(file.stem)
+    for name, entry in entries.items():
+        path = name.removeprefix(wrapper)
+        if stat.S_ISLNK(entry.external_attr >> 16):
+            tree.skipped[path] = "symbolic links are not followed"
+        else:
+            tree.add(path, entry.file_size, partial(_unzip, archive, entry))
+    return tree
+
+
+def _zip_path(file: PurePath, entry: ZipInfo) -> str:
+    path = entry.filename.replace("\\", "/").removeprefix("./")
+    if path.startswith("/") or path[1:3] == ":/" or ".." in path.split("/"):
+        raise FileError(file.name, 0, f"The path “{path[:80]}” leads outside the zip.")
+    return path
+
+
+def _unzip(archive: ZipFile, entry: ZipInfo) -> bytes:
+    # The stated size is what the limits were checked against, so no more is unpacked.
+    with archive.open(entry) as stream:
+        return stream.read(entry.file_size)

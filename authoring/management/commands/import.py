@@ -1,0 +1,80 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from time import monotonic
+from typing import Any
+from urllib.parse import unquote
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+from django.template.defaultfilters import pluralize
+
+from authoring.files.names import slug_from
+from authoring.files.tree import FileError, read_path
+from authoring.importing import Report, import_course
+from courses.models import Course
+
+
+class Command(BaseCommand):
+    help = "Import a folder, a zip, a lesson or a question bank. Edits made on the site are kept."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path)
+        parser.add_argument("--course", metavar="SLUG", help="by default, the name of PATH")
+        parser.add_argument("--access", choices=Course.Access.values, help="who can see it")
+        parser.add_argument(
+            "--prefer", choices=["files", "site"], help="the side that wins a clash"
+        )
+        parser.add_argument("--dry-run", action="store_true", help="list what would happen")
+
+    def handle(self, *, path: Path, course: str | None, dry_run: bool, **options: Any) -> None:
+        if course is not None and course != slug_from(course, 100):
+            example = slug_from(course, 100) or "my-course"
+            raise CommandError(
+                f"A slug is lower-case letters, digits and hyphens, as in {example}."
+            )
+        try:
+            tree = read_path(path)
+        except FileError as error:
+            raise CommandError(error) from None
+        self.shown_at = monotonic()
+        report = import_course(
+            tree,
+            course,
+            access=options["access"],
+            prefer=options["prefer"],
+            dry_run=dry_run,
+            progress=self.show_progress,
+        )
+        for line in report.skipped:
+            self.stdout.write(f"Skipped {line}")
+        for line in report.kept if report.ok else []:
+            self.stdout.write(f"Kept {line}")
+        for line in report.changes if report.ok or (dry_run and not report.errors) else []:
+            self.stdout.write(line)
+        for problem in [*report.warnings, *report.errors, *report.clashes]:
+            self.stderr.write(str(problem))
+        if report.errors:
+            raise CommandError("Nothing was imported.")
+        if report.clashes:
+            raise CommandError(
+                "Nothing was imported. Choose a side with --prefer files or --prefer site."
+            )
+        self.stdout.write("Dry run: nothing was changed." if dry_run else summary(report))
+
+    def show_progress(self, done: int, total: int) -> None:
+        if monotonic() - self.shown_at > 2:
+            self.shown_at = monotonic()
+            self.stderr.write(f"Rendered {done} of {total} lessons", style_func=str)
+
+
+def summary(report: Report) -> str:
+    course = report.course
+    counts = list(course.lessons.live().values_list("published__question_count", flat=True))
+    lessons, questions = len(counts), sum(counts)
+    return (
+        f"{'' if report.changes else 'Nothing changed. '}“{course.title}” has "
+        f"{lessons} lesson{pluralize(lessons)} and {questions} question{pluralize(questions)}, "
+        f"at {settings.PARLEY_URL}{unquote(course.get_absolute_url())}\n"
+        f"Who can see it: {course.get_access_display().lower()} (--access {course.access})."
+    )

@@ -1,0 +1,1 @@
+"""Comparing three ways: the files, the site, and the files as they were last time."""

@@ -1,0 +1,177 @@
+"""The three-way merge. Each value comes from the side that changed it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeVar
+
+from authoring.files.names import unused
+from authoring.files.state import DEFAULTS, CourseState, LessonState, ModuleState, digest_of
+from courses.models import Course
+
+Side = Literal["files", "site"]
+Preference = Side | Mapping[str, Side] | None
+T = TypeVar("T")
+
+UNKNOWN: Any = object()
+# What a message calls each field of a lesson or a module.
+FIELDS = {
+    "title": "the title",
+    "slug": "the slug",
+    "module": "the module",
+    "unpublished": "publishing",
+    "archived": "archiving",
+    "attachments": "the list of attachments",
+}
+
+
+@dataclass(frozen=True)
+class Clash:
+    key: str
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Merge:
+    """`result` is what the site should become, provided that there are no `clashes`."""
+
+    def __init__(
+        self, base: CourseState, files: CourseState, site: CourseState, prefer: Preference
+    ) -> None:
+        self.base, self.files, self.site, self.prefer = base, files, site, prefer
+        self.clashes: list[Clash] = []
+        self.kept: list[str] = []
+        self.result = CourseState(self._settings(), assets=self._assets())
+        # Something that the files have and the site no longer does was removed on the site.
+        lessons = {key: self._lesson(key) for key in site.lessons}
+        lessons |= {key: lesson for key, lesson in files.lessons.items() if key < 0}
+        modules = self._modules(lessons)
+        order = self._order("modules", "course", *(list(x.modules) for x in (base, files, site)))
+        self.result.modules = {key: modules[key] for key in order if key in modules}
+        members = [state.lessons_by_module() for state in (base, files, site)]
+        for key, module in self.result.modules.items():
+            sides = [
+                [pk for pk in side.get(key, []) if pk in lessons and lessons[pk].module == key]
+                for side in members
+            ]
+            for pk in self._order("lessons", module.title or "course", *sides):
+                self.result.lessons[pk] = lessons[pk]
+        self._separate()
+
+    def _files_win(self, key: str, message: str) -> bool:
+        side = self.prefer.get(key) if isinstance(self.prefer, Mapping) else self.prefer
+        if side is None:
+            self.clashes.append(Clash(key, message))
+        return side == "files"
+
+    def _pick(self, place: str, what: str, base: T, files: T, site: T) -> T:
+        message = f"{place}: {what} was changed both on the site and in the files."
+        if files == site or site == base:
+            return files
+        if files != base and self._files_win(f"{place}: {what}", message):
+            return files
+        self.kept.append(f"{place}: {what} was changed on the site")
+        return site
+
+    def _settings(self) -> dict[str, Any]:
+        if not self.site.settings:
+            return self.files.settings
+        base = DEFAULTS | {"access": Course.Access.INVITED} | self.base.settings
+        base.setdefault("title", self.files.settings.get("title"))
+        return self.site.settings | {
+            name: self._pick("course", name, base[name], value, self.site.settings[name])
+            for name, value in self.files.settings.items()
+        }
+
+    def _assets(self) -> dict[str, str]:
+        sides = self.base.assets, self.files.assets, self.site.assets
+        picked = {
+            path: self._pick(path, "the file", *(side.get(path) for side in sides))
+            for path in sorted(self.base.assets | self.files.assets)
+        }
+        return {path: digest for path, digest in (self.site.assets | picked).items() if digest}
+
+    def _fields(self, place: str, base: object, files: object, site: object) -> dict[str, Any]:
+        return {
+            name: self._pick(place, what, *(getattr(x, name, UNKNOWN) for x in (base, files, site)))
+            for name, what in FIELDS.items()
+            if hasattr(site, name)
+        }
+
+    def _lesson(self, key: int) -> LessonState:
+        base, files = self.base.lessons.get(key), self.files.lessons.get(key)
+        site = self.site.lessons[key]
+        if files is None:
+            return site
+        # With no baseline there is no telling who moved a lesson, and moving loses nothing.
+        base = base or replace(site, digest="", archived=files.archived, unpublished=False)
+        place = f"{files.path} (“{site.slug}”)"
+        edited = site.digest != base.digest or site.draft
+        if files.archived and not base.archived and not site.archived and edited:
+            message = f"{place}: this lesson was edited on the site and removed from the files."
+            if not self._files_win(f"{place}: the text", message):
+                return site
+        merged = replace(site, **self._fields(place, base, files, site))
+        # A draft is an edit too, unless the files bring that very text.
+        current = digest_of(site.draft) if site.draft else site.digest
+        if files.digest != site.digest:
+            seen = current if files.digest != base.digest else site.digest
+            if self._pick(place, "the text", base.digest, files.digest, seen) == files.digest:
+                merged = replace(merged, digest=files.digest, source=files.source)
+            elif files.digest != base.digest:
+                merged = replace(merged, unpublished=site.unpublished)
+        return replace(merged, path=files.path if files.path != base.path else site.path)
+
+    def _modules(self, lessons: dict[int, LessonState]) -> dict[int, ModuleState]:
+        needed = {lesson.module for lesson in lessons.values()}
+        occupied = {lesson.module for lesson in lessons.values() if not lesson.archived}
+        modules = {key: x for key, x in self.files.modules.items() if key < 0 or key in needed}
+        for key, site in self.site.modules.items():
+            modules[key] = site
+            if files := self.files.modules.get(key):
+                base = self.base.modules.get(key) or replace(files, path=site.path)
+                if files.archived and key in occupied:
+                    files = replace(files, archived=base.archived)
+                fields = self._fields(f"module “{site.title}”", base, files, site)
+                path = files.path if files.path != base.path else site.path
+                modules[key] = ModuleState(path, **fields)
+        return modules
+
+    def _order(
+        self, what: str, place: str, base: list[int], files: list[int], site: list[int]
+    ) -> list[int]:
+        """One side's order, with what only the other side has put after its predecessor."""
+        sides = self.base, self.files, self.site
+        gone = {key for side in sides for key, x in getattr(side, what).items() if x.archived}
+        common = (set(base) & set(files) & set(site)) - gone
+        before, written, live = ([k for k in side if k in common] for side in (base, files, site))
+        order = self._pick(place, f"the order of {what}", before, written, live)
+        leading, other = (site, files) if order == live else (files, site)
+        known = set(leading)
+        following: dict[int | None, list[int]] = {key: [] for key in [None, *leading]}
+        anchor = None if known & set(other) or not leading else leading[-1]
+        for key in other:
+            if key in known:
+                anchor = anchor if key in gone else key
+            else:
+                following[anchor].append(key)
+        return [key for first, rest in following.items() for key in [first, *rest] if key]
+
+    def _separate(self) -> None:
+        """Slugs are unique, and so are paths. A lesson that learners can reach keeps its own."""
+        lessons = self.result.lessons
+        for name in ("slug", "path"):
+            taken: set[str] = set()
+            wanted = {vars(lesson)[name] for lesson in lessons.values()}
+            held = {
+                key
+                for key, x in self.site.lessons.items()
+                if vars(x)[name] == vars(lessons[key])[name]
+            }
+            for key in sorted(lessons, key=lambda key: (lessons[key].archived, key not in held)):
+                if (value := vars(lessons[key])[name]) in taken:
+                    value = unused(value, wanted)
+                    wanted.add(value)
+                    lessons[key] = replace(lessons[key], **{name: value})
+                taken.add(value)
