@@ -20,6 +20,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from accounts.models import User
+from authoring.models import Baseline
 from courses.models import Course
 from parley.database import exclusively, migrate
 
@@ -116,7 +117,11 @@ def _holds_data() -> bool:
     """Say whether there is more here than a first start makes."""
     tables = connection.introspection.table_names()
     bundled = [folder.name for folder in settings.CONTENT_DIR.glob("*/")]
-    data = [User.objects.all(), Course.objects.exclude(slug__in=bundled)]
+    data: list[models.QuerySet[Any]] = [
+        User.objects.all(),
+        Course.objects.exclude(slug__in=bundled),
+        Baseline.objects.exclude(name=Baseline.BUNDLED),  # something was imported by hand
+    ]
     return any(rows.model._meta.db_table in tables and rows.exists() for rows in data)
 
 

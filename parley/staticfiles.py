@@ -7,6 +7,9 @@ from django.contrib.staticfiles.finders import get_finders
 from django.core.management import call_command
 from whitenoise.storage import CompressedManifestStaticFilesStorage
 
+# htmx's extensions import a module that is not a file, and Parley uses none of them.
+UNUSED = ["django_htmx/ext/*"]
+
 
 class Storage(CompressedManifestStaticFilesStorage):
     support_js_module_import_aggregation = True
@@ -25,5 +28,7 @@ def collect_static() -> None:
     stamp = settings.DATA_DIR / "static.stamp"
     manifest = settings.STATIC_ROOT / Storage.manifest_name
     if not (manifest.exists() and stamp.exists() and stamp.read_text() == digest.hexdigest()):
-        call_command("collectstatic", interactive=False, clear=True, verbosity=0)
+        call_command(
+            "collectstatic", interactive=False, clear=True, ignore_patterns=UNUSED, verbosity=0
+        )
         stamp.write_text(digest.hexdigest())
