@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
 from authoring.files.names import unused
-from authoring.files.state import DEFAULTS, CourseState, LessonState, ModuleState, digest_of
+from authoring.files.state import DEFAULTS, CourseState, LessonState, ModuleState
 from courses.models import Course
 
 Side = Literal["files", "site"]
@@ -114,13 +114,14 @@ class Merge:
                 return site
         merged = replace(site, **self._fields(place, base, files, site))
         # A draft is an edit too, unless the files bring that very text.
-        current = digest_of(site.draft) if site.draft else site.digest
-        if files.digest != site.digest:
-            seen = current if files.digest != base.digest else site.digest
-            if self._pick(place, "the text", base.digest, files.digest, seen) == files.digest:
-                merged = replace(merged, digest=files.digest, source=files.source)
-            elif files.digest != base.digest:
-                merged = replace(merged, unpublished=site.unpublished)
+        current = site.digest
+        if site.draft and files.digest not in (base.digest, site.digest):
+            current = files.digest if site.draft == files.source else UNKNOWN
+        if self._pick(place, "the text", base.digest, files.digest, current) != files.digest:
+            # Whether the files' text is a draft says nothing about the site's.
+            merged = replace(merged, unpublished=site.unpublished)
+        elif files.digest != site.digest:
+            merged = replace(merged, digest=files.digest, source=files.source)
         return replace(merged, path=files.path if files.path != base.path else site.path)
 
     def _modules(self, lessons: dict[int, LessonState]) -> dict[int, ModuleState]:

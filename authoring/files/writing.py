@@ -1,0 +1,125 @@
+"""Writing course.yml, and putting a course's files into a folder."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pathspec import GitIgnoreSpec
+
+from authoring.files.config import SETTINGS, compose_yaml, key_name, plain_number, read_config
+from authoring.files.findings import FileError, read_text
+from authoring.files.names import slugs_of
+from authoring.files.state import DEFAULTS, CourseState, LessonState, digest_of
+from courses.assets import is_course_path
+from markup.front import read_front_matter
+
+MARK_COMMENT = "# Tells the next import which version of the site these files started from.\n"
+
+
+def write_config(
+    original: bytes, state: CourseState, paths: list[str], outline: bool = False, exported: str = ""
+) -> bytes:
+    """The course.yml for `state`. What still holds in the `original` stays, comments included."""
+    before = read_config("course.yml", original)
+    stated = DEFAULTS | before.settings
+    values = {
+        name: state.settings[name] for name in SETTINGS if state.settings[name] != stated.get(name)
+    }
+    if "pass_mark" in values:
+        values["pass_mark"] = plain_number(values["pass_mark"])
+    # Something made in the browser may have the very name that the author's files leave out.
+    exclude = [
+        p for p in before.exclude if not any(GitIgnoreSpec.from_lines([p]).match_files(paths))
+    ]
+    if any(GitIgnoreSpec.from_lines(before.exclude).match_files(paths)):
+        values["exclude"] = exclude
+    if outline:
+        values["outline"] = _outline(state)
+    text = _without_keys(original, {*values, "outline", "exported"})
+    text += _dump(values) if values else ""
+    return (text + (MARK_COMMENT + _dump({"exported": exported}) if exported else "")).encode()
+
+
+def _dump(values: dict[str, Any]) -> str:
+    return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=1000)
+
+
+def _without_keys(original: bytes, names: set[str]) -> str:
+    root = compose_yaml("course.yml", original)
+    if not isinstance(root, yaml.MappingNode):
+        return ""
+    kept = [(key, value) for key, value in root.value if key_name(key.value) not in names]
+    lines = read_text("course.yml", original).replace(MARK_COMMENT, "\0\n").split("\n")
+    if root.flow_style or root.start_mark.column or "..." in lines or "&" in "".join(lines):
+        # Such a file cannot be changed line by line.
+        return (
+            str(yaml.serialize(yaml.MappingNode(root.tag, kept), allow_unicode=True))
+            if kept
+            else ""
+        )
+    starts = [key.start_mark.line for key, _ in root.value]
+    for (key, _), start, end in zip(root.value, starts, [*starts[1:], len(lines)], strict=True):
+        if key_name(key.value) in names:
+            lines[start:end] = [line if line.startswith("#") else "\0" for line in lines[start:end]]
+    return "\n".join(line for line in lines if line != "\0").rstrip("\n").removeprefix(
+        "\n"
+    ) + "\n" * bool(kept)
+
+
+def _outline(state: CourseState) -> list[dict[str, Any]]:
+    slugs = slugs_of([lesson.path for lesson in state.lessons.values()])
+    outline = []
+    for key, members in state.lessons_by_module().items():
+        module = state.modules[key]
+        fields = {"title": module.title, "folder": module.path, "unpublished": module.unpublished}
+        lessons = [_entry(state.lessons[pk], slugs) for pk in members]
+        outline.append({name: x for name, x in fields.items() if x} | {"lessons": lessons})
+    return outline
+
+
+def _entry(lesson: LessonState, slugs: dict[str, str]) -> str | dict[str, Any]:
+    entry: dict[str, Any] = {}
+    if lesson.slug != slugs[lesson.path]:
+        entry["slug"] = lesson.slug
+    if lesson.unpublished != read_front_matter(lesson.source).draft:
+        entry["unpublished"] = lesson.unpublished
+    if lesson.attachments:
+        entry["attachments"] = list(lesson.attachments)
+    return {"file": lesson.path} | entry if entry else lesson.path
+
+
+def write_folder(
+    root: Path, files: dict[str, bytes], known: Collection[tuple[str, str]], force: bool = False
+) -> list[str]:
+    """Write `files`, and remove those that have left the course. Return what was removed.
+
+    Only a file that is `known`, by its path and digest, is replaced or removed without `force`.
+    """
+    root = root.resolve()
+    found = {}
+    for path in files.keys() | {path for path, _ in known}:
+        target = root / path
+        if not is_course_path(path) or target.resolve() != target:
+            if path in files:
+                raise FileError(
+                    str(target), 0, "This leads out of the folder. Nothing was written."
+                )
+        elif target.is_file():
+            found[path] = digest_of(target.read_bytes())
+    changed = [path for path, data in files.items() if found.get(path) != digest_of(data)]
+    foreign = sorted(path for path in changed if path in found and (path, found[path]) not in known)
+    if foreign and not force:
+        raise FileError(
+            str(root),
+            0,
+            f"Nothing was written, since the site does not have what is in {', '.join(foreign)}. "
+            "Import that first, choose another folder, or write over it with --force.",
+        )
+    removed = sorted(path for path in found.keys() - files.keys() if (path, found[path]) in known)
+    for path in removed:
+        (root / path).unlink()
+    for path in changed:
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(files[path])
+    return removed

@@ -1,0 +1,38 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from authoring.exporting import export_course
+from authoring.files.findings import FileError
+from authoring.files.writing import write_folder
+from courses.models import Course
+
+
+class Command(BaseCommand):
+    help = "Write a course as a folder that can be imported again."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug", metavar="COURSE")
+        parser.add_argument("folder", metavar="DIR", type=Path)
+        parser.add_argument(
+            "--force", action="store_true", help="write over files that the site has never seen"
+        )
+
+    def handle(self, *, slug: str, folder: Path, force: bool, **options: Any) -> None:
+        course = Course.objects.filter(slug=slug).first()
+        if course is None:
+            slugs = ", ".join(Course.objects.values_list("slug", flat=True)) or "none yet"
+            raise CommandError(f"There is no course “{slug}”. Courses: {slugs}.")
+        export = export_course(course)
+        try:
+            removed = write_folder(folder, export.files, export.known, force)
+        except FileError as error:
+            raise CommandError(error) from None
+        except OSError as error:
+            raise CommandError(f"{error.filename or folder}: {error.strerror}.") from None
+        for line in [*export.notes, *(f"Removed {path}" for path in removed)]:
+            self.stdout.write(line)
+        self.stdout.write(f"Wrote “{course.title}” to {folder}.")
