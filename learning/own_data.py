@@ -22,6 +22,8 @@ PLAIN_RECORDS = {
     "playground.LabAttempt": ("labs", *LESSON, "lab", "success", "mistake", "created_at"),
     "learning.Certificate": ("certificates", "id", "course_title", "lessons", "issued_at"),
     "authoring.WorkingCopy": ("working_copies", *LESSON, "source", "saved_at"),
+    "teaching.Invitation": ("invitations_made", "course__title", "kind", "created_at"),
+    "teaching.Regrade": ("regrades_made", *LESSON, "created_at"),
     "account.EmailAddress": ("email_addresses", "email", "verified"),
     "socialaccount.SocialAccount": ("linked_sign_ins", "provider", "uid", "extra_data"),
 }

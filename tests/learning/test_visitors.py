@@ -48,7 +48,9 @@ def test_visitor_attempts_follow_the_ones_in_the_account(client, learner, course
     LessonPage(client, lesson).submit("Wrong 1a")
     page = LessonPage(Client(), lesson).submit("Right 1")
 
-    page.client.post("/accounts/login/", {"login": learner.email, "password": PASSWORD}, follow=True)
+    page.client.post(
+        "/accounts/login/", {"login": learner.email, "password": PASSWORD}, follow=True
+    )
 
     assert list(learner.attempts.order_by("number").values_list("right", flat=True)) == [0, 1]
 
