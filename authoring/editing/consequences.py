@@ -1,0 +1,110 @@
+"""What publishing a text would mean for the people who take the lesson."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from django.db.models import Count
+from django.template.defaultfilters import pluralize
+from django.utils.text import Truncator
+
+from courses.models import Lesson
+from markup.document import Document, Question
+from quizzes.grading import is_right
+from quizzes.models import Answer
+from quizzes.questions import match_questions
+
+
+@dataclass(frozen=True)
+class Consequence:
+    """A weighty one makes "Publish" stop and ask."""
+
+    text: str
+    weighty: bool = False
+
+
+def consequences_of(lesson: Lesson, document: Document) -> list[Consequence]:
+    found = []
+    if document.front.draft:
+        text = "The front matter says “draft: true”. Publishing changes that to “draft: false”."
+        found.append(Consequence(text, weighty=True))
+    if lesson.archived:
+        found.append(Consequence("The lesson is archived, and stays hidden until it is restored."))
+    elif lesson.module.unpublished or lesson.module.archived:
+        found.append(Consequence("The lesson stays hidden for as long as its module is."))
+    elif lesson.published_id is None:
+        found.append(Consequence("The lesson appears in the course and counts towards progress."))
+    return found + _for_questions(lesson, document.questions) + _for_rules(lesson, document)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{pluralize(number)}"
+
+
+def _quoted(question: Question) -> str:
+    return f"“{Truncator(' '.join(question.prompt.split())).chars(60)}”"
+
+
+def _key_changed(old: Question, new: Question) -> bool:
+    """Mending a typo in the right choice does not change which choice is right."""
+    if old.blanks or new.blanks:
+        return not (old.blanks and new.blanks and is_right(new, old.blanks))
+    was = {choice.text: choice.right for choice in old.choices}
+    if len(old.key) != len(new.key):
+        return True
+    for choice in new.choices:
+        twins = [choice.text] if choice.text in was else get_close_matches(choice.text, was, 1, 0.8)
+        if choice.right != (bool(twins) and was[twins[0]]):
+            return True
+    return False
+
+
+def _for_questions(lesson: Lesson, contents: list[Question]) -> list[Consequence]:
+    # An unpublished lesson may have answers too, to the questions that it last showed.
+    shown = (
+        lesson.published or lesson.revisions.filter(attempts__isnull=False).order_by("id").last()
+    )
+    if shown is None:
+        return []
+    given = Answer.objects.filter(attempt__in=lesson.attempts.submitted())
+    answers = dict(given.values_list("version__question").annotate(Count("id")))
+    if not answers:
+        return []
+    before = {v.question_id: v.content for v in shown.question_versions.order_by("position")}
+    found = []
+    for question, new in zip(match_questions(lesson, contents), contents, strict=True):
+        old = before.pop(question.pk, None)
+        if old is None or question.pk not in answers:
+            continue
+        under = _count(answers[question.pk], "existing answer")
+        if _key_changed(old, new):
+            text = f"The key of {_quoted(new)} changes under {under}. "
+            found.append(Consequence(f"{text}Scores stay until an instructor regrades.", True))
+        elif old.prompt != new.prompt:
+            found.append(Consequence(f"{_quoted(new)} is reworded and keeps its {under}."))
+    for pk in filter(answers.get, before):
+        text = f"{_quoted(before[pk])} leaves the quiz, with {_count(answers[pk], 'answer')}. "
+        found.append(Consequence(f"{text}Earlier attempts keep it and their scores.", True))
+    return found
+
+
+def _for_rules(lesson: Lesson, document: Document) -> list[Consequence]:
+    if lesson.published is None:
+        return []
+    found = []
+    old, new = lesson.published.rules, document.front.quiz
+    if old.pass_mark != new.pass_mark and lesson.attempts.exists():
+        found.append(Consequence("The new pass mark applies to attempts from now on."))
+    if new.attempts and new.attempts != old.attempts:
+        spent = lesson.attempts.filter(number=new.attempts, learner__isnull=False).count()
+        if spent:
+            text = f"The limit of {_count(new.attempts, 'attempt')} is already reached by "
+            found.append(Consequence(f"{text}{_count(spent, 'learner')}.", weighty=True))
+    if under_way := lesson.attempts.open().count():
+        text = (
+            f"{_count(under_way, 'attempt')} under way will finish on the questions as they were."
+        )
+        found.append(Consequence(text))
+    if completed := lesson.completions.count():
+        text = f"The lesson stays complete for {_count(completed, 'learner')}."
+        found.append(Consequence(text))
+    return found

@@ -1,0 +1,157 @@
+"""An author's text on its way from the keyboard to a revision, with nothing lost on the way."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+from django.db import transaction
+
+from accounts.models import User
+from authoring.editing.consequences import Consequence, consequences_of
+from authoring.editing.sources import without_draft
+from authoring.models import WorkingCopy
+from authoring.publishing import publish_revision, read_source, render_again, save_revision
+from courses.models import Course, Lesson, Revision
+from courses.paths import CourseFiles
+from markup.document import Document
+from markup.front import normalise
+
+
+class Overtaken(Exception):
+    """The lesson has a newer revision than the one that this text began from."""
+
+
+@dataclass
+class Draft:
+    """The text in one tab.
+
+    `stamp` names the working copy that the tab last read or wrote, so that it never
+    overwrites what the same author has typed in another.
+    """
+
+    lesson: Lesson
+    author: User
+    source: str
+    base: Revision
+    stamp: str = ""
+
+    @property
+    def changed(self) -> bool:
+        return self.source != normalise(latest_of(self.lesson).source)
+
+    @property
+    def overtaken(self) -> bool:
+        return self.changed and normalise(self.base.source) != normalise(
+            latest_of(self.lesson).source
+        )
+
+
+def latest_of(lesson: Lesson) -> Revision:
+    assert lesson.latest is not None
+    return lesson.latest
+
+
+def lock_course(course: Course) -> None:
+    """Make other authors of the course wait until this transaction ends."""
+    Course.objects.select_for_update(no_key=True).only("id").get(pk=course.pk)
+
+
+def lock_lesson(lesson: Lesson) -> None:
+    lock_course(lesson.course)
+    lesson.refresh_from_db(fields=["latest", "published", "title", "slug", "path"])
+
+
+def read(lesson: Lesson, source: str) -> Document:
+    return read_source(source, lesson.path, CourseFiles(lesson.course))
+
+
+def _stamp(source: str) -> str:
+    return sha256(source.encode()).hexdigest()
+
+
+def open_draft(lesson: Lesson, author: User) -> Draft:
+    """Return what the author last typed here, or else the latest revision."""
+    if copy := lesson.working_copies.filter(author=author).select_related("base").first():
+        return Draft(lesson, author, copy.source, copy.base, _stamp(copy.source))
+    latest = latest_of(lesson)
+    return Draft(lesson, author, normalise(latest.source), latest)
+
+
+@transaction.atomic
+def autosave(draft: Draft) -> bool:
+    """Store the text as its author's working copy, unless that holds another tab's text."""
+    lock_lesson(draft.lesson)
+    copies = draft.lesson.working_copies.filter(author=draft.author)
+    stored = copies.values_list("source", flat=True).first()
+    if stored is not None and stored != draft.source and _stamp(stored) != draft.stamp:
+        return not draft.changed
+    if draft.changed and draft.source != normalise(draft.base.source):
+        values = {"source": draft.source, "base": draft.base}
+        WorkingCopy.objects.update_or_create(values, lesson=draft.lesson, author=draft.author)
+        draft.stamp = _stamp(draft.source)
+    else:
+        copies.delete()
+        draft.stamp = ""
+    return True
+
+
+def discard(draft: Draft) -> None:
+    """Go back to the latest revision."""
+    draft.base = latest_of(draft.lesson)
+    draft.source = normalise(draft.base.source)
+    autosave(draft)
+
+
+@transaction.atomic
+def save_draft(draft: Draft, document: Document, note: str = "") -> None:
+    """Make a revision of the text, which `document` is read from, if it has changed."""
+    lock_lesson(draft.lesson)
+    if draft.overtaken:
+        raise Overtaken
+    if draft.changed:
+        save_revision(draft.lesson, draft.source, document, draft.author, note)
+    draft.base = latest_of(draft.lesson)
+    autosave(draft)
+
+
+def agreement(consequences: list[Consequence]) -> str:
+    """Name the weighty consequences, so that a yes holds only for those that were shown."""
+    weighty = [consequence.text for consequence in consequences if consequence.weighty]
+    return _stamp("".join(weighty)) if weighty else ""
+
+
+@transaction.atomic
+def publish_draft(draft: Draft, document: Document, agreed: str = "") -> bool:
+    """Save the text, and publish it unless it has errors or consequences not yet `agreed` to."""
+    lesson = draft.lesson
+    unchanged = not draft.changed
+    save_draft(draft, document)
+    if document.errors:
+        return False
+    if lesson.published_id == draft.base.pk and not document.front.draft:
+        return True
+    if agreement(consequences_of(lesson, document)) not in ("", agreed):
+        return False
+    if document.front.draft:
+        draft.source = without_draft(draft.source)
+        document = read(lesson, draft.source)
+        save_draft(draft, document)
+    elif unchanged:
+        # Images and linked lessons may have changed since this revision was saved.
+        render_again(draft.base, CourseFiles(lesson.course))
+        draft.base.refresh_from_db()
+    draft.base.lesson = lesson
+    publish_revision(draft.base, document)
+    return True
+
+
+@transaction.atomic
+def restore_revision(revision: Revision, author: User, note: str) -> None:
+    """Make an earlier text the latest draft. What the author was typing enters the history."""
+    lesson = revision.lesson
+    lock_lesson(lesson)
+    draft = open_draft(lesson, author)
+    for source, why in (draft.source, "Typed before a restore"), (revision.source, note):
+        draft.source, draft.base = normalise(source), latest_of(lesson)
+        if draft.changed:
+            save_revision(lesson, source, read(lesson, source), author, why)
+    lesson.working_copies.filter(author=author).delete()

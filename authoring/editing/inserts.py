@@ -1,0 +1,94 @@
+"""Markdown that the editor writes for its author: starting blocks, images and question banks."""
+
+import posixpath
+from dataclasses import dataclass
+from hashlib import sha256
+from urllib.parse import quote
+
+from django.utils.text import slugify
+
+from authoring.editing.sources import escaped
+from courses.assets import AssetError, image_size, store_asset
+from courses.models import Lesson
+
+IMAGE_TYPES = {".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
+
+
+@dataclass(frozen=True)
+class Snippet:
+    """`select` is the part of `text` that the author will want to type over first."""
+
+    label: str
+    select: str
+    text: str
+
+
+SNIPPETS = [
+    Snippet(
+        "Question",
+        "What do you want to ask?",
+        """\
+<quiz>
+What do you want to ask?
+- [x] The right choice
+- [ ] A wrong choice
+> Why this choice is wrong.
+- [ ] Another wrong choice
+
+The explanation, shown after answering.
+</quiz>""",
+    ),
+    Snippet(
+        "Playground",
+        "build_report",
+        """\
+```playground
+call: build_report
+client: [io.modelcontextprotocol/tasks]
+server: [io.modelcontextprotocol/tasks]
+```""",
+    ),
+    Snippet(
+        "Lab",
+        "Get a call rejected",
+        """\
+```playground
+title: Get a call rejected
+call: add
+client: []
+goal:
+  - say: Make the server answer with error -32021.
+    when: {response.error.code: -32021}
+    hint: One tool cannot run without Tasks.
+    solution: {call: run_import}
+```""",
+    ),
+    Snippet("Callout", "What should stand out.", "> [!NOTE]\n> What should stand out."),
+    Snippet("Table", "Term", "| Term | Meaning |\n| --- | --- |\n| Client | Sends requests |"),
+    Snippet(
+        "Diagram",
+        "A request and its response",
+        """\
+```mermaid
+sequenceDiagram
+  accTitle: A request and its response
+  Client->>Server: Request
+  Server-->>Client: Response
+```""",
+    ),
+]
+
+
+def add_image(lesson: Lesson, name: str, data: bytes) -> str:
+    """Store an image and return its Markdown. It never replaces another of the same name."""
+    stem, suffix = posixpath.splitext(name)
+    suffix = suffix.lower()
+    readable = b"<svg" in data if suffix == ".svg" else image_size(data)[0]
+    if suffix not in IMAGE_TYPES or not readable:
+        raise AssetError(f"{name} is not a PNG, JPEG, GIF, WebP, AVIF, BMP or SVG image.")
+    slug = slugify(stem, allow_unicode=True)[:40] or "image"
+    path = f"images/{slug}-{sha256(data).hexdigest()[:8]}{suffix}"
+    store_asset(lesson.course, path, data)
+    # A pasted image is always called "image", which describes nothing.
+    alternative = "" if slug == "image" else escaped(stem.replace("_", " ").replace("-", " "))
+    return f"![{alternative}]({quote('../' * lesson.path.count('/') + path)})"

@@ -1,0 +1,165 @@
+"""The editor's page. With its script, the same actions answer with only what changed."""
+
+from typing import Any
+
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_http_methods
+
+from authoring.banks import BankError, read_bank
+from authoring.editing import drafts
+from authoring.editing.consequences import consequences_of
+from authoring.editing.differences import combine, compare
+from authoring.editing.drafts import Draft, latest_of
+from authoring.editing.inserts import SNIPPETS, add_image
+from authoring.linting import lint_lesson
+from authoring.publishing import read_source
+from authoring.views.access import get_own_lesson, signed_in_user
+from courses.assets import MAX_ASSET_BYTES, AssetError
+from courses.models import Lesson
+from courses.paths import CourseFiles
+from learning.body import preview_body
+from markup.front import normalise
+
+Context = dict[str, Any]
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@cache_control(private=True, no_store=True)
+def edit(request: HttpRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
+    scripted = "HX-Request" in request.headers
+    if "source" in request.POST and not scripted and not request.user.is_authenticated:
+        # A redirect to the sign-in page would drop the text.
+        return render(request, "authoring/signed_out.html", {"source": request.POST["source"]})
+    lesson = get_own_lesson(request, course_slug, lesson_slug)
+    if request.method == "POST":
+        draft = _posted_draft(request, lesson)
+        context = _act(request, draft)
+    else:
+        draft = drafts.open_draft(lesson, signed_in_user(request))
+        context = {"resumed": draft.changed}
+    context |= {"course": lesson.course, "lesson": lesson, "draft": draft}
+    if draft.overtaken:
+        context["rows"] = compare(draft.base.source, latest_of(lesson).source)
+    if scripted:
+        return render(request, "authoring/edit.html#reply", context)
+    context |= _preview(request, lesson, draft.source) | {"snippets": SNIPPETS}
+    return render(request, "authoring/edit.html", context)
+
+
+def _posted_draft(request: HttpRequest, lesson: Lesson) -> Draft:
+    if "source" not in request.POST:
+        raise BadRequest("The form has no text.")
+    base_id = request.POST.get("base", "")
+    known = base_id.isdecimal() and len(base_id) < 19
+    # A text of unknown origin is taken to be as old as can be, so that it replaces nothing.
+    base = lesson.revisions.filter(pk=base_id).first() if known else None
+    return Draft(
+        lesson,
+        signed_in_user(request),
+        source=normalise(request.POST["source"]),
+        base=base or lesson.revisions.earliest("id"),
+        stamp=request.POST.get("stamp", ""),
+    )
+
+
+def _act(request: HttpRequest, draft: Draft) -> Context:
+    """Do what the button asks. Whatever is not a revision afterwards is the working copy."""
+    action, lesson = request.POST.get("action", "save"), draft.lesson
+    context: Context = {}
+    sent = draft.source
+    try:
+        if action == "overwrite" and request.POST.get("seen") == str(lesson.latest_id):
+            draft.base = latest_of(lesson)
+        if action in ("save", "overwrite"):
+            context["saved"] = "new" if draft.changed else "same"
+            drafts.save_draft(draft, drafts.read(lesson, draft.source))
+        elif action == "publish":
+            context = _publish(request, draft)
+        elif action == "attach":
+            context = _attach(request, draft)
+        elif action == "discard":
+            drafts.discard(draft)
+        elif action == "combine":
+            context = _combine(draft)
+    except drafts.Overtaken:
+        context = {"stopped": True}
+    return context | {"unsaved": not drafts.autosave(draft), "replace": draft.source != sent}
+
+
+def _publish(request: HttpRequest, draft: Draft) -> Context:
+    document = drafts.read(draft.lesson, draft.source)
+    if drafts.publish_draft(draft, document, request.POST.get("agreed", "")):
+        return {
+            "published": True,
+            "live": draft.lesson.course.lessons.live().contains(draft.lesson),
+        }
+    if document.errors:
+        return {"errors": document.errors}
+    consequences = consequences_of(draft.lesson, document)
+    return {"to_agree": consequences, "agreed": drafts.agreement(consequences)}
+
+
+def _combine(draft: Draft) -> Context:
+    latest = latest_of(draft.lesson)
+    draft.source, overlaps = combine(draft.base.source, latest.source, draft.source)
+    draft.base = latest
+    return {"combined": True, "overlaps": overlaps}
+
+
+def _attach(request: HttpRequest, draft: Draft) -> Context:
+    upload = request.FILES.get("image") or request.FILES.get("bank")
+    if upload is None:
+        return {"refusal": "Choose a file first.", "insert": ""}
+    name, data, bank = upload.name or "", upload.read(MAX_ASSET_BYTES + 1), None
+    try:
+        if len(data) > MAX_ASSET_BYTES:
+            raise AssetError(f"{name} is larger than {MAX_ASSET_BYTES // 10**6} MB.")
+        if "image" in request.FILES:
+            text = add_image(draft.lesson, name, data)
+        else:
+            bank = read_bank(name, data)
+            text = bank.markdown()
+    except AssetError as error:
+        return {"refusal": str(error), "insert": ""}
+    except BankError as error:
+        return {"refusal": f"{name}, line {error.line}: {error.message}", "insert": ""}
+    if text and "HX-Request" not in request.headers:
+        draft.source = f"{draft.source.rstrip()}\n\n{text.rstrip()}\n"
+    return {"insert": text, "bank": bank}
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@cache_control(private=True, no_store=True)
+def preview(request: HttpRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
+    """Show the posted text, or else the author's working copy. Nothing is stored."""
+    lesson = get_own_lesson(request, course_slug, lesson_slug)
+    source = request.POST.get("source")
+    if source is None:
+        source = drafts.open_draft(lesson, signed_in_user(request)).source
+    answers = request.POST if "ticket" in request.POST else None
+    context = {"course": lesson.course, "lesson": lesson}
+    template = "edit.html#previewed" if "HX-Request" in request.headers else "preview.html"
+    return render(
+        request, f"authoring/{template}", context | _preview(request, lesson, source, answers)
+    )
+
+
+def _preview(
+    request: HttpRequest, lesson: Lesson, source: str, answers: QueryDict | None = None
+) -> Context:
+    files = CourseFiles(lesson.course)
+    document = read_source(source, lesson.path, files)
+    url = reverse("authoring:preview", args=[lesson.course.slug, lesson.slug])
+    is_published = lesson.published and normalise(lesson.published.source) == normalise(source)
+    return {
+        "title": document.title or lesson.title,
+        "body": preview_body(request, lesson.course, document, url, answers),
+        "problems": sorted(lint_lesson(document, lesson.path, files), key=lambda p: not p.error),
+        "consequences": []
+        if is_published or document.errors
+        else consequences_of(lesson, document),
+    }

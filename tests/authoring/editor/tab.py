@@ -1,0 +1,57 @@
+"""The editor as a browser without JavaScript uses it, and other steps that tests share."""
+
+import io
+import re
+from html import unescape
+
+from django.urls import reverse
+from PIL import Image
+
+from tests.factories import client_of
+
+
+def url_of(name, lesson, *more):
+    return reverse(f"authoring:{name}", args=[lesson.course.slug, lesson.slug, *more])
+
+
+def hidden_fields(html):
+    pairs = re.findall(r'<input type="hidden" name="([^"]+)" value="([^"]*)"', html)
+    return {unescape(name): unescape(value) for name, value in pairs}
+
+
+def words(response):
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", response.text)).split())
+
+
+class Tab:
+    def __init__(self, user, lesson):
+        self.client, self.url = client_of(user), url_of("edit", lesson)
+        self._show(self.client.get(self.url))
+
+    def _show(self, response):
+        assert response.status_code == 200
+        form = response.text.partition('id="p-editor"')[2].partition("</form>")[0]
+        self.fields, self.words = hidden_fields(form), words(response)
+        self.text = unescape(re.search(r"<textarea[^>]*>\n(.*?)</textarea>", form, re.S)[1])
+        return self.words
+
+    def press(self, action, text=None, **files):
+        source = (self.text if text is None else text).replace("\n", "\r\n")
+        data = self.fields | {"action": action, "source": source} | files
+        return self._show(self.client.post(self.url, data))
+
+
+def take_quiz(learner, lesson):
+    """Submit the first choice shown for each question."""
+    client = client_of(learner)
+    page = client.get(lesson.get_absolute_url()).text
+    picks = dict.fromkeys(re.findall(r'name="(q\d+)"', page), "0")
+    url = reverse("learning:quiz", args=[lesson.course.slug, lesson.slug])
+    client.post(url, hidden_fields(page) | picks)
+    return lesson.attempts.submitted().get(learner=learner)
+
+
+def png(colour="steelblue"):
+    stream = io.BytesIO()
+    Image.new("RGB", (120, 40), colour).save(stream, "PNG")
+    return stream.getvalue()
