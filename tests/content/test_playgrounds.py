@@ -1,0 +1,34 @@
+import pytest
+import yaml
+
+from tests.content.course import LESSONS
+from tests.playground.player import play, solve
+
+pytestmark = pytest.mark.usefixtures("sandbox")
+
+BLOCKS = {
+    f"{name}:{block.line}": block.source
+    for name, lesson in LESSONS.items()
+    for block in lesson.playgrounds
+}
+GOALS = {place: yaml.safe_load(source).get("goal") for place, source in BLOCKS.items()}
+LABS = [place for place in BLOCKS if GOALS[place]]
+
+
+def test_every_lesson_has_a_lab():
+    assert {place.split(":")[0] for place in LABS} == set(LESSONS)
+
+
+@pytest.mark.parametrize("place", BLOCKS)
+def test_block_plays_and_its_start_solves_nothing(place):
+    run = play(BLOCKS[place])
+
+    assert run.exchanges
+    assert run.verdict.kind != "no-reply"
+    if goal := GOALS[place]:
+        assert run.steps_met < len(goal)
+
+
+@pytest.mark.parametrize("place", LABS)
+def test_lab_can_be_solved(place):
+    assert solve(BLOCKS[place])
