@@ -1,4 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from playground import views
 
 app_name = "playground"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.workbench, name="workbench"),
+    path("send/", views.send, name="send"),
+    path("resume/", views.resume, name="resume"),
+    path("app/", views.app, name="app"),
+]

@@ -1,0 +1,123 @@
+"""An MCP client that records each message. It keeps nothing between requests to the site."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from playground import connection, messages
+from playground.exchanges import Exchange, Kind, Message, Party, Request
+from playground.jsontext import dig, dumps, loads_or_none
+from playground.protocol import LISTEN
+from playground.setups import Setup
+
+REPLY_SECONDS = 10.0
+LISTEN_SECONDS = 8.0
+
+
+@dataclass
+class Client:
+    caller: connection.Caller
+    setup: Setup
+    last_id: int = 0
+    token: str = ""
+    advertised: dict[str, Any] | None = None
+    handshake: Exchange | None = None
+    listen_seconds: float = LISTEN_SECONDS
+    log: list[Message] = field(default_factory=list)
+    exchanges: list[Exchange] = field(default_factory=list)  # in the order that they ended
+
+    def next_id(self) -> int:
+        self.last_id += 1
+        return self.last_id
+
+    def prepare(
+        self, method: str, params: dict[str, Any], headers: Sequence[tuple[str, str]] = ()
+    ) -> Request:
+        message = messages.modern(self.setup, method, params, self.next_id())
+        return self.post(message, [*messages.headers_for(message), *headers])
+
+    def post(self, message: dict[str, Any], headers: connection.Headers) -> Request:
+        bearer = [("Authorization", f"Bearer {self.token}")] if self.token else []
+        return Request("POST", self.setup.target, headers + bearer, dumps(message))
+
+    def call(self, method: str, params: dict[str, Any]) -> Exchange:
+        return self.send(self.prepare(method, params))
+
+    def send(self, request: Request, party: Party = Party.SERVER) -> Exchange:
+        return list(self.stream(request, party))[-1].exchange
+
+    def stream(self, request: Request, party: Party = Party.SERVER) -> Iterator[Message]:
+        """Send a request, and yield it and each answer once they are in the log."""
+        exchange = Exchange(request, party, advertised=self.advertised, handshake=self.handshake)
+        for message in self._converse(exchange):
+            self.log.append(message)
+            yield message
+        self.exchanges.append(exchange)
+
+    def _converse(self, exchange: Exchange) -> Iterator[Message]:
+        sent, started = exchange.sent, time.monotonic()
+        listening = exchange.method == LISTEN
+        seconds = self.listen_seconds if listening else REPLY_SECONDS
+        silence = max(seconds / 2, 1.5) if listening else seconds
+        request = Message(exchange, Kind.REQUEST, sent.body, exchange.request)
+        try:
+            body = sent.body.encode()
+            with connection.send(
+                self.caller, sent.http_method, sent.target, sent.headers, body, timeout=silence
+            ) as reply:
+                exchange.sent = replace(sent, headers=reply.sent_headers)
+                exchange.status, exchange.reason = reply.status, reply.reason
+                exchange.response_headers = reply.headers
+                yield request
+                yield from _answers(exchange, reply, started, seconds)
+        except connection.SandboxTimeout:
+            if exchange.status is None:
+                yield request
+            if listening and exchange.events:
+                yield Message(exchange, Kind.NOTE, "The client closed the stream.")
+            else:
+                yield _fail(exchange, f"No answer came in {seconds:g} seconds.")
+        except connection.SandboxError as error:
+            yield _fail(exchange, str(error))
+
+
+def _fail(exchange: Exchange, why: str) -> Message:
+    exchange.failure = why
+    return Message(exchange, Kind.NOTE, why)
+
+
+def _answers(
+    exchange: Exchange, reply: connection.Reply, started: float, seconds: float
+) -> Iterator[Message]:
+    if reply.is_stream:
+        parts = _events(reply, started + seconds)
+    else:
+        body = reply.read().decode(errors="replace")
+        parts = iter([(body, body)])
+    for index, (text, data) in enumerate(parts):
+        value = loads_or_none(data)
+        is_event = reply.is_stream and dig(value, "method") is not None
+        if is_event:
+            exchange.events.append(value)
+        else:
+            exchange.response = value
+        kind = Kind.EVENT if is_event else Kind.RESPONSE
+        elapsed = round((time.monotonic() - started) * 1000)
+        yield Message(exchange, kind, text, value, with_headers=index == 0, milliseconds=elapsed)
+    if reply.is_stream and exchange.response is None:
+        yield _fail(exchange, "The stream ended with no answer.")
+
+
+def _events(chunks: Iterable[bytes], deadline: float) -> Iterator[tuple[str, str]]:
+    """Yield the text and the data of each server-sent event that has any."""
+    rest = b""
+    for chunk in chunks:
+        *events, rest = re.split(rb"\r?\n\r?\n", rest + chunk)
+        for event in events:
+            lines = [line[5:].strip() for line in event.splitlines() if line.startswith(b"data:")]
+            if data := b"\n".join(lines):
+                yield event.decode(errors="replace"), data.decode(errors="replace")
+        if time.monotonic() > deadline:
+            raise connection.SandboxTimeout

@@ -1,0 +1,164 @@
+"""Recorded messages as the rows of a sequence diagram."""
+
+import secrets
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from django.urls import reverse
+from django.utils.safestring import SafeString
+
+from playground import connection
+from playground.catalogue import EXTENSIONS
+from playground.exchanges import Exchange, Kind, Message, Party, Request, decode_token
+from playground.highlighting import headers_html, json_html
+from playground.jsontext import children, dig, dig_object, dig_text, dumps
+from playground.messages import raw_parts
+from playground.protocol import OLD_VERSION, VERSION
+from playground.runs import Run
+from playground.setups import Keys
+
+_TOKEN_KEYS = ("id_token", "access_token", "assertion", "subject_token")
+
+
+@dataclass
+class Row:
+    kind: str
+    title: str
+    gist: str = ""
+    route: str = ""  # the direction, in words
+    lanes: str = ""  # the lifelines that the arrow joins, left one first
+    failed: bool = False
+    time: str = ""
+    head: SafeString | None = None
+    body: SafeString | None = None
+    wire: str = ""
+    tokens: Sequence[tuple[str, SafeString]] = ()
+    curl: str = ""
+    raw_link: str = ""
+    is_open: bool = False
+    id: str = field(default_factory=lambda: f"p-{secrets.token_hex(5)}")
+
+
+def rows(run: Run, log: Sequence[Message]) -> list[Row]:
+    parties = run.parties
+    drawn = [_row(message, parties, run.caller.origin) for message in log]
+    for row, message in zip(drawn, log, strict=True):
+        decisive = message.exchange.verdict and message.kind == Kind.RESPONSE
+        row.is_open = bool(decisive and run.next is None and not message.exchange.events)
+    return drawn
+
+
+def columns(run: Run) -> list[tuple[str, list[Row]]]:
+    """Return the run's diagrams with their captions: two for "then and now", or else one."""
+    if run.setup.version != "both" or run.setup.raw:
+        return [("", rows(run, run.log))]
+    split = max(
+        (i + 1 for i, message in enumerate(run.log) if message.exchange.handshake), default=0
+    )
+    then, now = rows(run, run.log[:split]), rows(run, run.log[split:])
+    return [(f"Then: {OLD_VERSION}", then), (f"Now: {VERSION}", now)]
+
+
+def _row(message: Message, parties: list[Party], origin: str) -> Row:
+    exchange, marks = message.exchange, message.exchange.marks
+    if message.kind == Kind.NOTE:
+        return Row(message.kind, message.text, failed=bool(exchange.failure))
+    row = _request(exchange, origin) if message.kind == Kind.REQUEST else _answer(message)
+    row.lanes = f"{parties.index(Party.CLIENT)}-{parties.index(exchange.party)}"
+    row.wire = message.text
+    row.body = None if message.value is None else json_html(message.value, marks)
+    tokens = {key: dig_text(message.value, key) for key in _TOKEN_KEYS}
+    if message.kind == Kind.REQUEST:
+        tokens["Bearer token"] = exchange.bearer_token
+    decoded = {name: decode_token(token) for name, token in tokens.items() if token}
+    row.tokens = [(name, json_html(parts, marks)) for name, parts in decoded.items() if parts]
+    return row
+
+
+def _request(exchange: Exchange, origin: str) -> Row:
+    sent = exchange.sent
+    name = "" if exchange.method.startswith("tasks/") else _short(exchange.name)
+    title = f"{_short(exchange.method)} {name}".strip()
+    gist = dig_text(exchange.request, "grant_type").rpartition(":")[2]
+    if exchange.declared and exchange.handshake in (None, exchange):
+        gist = f"declares {_names(exchange.declared)}"
+    own = [(name, value) for name, value in sent.headers if name.lower() not in connection.WITHHELD]
+    editable = replace(sent, headers=own)
+    if exchange.method:
+        editable = replace(editable, body=dumps(exchange.request, indent=2))
+    return Row(
+        Kind.REQUEST,
+        title or f"{sent.http_method} {urlsplit(sent.target).path}",
+        gist,
+        f"Client to {exchange.party.lower()}",
+        head=headers_html(f"{sent.http_method} {sent.target}", sent.headers, exchange.marks),
+        curl=curl(replace(sent, headers=own), origin),
+        raw_link=link_to({"raw": raw_parts(editable)}),
+    )
+
+
+def _answer(message: Message) -> Row:
+    exchange, value = message.exchange, message.value
+    status = f"{exchange.status} {exchange.reason}"
+    row = Row(message.kind, status, route=f"{exchange.party} to client")
+    row.time = f"{message.milliseconds:,} ms"
+    if message.with_headers:
+        row.head = headers_html(f"HTTP {status}", exchange.response_headers, exchange.marks)
+    if message.kind == Kind.EVENT:
+        row.title, row.gist = dig_text(value, "method"), _gist(dig_object(value, "params"))
+    elif not exchange.succeeded:
+        code, error = exchange.error_code, dig(value, "error")
+        row.gist = _short(f"{code} {dig_text(error, 'message')}" if code else str(error or ""))
+        row.failed = True
+    else:
+        row.gist = _gist(exchange.result) or next((k for k in _TOKEN_KEYS if dig(value, k)), "")
+        row.failed = bool(exchange.result.get("isError"))
+    return row
+
+
+def _gist(result: dict[str, Any]) -> str:
+    """Say in a few words what a result or a notification holds."""
+    if "capabilities" in result:
+        return f"has {_names(dig_object(result, 'capabilities', 'extensions'))}"
+    if "taskId" in result:
+        said = _gist(dig_object(result, "result"))
+        return f"task {result.get('status')}{': ' if said else ''}{said}"
+    if "progress" in result:
+        return f"{result['progress']} of {result.get('total', '?')}"
+    if content := children(result.get("content")):
+        return (
+            f"{'isError ' if result.get('isError') else ''}“{_short(dig_text(content[0], 'text'))}”"
+        )
+    if values := dig(result, "completion", "values"):
+        return _short(dumps(values))
+    counts = (f"{key}: {len(value)}" for key, value in result.items() if isinstance(value, list))
+    return next(counts, "") or dig_text(result, "uri") or dig_text(result, "resultType")
+
+
+def _names(extensions: dict[str, Any]) -> str:
+    if len(extensions) > 3:
+        return f"{len(extensions)} extensions"
+    return _short(", ".join(EXTENSIONS.get(name, name) for name in extensions)) or "no extensions"
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 60 else f"{text[:59]}…"
+
+
+def link_to(keys: Keys) -> str:
+    """Return the workbench's address with a set-up in it."""
+    return f"{reverse('playground:workbench')}?{urlencode({'setup': dumps(keys)}, safe='/:,')}"
+
+
+def curl(request: Request, origin: str) -> str:
+    """Return a POSIX shell command that sends the same request through the site."""
+    lines = [
+        f"curl -giN -X {shlex.quote(request.http_method)} {shlex.quote(origin + request.target)}"
+    ]
+    lines += [f"-H {shlex.quote(f'{name}: {value}')}" for name, value in request.headers]
+    if request.body:
+        lines.append(f"--data-raw {shlex.quote(request.body)}")
+    return " \\\n  ".join(lines)

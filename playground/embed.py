@@ -1,0 +1,54 @@
+"""The `playground` blocks of a lesson page."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+
+from django.http import HttpRequest
+from django.middleware.csrf import get_token
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from courses.models import Lesson
+from playground import forms
+from playground.blocks import read_sound_block
+from playground.labs import Lab, progress_in
+
+# Stands for the CSRF token in cached HTML. An author's text cannot hold it: `<` is escaped.
+_TOKEN = SafeString("<csrf>")
+
+
+def render_blocks(
+    request: HttpRequest, lesson: Lesson | None, sources: Sequence[str]
+) -> list[SafeString]:
+    """Return each block's HTML. With no lesson they are a preview, which stores nothing."""
+    if not sources:
+        return []
+    labs = [block.lab if (block := read_sound_block(source)) else "" for source in sources]
+    progress = progress_in(request, lesson.pk) if lesson and any(labs) else {}
+    lesson_id, token = lesson.pk if lesson else None, get_token(request)
+    blocks = (
+        _render(source, lesson_id, request.path, number, progress.get(lab, 0))
+        for number, (source, lab) in enumerate(zip(sources, labs, strict=True), start=1)
+    )
+    return [SafeString(html.replace(_TOKEN, token)) for html in blocks]
+
+
+@lru_cache(maxsize=1024)
+def _render(source: str, lesson_id: int | None, path: str, number: int, met: int) -> str:
+    block = read_sound_block(source)
+    if block is None:
+        return '<p class="notice error">This playground block has a mistake in it.</p>'
+    # What the solutions change is in view too, or the learner would have to hunt for it.
+    named = {key for keys in (block.keys, *block.solutions) for key in keys}
+    digest = hashlib.sha256(f"{number} {block.setup}".encode()).hexdigest()[:12]
+    context = {
+        "block_id": f"p-{number}",
+        "title": block.title,
+        "lab": Lab(lesson_id, block.lab, block.steps).at(met) if block.lab else None,
+        "history": f"{lesson_id}-{digest}" if lesson_id else "",
+        "form": forms.controls(forms.values_of(block.setup), named),
+        "back": f"{path}#p-{number}" if lesson_id else "",
+        "csrf_token": _TOKEN,
+    }
+    return render_to_string("playground/block.html", context)

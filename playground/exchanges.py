@@ -1,0 +1,158 @@
+"""The record of what went over the wire."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+from urllib.parse import parse_qsl
+
+import jwt
+
+from playground.jsontext import check, dig, dig_object, dig_text, loads_or_none
+from playground.protocol import CAPABILITIES_KEY, name_in
+
+Headers = list[tuple[str, str]]
+FORM_TYPE = "application/x-www-form-urlencoded"
+
+
+class Party(StrEnum):
+    APP = "App"
+    CLIENT = "Client"
+    SERVER = "Server"
+    AUTHORIZATION = "Auth server"
+    IDENTITY = "Identity provider"
+
+
+class Outcome(StrEnum):
+    ACTIVE = "active"
+    UNUSED = "unused"
+    FALLBACK = "fallback"
+    REJECTED = "rejected"
+    NOT_OFFERED = "not-offered"
+    MALFORMED = "malformed"
+    CORE = "core"
+    INPUT_REQUIRED = "input-required"
+    AUTHORIZED = "authorized"
+    UNAUTHORIZED = "unauthorized"
+    VERIFIED = "verified"
+    TAMPERED = "tampered"
+    TOOL_ERROR = "tool-error"
+    PROTOCOL_ERROR = "protocol-error"
+    HTTP_ERROR = "http-error"
+    NO_REPLY = "no-reply"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`marks` are the keys and headers that decided it. Backticks in the sentence mark code."""
+
+    kind: Outcome
+    sentence: str
+    marks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Request:
+    http_method: str
+    target: str
+    headers: Headers
+    body: str = ""
+
+
+@dataclass(eq=False)
+class Exchange:
+    """One HTTP request and all that answered it."""
+
+    sent: Request
+    party: Party = Party.SERVER
+    status: int | None = None
+    reason: str = ""
+    response_headers: Headers = field(default_factory=list)
+    response: Any = None
+    events: list[Any] = field(default_factory=list)
+    failure: str = ""  # why there is no whole answer
+    # What the client had learnt before: the server's extensions, and an old session's handshake.
+    advertised: dict[str, Any] | None = None
+    handshake: "Exchange | None" = None
+    verdict: Verdict | None = None
+    marks: tuple[str, ...] = ()
+
+    @cached_property
+    def request(self) -> Any:
+        if header(self.sent.headers, "Content-Type") == FORM_TYPE:
+            return dict(parse_qsl(self.sent.body))
+        return loads_or_none(self.sent.body)
+
+    @property
+    def method(self) -> str:
+        return dig_text(self.request, "method")
+
+    @property
+    def name(self) -> str:
+        return name_in(self.request)
+
+    @property
+    def capabilities(self) -> dict[str, Any]:
+        if self.handshake:
+            return dig_object(self.handshake.request, "params", "capabilities")
+        return dig_object(self.request, "params", "_meta", CAPABILITIES_KEY)
+
+    @property
+    def declared(self) -> dict[str, Any]:
+        return dig_object(self.capabilities, "extensions")
+
+    @property
+    def result(self) -> dict[str, Any]:
+        return dig_object(self.response, "result")
+
+    @property
+    def error_code(self) -> int | None:
+        code = dig(self.response, "error", "code")
+        return code if isinstance(code, int) else None
+
+    @property
+    def bearer_token(self) -> str:
+        scheme, _, token = header(self.sent.headers, "Authorization").partition(" ")
+        return token if scheme.lower() == "bearer" else ""
+
+    @property
+    def succeeded(self) -> bool:
+        fine = self.status is not None and self.status < 400
+        return fine and not self.failure and dig(self.response, "error") is None
+
+
+class Kind(StrEnum):
+    REQUEST = "request"
+    RESPONSE = "response"
+    EVENT = "event"
+    NOTE = "note"  # not a message: the stream was closed, or nothing came
+
+
+@dataclass(frozen=True)
+class Message:
+    """One arrow of the diagram. `text` is the body, or the stream's event, as it travelled."""
+
+    exchange: Exchange
+    kind: Kind
+    text: str
+    value: Any = None
+    with_headers: bool = False
+    milliseconds: int = 0
+
+
+def header(headers: Headers, name: str) -> str:
+    return next((value for key, value in headers if key.lower() == name.lower()), "")
+
+
+def decode_token(token: str) -> dict[str, Any] | None:
+    """Return a JWT's header and claims, unchecked: checking is the receiver's job."""
+    try:
+        parts = jwt.decode_complete(token, options={"verify_signature": False})
+    except jwt.InvalidTokenError:
+        return None
+    decoded = {"header": parts["header"], "claims": parts["payload"]}
+    try:
+        check(decoded)
+    except ValueError:
+        return None
+    return decoded

@@ -1,0 +1,171 @@
+"""What the client does when "Send" is pressed, up to the point where it must wait."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any
+
+from playground import messages, oauth
+from playground.catalogue import NEEDS_DEFINITION
+from playground.exchanges import Exchange, Outcome, Request, Verdict, header
+from playground.jsontext import children, dig, dig_object, dig_text, loads_or_none
+from playground.negotiation import stop_verdict
+from playground.protocol import APP_TYPE, OLD_VERSION, SKILLS, VERSION
+from playground.runs import Next, Run
+from playground.verdicts import digest_verdict, task_in
+
+
+def start(run: Run) -> None:
+    setup = run.setup
+    if setup.raw:
+        _send_raw(run)
+    elif setup.version == OLD_VERSION:
+        _hold_session(run)
+    elif setup.version == "both":
+        _compare(run)
+    elif _discover(run):
+        _send_request(run)
+
+
+def _send_raw(run: Run) -> None:
+    request = messages.raw_request(run.setup)
+    message = loads_or_none(request.body)
+    if messages.is_live(dig_text(message, "method"), dig(message, "params")):
+        run.wait(Next.STREAM)
+    else:
+        run.conclude(run.send(request))
+
+
+def _discover(run: Run) -> bool:
+    """Learn what the server has, getting a token if it wants one. False ends the run."""
+    discovery = _authorized(run, lambda: run.prepare("server/discover", {}))
+    if not _agree(run, discovery):
+        return False
+    if run.setup.method == "server/discover":
+        run.conclude(discovery)
+    return run.verdict is None
+
+
+def _authorized(run: Run, prepare: Callable[[], Request]) -> Exchange:
+    """Send a first request, and again with a token after a 401. Returns the last exchange."""
+    exchange = run.send(prepare())
+    if exchange.status != 401 or run.setup.auth == "none":
+        return exchange
+    try:
+        run.token = oauth.get_token(run, exchange)
+    except oauth.Stopped:
+        return run.exchanges[-1]
+    return run.send(prepare())
+
+
+def _agree(run: Run, opening: Exchange) -> bool:
+    """Take in the server's capabilities, and say whether the client goes on."""
+    if "capabilities" not in opening.result:
+        run.conclude(opening)
+        return False
+    run.advertised = opening.advertised = dig_object(opening.result, "capabilities", "extensions")
+    missing = [name for name in run.setup.client if name not in run.advertised]
+    if run.setup.client_requires and missing:
+        run.conclude(opening, stop_verdict(opening, missing[0]))
+        return False
+    return True
+
+
+def _send_request(run: Run) -> None:
+    setup, params = run.setup, messages.params_of(run.setup)
+    tools = []
+    if setup.method == "tools/call" and setup.name in NEEDS_DEFINITION:
+        tools = children(run.call("tools/list", {}).result.get("tools"))
+    tool = next((tool for tool in tools if dig(tool, "name") == setup.name), None)
+    headers = messages.argument_headers(tool, setup.arguments)
+    if setup.listen or messages.is_live(setup.method, params):
+        run.wait(Next.STREAM, headers=headers)
+    elif setup.name.startswith("skill://") and SKILLS in (run.advertised or ()):
+        _read_skill(run, params)
+    else:
+        exchange = run.send(run.prepare(setup.method, params, headers))
+        follow(run, exchange)
+        if tool and exchange.verdict and exchange.verdict.kind == Outcome.ACTIVE:
+            _load_app(run, exchange, tool, tools)
+
+
+def follow(run: Run, exchange: Exchange, polls: int = 0) -> None:
+    """Judge an answer, and see whether it leaves something to do."""
+    run.conclude(exchange)
+    run.next = None
+    result, task = exchange.result, task_in(exchange)
+    if result.get("resultType") == "input_required":
+        asked = dig_object(result, "inputRequests")
+        run.wait(Next.INPUT, asked=asked, state=result.get("requestState"))
+    elif task.get("status") == "input_required" and "inputRequests" in task:
+        run.wait(Next.INPUT, asked=dig_object(task, "inputRequests"), task=task["taskId"])
+    elif task.get("status") in ("working", "input_required"):
+        # Polling less and less often keeps a long task's diagram short.
+        delay = max(task.get("pollIntervalMs") or 0, min(400 * (polls + 1), 4000))
+        move = Next.WATCH if run.setup.follow == "listen" else Next.POLL
+        run.wait(move, task=task["taskId"], polls=polls, delay=delay)
+
+
+def _read_skill(run: Run, params: dict[str, Any]) -> None:
+    skills = children(run.call("skills/list", {}).result.get("skills"))
+    files = [file for skill in skills for file in children(dig(skill, "resources"))]
+    listed = next((file for file in files if dig(file, "uri") == run.setup.name), None)
+    exchange = run.call(run.setup.method, params)
+    if listed and (contents := children(exchange.result.get("contents"))):
+        data = dig_text(contents[0], "text").encode()
+        found = {"size": len(data), "digest": f"sha256:{hashlib.sha256(data).hexdigest()}"}
+        run.conclude(exchange, digest_verdict(listed, found))
+    else:
+        run.conclude(exchange)
+
+
+def _load_app(run: Run, call: Exchange, tool: Any, tools: list[Any]) -> None:
+    reading = run.call("resources/read", {"uri": dig_text(tool, "_meta", "ui", "resourceUri")})
+    content = next(iter(children(reading.result.get("contents"))), None)
+    if dig(content, "mimeType") != APP_TYPE:
+        run.conclude(reading)
+        return
+    run.app = {
+        "html": dig_text(content, "text"),
+        "csp": dig_object(content, "_meta", "ui", "csp"),
+        "tool": tool,
+        "arguments": run.setup.arguments,
+        "result": call.result,
+    }
+    visibility = {tool["name"]: dig(tool, "_meta", "ui", "visibility") for tool in tools}
+    run.wait(Next.APP, tools=[name for name, to in visibility.items() if to is None or "app" in to])
+
+
+def _hold_session(run: Run) -> None:
+    """Make the request as a 2025-11-25 client would: inside a session."""
+    headers = list(messages.BASE_HEADERS)
+
+    def prepare(method: str, params: dict[str, Any]) -> Request:
+        return run.post(messages.envelope(method, params, run.next_id()), headers)
+
+    opening = _authorized(run, lambda: prepare("initialize", messages.handshake_params(run.setup)))
+    run.handshake = opening.handshake = opening
+    session = header(opening.response_headers, "Mcp-Session-Id")
+    headers += [("MCP-Protocol-Version", OLD_VERSION), ("Mcp-Session-Id", session)]
+    if _agree(run, opening):
+        run.send(prepare("notifications/initialized", {}))
+        run.conclude(run.send(prepare(run.setup.method, messages.params_of(run.setup))))
+    if session:
+        run.send(Request("DELETE", run.setup.target, prepare("", {}).headers[2:]))
+    for exchange in run.exchanges:
+        exchange.marks += ("mcp-session-id",)
+
+
+def _compare(run: Run) -> None:
+    _hold_session(run)
+    then, old_count = run.verdict, len(run.exchanges)
+    run.handshake = run.advertised = run.verdict = None
+    run.last_id = 0
+    if _discover(run):
+        _send_request(run)
+    now = run.exchanges[-1].verdict
+    if then and now and then.kind == now.kind == Outcome.CORE:
+        sentence = (
+            f"Under {OLD_VERSION} this took {old_count} requests tied to one session; under "
+            f"{VERSION} it took {len(run.exchanges) - old_count}, and each stands alone."
+        )
+        run.verdict = Verdict(Outcome.CORE, sentence)

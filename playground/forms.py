@@ -1,0 +1,159 @@
+"""The set-up form. Its fields are text, so that what was typed can be shown again as it was."""
+
+import re
+from collections.abc import Collection
+from itertools import zip_longest
+from typing import Any
+
+from django.utils.datastructures import MultiValueDict
+
+from playground import jsontext
+from playground.catalogue import CLIENT_SETTINGS, EXTENSIONS, OFFERED, OFFERS, Offer
+from playground.messages import raw_parts, raw_request
+from playground.protocol import OLD_VERSION, VERSION
+from playground.setups import CHOICES, RAW_PARTS, Keys, Setup, SetupError, request_keys
+
+Values = MultiValueDict[str, Any]
+
+OBJECTS = {
+    "arguments": "Arguments",
+    "meta": "More _meta",
+    "capabilities": "Core capabilities",
+    "listen": "Listen filter",
+}
+FLAGS = ("client_requires", "server_requires", "tamper")
+VERSIONS = {VERSION: VERSION, OLD_VERSION: f"{OLD_VERSION}, with a session", "both": "Both"}
+HTTP_METHODS = ("POST", "GET", "DELETE")
+
+# The groups of controls, with the keys that bring each into view.
+GROUPS = {
+    "extensions": ("client", "server", "client_requires", "server_requires"),
+    "auth": ("auth", "fault", "user"),
+    **{key: (key,) for key in ("capabilities", "meta", "listen", "version", "follow", "tamper")},
+}
+
+
+def values_of(setup: Setup) -> Values:
+    """Return what the form holds for a set-up."""
+    values: Values = MultiValueDict()
+    if setup.raw:
+        values.update({f"raw_{part}": text for part, text in raw_parts(raw_request(setup)).items()})
+        return values
+    chosen = Offer(setup.method, setup.name, "").value
+    values.update({"request": chosen if chosen in OFFERED else ""})
+    values.update({key: getattr(setup, key) for key in ("method", "name", "version", *CHOICES)})
+    values.update({key: _text(getattr(setup, key)) for key in OBJECTS})
+    values.update({flag: "on" for flag in FLAGS if getattr(setup, flag)})
+    for side in ("client", "server"):
+        extensions = getattr(setup, side)
+        others = [name for name in extensions if name not in EXTENSIONS]
+        values.setlist(side, [name for name in extensions if name in EXTENSIONS])
+        values.setlist(f"{side}_other", others)
+        values.setlist(f"{side}_settings", [_text(extensions[name], 0) for name in others])
+    for name, settings in (CLIENT_SETTINGS | setup.client).items():
+        if name in CLIENT_SETTINGS or (settings and name in EXTENSIONS):
+            values[f"settings:{name}"] = jsontext.dumps(settings)
+    return values
+
+
+def _text(value: dict[str, Any], wrap_at: int = 72) -> str:
+    text = jsontext.dumps(value) if value else ""
+    return jsontext.dumps(value, indent=2) if 0 < wrap_at < len(text) else text
+
+
+def setup_from(values: Values) -> Setup:
+    """Raises SetupError."""
+    if "raw_body" in values:
+        return Setup.from_keys({"raw": _raw(values)})
+    method, _, name = values.get("request", "").partition(" ")
+    if not method:
+        method, name = values.get("method", "").strip(), values.get("name", "").strip()
+    if not method:
+        raise SetupError("Type the request's method, such as `tools/call`.")
+    keys = request_keys(method, name)
+    keys |= {key: values.get(key) for key in ("version", *CHOICES)}
+    keys |= {key: _object(values.get(key, ""), label) for key, label in OBJECTS.items()}
+    keys |= {flag: flag in values for flag in FLAGS}
+    keys |= {side: _extensions(values, side) for side in ("client", "server")}
+    return Setup.from_keys(keys)
+
+
+def _raw(values: Values) -> dict[str, str]:
+    # A browser sends each line break of a text field as CRLF.
+    raw = {part: values.get(f"raw_{part}", "").replace("\r\n", "\n") for part in RAW_PARTS}
+    raw["target"] = raw["target"].strip()
+    if raw["method"] not in HTTP_METHODS:
+        raise SetupError(f"The HTTP method must be one of {', '.join(HTTP_METHODS)}.")
+    if not re.fullmatch(r"(/\.well-known/[a-z-]+)?/mcp(/[\w-]+)*/?(\?\S*)?", raw["target"]):
+        raise SetupError("The path must be the sandbox's: `/mcp`, or one below it.")
+    for number, line in enumerate(raw["headers"].splitlines(), start=1):
+        if line.strip() and ":" not in line:
+            raise SetupError(f"Headers, line {number}: write each header as `Name: value`.")
+    return raw
+
+
+def _extensions(values: Values, side: str) -> Keys:
+    extensions = {}
+    for name in values.getlist(side):
+        text = values.get(f"settings:{name}", "") if side == "client" else ""
+        extensions[name] = _object(text, f"Settings of `{name}`")
+    for names, text in _others(values, side):
+        settings = _object(text, f"Settings of `{names}`") if names.strip() else {}
+        extensions |= {name.strip(): settings for name in names.split(",") if name.strip()}
+    return extensions
+
+
+def _others(values: Values, side: str) -> list[tuple[str, str]]:
+    names, settings = values.getlist(f"{side}_other"), values.getlist(f"{side}_settings")
+    return list(zip_longest(names, settings, fillvalue="")) or [("", "")]
+
+
+def _object(text: str, label: str) -> Keys:
+    try:
+        value = jsontext.loads(text.strip() or "{}")
+    except ValueError as error:
+        raise SetupError(f"{label}: this is not JSON ({error}).") from None
+    if not isinstance(value, dict):
+        raise SetupError(f'{label}: this must be a JSON object, such as `{{"a": 2}}`.')
+    return value
+
+
+def keys_in_link(text: str) -> Keys:
+    """Raises SetupError."""
+    return _object(text, "The link's set-up")
+
+
+def controls(values: Values, named: Collection[str]) -> dict[str, Any]:
+    """Return the form's template context. Controls for the `named` keys are in view."""
+    if "raw_body" in values:
+        return {"values": values.dict(), "raw": True, "http_methods": HTTP_METHODS}
+    shown = [group for group, keys in GROUPS.items() if any(key in named for key in keys)]
+    version = values.get("version", VERSION)
+    return {
+        "values": {key: values.get(key) for key in values},
+        "offers": _OPTIONS,
+        "shown": shown,
+        "folded": [group for group in GROUPS if group not in shown],
+        "sides": [_side(values, side) for side in ("client", "server")],
+        "choices": CHOICES | {"version": VERSIONS | {version: VERSIONS.get(version, version)}},
+    }
+
+
+def _side(values: Values, side: str) -> dict[str, Any]:
+    boxes = [
+        {
+            "id": name,
+            "label": label,
+            "checked": name in values.getlist(side),
+            "settings": values.get(f"settings:{name}") if side == "client" else None,
+        }
+        for name, label in EXTENSIONS.items()
+    ]
+    others, requires = _others(values, side), f"{side}_requires" in values
+    return {"name": side, "boxes": boxes, "others": others, "requires": requires}
+
+
+_OPTIONS = [
+    (group, [(offer, _text(offer.arguments)) for offer in offers])
+    for group, offers in OFFERS.items()
+]

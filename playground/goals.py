@@ -1,0 +1,197 @@
+"""A lab's goal: steps of conditions on recorded exchanges, and how far exchanges meet them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from playground.exchanges import Exchange, Headers, Outcome, decode_token
+from playground.jsontext import children, dig, dumps
+from playground.setups import SetupError, unknown
+
+MAX_STEPS = 20
+
+
+def _lowered(headers: Headers) -> dict[str, str]:
+    return {name.lower(): value for name, value in headers}
+
+
+STARTS: dict[str, Callable[[Exchange], Any]] = {
+    "method": lambda exchange: exchange.method or None,
+    "name": lambda exchange: exchange.name or None,
+    "status": lambda exchange: exchange.status,
+    "url": lambda exchange: exchange.sent.target,
+    "request": lambda exchange: exchange.request,
+    "response": lambda exchange: exchange.response,
+    "events": lambda exchange: exchange.events,
+    "headers": lambda exchange: _lowered(exchange.sent.headers),
+    "response_headers": lambda exchange: _lowered(exchange.response_headers),
+    "client": lambda exchange: exchange.declared,
+    "server": lambda exchange: exchange.advertised,
+    "capabilities": lambda exchange: exchange.capabilities,
+    "token": lambda exchange: dig(decode_token(exchange.bearer_token), "claims"),
+    "verdict": lambda exchange: exchange.verdict and exchange.verdict.kind.value,
+}
+_PLAIN_STARTS = ("method", "name", "status", "url", "verdict")
+# Each test, with the type of its operand.
+TESTS: dict[str, Any] = {
+    "exists": bool,
+    "contains": object,
+    "not": object,
+    "one_of": list,
+    "at_least": int | float,
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    say: str
+    when: dict[str, Any]
+    hint: str = ""
+
+
+def read_step(data: Any) -> Step:
+    """Raises SetupError, with a path that starts inside the step."""
+    if not isinstance(data, dict):
+        raise SetupError("A step of the goal must be a mapping with `say` and `when`.")
+    known = ("say", "when", "hint", "solution")
+    for key in data.keys() - known:
+        raise SetupError(unknown("key of a step", key, known), key)
+    say, when, hint = data.get("say"), data.get("when"), data.get("hint", "")
+    if not isinstance(say, str) or not say.strip():
+        raise SetupError("The step needs `say`: a sentence that tells the learner what to do.")
+    if not isinstance(hint, str):
+        raise SetupError("`hint` must be text.", "hint")
+    if not isinstance(when, dict) or not when:
+        raise SetupError("The step needs `when`: conditions such as `status: 400`.", "when")
+    for path, expected in when.items():
+        if fault := _fault_in_path(path) or _fault_in_test(path, expected):
+            raise SetupError(fault, "when", path)
+    return Step(say, when, hint)
+
+
+def _fault_in_path(path: str) -> str:
+    start, dot, _ = path.partition(".")
+    if start not in STARTS:
+        return unknown("start of a condition", start, STARTS)
+    return f"`{start}` has nothing inside it." if dot and start in _PLAIN_STARTS else ""
+
+
+def _fault_in_test(path: str, expected: Any) -> str:
+    test, operand = _split(expected)
+    if test and not isinstance(operand, TESTS[test]):
+        return f"`{test}` cannot take {dumps(operand)}."
+    if test == "not":
+        return _fault_in_test(path, operand)
+    if not test and isinstance(expected, dict) and expected.keys() & TESTS.keys():
+        return "A condition takes one test."
+    values = {"": [operand], "one_of": operand}.get(test, [])
+    for value in values:
+        if path == "verdict" and value not in list(Outcome):
+            return unknown("verdict", str(value), Outcome)
+        if path in _PLAIN_STARTS and not isinstance(value, int if path == "status" else str):
+            return f"`{path}` can never be {dumps(value)}."
+    return ""
+
+
+def _split(expected: Any) -> tuple[str, Any]:
+    """Return a test's name and operand. Equality has no name."""
+    if isinstance(expected, dict) and len(expected) == 1 and expected.keys() <= TESTS.keys():
+        return next(iter(expected.items()))
+    return "", expected
+
+
+def _walk(value: Any, path: str) -> Iterator[Any]:
+    """Yield what a path leads to. Keys may hold dots, so each key is tried against the path."""
+    if not path:
+        yield value
+        return
+    first, _, rest = path.partition(".")
+    if first == "*":
+        for child in children(value):
+            yield from _walk(child, rest)
+    elif isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            if f"{path}.".startswith(f"{key}."):
+                yield from _walk(child, path[len(str(key)) + 1 :])
+
+
+def find(exchange: Exchange, path: str) -> list[Any]:
+    start, _, rest = path.partition(".")
+    value = STARTS[start](exchange)
+    if value is None:
+        return []
+    return list(_walk(value, rest.lower() if start.endswith("headers") else rest))
+
+
+def _equal(one: Any, other: Any) -> bool:
+    return one == other and isinstance(one, bool) == isinstance(other, bool)
+
+
+def _contains(value: Any, item: Any) -> bool:
+    if isinstance(value, list):
+        return any(_equal(member, item) for member in value)
+    return isinstance(value, str | dict) and str(item) in value
+
+
+def holds(found: list[Any], expected: Any) -> bool:
+    test, operand = _split(expected)
+    match test:
+        case "exists":
+            return bool(found) == operand
+        case "not":
+            return not holds(found, operand)
+        case "contains":
+            return any(_contains(value, operand) for value in found)
+        case "one_of":
+            return any(_equal(value, option) for value in found for option in operand)
+        case "at_least":
+            sizes = (len(value) if isinstance(value, list) else value for value in found)
+            return any(isinstance(size, int | float) and size >= operand for size in sizes)
+    return any(_equal(value, operand) for value in found)
+
+
+def _unmet(step: Step, exchange: Exchange) -> list[str]:
+    return [path for path, test in step.when.items() if not holds(find(exchange, path), test)]
+
+
+def advance(steps: Sequence[Step], met: int, exchanges: Sequence[Exchange]) -> int:
+    """Return how many steps are met once these exchanges follow the `met` earlier ones."""
+    for exchange in exchanges:
+        if met < len(steps) and not _unmet(steps[met], exchange):
+            met += 1
+    return met
+
+
+def shortfall(step: Step, exchanges: Sequence[Exchange]) -> list[str]:
+    """Say which conditions are unmet in the exchange that came closest."""
+
+    def distance(exchange: Exchange) -> tuple[bool, int, bool]:
+        unmet = _unmet(step, exchange)
+        # The discovery before a call is not what the learner was trying.
+        aside = exchange.verdict is None and ("method" not in step.when or "method" in unmet)
+        return aside, len(unmet), exchange.verdict is None
+
+    if not exchanges:
+        return []
+    closest = min(reversed(exchanges), key=distance)
+    return [
+        f"`{path}` should {_wording(step.when[path])}, but {_seen(find(closest, path))}."
+        for path in _unmet(step, closest)
+    ]
+
+
+def _wording(expected: Any) -> str:
+    test, operand = _split(expected)
+    if test == "not":
+        return f"not {_wording(operand)}".removeprefix("not not ")
+    if test == "exists":
+        return "be there" if operand else "be absent"
+    verbs = {"": "be", "contains": "contain", "one_of": "be one of", "at_least": "be at least"}
+    return f"{verbs[test]} `{dumps(operand)}`"
+
+
+def _seen(found: list[Any]) -> str:
+    if not found:
+        return "it was absent"
+    text = ", ".join(dumps(value) for value in found)
+    return f"it was `{text if len(text) <= 100 else text[:100] + '…'}`"

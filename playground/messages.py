@@ -1,0 +1,110 @@
+"""The requests that a set-up stands for."""
+
+from typing import Any
+
+from playground.exchanges import Headers, Request
+from playground.jsontext import dig, dig_object, dig_text, dumps, loads_or_none
+from playground.protocol import (
+    CAPABILITIES_KEY,
+    CLIENT_INFO_KEY,
+    LISTEN,
+    NAME_PARAMS,
+    OLD_VERSION,
+    VERSION,
+    VERSION_KEY,
+    header_value,
+    name_in,
+)
+from playground.setups import Setup
+
+CLIENT_INFO = {"name": "parley-playground", "version": "1.0"}
+BASE_HEADERS = [
+    ("Content-Type", "application/json"),
+    ("Accept", "application/json, text/event-stream"),
+]
+
+
+def params_of(setup: Setup) -> dict[str, Any]:
+    """Return the parameters of the request that the learner chose."""
+    params = dict(setup.arguments)
+    if setup.method in ("tools/call", "prompts/get") and setup.name:
+        params = {"arguments": params}
+    if setup.name:
+        params = {NAME_PARAMS[setup.method]: setup.name, **params}
+    if setup.meta:
+        params["_meta"] = dig_object(params, "_meta") | setup.meta
+    return params
+
+
+def capabilities_of(setup: Setup) -> dict[str, Any]:
+    return setup.capabilities | ({"extensions": setup.client} if setup.client else {})
+
+
+def envelope(method: str, params: dict[str, Any], request_id: int | None) -> dict[str, Any]:
+    identity = {} if method.startswith("notifications/") else {"id": request_id}
+    return {"jsonrpc": "2.0", **identity, "method": method, "params": params}
+
+
+def modern(setup: Setup, method: str, params: dict[str, Any], request_id: int) -> dict[str, Any]:
+    """Return a message that says who sends it and what it can do, as each one must."""
+    meta = {
+        VERSION_KEY: VERSION if setup.version == "both" else setup.version,
+        CLIENT_INFO_KEY: CLIENT_INFO,
+        CAPABILITIES_KEY: capabilities_of(setup),
+    }
+    return envelope(method, params | {"_meta": meta | dig_object(params, "_meta")}, request_id)
+
+
+def handshake_params(setup: Setup) -> dict[str, Any]:
+    capabilities = capabilities_of(setup)
+    return {"protocolVersion": OLD_VERSION, "capabilities": capabilities, "clientInfo": CLIENT_INFO}
+
+
+def headers_for(message: Any) -> Headers:
+    """Return the headers that mirror a message."""
+    mirrored = {
+        "MCP-Protocol-Version": dig_text(message, "params", "_meta", VERSION_KEY) or VERSION,
+        "Mcp-Method": dig_text(message, "method"),
+        "Mcp-Name": name_in(message),
+    }
+    return BASE_HEADERS + [(name, header_value(text)) for name, text in mirrored.items() if text]
+
+
+def argument_headers(tool: Any, arguments: dict[str, Any]) -> Headers:
+    """Return a header for each argument that the tool's schema marks `x-mcp-header`."""
+    return [
+        (f"Mcp-Param-{name}", header_value(value if isinstance(value, str) else dumps(value)))
+        for key, schema in dig_object(tool, "inputSchema", "properties").items()
+        if (name := dig_text(schema, "x-mcp-header")) and (value := arguments.get(key)) is not None
+    ]
+
+
+def raw_request(setup: Setup) -> Request:
+    """Return the one request of raw mode."""
+    if isinstance(setup.raw, dict):
+        lines = (line.partition(":") for line in setup.raw["headers"].splitlines() if line.strip())
+        typed = [(name.strip(), value.strip()) for name, _, value in lines]
+        return Request(setup.raw["method"], setup.raw["target"], typed, setup.raw["body"])
+    message = modern(setup, setup.method, params_of(setup), 1)
+    body = message if setup.body is None else setup.body
+    text = body if isinstance(body, str) else dumps(body, indent=2)
+    changes = {name.lower(): (name, value) for name, value in setup.headers.items()}
+    derived = headers_for(loads_or_none(text) or message)
+    changed = [changes.pop(name.lower(), (name, value)) for name, value in derived]
+    changed += changes.values()
+    return Request("POST", setup.target, [(n, str(v)) for n, v in changed if v is not None], text)
+
+
+def raw_parts(request: Request) -> dict[str, str]:
+    """Spell a request out as the value of a set-up's `raw`."""
+    return {
+        "method": request.http_method,
+        "target": request.target,
+        "headers": "\n".join(f"{name}: {value}" for name, value in request.headers),
+        "body": request.body,
+    }
+
+
+def is_live(method: str, params: Any) -> bool:
+    """Say whether a request's answer is worth watching as it comes."""
+    return method == LISTEN or dig(params, "_meta", "progressToken") is not None

@@ -1,0 +1,154 @@
+"""Plain explanations of the mistakes that people make in MCP requests."""
+
+from typing import NamedTuple
+
+from django.db.models import TextChoices
+
+from playground.exchanges import Exchange, Outcome, header
+from playground.jsontext import dig, dig_object, dig_text
+from playground.protocol import (
+    CAPABILITIES_KEY,
+    VERSION,
+    VERSION_KEY,
+    header_value,
+    identifier_fault,
+)
+
+
+class Mistake(TextChoices):
+    NOT_JSON = "not-json", "Body is not JSON"
+    ENVELOPE = "envelope", "Not a JSON-RPC request"
+    MISSING_META = "missing-meta", "Required _meta key missing"
+    HEADER = "header", "Header missing or different from the body"
+    VERSION = "version", "Unsupported protocol version"
+    REMOVED_METHOD = "removed-method", "Method of an older revision"
+    UNKNOWN_METHOD = "unknown-method", "Unknown method"
+    PARAMS = "params", "Unknown name or invalid parameters"
+    UNDECLARED = "undeclared", "Required capability not declared"
+    IDENTIFIER = "identifier", "Malformed extension identifier"
+    NOT_OFFERED = "not-offered", "Extension that the server lacks"
+    TOKEN = "token", "Token missing or refused"
+    SCOPE = "scope", "Token with too little scope"
+
+
+class Explanation(NamedTuple):
+    mistake: Mistake
+    text: str
+    marks: tuple[str, ...] = ()
+
+
+_REMOVED = {
+    "initialize": "There is no handshake: each request carries its version and capabilities in "
+    "`_meta`, and `server/discover` tells you the server's.",
+    "notifications/initialized": "There is no handshake to finish.",
+    "ping": "There is no session to keep alive.",
+    "logging/setLevel": "A request gives its log level in `_meta`.",
+    "resources/subscribe": "Use `subscriptions/listen`.",
+    "resources/unsubscribe": "Close the `subscriptions/listen` stream instead.",
+    "tasks/result": "`tasks/get` carries the result once the task has completed.",
+    "tasks/list": "A client keeps the ids of its own tasks.",
+}
+_BY_CODE = {
+    -32700: Explanation(
+        Mistake.NOT_JSON,
+        "The body is not JSON. Look for a stray comma, a missing brace or single quotes.",
+    ),
+    -32600: Explanation(
+        Mistake.ENVELOPE,
+        'A request is one JSON object, never a batch, with `"jsonrpc": "2.0"`, a `method`, and '
+        "an `id` that is text or a whole number.",
+    ),
+    -32601: Explanation(
+        Mistake.UNKNOWN_METHOD,
+        "Check the method's spelling, and that `server/discover` shows what it belongs to.",
+        ("method",),
+    ),
+    -32602: Explanation(
+        Mistake.PARAMS,
+        "The method exists, but a parameter is missing, invalid or names something unknown.",
+    ),
+    -32021: Explanation(
+        Mistake.UNDECLARED,
+        "Add what `requiredCapabilities` lists to `clientCapabilities`, and send the request "
+        "again. The server remembers nothing from earlier requests.",
+    ),
+    -32022: Explanation(
+        Mistake.VERSION,
+        "Pick a version from `supported`, and give it in both `_meta` and the "
+        "`MCP-Protocol-Version` header.",
+        (VERSION_KEY, "mcp-protocol-version", "supported"),
+    ),
+}
+
+
+def explain(exchange: Exchange) -> Explanation | None:
+    """Explain what the server refused, or else a broken rule that it let pass."""
+    if exchange.verdict and exchange.verdict.kind == Outcome.UNAUTHORIZED:
+        return _token(exchange)
+    if exchange.verdict and exchange.verdict.kind == Outcome.NOT_OFFERED:
+        text = "Read `server/discover` first. -32021 only ever reports what the client lacks."
+        return Explanation(Mistake.NOT_OFFERED, text)
+    if (code := exchange.error_code) is None:
+        return _identifier(exchange)
+    if code in (-32601, -32602, -32020) and exchange.method in _REMOVED:
+        text = f"`{exchange.method}` does not exist in {VERSION}. {_REMOVED[exchange.method]}"
+        return Explanation(Mistake.REMOVED_METHOD, text, ("method",))
+    particular = {-32602: _meta, -32020: _headers, -32021: _identifier, -32600: _session}.get(code)
+    return (particular(exchange) if particular else None) or _BY_CODE.get(code)
+
+
+def _token(exchange: Exchange) -> Explanation:
+    if exchange.status == 403:
+        text = "403 means that the token is valid but too weak. Ask for the scope that is named."
+        return Explanation(Mistake.SCOPE, text)
+    text = "Each party accepts only an unexpired token whose `aud` claim names that party."
+    if exchange.status == 401 and not header(exchange.sent.headers, "Authorization"):
+        text = "Follow `resource_metadata` to the authorization server, and get a token there."
+    return Explanation(Mistake.TOKEN, text)
+
+
+def _identifier(exchange: Exchange) -> Explanation | None:
+    for identifier in exchange.declared:
+        if fault := identifier_fault(identifier):
+            text = (
+                f"`{identifier}` is not an extension identifier: {fault}. The sender broke a rule, "
+                "and the specification does not say how a receiver must react."
+            )
+            return Explanation(Mistake.IDENTIFIER, text, (identifier,))
+    return None
+
+
+def _meta(exchange: Exchange) -> Explanation | None:
+    meta = dig_object(exchange.request, "params", "_meta")
+    missing = " and ".join(f"`{key}`" for key in (VERSION_KEY, CAPABILITIES_KEY) if key not in meta)
+    if not missing or exchange.status != 400:
+        return None
+    text = f"`params._meta` lacks {missing}. With no handshake, every request must carry both keys."
+    return Explanation(Mistake.MISSING_META, text, ("params",))
+
+
+def _headers(exchange: Exchange) -> Explanation:
+    in_body = {
+        "MCP-Protocol-Version": dig_text(exchange.request, "params", "_meta", VERSION_KEY),
+        "Mcp-Method": exchange.method,
+        "Mcp-Name": exchange.name,
+    }
+    why = "Gateways route by these headers without reading the body, so the two must agree."
+    for name, value in in_body.items():
+        given = header(exchange.sent.headers, name)
+        if value and given != header_value(value):
+            state = f"says `{given}`" if given else "is missing"
+            text = f"The `{name}` header {state}, but the body says `{value}`. {why}"
+            return Explanation(Mistake.HEADER, text, (name.lower(),))
+    text = f"An argument marked `x-mcp-header` is repeated in an `Mcp-Param-` header. {why}"
+    return Explanation(Mistake.HEADER, text, ("arguments",))
+
+
+def _session(exchange: Exchange) -> Explanation | None:
+    if "session" not in str(dig(exchange.response, "error", "message")).lower():
+        return None
+    text = (
+        f"Without `MCP-Protocol-Version: {VERSION}` the server takes this for an older client, "
+        "which needs a live session from `initialize`."
+    )
+    return Explanation(Mistake.HEADER, text, ("mcp-protocol-version", "mcp-session-id"))

@@ -1,0 +1,34 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from courses.models import Lesson
+from playground.mistakes import Mistake
+
+
+class LabAttempt(models.Model):
+    """One try at a lab. None is stored after the one that succeeds."""
+
+    learner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="lab_attempts", db_index=False
+    )
+    lesson = models.ForeignKey(Lesson, models.RESTRICT, related_name="lab_attempts")
+    lab = models.CharField(max_length=64)
+    success = models.BooleanField(default=False)
+    steps_met = models.PositiveSmallIntegerField(default=0)
+    mistake = models.CharField(max_length=20, choices=Mistake, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["learner", "lesson"], name="lab_attempts_of_learner")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["learner", "lesson", "lab"],
+                condition=Q(success=True),
+                name="one_success_per_lab",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.learner} {'solved' if self.success else 'tried'} {self.lab}"

@@ -1,0 +1,106 @@
+"""How an extension was negotiated: the two sides' declarations, against what the server did."""
+
+from playground import catalogue
+from playground.catalogue import LOCALE, OWN_TOOL, label
+from playground.exchanges import Exchange, Outcome, Verdict
+from playground.jsontext import children, dig, dig_object, dig_text
+from playground.protocol import APPS, CAPABILITIES_KEY, SKILLS, TASKS, identifier_fault
+
+_TASK_METHODS = ("tasks/get", "tasks/update", "tasks/cancel")
+_SKILL_METHODS = ("skills/list", "skills/get", "resources/directory/read")
+
+
+def stop_verdict(discovery: Exchange, missing: str) -> Verdict:
+    sentence = (
+        f"The client needs {label(missing)} and the server does not advertise it, so the client "
+        f"stopped after `{discovery.method}`."
+    )
+    return Verdict(Outcome.NOT_OFFERED, sentence, (missing, "extensions"))
+
+
+def refusal_verdict(exchange: Exchange) -> Verdict | None:
+    """Judge a JSON-RPC error, if negotiation is what caused it."""
+    error, code = dig_object(exchange.response, "error"), exchange.error_code
+    if code == -32021:
+        required = dig_object(error, "data", "requiredCapabilities")
+        names = [label(name) for name in dig_object(required, "extensions")]
+        names += [f"the `{name}` capability" for name in required if name != "extensions"]
+        sentence = (
+            f"The server needs {' and '.join(names) or 'a capability'} for this request and the "
+            "client did not declare it, so the server rejected it with -32021."
+        )
+        marks = ("code", "requiredCapabilities", CAPABILITIES_KEY)
+        return Verdict(Outcome.REJECTED, sentence, marks)
+    extension = catalogue.extension_for(exchange.method, exchange.name)
+    if code == -32601 and exchange.method in (*_TASK_METHODS, *_SKILL_METHODS):
+        unknown = f"method `{exchange.method}`"
+    elif code == -32602 and extension and "unknown tool" in dig_text(error, "message").lower():
+        unknown = f"tool `{exchange.name}`"
+    else:
+        return None
+    sentence = f"The server does not offer {label(extension)}, so it has no {unknown} ({code})."
+    return Verdict(Outcome.NOT_OFFERED, sentence, ("code", extension))
+
+
+def negotiation_verdict(exchange: Exchange) -> Verdict:
+    """Judge a plain success."""
+    declared, advertised = exchange.declared, exchange.advertised
+    extension = catalogue.extension_for(exchange.method, exchange.name)
+    if exchange.name == OWN_TOOL:
+        extension = dig_text(exchange.result, "structuredContent", "identifier")
+    if active := _active(exchange, extension):
+        return active
+    if malformed := next((name for name in declared if identifier_fault(name)), None):
+        sentence = f"`{malformed}` is malformed, so it was ignored and the request ran on core."
+        return Verdict(Outcome.MALFORMED, sentence, (malformed,))
+    if advertised is None:
+        return _plain(exchange)
+    shared = [name for name in declared if name in advertised]
+    subject = extension or next(iter([*shared, *declared]), "")
+    if not subject:
+        return _plain(exchange)
+    return _one_extension(subject, subject in declared, subject in advertised)
+
+
+def _active(exchange: Exchange, extension: str) -> Verdict | None:
+    both = f"Both sides have {label(extension)}, so"
+    content = dig_object(exchange.result, "structuredContent")
+    language = dig(exchange.declared, LOCALE, "language")
+    if extension == SKILLS:
+        sentence = "The server has Skills, which needs no declaration from the client."
+        return Verdict(Outcome.ACTIVE, sentence, (SKILLS,))
+    if extension == TASKS and exchange.method in _TASK_METHODS:
+        return Verdict(Outcome.ACTIVE, f"{both} the server took `{exchange.method}`.", (TASKS,))
+    if extension == APPS and (uri := dig_text(exchange.result, "_meta", "ui", "resourceUri")):
+        sentence = f"{both} the result points to an app, `{uri}`."
+        return Verdict(Outcome.ACTIVE, sentence, (APPS, "resourceUri"))
+    if extension == LOCALE and language in children(dig(exchange.advertised, LOCALE, "languages")):
+        sentence = f"{both} the server answered in the client's language, `{language}`."
+        return Verdict(Outcome.ACTIVE, sentence, (LOCALE, "text"))
+    if exchange.name == OWN_TOOL and content.get("active"):
+        sentence = f"{both} the server used it, with each side's settings."
+        return Verdict(Outcome.ACTIVE, sentence, (extension, "active"))
+    return None
+
+
+def _one_extension(extension: str, client: bool, server: bool) -> Verdict:
+    name = label(extension)
+    marks = (extension,) if client else (extension, CAPABILITIES_KEY)
+    if client and server:
+        sentence = f"Both sides have {name}, so it was usable, but this request did not use it."
+        return Verdict(Outcome.UNUSED, sentence, marks)
+    if not client and not server:
+        return Verdict(Outcome.CORE, f"Neither side has {name}, so the request ran on core.", marks)
+    gap = f"The server has {name} but the client did not declare it"
+    if client:
+        gap = f"The client declared {name} but the server does not advertise it"
+    return Verdict(Outcome.FALLBACK, f"{gap}, so the request fell back to core.", marks)
+
+
+def _plain(exchange: Exchange) -> Verdict:
+    if not exchange.result:
+        return Verdict(Outcome.CORE, f"The server answered HTTP {exchange.status}.")
+    sentence = f"The server answered `{exchange.method}` with a result."
+    if exchange.events:
+        sentence = f"The server sent its notifications, then the result of `{exchange.method}`."
+    return Verdict(Outcome.CORE, sentence)

@@ -1,0 +1,85 @@
+"""A run is one press of "Send", with all that follows from it."""
+
+import secrets
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Self
+
+from django.core import signing
+
+from playground.client import Client
+from playground.connection import Caller
+from playground.exchanges import Exchange, Party, Verdict
+from playground.mistakes import Explanation, explain
+from playground.setups import Setup
+from playground.verdicts import verdict_of
+
+RESUME_SECONDS = 3600
+_CARRIED = ("last_id", "token", "advertised", "id", "next", "held", "advanced", "unmet")
+
+
+class Next(StrEnum):
+    """What a run that is not over waits to do."""
+
+    STREAM = "stream"  # send the request, and watch its answer
+    POLL = "poll"
+    WATCH = "watch"  # listen for a task's notifications
+    INPUT = "input"
+    APP = "app"
+
+
+@dataclass
+class Run(Client):
+    id: str = field(default_factory=lambda: f"p-{secrets.token_hex(5)}")
+    next: Next | None = None
+    held: dict[str, Any] = field(default_factory=dict)  # what the next move needs
+    verdict: Verdict | None = None
+    explanation: Explanation | None = None
+    app: dict[str, Any] | None = None  # an MCP App to show
+    reply: dict[str, Any] | None = None  # the answer that a shown app is waiting for
+    # In a lab: whether the run has met a step and, if not, what its nearest exchange lacked.
+    advanced: bool = False
+    unmet: list[str] = field(default_factory=list)
+
+    def conclude(self, exchange: Exchange, verdict: Verdict | None = None) -> None:
+        """Give the run the verdict of an exchange, and mark the keys that decided it."""
+        self.verdict = exchange.verdict = verdict or verdict_of(exchange)
+        self.explanation = explain(exchange)
+        exchange.marks = self.verdict.marks + (self.explanation.marks if self.explanation else ())
+        for earlier in self.exchanges:
+            if not earlier.verdict and earlier.succeeded:
+                shared = ("digest", "size", *exchange.declared, *(self.advertised or ()))
+                earlier.marks = tuple(mark for mark in exchange.marks if mark in shared)
+
+    def wait(self, move: Next, **held: Any) -> None:
+        self.next, self.held = move, held
+
+    @property
+    def label(self) -> str:
+        return "Raw request" if self.setup.raw else f"{self.setup.method} {self.setup.name}"[:80]
+
+    @property
+    def is_over(self) -> bool:
+        return self.next in (None, Next.APP)
+
+    @property
+    def parties(self) -> list[Party]:
+        """The diagram's lifelines, from left to right."""
+        auth = "" if self.setup.raw else self.setup.auth
+        present = {
+            Party.APP: self.next == Next.APP,
+            Party.AUTHORIZATION: auth in ("client-credentials", "enterprise"),
+            Party.IDENTITY: auth == "enterprise",
+        }
+        return [party for party in Party if present.get(party, True)]
+
+    def sign(self) -> str:
+        """Return what any host needs to go on with the run."""
+        state = {name: getattr(self, name) for name in _CARRIED} | {"setup": self.setup.to_keys()}
+        return signing.dumps(state, salt=__name__, compress=True)
+
+    @classmethod
+    def unsign(cls, caller: Caller, token: str) -> Self:
+        """Raises BadSignature."""
+        state = signing.loads(token, salt=__name__, max_age=RESUME_SECONDS)
+        return cls(caller, Setup.from_keys(state.pop("setup")), **state)

@@ -1,0 +1,166 @@
+"""The workbench, and the requests that every playground on the site makes."""
+
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from django.core.signing import BadSignature
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.views.decorators.clickjacking import xframe_options_sameorigin
+from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.vary import vary_on_headers
+from django_htmx.http import reswap, retarget
+
+from playground import diagram, display, flows, forms, hosting, labs, moves
+from playground.connection import Caller
+from playground.runs import Next, Run
+from playground.scenarios import SCENARIOS
+from playground.setups import Setup, SetupError, unknown
+
+DEFAULT_SCENARIO = "negotiation"
+# Without a script nothing shows until a stream ends, so it ends sooner.
+PLAIN_LISTEN_SECONDS = 3
+
+
+@require_safe
+@vary_on_headers("HX-Request")
+def workbench(request: HttpRequest) -> HttpResponse:
+    name = "" if "setup" in request.GET else request.GET.get("scenario", DEFAULT_SCENARIO)
+    try:
+        if name and name not in SCENARIOS:
+            raise SetupError(unknown("scenario", name, SCENARIOS))
+        keys = SCENARIOS[name].keys if name else forms.keys_in_link(request.GET.get("setup", ""))
+        setup = Setup.from_keys(keys)
+    except SetupError as error:
+        return _page(request, forms.values_of(Setup()), (), {"error": str(error)}, status=400)
+    if _in_place(request):
+        return _fields(setup)
+    return _page(request, forms.values_of(setup), keys, {"scenario": SCENARIOS.get(name)})
+
+
+@require_POST
+def send(request: HttpRequest) -> HttpResponse:
+    lab = labs.open_lab(request, request.POST.get("lab", ""))
+    try:
+        setup = forms.setup_from(request.POST)
+    except SetupError as error:
+        if not _in_place(request):
+            return _page(request, request.POST, forms.GROUPS, {"error": str(error), "lab": lab})
+        response = _fragment("block.html#error", {"error": str(error)})
+        return reswap(retarget(response, "find .pg-error"), "innerHTML")
+    if "as_raw" in request.POST:
+        setup = replace(setup, raw=setup.raw or True)
+        return _fields(setup) if _in_place(request) else _result(request, setup, {"lab": lab})
+
+    run = Run(Caller.of(request), setup, listen_seconds=PLAIN_LISTEN_SECONDS)
+    flows.start(run)
+    if not _in_place(request):
+        return _plain_result(request, run, lab)
+    context = display.judged(request, run, lab)
+    response = _fragment("sent.html", context | display.whole(run))
+    if context["just_solved"]:
+        response["HX-Trigger"] = "progress"
+    return response
+
+
+@require_POST
+def resume(request: HttpRequest) -> HttpResponseBase:
+    lab = labs.open_lab(request, request.POST.get("lab", ""))
+    try:
+        run = Run.unsign(Caller.of(request), request.POST.get("run", ""))
+    except BadSignature:
+        error = "This exchange is too old to go on with. Press “Send” to start again."
+        if _in_place(request):
+            return HttpResponse(error, content_type="text/plain; charset=utf-8", status=410)
+        return _page(request, forms.values_of(Setup()), (), {"error": error}, status=410)
+    if not _in_place(request):
+        run.listen_seconds = PLAIN_LISTEN_SECONDS
+        list(moves.resume(run, request.POST))
+        return _plain_result(request, run, lab)
+    # Compression would hold each message back until it had a block's worth.
+    request.META.pop("HTTP_ACCEPT_ENCODING", None)
+    lines = (json.dumps(update) + "\n" for update in _updates(request, run, lab))
+    return StreamingHttpResponse(lines, "application/jsonl", headers={"X-Accel-Buffering": "no"})
+
+
+def _updates(request: HttpRequest, run: Run, lab: labs.Lab | None) -> Iterator[dict[str, Any]]:
+    """Yield the rows of a stream as they come, then the rest with all that has changed."""
+    shown = 0
+
+    def new_rows() -> str:
+        return _html("run.html#rows", {"rows": diagram.rows(run, run.log[shown:])})
+
+    for _ in moves.resume(run, request.POST):
+        yield {"rows": new_rows()}
+        shown = len(run.log)
+    context = display.judged(request, run, lab)
+    yield {
+        "rows": new_rows(),
+        "verdict": _html("run.html#verdict", context) if run.verdict else None,
+        "why": _html("run.html#why", context),
+        "next": _html("next.html", context),
+        "lab": _html("lab.html", context) if lab else None,
+        "solved": context["just_solved"],
+        "reply": run.reply,
+    }
+
+
+@require_safe
+@xframe_options_sameorigin
+def app(request: HttpRequest) -> HttpResponse:
+    """The empty document into which the host loads an MCP App."""
+    try:
+        policy = hosting.unsign_policy(request.GET.get("policy", ""))
+    except BadSignature:
+        raise Http404 from None
+    return HttpResponse(_html("app.html", {}), headers={"Content-Security-Policy": policy})
+
+
+def _in_place(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
+def _html(template: str, context: dict[str, Any]) -> str:
+    # With no request, so that the site header's context costs nothing here.
+    return render_to_string(f"playground/{template}", context)
+
+
+def _fragment(template: str, context: dict[str, Any]) -> HttpResponse:
+    return HttpResponse(_html(template, context))
+
+
+def _fields(setup: Setup) -> HttpResponse:
+    return _fragment("fields.html", {"form": forms.controls(forms.values_of(setup), ())})
+
+
+def _plain_result(request: HttpRequest, run: Run, lab: labs.Lab | None) -> HttpResponse:
+    if run.next == Next.STREAM:
+        list(moves.resume(run, {}))
+    return _result(request, run.setup, display.judged(request, run, lab) | display.whole(run))
+
+
+def _result(request: HttpRequest, setup: Setup, context: dict[str, Any]) -> HttpResponse:
+    return _page(request, forms.values_of(setup), setup.to_keys(), context)
+
+
+def _page(
+    request: HttpRequest,
+    values: forms.Values,
+    named: Collection[str],
+    context: dict[str, Any],
+    status: int = 200,
+) -> HttpResponse:
+    groups = groupby(SCENARIOS.values(), lambda scenario: scenario.group)
+    page = {
+        "form": forms.controls(values, [*named, "client"]),
+        "groups": [(group, list(scenarios)) for group, scenarios in groups],
+        "endpoint": request.build_absolute_uri("/mcp"),
+        "history": "workbench" if request.method == "GET" else "",
+    }
+    context = display.place(request) | page | context
+    return render(request, "playground/workbench.html", context, status=status)

@@ -1,0 +1,276 @@
+// Every playground on the page: runs that go on by themselves, and a history kept in this browser.
+
+const MAX_RUNS = 20;
+const HX = { "HX-Request": "true" };
+const blockOf = (element) => element.closest?.(".pg");
+const fieldsOf = (block) => block.querySelector(".pg-fields");
+const isRaw = (block) => Boolean(block.querySelector("[name=raw_body]"));
+
+// What a block remembers: its starting fields, those from before raw mode, and typed arguments.
+const memories = new WeakMap();
+function memory(block) {
+  if (!memories.has(block)) memories.set(block, { start: fieldsOf(block).innerHTML, typed: {} });
+  return memories.get(block);
+}
+
+// Runs that wait
+
+const turns = new WeakMap();
+function stop(form) {
+  turns.get(form)?.abort();
+  form.classList.remove("pg-running");
+}
+
+function schedule(form) {
+  if (!form?.dataset.delay) return;
+  const timer = setTimeout(() => form.isConnected && resume(form), Number(form.dataset.delay));
+  turns.set(form, { abort: () => clearTimeout(timer) });
+  form.classList.add("pg-running");
+}
+
+async function* lines(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk; !(chunk = await reader.read()).done; ) {
+    const parts = (rest + chunk.value).split("\n");
+    rest = parts.pop();
+    yield* parts.map((line) => JSON.parse(line));
+  }
+}
+
+// Make a run's next move. Resolves to the reply that an app is waiting for, if any.
+async function resume(form, extra = {}) {
+  const run = form.closest(".pg-run");
+  const body = new URLSearchParams([...new FormData(form), ...Object.entries(extra)]);
+  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+  if (token) body.set("csrfmiddlewaretoken", token);
+  const turn = new AbortController();
+  if (form.dataset.next !== "app") turns.get(form)?.abort();
+  turns.set(form, turn);
+  if (form.dataset.delay) form.classList.add("pg-running");
+  form.querySelector(".notice")?.remove();
+  let problem = "The site could not be reached. Try again.";
+  try {
+    const response = await fetch(form.action, { method: "POST", headers: HX, body, signal: turn.signal });
+    if (response.status === 410) problem = await response.text();
+    else if (!response.ok) problem = `The site answered with error ${response.status}. Try again.`;
+    else {
+      for await (const update of lines(response)) {
+        [...run.querySelectorAll(".pg-rows")].at(-1).insertAdjacentHTML("beforeend", update.rows);
+        if ("next" in update) return settle(run, form, update);
+      }
+    }
+  } catch (error) {
+    if (error.name === "AbortError") return;
+  }
+  stop(form);
+  form.append(Object.assign(document.createElement("p"), { className: "notice error", role: "alert", textContent: problem }));
+}
+
+function settle(run, form, update) {
+  const block = blockOf(run);
+  if (!block) return;
+  if (update.verdict) run.querySelector("summary").innerHTML = update.verdict;
+  run.querySelector(".pg-why").innerHTML = update.why;
+  const lab = block.querySelector(".pg-lab");
+  if (lab && update.lab) lab.innerHTML = update.lab;
+  if (update.solved) htmx.trigger(document.body, "progress");
+  const template = Object.assign(document.createElement("template"), { innerHTML: update.next });
+  let next = template.content.querySelector("form");
+  if (next?.dataset.next === form.dataset.next && next.dataset.next !== "input") {
+    // The same buttons stay in place, so that one can be reached while a task is polled.
+    for (const input of next.querySelectorAll("[type=hidden]")) form.elements[input.name].value = input.value;
+    Object.assign(form.dataset, next.dataset);
+    next = form;
+  } else {
+    if (form.contains(document.activeElement)) run.querySelector("summary").focus({ preventScroll: true });
+    form.replaceWith(template.content);
+  }
+  schedule(next);
+  announce(block, run);
+  save(block);
+  return update.reply;
+}
+
+function announce(block, run) {
+  const text = (selector, root = block) => root.querySelector(selector)?.textContent ?? "";
+  const done = block.querySelectorAll(".pg-met").length;
+  const lab = text(".pg-solved") || text(".pg-unmet") || (done ? `Step ${done} is done.` : "");
+  const news = [text(".pg-verdict", run), text(".pg-why", run), text("legend", run), lab].join(" ");
+  if (text(".pg-live") !== news) block.querySelector(".pg-live").textContent = news;
+}
+
+async function openApp(run) {
+  const app = run.querySelector(".pg-app");
+  const { host } = await import(app.dataset.host);
+  host(app, (message) => resume(run.querySelector(".pg-next form"), { message: JSON.stringify(message) }));
+}
+
+// History
+
+const storageKey = (block) => `playground:${block.dataset.history}`;
+const inputsOf = (block) => [...fieldsOf(block).querySelectorAll("[name]")];
+
+// Checkboxes are told apart by value, and other fields of one name by their order.
+function keyed(block) {
+  const seen = {};
+  return inputsOf(block).map((input) => {
+    const isBox = input.type === "checkbox";
+    const which = isBox ? input.value : (seen[input.name] = (seen[input.name] ?? 0) + 1);
+    return [`${input.name} ${which}`, input, isBox ? "checked" : "value"];
+  });
+}
+
+function save(block) {
+  if (!block.dataset.history) return;
+  const values = Object.fromEntries(keyed(block).map(([key, input, property]) => [key, input[property]]));
+  const runs = [...block.querySelectorAll(".pg-run")].map((run) => {
+    const copy = run.cloneNode(true);
+    for (const frame of copy.querySelectorAll("iframe")) frame.remove();
+    return copy.outerHTML;
+  });
+  // When storage is full, keep fewer runs; when it is switched off, keep none.
+  for (let count = runs.length; count >= 0; count--) {
+    try {
+      const saved = { raw: isRaw(block), values, typed: memory(block).typed, runs: runs.slice(0, count) };
+      localStorage.setItem(storageKey(block), JSON.stringify(saved));
+      return;
+    } catch {}
+  }
+}
+
+async function restore(block) {
+  const state = memory(block);
+  let saved;
+  try {
+    saved = block.dataset.history && JSON.parse(localStorage.getItem(storageKey(block)));
+  } catch {}
+  if (!saved) return;
+  state.typed = saved.typed;
+  block.querySelector(".pg-runs").innerHTML = saved.runs.join("");
+  for (const form of block.querySelectorAll(".pg-running")) stop(form);
+  // A link's set-up wins over the one that was typed before.
+  if (block.dataset.history === "workbench" && location.search) return foldRuns(block, 0);
+  const values = saved.values;
+  if (saved.raw !== isRaw(block)) await loadFields(block, `/playground/?setup={"raw":${saved.raw}}`);
+  for (const [key, input, property] of keyed(block)) if (key in values) input[property] = values[key];
+  block.querySelector("[name=request]")?.setAttribute("data-was", values["request 1"]);
+}
+
+function foldRuns(block, open) {
+  for (const [index, run] of block.querySelectorAll(".pg-run").entries()) {
+    if (index >= MAX_RUNS) run.remove();
+    else if (index >= open) run.open = false;
+  }
+}
+
+// Fields
+
+function changed(block) {
+  // From here on a reload should show what was typed, not the link's set-up again.
+  if (block.dataset.history === "workbench" && location.search) history.replaceState(null, "", location.pathname);
+  save(block);
+}
+
+function keepGuided(block) {
+  if (isRaw(block)) return;
+  memory(block).guided = [...fieldsOf(block).childNodes];
+  block.querySelector("[data-pg=unraw]").hidden = false;
+}
+
+async function loadFields(block, address) {
+  const response = await fetch(address, { headers: HX });
+  if (!response.ok) return location.assign(address);
+  fieldsOf(block).innerHTML = await response.text();
+}
+
+function showFields(block, fill) {
+  fill(fieldsOf(block));
+  block.querySelector(".pg-error").replaceChildren();
+  if (!isRaw(block)) block.querySelector("[data-pg=unraw]").hidden = true;
+  inputsOf(block)[0].focus();
+  changed(block);
+}
+
+// Each request keeps the arguments that were typed for it.
+function switchArguments(block, select) {
+  const { typed } = memory(block);
+  const field = block.querySelector("[name=arguments]");
+  typed[select.dataset.was ?? select.querySelector("[selected]").value] = field.value;
+  field.value = typed[select.value] ?? (select.value ? (select.selectedOptions[0].dataset.arguments ?? "") : field.value);
+  select.dataset.was = select.value;
+}
+
+const actions = {
+  reset: (block) => showFields(block, (fields) => (fields.innerHTML = memory(block).start)),
+  unraw: (block) => showFields(block, (fields) => fields.replaceChildren(...memory(block).guided)),
+  app: (block, button) => openApp(button.closest(".pg-run")),
+  async edit(block, link) {
+    keepGuided(block);
+    await loadFields(block, link.href);
+    showFields(block, () => {});
+  },
+  clear(block) {
+    for (const form of block.querySelectorAll(".pg-next form")) stop(form);
+    block.querySelector(".pg-runs").replaceChildren();
+    block.querySelector(".pg-actions .primary").focus();
+    save(block);
+  },
+  expand(block, button) {
+    const open = button.textContent.startsWith("Open");
+    for (const message of button.closest(".pg-run").querySelectorAll(".pg-rows > li > details")) message.open = open;
+    button.textContent = `${open ? "Close" : "Open"} all messages`;
+  },
+};
+
+addEventListener("click", (event) => {
+  const control = event.target.closest("[data-pg]");
+  if (!control || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  actions[control.dataset.pg](blockOf(control), control);
+});
+
+addEventListener("input", ({ target }) => {
+  const block = target.closest(".pg-form") && blockOf(target);
+  if (!block) return;
+  if (target.name === "request") switchArguments(block, target);
+  changed(block);
+});
+
+addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.closest(".pg-form")?.requestSubmit();
+});
+
+addEventListener("submit", (event) => {
+  if (!event.target.matches(".pg-next form")) return;
+  event.preventDefault();
+  const { name, value } = event.submitter ?? {};
+  resume(event.target, name ? { [name]: value } : {});
+});
+
+addEventListener("htmx:beforeSwap", ({ detail: { target, isError } }) => {
+  const block = blockOf(target);
+  if (!block || isError) return;
+  memory(block);
+  if (target.matches(".pg-fields")) keepGuided(block);
+});
+
+addEventListener("htmx:afterSwap", ({ detail: { target } }) => {
+  const block = blockOf(target);
+  if (!block) return;
+  if (target.matches(".pg-fields")) showFields(block, () => {});
+  const run = target.matches(".pg-runs") && target.querySelector(".pg-run:not([data-seen])");
+  if (!run) return;
+  run.dataset.seen = "";
+  block.querySelector(".pg-error").replaceChildren();
+  block.querySelector(".pg-live").textContent = "";
+  foldRuns(block, 1);
+  schedule(run.querySelector(".pg-next form"));
+  if (run.querySelector(".pg-app")) openApp(run);
+  run.querySelector("summary").scrollIntoView({ block: "nearest" });
+  announce(block, run);
+  changed(block);
+});
+
+addEventListener("pagehide", () => document.querySelectorAll(".pg:has(.pg-run)").forEach(save));
+document.querySelectorAll(".pg").forEach(restore);
