@@ -63,6 +63,7 @@ class RawHtml:
     def __init__(self, warn: Callable[[int, str], None]) -> None:
         self.warn = warn
         self.open: list[str] = []
+        self.open_link = 0  # the length of an unclosed <a>, which every later block repeats
 
     def tidy(self, html: str, line: int) -> str:
         kept, position = [], 0
@@ -102,6 +103,8 @@ class RawHtml:
             if not closing:
                 self.warn(line, f"The tag <{name}> is left out. Put it in `backticks` to show it.")
             return ""
+        if name == "a":
+            self.open_link = 0 if closing else len(tag)
         if closing:
             if name in self.open:
                 self.open.remove(name)

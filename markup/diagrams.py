@@ -1,5 +1,6 @@
 """Mermaid diagrams, drawn once as an image. An SVG inside <img> can run no script."""
 
+import json
 import re
 import subprocess
 import sys
@@ -10,10 +11,30 @@ from urllib.parse import quote
 from markup.code import code_block
 from markup.limits import MAX_DIAGRAM
 
-# Plain labels never clip, and a wide wrap keeps long names in one piece.
-SETTINGS = (
-    '\n%%{init: {"htmlLabels": false, "fontFamily": "arial, sans-serif", "theme": "neutral",'
-    ' "look": "classic", "flowchart": {"wrappingWidth": 320, "minNodeWidth": 40}}}%%'
+SETTINGS = {
+    "theme": "default",
+    "look": "classic",
+    "flowchart": {"wrappingWidth": 320, "minNodeWidth": 40},  # keeps long names in one piece
+    "sequence": {
+        "mirrorActors": False,
+        "height": 45,
+        "width": 90,
+        "actorMargin": 20,
+        "diagramMarginX": 8,
+    },
+    "themeVariables": {
+        "fontFamily": "arial, sans-serif",
+        **dict.fromkeys(["mainBkg", "actorBkg", "labelBoxBkgColor"], "#eef2fc"),
+        **dict.fromkeys(["nodeBorder", "actorBorder", "labelBoxBorderColor"], "#2452c4"),
+        **dict.fromkeys(["clusterBkg", "noteBkgColor"], "#f5f6f8"),
+        **dict.fromkeys(["clusterBorder", "noteBorderColor", "actorLineColor"], "#9ea5b4"),
+        "edgeLabelBackground": "#ffffff",
+    },
+}
+# Without this an arrow runs through its own label.
+HALO = (
+    "text[data-merman-source-classes*=edgeLabel]"
+    "{stroke:#fff;stroke-width:6px;stroke-linejoin:round;paint-order:stroke}"
 )
 # The library bounds its own work on these. A Gantt chart of a million days keeps it busy for
 # good, so the rarer kinds are drawn in a process that can be stopped.
@@ -38,7 +59,8 @@ def draw(source: str) -> str:
 
 @lru_cache(maxsize=128)
 def _figure(source: str) -> str:
-    svg = _svg(source + SETTINGS)
+    svg = _svg(f"{source}\n%%{{init: {json.dumps(SETTINGS)}}}%%")
+    svg = svg.replace("</style>", f"{HALO}</style>", 1)
     box = re.search(r'viewBox="\S+ \S+ ([\d.]+) ([\d.]+)"', svg)
     if not box:
         raise ValueError("it is empty")
@@ -91,7 +113,7 @@ def _describe(svg: str) -> str:
     found = re.findall(r'<(?:title|desc) id="chart-[^>]*>([^<]+)<', svg)
     if found:
         return unescape(". ".join(text.strip().rstrip(".") for text in found))
-    texts = re.findall(r"<text\b.*?</text>", svg.replace('<tspan class="row', ' <tspan class="'))
-    labels = (" ".join(unescape(re.sub("<[^>]*>", "", text)).split()) for text in texts)
+    texts = re.findall(r"<text\b.*?</text>", svg)
+    labels = (" ".join(unescape(re.sub("<[^>]*>", " ", text)).split()) for text in texts)
     words = ", ".join(dict.fromkeys(filter(None, labels)))
     return f"Diagram: {words[:LONGEST_ALT]}{'…' * (len(words) > LONGEST_ALT)}"

@@ -56,6 +56,8 @@ def split_front_matter(source: str) -> Head:
         message = f"The front matter is not valid YAML: {cause}. Quote any value with : or # in it."
         head.problems.append(Problem(mark.line + 2 if mark else 2, message))
         return head
+    if isinstance(root, yaml.ScalarNode):
+        return Head(source)  # a rule and a heading after all
     if isinstance(root, yaml.MappingNode):
         values = _read_keys(root, FRONT_KEYS, head)
         if "quiz" in values:

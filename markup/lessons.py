@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from collections.abc import Iterator
 
 from markup.document import Document, Heading, Playground, Problem, Question, Section
 from markup.front import Head, split_front_matter
@@ -16,12 +16,15 @@ from markup.render import Quiz, Renderer
 __all__ = ["MAX_LESSON_BYTES", "RENDERER_VERSION", "parse_lesson"]
 
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
-RENDERER_VERSION = 1
+RENDERER_VERSION = 2
 
 WORDS_PER_MINUTE = 200
+MINUTES_PER_QUESTION = 0.5
+MINUTES_PER_PLAYGROUND = 1.5
 # Chinese and Japanese have no spaces, and are read at about two characters to a word.
 WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\s\u3040-\u30ff\u3400-\u9fff]+")
 
+Block = Question | Playground
 Item = Piece | Quiz | Playground
 
 
@@ -38,7 +41,8 @@ def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
     page = Page(Renderer(document, head.body), resolve)
     try:
         items = list(page.pieces(page.renderer.render(head.body, head.body_line)))
-        _assemble(items, page, document)
+        document.parts = list(_join_html(_assemble(items, page, document)))
+        document.reading_minutes = _reading_minutes(document)
     except Refusal as refusal:
         problems = [*document.problems, Problem(refusal.line, refusal.message)]
         document = Document(title=document.title, front=head.front, problems=problems)
@@ -48,9 +52,9 @@ def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
     return document
 
 
-def _assemble(items: list[Item], page: Page, document: Document) -> None:
+def _assemble(items: list[Item], page: Page, document: Document) -> list[Piece | Block]:
     """Name the headings, cut the text into sections and render the questions in their places."""
-    parts: list[Piece | Question | Playground] = []
+    parts: list[Piece | Block] = []
     sections: list[tuple[str, str, list[str]]] = [("", "", [])]
     heading: list[Piece] = []
     topic = ""
@@ -69,27 +73,46 @@ def _assemble(items: list[Item], page: Page, document: Document) -> None:
             continue
         heading.append(item)
         if item.tag == f"/{heading[0].tag}":
-            level, text = int(item.tag[2]), _plain([piece.text for piece in heading])
-            anchor = page.name_heading(heading[0], text)
-            document.title = document.title or text
-            leads = level == 1 and len(sections) == 1 and not _plain(sections[0][2])
-            if leads and text.casefold() == document.title.casefold():
-                _hide_title(heading)
-            elif text:
-                document.headings.append(Heading(level, anchor, text))
-            sections.append((anchor, text, []))
-            topic = text if level == 2 else "" if level == 1 else topic
+            leads = len(sections) == 1 and not _plain(sections[0][2])
+            found = _add_heading(heading, leads, page, document)
+            sections.append((found.anchor, found.text, []))
+            topic = {1: "", 2: found.text}.get(found.level, topic)
             heading = []
+    cut = (Section(anchor, title, _plain(texts)) for anchor, title, texts in sections)
+    document.sections = [section for section in cut if section.heading or section.text]
+    return parts
 
-    for is_html, run in groupby(parts, lambda part: isinstance(part, Piece)):
-        if not is_html:
-            document.parts += [part for part in run if not isinstance(part, Piece)]
-        elif (html := "".join(part.html for part in run if isinstance(part, Piece))).strip():
-            document.parts.append(html)
-    found = (Section(anchor, title, _plain(texts)) for anchor, title, texts in sections)
-    document.sections = [section for section in found if section.heading or section.text]
+
+def _add_heading(pieces: list[Piece], leads: bool, page: Page, document: Document) -> Heading:
+    text = _plain([piece.text for piece in pieces])
+    heading = Heading(int(pieces[0].tag[1]), page.name_heading(pieces[0], text), text)
+    document.title = document.title or text
+    if leads and heading.level == 1 and text.casefold() == document.title.casefold():
+        _hide_title(pieces)
+    elif text:
+        document.headings.append(heading)
+    return heading
+
+
+def _join_html(parts: list[Piece | Block]) -> Iterator[str | Block]:
+    html: list[str] = []
+    for part in [*parts, None]:
+        if isinstance(part, Piece):
+            html.append(part.html)
+            continue
+        if "".join(html).strip():
+            yield "".join(html)
+        if part:
+            yield part
+        html = []
+
+
+def _reading_minutes(document: Document) -> int:
     words = sum(len(WORD.findall(section.text)) for section in document.sections)
-    document.reading_minutes = max(1, round(words / WORDS_PER_MINUTE))
+    minutes = words / WORDS_PER_MINUTE + MINUTES_PER_PLAYGROUND * len(document.playgrounds)
+    draw = document.front.quiz.draw
+    asked = sum(draw.values()) if isinstance(draw, dict) else draw or len(document.questions)
+    return max(1, round(minutes + MINUTES_PER_QUESTION * asked))
 
 
 def _plain(texts: list[str]) -> str:

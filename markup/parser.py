@@ -1,13 +1,14 @@
 """The Markdown dialect: GitHub's, with quizzes, callouts, tabs and maths.
 
-Rules read three things from `env`: the lesson's `budget`, the `line` of the file on which the
-text starts, and its `quiz_lines`.
+Rules find in `env` the lesson's `budget` and `warn` function, the `line` of the file on which the
+text starts, and the text's `quiz_lines`.
 """
 
 import re
 
 from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.footnote import footnote_plugin
@@ -19,6 +20,7 @@ from markup.maths import block_maths, inline_maths
 from markup.quiztags import quiz_block, stray_tag, until_quiz
 
 TOO_DEEP = f"Lists, quotes or brackets are nested more than {MAX_NESTING // 2} deep here."
+TOO_WIDE = "This row has more cells than its table, and they are not shown. Write | in text as \\|."
 
 
 class Parser(MarkdownIt):
@@ -42,12 +44,17 @@ def _meter_inline(state: StateInline, silent: bool) -> bool:
     return False
 
 
-def _metered_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Short rows are padded, so a small table can have a great many cells."""
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """As on GitHub, short rows are padded, which costs, and long ones are cut, which loses text."""
     before = len(state.tokens)
     found = rules_block.table(state, start, end, silent)
-    if found:
+    if found and not silent:
         state.env["budget"].spend(state.env["line"] + start, (len(state.tokens) - before) // 3)
+        columns = sum(token.type == "th_open" for token in state.tokens[before:])
+        for line in range(start + 2, state.line):
+            cells = escapedSplit(getLine(state, line).strip().removeprefix("|"))
+            if "".join(cells[columns:]).strip():
+                state.env["warn"](state.env["line"] + line, TOO_WIDE)
     return found
 
 
@@ -71,7 +78,7 @@ def _build() -> MarkdownIt:
     block.before("table", "quiz", quiz_block, {"alt": interrupts})
     block.before("table", "maths", block_maths, {"alt": ["paragraph"]})
     block.before("table", "callout", indented_block, {"alt": interrupts})
-    block.at("table", _metered_table, {"alt": ["paragraph", "reference"]})
+    block.at("table", _table, {"alt": ["paragraph", "reference"]})
     block.at("code", until_quiz(rules_block.code))
     block.at("html_block", until_quiz(rules_block.html_block), {"alt": interrupts[:3]})
     md.core.ruler.at("inline", _parse_inline)

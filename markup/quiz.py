@@ -9,7 +9,7 @@ from markup.limits import MAX_BLANKS, MAX_CHOICES
 from markup.quiztags import mark_code
 
 CHOICE = re.compile(r"[-*] \[(.?)\](?:[ \t]+(.*))?")
-NEAR_CHOICE = re.compile(r"\s*+(?:[-*+–•]|\d+[.)])?\s*+\[(?:\s*+[xX]\s*+|\s*+)\](?![(\[:])")
+NEAR_CHOICE = re.compile(r"\s*+(?:(?:[-*+–•]|\d+[.)])\s*+\[\s*+[xX]?\s*+\]|\[[xX]\])(?![(\[:])")
 BLANK_SYNTAX = re.compile(r"\[\[([^\[\]\n]*+)\]\]")
 
 

@@ -34,7 +34,7 @@ def mark_code(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
 
 
 def quiz_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Emit a `quiz` token with the text between the tags, or with what is wrong in `meta`."""
+    """Emit the text between the tags. A fault is a line offset and a message."""
     first = _line(state, start)
     kind = _tag_kind(first)
     if not kind or silent:
@@ -43,13 +43,13 @@ def quiz_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         raise Refusal(state.env["line"] + start, STRAY)
     fault = None
     if not first.startswith("<quiz>"):
-        fault = start, f"Write {first[:40].strip()} as <quiz>: lower case, with nothing else in it."
+        fault = 0, f"Write {first[:40].strip()} as <quiz>: lower case, with nothing else in it."
     stop, closed = _find_end(state, start, end)
     last = _line(state, stop - 1).rstrip()
     if not closed:
-        fault = fault or (start, "This <quiz> is never closed. End the question with </quiz>.")
+        fault = fault or (0, "This <quiz> is never closed. End the question with </quiz>.")
     elif not last.endswith("</quiz>"):
-        fault = fault or (stop - 1, f"Write {last[:40]} as </quiz>, on a line of its own.")
+        fault = fault or (stop - 1 - start, f"Write {last[:40]} as </quiz>, on a line of its own.")
 
     token = state.push("quiz", "", 0)
     token.map, token.meta["fault"] = [start, stop], fault

@@ -64,7 +64,7 @@ class Renderer:
     def render(self, text: str, line: int, *, inline: bool = False, name: str = "") -> str:
         """Clean HTML with slots. `name` keeps a question's footnotes apart from the lesson's."""
         env: dict[str, Any] = {"budget": self.budget, "line": line, "docId": name or None}
-        env |= {"quiz_lines": opening_lines(text), "references": self.references}
+        env |= {"quiz_lines": opening_lines(text), "references": self.references, "warn": self.warn}
         self.budget.spend(line, steps=3 + text.count("\n") // 2)
         tokens = (PARSER.parseInline if inline else PARSER.parse)(text, env)
         tokens = group_tabs(tokens, f"tabs{name}")
@@ -78,22 +78,24 @@ class Renderer:
                 _check_closed(token, lines, here)
             if token.type == "list_item_open" and "checked" in token.meta:
                 _add_box(tokens[index + 2], token.meta.pop("checked"))
-            self._prepare(token, here, line)
+            self._prepare(token, here)
+            self.budget.spend(here, html=self.raw.open_link)
         return CLEANER.clean(PARSER.renderer.render(tokens, PARSER.options, env))
 
-    def _prepare(self, token: Token, line: int, origin: int) -> None:
+    def _prepare(self, token: Token, line: int) -> None:
         """Turn a token into one that the stock renderer writes as it should be."""
         match token.type:
             case "inline":
                 for child in token.children or []:
                     breaks = child.content.count("\n") + child.type.endswith("break")
-                    self._prepare(child, line, origin)
+                    self._prepare(child, line)
                     line += breaks
             case "link_open" | "image":
                 self.budget.spend(line, html=sum(len(str(v)) for v in token.attrs.values()))
                 token.attrs["data-line"] = line
             case "html_block" | "html_inline":
-                self.budget.spend(line, steps=token.content.count("<"))
+                # The cleaner's time grows with the square of the tags left open.
+                self.budget.spend(line, steps=6 * token.content.count("<"))
                 token.content = self.raw.tidy(token.content, line)
             case "th_open" | "td_open" if "style" in token.attrs:
                 token.attrs = {"align": str(token.attrs["style"]).removeprefix("text-align:")}
@@ -110,7 +112,7 @@ class Renderer:
             case "maths":
                 self._hold(token, self._formula(token.content, token.markup, line))
             case "quiz" if fault := token.meta["fault"]:
-                self.document.problems.append(Problem(origin + fault[0], fault[1]))
+                self.document.problems.append(Problem(line + fault[0], fault[1]))
                 self._hold(token, Fragment(""))
             case "quiz":
                 self._hold(token, Quiz(token.content, line))

@@ -43,6 +43,7 @@ def read(text: str) -> bank.Contents:
             kind = line.lower() if line.lower() in KINDS else ""
             blocks.append(Block(number, kind, [] if kind else [line]))
         gap = not line
+    # The extension lists Moodle's categories under this word.
     blocks = [block for block in blocks if block.prompt[:1] != ["category"]]
     title = ""
     if len(blocks) > 1 and blocks[0] == Block(blocks[0].line, prompt=blocks[0].prompt[:1]):

@@ -91,7 +91,9 @@ def _with_answers(prompt: str, body: str, explanation: str, form: str) -> Questi
         notes = bank.paragraphs(*(_text(note, form) for _, note in full), explanation)
         return bank.moodle_blank(prompt, [text.translate(RESTORE) for text, _ in full], notes)
     if "=" in body and sum(float(w or 0) for w in re.findall(r"~\s*%(\d+)", body)) >= 97:
-        raise QuestionError("Its weighted answers add up to 100%, yet one has =. Write that as \\=.")
+        raise QuestionError(
+            "Its weighted answers add up to 100%, yet one has =. Write that as \\=."
+        )
     rights = bank.right_by_credit(credits, single=True if "=" in body else None)
     choices = [
         Choice(_text(text, form, inline=True), right, _text(note, form))

@@ -9,6 +9,8 @@ from markup.allowed import FORMATTING, TAGS
 from markup.front import normalise
 
 SPECIAL = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|<(?=\S| quiz|$)|&(?=#?\w+;)", re.I)
+# A bare address would become a link, and show the backslashes of the escapes in it.
+ADDRESS = re.compile(r"(?:(?<=www)\.|:(?=//))(?=\S{0,500}?(?:\\|&lt;|&amp;))")
 # At the start of a line these would open a heading, list, quote, rule, table or callout.
 BLOCK_MARK = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$))|(?=[-+](?!\w)|[#>=|:]|!!!|\?\?\?))")
 CODE_SPAN = re.compile(r"((?<!`)`[^`\n]+`(?!`))")
@@ -24,7 +26,8 @@ WRAPPERS = {*TAGS, "font", "big", "html", "body", "o:p"}
 
 def escape_text(text: str) -> str:
     entities = {"<": "&lt;", "&": "&amp;"}
-    return SPECIAL.sub(lambda match: entities.get(match[0], f"\\{match[0]}"), text)
+    text = SPECIAL.sub(lambda match: entities.get(match[0], f"\\{match[0]}"), text)
+    return ADDRESS.sub(r"\\\g<0>", text)
 
 
 def from_plain(text: str, inline: bool = False) -> str:
