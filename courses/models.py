@@ -253,7 +253,9 @@ class DueDate(models.Model):
 class CompletionQuerySet(models.QuerySet["Completion"]):
     def counted(self, course: Course) -> Self:
         """The completions that make up progress in a course."""
-        return self.filter(lesson__in=course.lessons.live())
+        # With the "+ 0", SQLite reads each learner's rows in one run, not lesson by lesson.
+        in_one_run = self.alias(lesson_number=models.F("lesson_id") + 0)
+        return in_one_run.filter(lesson_number__in=course.lessons.live().values("pk"))
 
 
 class Completion(models.Model):
@@ -267,6 +269,8 @@ class Completion(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["learner", "lesson"], name="one_completion")]
+        # Reports read this index alone.
+        indexes = [models.Index(fields=["learner", "lesson", "completed_at"], name="progress")]
 
     def __str__(self) -> str:
         return f"{self.learner} completed {self.lesson}"

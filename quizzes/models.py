@@ -92,6 +92,13 @@ class Attempt(models.Model):
                 name="one_open_attempt",
             ),
         ]
+        indexes = [
+            # Reports read this index alone.
+            models.Index(
+                fields=["learner", "lesson", "number", "right", "total", "passed", "submitted_at"],
+                name="scores",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Attempt {self.number} at {self.lesson}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self, TypeVar
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from accounts.models import User
 from courses.models import Completion, Course, Role
@@ -58,9 +58,9 @@ class Cohort:
 
     def learners(self) -> QuerySet[User]:
         if self.class_ids is not None:
-            return self._eligible()
+            return self._eligible.all()
         here = Q(learner=OuterRef("pk"), lesson__course=self.course)
-        return self._eligible().filter(
+        return self._eligible.filter(
             Q(pk__in=self._members().values("user_id"))
             | Exists(Completion.objects.filter(here))
             | Exists(Attempt.objects.filter(here))
@@ -71,27 +71,30 @@ class Cohort:
         """Keep the rows whose `learner` belongs here."""
         if self.learner_ids is not None:
             return rows.filter(learner_id__in=self.learner_ids)
-        return rows.filter(learner_id__in=self._eligible().values("pk"))
+        return rows.filter(learner_id__in=self._eligible.values("pk"))
 
     def completions(self) -> QuerySet[Completion]:
         return self.own(Completion.objects.counted(self.course))
 
     def attempts(self) -> QuerySet[Attempt]:
         """Submitted attempts at published quizzes."""
-        quizzes = [lesson.id for lesson in self.quizzes]
-        return self.own(Attempt.objects.submitted().filter(lesson_id__in=quizzes))
+        return self._at(self.quizzes, Attempt.objects.submitted())
 
     def open_attempts(self) -> QuerySet[Attempt]:
-        quizzes = [lesson.id for lesson in self.quizzes]
-        return self.own(Attempt.objects.open().filter(lesson_id__in=quizzes))
+        return self._at(self.quizzes, Attempt.objects.open())
 
     def lab_attempts(self) -> QuerySet[LabAttempt]:
-        lessons = [lesson.id for lesson in self.lessons if lesson.labs]
-        return self.own(LabAttempt.objects.filter(lesson_id__in=lessons))
+        return self._at([each for each in self.lessons if each.labs], LabAttempt.objects.all())
+
+    def _at(self, lessons: list[LiveLesson], rows: Rows) -> Rows:
+        # The "+ 0" does what it does in `Completion.objects.counted`.
+        in_one_run = rows.alias(lesson_number=F("lesson_id") + 0)
+        return self.own(in_one_run.filter(lesson_number__in=[lesson.id for lesson in lessons]))
 
     def _members(self) -> QuerySet[Role]:
         return Role.objects.filter(course=self.course, kind=Role.Kind.LEARNER)
 
+    @cached_property
     def _eligible(self) -> QuerySet[User]:
         staff = Role.objects.filter(course=self.course).exclude(kind=Role.Kind.LEARNER)
         people = User.objects.filter(is_superuser=False).exclude(pk__in=staff.values("user_id"))

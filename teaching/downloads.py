@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
+from functools import lru_cache
 from itertools import islice
 
 from django.db.models.functions import Lower
@@ -13,7 +14,14 @@ from django.utils.http import content_disposition_header
 from courses.progress import progress_percent
 from quizzes.models import Answer, QuestionVersion
 from teaching.cohorts import Cohort
-from teaching.standings import Standing, fill_in, list_learners, quiz_results, score_text
+from teaching.standings import (
+    QuizResult,
+    Standing,
+    fill_in,
+    list_learners,
+    quiz_results,
+    score_text,
+)
 
 BATCH = 1000
 PROGRESS_COLUMNS = [
@@ -65,7 +73,7 @@ def progress_rows(cohort: Cohort, zone: tzinfo) -> Iterator[Row]:
             row += score_text(standing.mean_best), score_text(standing.mean_first)
             row.append(_time(standing.last_active, zone))
             for result in map(taken.get, quizzes):
-                row += (score_text(result.first), score_text(result.best)) if result else ("", "")
+                row += _first_and_best(result)
             yield row
 
 
@@ -102,6 +110,11 @@ def _batches(cohort: Cohort) -> Iterator[tuple[Cohort, list[Standing]]]:
     rows = list_learners(cohort).order_by(Lower("name"), "email").iterator(BATCH)
     while standings := [Standing(*row) for row in islice(rows, BATCH)]:
         yield cohort.only([standing.id for standing in standings]), standings
+
+
+@lru_cache(maxsize=4096)
+def _first_and_best(result: QuizResult | None) -> tuple[str, str]:
+    return (score_text(result[0]), score_text(result[1])) if result else ("", "")
 
 
 def _person(standing: Standing) -> list[object]:

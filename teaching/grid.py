@@ -39,11 +39,10 @@ def _cell(complete: bool, result: QuizResult | None, solved: int | None, labs: i
     words = ["Complete" if complete else "Not complete"]
     shown = "✓" if complete else ""
     if result:
-        best, first = score_text(result.best), score_text(result.first)
-        shown = f"{'' if result.passes else '✗'}{best.partition('.')[0]}"
-        styles += [] if result.passes else ["failed"]
-        words += ["passed" if result.passes else "not passed", f"best {best}%"]
-        words += [f"first {first}%"] if first else []
+        first, best, passed = score_text(result[0]), score_text(result[1]), result[2]
+        shown = f"{'' if passed else '✗'}{best.partition('.')[0]}"
+        styles += [] if passed else ["failed"]
+        words += ["passed" if passed else "not passed", f"best {best}%", f"first {first}%"]
     if solved is not None:
         styles.append("lab-solved" if solved == labs else "lab-open")
         words.append(f"labs solved: {solved} of {labs}")

@@ -33,10 +33,11 @@ def list_page(standings: list[Standing], query: Mapping[str, Any]) -> Listing:
     for word in search.casefold().split():
         standings = [each for each in standings if word in f"{each.name} {each.email}".casefold()]
 
-    by_name = sorted(standings, key=lambda each: (SORTS["name"](each), each.id))
-    key = SORTS[sort.removeprefix("-")]
-    # Those with no value come last in either direction.
-    ordered = [each for each in by_name if key(each) is not None]
-    ordered.sort(key=key, reverse=sort.startswith("-"))
-    ordered += [each for each in by_name if key(each) is None]
+    ordered = sorted(standings, key=lambda each: (each.display_name.casefold(), each.id))
+    if sort != "name":
+        key = SORTS[sort.removeprefix("-")]
+        known = [each for each in ordered if key(each) is not None]
+        # Those with no value come last in either direction.
+        unknown = [each for each in ordered if key(each) is None]
+        ordered = sorted(known, key=key, reverse=sort.startswith("-")) + unknown
     return Listing(Paginator(ordered, PAGE_SIZE).get_page(query.get("page")), search, sort)

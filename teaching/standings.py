@@ -1,7 +1,4 @@
-"""Where each learner stands: the one source of the report, the grid and the CSV.
-
-The database adds up, and hands over a row per learner, never a row per completion or attempt.
-"""
+"""Where each learner stands: the one source of the report, the grid and the CSV."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,21 +13,30 @@ from django.db import connection
 from django.db.models import (
     Aggregate,
     Count,
-    F,
+    Exists,
     FilteredRelation,
     FloatField,
     Max,
+    Min,
+    OuterRef,
     Q,
     QuerySet,
+    Subquery,
+    Sum,
     TextField,
-    Value,
 )
 from django.db.models.functions import Cast, Coalesce, NullIf
 
 from quizzes.grading import percent
+from quizzes.models import Attempt
 from teaching.cohorts import Cohort
 
 FAILED_ATTEMPTS = 2
+# As in `Attempt.score`, an attempt whose questions are all void has full marks.
+SCORE = Coalesce(Cast("right", FloatField()) / NullIf("total", 0), 1.0, output_field=FloatField())
+
+# The first score, the best score, and whether any attempt passed. There can be a great many.
+QuizResult = tuple[float, float, bool]
 
 
 @dataclass(slots=True)
@@ -56,17 +62,10 @@ class Standing:
             self.last_active = moment
 
 
-class QuizResult(NamedTuple):
-    first: float | None
-    best: float
-    attempts: int
-    passes: int
-
-
 class QuizSummary(NamedTuple):
     learners: int
     mean_first: float | None
-    mean_best: float
+    mean_best: float | None
     passed: int
 
 
@@ -101,7 +100,7 @@ def read_standings(cohort: Cohort) -> list[Standing]:
 
 
 def fill_in(cohort: Cohort, standings: list[Standing]) -> list[Standing]:
-    # Someone who starts between two of these queries gets a row that is thrown away.
+    # Rows about anyone else, such as a learner who starts this very moment, are thrown away.
     by_id = defaultdict(lambda: Standing(0, "", "", False, None, None))
     by_id.update((standing.id, standing) for standing in standings)
 
@@ -110,69 +109,82 @@ def fill_in(cohort: Cohort, standings: list[Standing]) -> list[Standing]:
         by_id[id_].done = _ids(lessons)
         by_id[id_].seen(_moment(last))
 
-    # The ORM cannot group what it has already grouped.
-    means = f"""
-        SELECT who, AVG(first), AVG(best), MAX(last),
-               MIN(CASE WHEN tries >= {FAILED_ATTEMPTS} AND passes = 0 THEN quiz END)
-        FROM (%s) AS per_quiz GROUP BY who
-    """
-    per_quiz = _per_quiz(cohort).annotate(last=Max("submitted_at"))
-    for id_, first, best, last, failing in _rows(per_quiz, around=means):
+    passes = _same_quiz().filter(passed=True)
+    failing = Min("lesson_id", filter=Q(number=FAILED_ATTEMPTS, passed=False) & ~Exists(passes))
+    attempts = cohort.attempts().values_list("learner_id")
+    attempts = attempts.annotate(**_means(), failing=failing, last=Max("submitted_at"))
+    for id_, taken, first, gain, lesson_id, last in _rows(attempts):
         standing = by_id[id_]
-        standing.mean_first, standing.mean_best, standing.failing = first, best, failing
+        standing.mean_first, standing.mean_best = _first_and_best(taken, first, gain)
+        standing.failing = lesson_id
         standing.seen(_moment(last))
 
-    for rows, field in (
-        (cohort.open_attempts(), "started_at"),
-        (cohort.lab_attempts(), "created_at"),
-    ):
-        for id_, last in _rows(rows.values_list("learner_id").annotate(Max(field))):
-            by_id[id_].seen(_moment(last))
+    under_way = Attempt.objects.open().filter(lesson_id__in=[quiz.id for quiz in cohort.quizzes])
+    labs = cohort.lab_attempts().values_list("learner_id").annotate(Max("created_at"))
+    for id_, last in [*under_way.values_list("learner_id", "started_at"), *_rows(labs)]:
+        by_id[id_].seen(_moment(last))
     return standings
 
 
 def quiz_results(cohort: Cohort) -> dict[int, dict[int, QuizResult]]:
-    """Results by learner and lesson."""
+    """By learner, then lesson."""
     results: dict[int, dict[int, QuizResult]] = defaultdict(dict)
-    for row in _rows(_per_quiz(cohort)):
-        results[row[0]][row[1]] = QuizResult(*row[2:])
+    rows = cohort.attempts().values_list("learner_id", "lesson_id", SCORE, "passed")
+    for learner_id, lesson_id, score, passed in _rows(
+        rows.order_by("learner", "lesson_id", "number")
+    ):
+        own = results[learner_id]
+        if earlier := own.get(lesson_id):
+            own[lesson_id] = earlier[0], max(earlier[1], score), earlier[2] or passed
+        else:
+            own[lesson_id] = score, score, passed
     return results
 
 
 def quiz_summaries(cohort: Cohort, **filters: int) -> dict[int, QuizSummary]:
     """By lesson, over the learners who took its quiz."""
-    totals = """
-        SELECT quiz, COUNT(*), AVG(first), AVG(best), COUNT(NULLIF(passes, 0))
-        FROM (%s) AS per_quiz GROUP BY quiz
+    passed = Count("learner", distinct=True, filter=Q(passed=True))
+    rows = cohort.attempts().filter(**filters).values_list("lesson_id")
+    return {
+        id_: QuizSummary(taken, *_first_and_best(taken, first, gain), passes)
+        for id_, taken, first, gain, passes in rows.annotate(**_means(), passes=passed)
+    }
+
+
+def _same_quiz() -> QuerySet[Attempt]:
+    return Attempt.objects.submitted().filter(
+        learner=OuterRef("learner"), lesson=OuterRef("lesson")
+    )
+
+
+def _means() -> dict[str, Aggregate]:
+    """A best score is the first plus what retries gained, and most quizzes are not retried.
+
+    That takes half the time of finding the best attempt of every learner at every quiz.
     """
-    return {row[0]: QuizSummary(*row[1:]) for row in _rows(_per_quiz(cohort, **filters), totals)}
+    first = Q(number=1)
+    gain = _same_quiz().values("lesson").annotate(gain=Max(SCORE) - Max(SCORE, filter=first))
+    return {
+        "taken": Count("number", filter=first),
+        "first": Sum(SCORE, filter=first),
+        "gain": Sum(Subquery(gain.values("gain")), filter=Q(number=2)),
+    }
 
 
-def _per_quiz(cohort: Cohort, **filters: int) -> QuerySet[Any, Any]:
-    # As in `Attempt.score`, an attempt whose questions are all void has full marks.
-    score = Coalesce(
-        Cast("right", FloatField()) / NullIf("total", 0, output_field=FloatField()), Value(1.0)
-    )
-    return (
-        cohort.attempts()
-        .filter(**filters)
-        .values(who=F("learner_id"), quiz=F("lesson_id"))
-        .annotate(
-            first=Max(score, filter=Q(number=1)),
-            best=Max(score),
-            tries=Count("*"),
-            passes=Count("passed", filter=Q(passed=True)),
-        )
-    )
+def _first_and_best(
+    taken: int, first: float, gain: float | None
+) -> tuple[float | None, float | None]:
+    return (first / taken, (first + (gain or 0)) / taken) if taken else (None, None)
 
 
-def _rows(queryset: QuerySet[Any, Any], around: str = "%s") -> Iterable[tuple[Any, ...]]:
+def _rows(queryset: QuerySet[Any, Any]) -> Iterable[tuple[Any, ...]]:
+    """As the database gives them: Django's conversions would cost more than the query."""
     try:
         sql, params = queryset.query.sql_with_params()
     except EmptyResultSet:
         return []
     with connection.cursor() as cursor:
-        cursor.execute(around % sql, params)
+        cursor.execute(sql, params)
         return cursor.fetchall()
 
 
