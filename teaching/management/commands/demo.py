@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.urls import reverse
 
-from teaching.management.courses import find_course
+from courses.management.lookup import find_course
 from teaching.simulation import LEARNERS, MAX_LEARNERS, add_simulated_class, remove_simulated
 
 

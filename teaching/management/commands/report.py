@@ -3,11 +3,11 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 from django.utils import timezone
 
+from courses.management.lookup import find_course
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
 from teaching.downloads import csv_chunks, progress_rows
-from teaching.management.courses import find_course
 
 
 class Command(BaseCommand):

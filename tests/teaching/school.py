@@ -1,0 +1,66 @@
+"""Classes and results for the tests of teaching."""
+
+import csv
+import io
+
+from bs4 import BeautifulSoup
+from django.http import QueryDict
+from django.utils import timezone
+
+from courses.progress import mark_complete
+from quizzes.attempts import submit_attempt
+from quizzes.history import Taker
+from quizzes.models import Attempt
+from quizzes.sheets import Ticket, deal
+from tests.factories import give_role, make_user
+
+
+def enrol(course_class, handle, **fields):
+    return give_role(make_user(handle, **fields), course_class.course, "learner", course_class)
+
+
+def complete(learner, *lessons, at=None):
+    for lesson in lessons:
+        mark_complete(learner.pk, lesson.pk, at or timezone.now())
+
+
+def answer(learner, lesson, *picks):
+    """Submit the next attempt with the choices of these texts. A list fills a question's blanks."""
+    number = Attempt.objects.filter(learner=learner, lesson=lesson).count() + 1
+    ticket = Ticket(lesson.pk, lesson.published_id, number, learner.pk)
+    form, typed = QueryDict(mutable=True), (pick for pick in picks if isinstance(pick, list))
+    for shown in deal(ticket, lesson.live_revision.rules):
+        choices = [shown.version.content.choices[index].text for index in shown.order]
+        places = [str(place) for place, text in enumerate(choices) if text in picks]
+        form.setlist(f"q{shown.position}", places if choices else next(typed, []))
+    submit_attempt(Taker(learner.pk), lesson, ticket, form)
+    return Attempt.objects.get(learner=learner, lesson=lesson, number=number)
+
+
+def score(learner, lesson, *marks):
+    """Answer a `factories.quiz`, with 1 for right and 0 for wrong."""
+    picks = [f"Right {n}" if mark else f"Wrong {n}a" for n, mark in enumerate(marks, 1)]
+    return answer(learner, lesson, *picks)
+
+
+def soup_of(response):
+    return BeautifulSoup(response.content, "html.parser")
+
+
+def words(element):
+    return " ".join(element.get_text(" ").split())
+
+
+def figures(element):
+    return {words(box.dt): words(box.dd) for box in element.select("dl.figures > div")[::-1]}
+
+
+def table(element, selector="#results"):
+    """The rows of a table, each a list of its cells' words."""
+    rows = element.select(f"{selector} tbody tr")
+    return [[words(cell) for cell in row.find_all(["th", "td"])] for row in rows]
+
+
+def csv_rows(response):
+    text = b"".join(response.streaming_content).decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text, newline="")))

@@ -1,0 +1,190 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from accounts.models import User
+from accounts.proof import has_proven_address
+from teaching.models import Invitation
+from tests.factories import PASSWORD, client_of, give_role, make_course, make_user
+from tests.harness.site import free_port
+from tests.teaching.school import csv_rows, enrol, soup_of
+
+PEOPLE = "/teach/demo/people/"
+NEW_ACCOUNT = {"name": "Ada Example", "password1": PASSWORD}
+
+
+def invite(client, course_class, text="Ada Example, ada@example.com"):
+    address = f"/teach/demo/classes/{course_class.pk}/roster/"
+    return client.post(address, {"text": text}, follow=True)
+
+
+def links_on(response):
+    return re.findall(r"http://testserver/teach/~invitation/\w+/", response.text)
+
+
+@pytest.fixture
+def with_mail(settings):
+    settings.MAIL_ENABLED, settings.ACCOUNT_EMAIL_VERIFICATION = True, "mandatory"
+
+
+def test_without_mail_a_sheet_and_a_csv_hold_links_that_work_once(red, tutor, mailoutbox):
+    teach = client_of(tutor)
+    links = links_on(invite(teach, red, "=Ada, ada@example.com\nbo@example.com"))
+    assert links_on(invite(teach, red, "bo@example.com")) == links
+    rows = csv_rows(teach.get(f"/teach/demo/classes/{red.pk}/invitations.csv"))
+    assert [(row["name"], row["link"]) for row in rows] == [("", links[0]), ("'=Ada", links[1])]
+
+    browser = Client()
+    assert "too short" in browser.post(links[1], {"password1": "x"}).text
+    assert browser.post(links[1], NEW_ACCOUNT).url == "/courses/demo/"
+
+    ada = User.objects.get(email="ada@example.com")
+    assert (ada.name, ada.invited_by, ada.roles.get().course_class) == ("Ada Example", tutor, red)
+    assert browser.get("/me/").status_code == 200
+    assert not has_proven_address(ada)
+    assert Client().post(links[1], NEW_ACCOUNT).status_code == 404
+    assert not mailoutbox
+
+
+def test_a_revoked_or_expired_link_does_nothing_and_can_be_made_again(red, teach, client):
+    revoked, expired = links_on(invite(teach, red, "a@example.com\nb@example.com"))
+    teach.post(f"/teach/demo/classes/{red.pk}/invitations/", {"revoke": red.invitations.first().pk})
+    red.invitations.update(created_at=timezone.now() - timedelta(days=31))
+
+    assert [client.post(link, NEW_ACCOUNT).status_code for link in (revoked, expired)] == [404, 404]
+    [again] = links_on(invite(teach, red, "b@example.com"))
+    assert client.get(again).status_code == 200
+
+
+def test_an_account_with_the_same_address_gains_nothing_and_loses_nothing(red, teach, client):
+    squatter = make_user("ada")
+    [link] = links_on(invite(teach, red))
+    assert not squatter.roles.exists()
+
+    assert "Sign in to accept" in client.post(link, {"password1": "another good password"}).text
+    assert User.objects.get(pk=squatter.pk).check_password(PASSWORD)
+
+    owner = make_user("ada.elsewhere")
+    client_of(owner).post(link)
+    assert [role.user for role in red.roles.all()] == [owner]
+
+
+def test_an_instructor_who_opens_a_learners_link_does_not_use_it_up(red, teach):
+    [link] = links_on(invite(teach, red))
+
+    assert "still works for ada@example.com" in teach.post(link).text
+    assert red.invitations.exists()
+
+
+@pytest.mark.usefixtures("with_mail")
+def test_a_mailed_link_is_shown_to_nobody_and_proves_the_address(red, teach, client, mailoutbox):
+    sheet = invite(teach, red)
+    [message] = mailoutbox
+
+    assert "1 invitation mailed" in sheet.text
+    assert not links_on(sheet)
+    assert csv_rows(teach.get(f"/teach/demo/classes/{red.pk}/invitations.csv"))[0]["link"] == ""
+    assert message.to == ["ada@example.com"]
+    assert client.post(re.search(r"http\S+", message.body)[0], NEW_ACCOUNT).url == "/courses/demo/"
+    assert has_proven_address(User.objects.get(email="ada@example.com"))
+
+
+@pytest.mark.usefixtures("with_mail")
+def test_when_mail_fails_the_link_is_shown_and_proves_nothing(
+    red, teach, client, settings, mailoutbox
+):
+    working = settings.EMAIL_BACKEND
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
+    sheet = invite(teach, red)
+    assert "1 could not be mailed" in sheet.text
+    settings.EMAIL_BACKEND = working
+
+    client.post(links_on(sheet)[0], NEW_ACCOUNT)
+
+    assert not has_proven_address(User.objects.get(email="ada@example.com"))
+    assert client.get("/me/").status_code == 302
+
+
+def test_instructors_name_instructors_and_authors_name_authors(red, teach, author, learner):
+    write = client_of(author)
+    enrol(red, "pupil")
+    for client, role in (teach, "author"), (write, "instructor"), (write, red.pk):
+        assert "valid choice" in client.post(PEOPLE, {"email": "x@example.com", "role": role}).text
+
+    for client, role in (teach, red.pk), (write, "author"):
+        page = client.post(PEOPLE, {"email": "New@example.com", "role": role}, follow=True)
+        [link] = links_on(page)
+        assert client_of(learner).post(link, follow=True).status_code == 200
+
+    assert set(learner.roles.values_list("kind", "course_class")) == {
+        ("instructor", red.pk),
+        ("author", None),
+    }
+    assert not re.search("pupil|Red|instructor@", write.get(PEOPLE).text)
+
+
+def test_a_removed_instructor_has_no_way_back_in(course, teach, instructor, author):
+    leaver = give_role(make_user("leaver"), course, "instructor")
+    browser = client_of(leaver)
+    spare = {"email": "spare@example.com", "role": "instructor"}
+    [link] = links_on(browser.post(PEOPLE, spare, follow=True))
+
+    for person in leaver, instructor, author:
+        teach.post(f"{PEOPLE}remove/", {"role": person.roles.get().pk})
+
+    assert {role.user for role in course.roles.all()} == {instructor, author}
+    assert browser.post(link).status_code == browser.get("/teach/demo/").status_code == 404
+    assert not Invitation.objects.exists()
+
+
+def make_reset_link(instructor, learner):
+    response = client_of(instructor).post(f"/teach/demo/learners/{learner.pk}/reset/")
+    box = soup_of(response).select_one("[aria-label='Reset link']")
+    return box["value"] if box else response.status_code
+
+
+def sets_password(link, user):
+    browser, password = Client(), "a brand new password"
+    form_address = browser.get(link).get("Location", link)
+    browser.post(form_address, {"password1": password, "password2": password})
+    return User.objects.get(pk=user.pk).check_password(password)
+
+
+def test_an_instructor_hands_their_own_invitee_a_reset_link(red, tutor, instructor, administrator):
+    ada, joined = enrol(red, "ada", invited_by=tutor), enrol(red, "joined")
+
+    assert make_reset_link(instructor, ada) == make_reset_link(tutor, joined) == 403
+    assert sets_password(make_reset_link(tutor, ada), ada)
+    assert sets_password(make_reset_link(administrator, joined), joined)
+
+
+def join_another_class(user):
+    other = make_course("other")
+    give_role(user, other, "learner", other.classes.create(name="Other"))
+
+
+@pytest.mark.parametrize(
+    "become_more",
+    [
+        join_another_class,
+        lambda user: give_role(user, make_course("other"), "author"),
+        lambda user: User.objects.filter(pk=user.pk).update(is_superuser=True),
+        lambda user: user.emailaddress_set.update(verified=True),
+        lambda user: user.socialaccount_set.create(provider="github", uid="1"),
+    ],
+    ids=["class", "role", "administrator", "proven address", "linked sign-in"],
+)
+def test_no_reset_link_old_or_new_opens_an_account_that_is_more_than_an_invitee(
+    red, tutor, become_more
+):
+    ada = enrol(red, "ada", invited_by=tutor)
+    earlier = make_reset_link(tutor, ada)
+
+    become_more(ada)
+
+    assert make_reset_link(tutor, ada) in (403, 404)
+    assert not sets_password(earlier, ada)
