@@ -25,7 +25,9 @@ RESPONSE_HEADERS |= {"x-accel-buffering"}
 def relay(request: HttpRequest) -> HttpResponseBase:
     if "Origin" in request.headers and not _is_own_host(request.get_host()):
         return _refusal(403, "Browsers may call this endpoint only at the site's own address.")
-    body = request.read(limits.MAX_BODY + 1)
+    # Django reads no further than Content-Length, and a chunked request has none.
+    source = request.META["wsgi.input"] if "Transfer-Encoding" in request.headers else request
+    body = source.read(limits.MAX_BODY + 1)
     if len(body) > limits.MAX_BODY:
         return _refusal(413, f"The body is larger than {limits.MAX_BODY // 1024} KiB.")
     try:

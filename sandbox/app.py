@@ -30,6 +30,7 @@ def create_app(build: Callable[[frozenset[str]], MCPServer] = build_server) -> S
 
     routes = [
         Route("/mcp", Endpoint(servers)),
+        Route("/mcp/", Endpoint(servers)),
         Route(resource_server.PATH, Endpoint(servers, protected=True)),
         *resource_server.routes,
         *authorization_server.routes,

@@ -103,6 +103,10 @@ def test_the_learners_extension_is_advertised_to_them_alone():
     }
 
 
+def test_settings_that_json_cannot_hold_become_null():
+    assert advertised(own(own_settings='{"a": 1e999}')) == {"com.acme/trace": {"a": None}}
+
+
 def test_a_new_version_of_an_identifier_is_another_extension():
     old = {"com.acme/trace": {}}
     optional = call("use_extension", declare=old, target=own("com.acme/trace-v2"))
