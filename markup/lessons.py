@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from html import escape
 
 from markup.document import Document, Heading, Playground, Problem, Question, Section
 from markup.front import Head, split_front_matter
@@ -16,13 +17,16 @@ from markup.render import Quiz, Renderer
 __all__ = ["MAX_LESSON_BYTES", "RENDERER_VERSION", "parse_lesson"]
 
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
-RENDERER_VERSION = 2
+RENDERER_VERSION = 3
 
 WORDS_PER_MINUTE = 200
 MINUTES_PER_QUESTION = 0.5
 MINUTES_PER_PLAYGROUND = 1.5
 # Chinese and Japanese have no spaces, and are read at about two characters to a word.
 WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\s\u3040-\u30ff\u3400-\u9fff]+")
+
+# For the pointer only: by keyboard, "On this page" has the same links.
+PERMALINK = '<a class="permalink" href="#{}" tabindex="-1" aria-hidden="true"></a>'
 
 Block = Question | Playground
 Item = Piece | Quiz | Playground
@@ -91,6 +95,7 @@ def _add_heading(pieces: list[Piece], leads: bool, page: Page, document: Documen
         _hide_title(pieces)
     elif text:
         document.headings.append(heading)
+        pieces[-1].html = PERMALINK.format(escape(heading.anchor)) + pieces[-1].html
     return heading
 
 

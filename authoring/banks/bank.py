@@ -1,10 +1,12 @@
 """What every reader gives back, and the kinds of question that they can build."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from markup.document import Choice, Question
+from markup.limits import MAX_CHOICES
 from markup.quiz import QuestionError, write_question
 
 # A title, and for each question its line and a function that builds it or raises QuestionError.
@@ -49,12 +51,15 @@ def unsupported(kind: str) -> QuestionError:
     return QuestionError(f"Parley has no “{kind[:40]}” questions.")
 
 
-def choice_question(prompt: str, choices: Sequence[Choice], explanation: str = "") -> Question:
+def choice_question(prompt: str, offered: Iterable[Choice], explanation: str = "") -> Question:
+    choices = tuple(islice(offered, MAX_CHOICES + 1))
+    if len(choices) > MAX_CHOICES:
+        raise QuestionError(f"It has more than {MAX_CHOICES} choices.")
     if len(choices) < 2:
         raise QuestionError("It has fewer than two choices.")
     if not any(choice.right for choice in choices):
         raise QuestionError("No choice is marked right.")
-    return Question(prompt, tuple(choices), explanation=explanation)
+    return Question(prompt, choices, explanation=explanation)
 
 
 def true_or_false(

@@ -34,7 +34,8 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(text.split("\n"), start=1)
         if not line.lstrip().upper().startswith(("//", "$CATEGORY:"))
     ]
-    start, block, inside, gap = 0, [], False, False
+    block: list[str] = []
+    start, inside, gap = 0, False, False
     for number, line in lines:
         line = line.strip()
         if not line:
@@ -68,7 +69,8 @@ def _question(block: str) -> Question:
         raise bank.unsupported("essay")
     if body.startswith("#"):
         raise bank.unsupported("numerical")
-    word, if_wrong, if_right, *_ = [*body.split("#", 2), "", ""]
+    word, _, feedback = body.partition("#")
+    if_wrong, _, if_right = feedback.partition("#")
     if (truth := TRUTH.get(word.strip().upper())) is not None:
         notes = _text(if_right, form), _text(if_wrong, form)
         return bank.true_or_false(prompt, truth, explanation, notes if truth else notes[::-1])
@@ -95,10 +97,10 @@ def _with_answers(prompt: str, body: str, explanation: str, form: str) -> Questi
             "Its weighted answers add up to 100%, yet one has =. Write that as \\=."
         )
     rights = bank.right_by_credit(credits, single=True if "=" in body else None)
-    choices = [
+    choices = (
         Choice(_text(text, form, inline=True), right, _text(note, form))
         for (text, note), right in zip(texts, rights, strict=True)
-    ]
+    )
     return bank.choice_question(prompt, choices, explanation)
 
 

@@ -70,7 +70,7 @@ def _question(element: Element) -> Question:
     else:
         rights = bank.right_by_credit(credits, _flag(element, "single"))
         texts = [_text(answer, inline=True) for answer in answers]
-    return bank.choice_question(prompt, list(map(Choice, texts, rights, notes)), explanation)
+    return bank.choice_question(prompt, map(Choice, texts, rights, notes), explanation)
 
 
 def _flag(element: Element, name: str) -> bool | None:

@@ -55,8 +55,15 @@ def _load(text: str) -> Any:
 
 
 def _key(item: dict[Any, Any]) -> list[Any]:
-    correct = item.get("correct")
-    return correct if isinstance(correct, list) else [correct]
+    """The indexes under "correct". "1" and 1.0 count, unless an option reads just so."""
+    correct, options = item.get("correct"), item.get("options")
+    texts = set(map(str, options)) if isinstance(options, list) else set()
+    return [
+        int(float(value))
+        if isinstance(value, str) and value not in texts and re.fullmatch(r"\d\d?(\.0+)?", value)
+        else value
+        for value in (correct if isinstance(correct, list) else [correct])
+    ]
 
 
 def _check_counts_from_zero(items: list[dict[Any, Any]]) -> None:
@@ -82,7 +89,7 @@ def _question(item: dict[Any, Any]) -> Question:
     if item.get("type") == "single" and len(set(key)) > 1:
         raise QuestionError('Its type is "single", but "correct" names several options.')
     right = set(key)
-    choices = [Choice(_text(text, inline=True), n in right) for n, text in enumerate(options)]
+    choices = (Choice(_text(text, inline=True), n in right) for n, text in enumerate(options))
     return choice_question(_text(prompt), choices, _text(item.get("explanation")))
 
 

@@ -62,7 +62,7 @@ def outline(parent):
             yield from node.split()
         elif node.name == "pre":
             yield node.text.rstrip("\n")
-        elif node.name == "div":
+        elif node.name == "div" or node.get("class") == ["permalink"]:
             yield from outline(node)
         else:
             name = "del" if node.name == "s" else node.name

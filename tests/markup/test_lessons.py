@@ -29,7 +29,9 @@ def test_a_heading_that_is_not_the_title_stays():
     ],
 )
 def test_anchors_are_githubs(heading, anchor):
-    assert page(f"## {heading}").h2["id"] == anchor
+    shown = page(f"## {heading}").h2
+
+    assert (shown["id"], shown.a["href"]) == (anchor, f"#{anchor}")
 
 
 def test_repeated_headings_get_their_own_anchors():
@@ -47,7 +49,7 @@ def test_anchors_stay_clear_of_the_pages_ids_and_links_follow():
         "user-content-p-value",
         "user-content-p-x",
     ]
-    assert [a["href"] for a in html.select("[href]")] == [
+    assert [a["href"] for a in html.select("p [href]")] == [
         "#user-content-main",
         "/other/#user-content-p-value",
     ]

@@ -29,6 +29,7 @@ HOSTILE = [
 ]
 ATTRIBUTES = {"href", "src", "alt", "id", "title", "class", "tabindex", "loading", "open", "name"}
 ATTRIBUTES |= {"width", "height", "align", "start", "aria-label", "type", "checked", "disabled"}
+ATTRIBUTES |= {"aria-hidden"}
 
 
 def assert_harmless(html):
