@@ -42,6 +42,8 @@ def _exit_with_parent() -> None:
 def _start_worker() -> Any:
     from parley.wsgi import application
 
+    # Ctrl-C is for the parent. A worker that gets two signals at once can miss both.
+    os.setpgid(0, 0)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if connection.vendor == "postgresql":
         # A connection for each thread would be more than PostgreSQL allows by default.
@@ -87,4 +89,5 @@ def serve(address: str, port: int, workers: int) -> None:
             # granian gives up when a worker dies twice in a few seconds. A site should not.
             if not server.interrupt_signal:
                 continue
+        gc.unfreeze()
         return

@@ -34,7 +34,11 @@ def test_it_makes_an_account_and_later_adds_to_it(adduser):
         (["a@example.com"], "", "needs a password"),
         (["a@example.com"], "short", "too short"),
         (["a@example.com", "--name", "x" * 151], PASSWORD, "at most 150"),
-        (["a@example.com", "--author", "nope"], PASSWORD, "no course “nope”. Courses: demo"),
+        (
+            ["a@example.com", "--author", "nope"],
+            PASSWORD,
+            "no course “nope”. The courses are: demo",
+        ),
     ],
 )
 def test_a_mistake_is_named_and_makes_nothing(adduser, arguments, typed, cause):

@@ -65,7 +65,8 @@ def test_an_address_is_verified_and_a_password_reset_by_mail(site, mailbox):
     assert later.is_signed_in
     assert not ada.is_signed_in
 
-    later.press("/accounts/email/", "Change address", email="lovelace@example.com")
+    asked = later.press("/accounts/email/", "Change address", email="lovelace@example.com")
+    later.press(asked, "Confirm", password="a brand new one")
     later.press(mailbox.link_to("lovelace@example.com"), "Confirm")
     assert "<strong>lovelace@example.com" in later.get("/accounts/email/").text
 

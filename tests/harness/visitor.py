@@ -30,7 +30,7 @@ def read_form(html, button):
 
 def choices(html, start):
     """Return the fields that tick every choice whose label begins with `start`."""
-    labels = BeautifulSoup(html, "html.parser").select("fieldset label:has(input)")
+    labels = BeautifulSoup(html, "html.parser").select(".choice label")
     chosen = [label.input for label in labels if label.get_text().strip().startswith(start)]
     return {box["name"]: box["value"] for box in chosen}
 

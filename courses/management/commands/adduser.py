@@ -10,7 +10,8 @@ from django.db import transaction
 
 from accounts.models import User
 from accounts.proof import hand_over, has_proven_address
-from courses.models import Course, Role
+from courses.management.lookup import find_course
+from courses.models import Role
 
 
 class Command(BaseCommand):
@@ -54,14 +55,6 @@ class Command(BaseCommand):
             for kind, course in roles:
                 Role.objects.get_or_create(user=user, course=course, kind=kind, course_class=None)
         self.stdout.write(f"{'Made' if is_new else 'Updated'} the account {email}.")
-
-
-def find_course(slug: str) -> Course:
-    try:
-        return Course.objects.get(slug=slug)
-    except Course.DoesNotExist:
-        known = ", ".join(Course.objects.values_list("slug", flat=True)) or "none yet"
-        raise CommandError(f"There is no course “{slug}”. Courses: {known}.") from None
 
 
 def read_password(is_new: bool) -> str:

@@ -1,0 +1,183 @@
+"""What is timed against F. Each step of a row does the work once and yields its seconds."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count, cycle
+
+from benchmarks.stage import Stage
+from tests.harness.visitor import choices, read_form
+
+COURSE = "/courses/{course}/"
+LESSON = COURSE + "{lesson}/"
+EXAM = COURSE + "{exam}/"
+TEACH = "/teach/{course}/"
+AUTHOR = "/author/{course}/"
+EDITOR = AUTHOR + "lessons/{lesson}/"
+
+
+@dataclass
+class Row:
+    name: str
+    steps: Callable[[Stage], Iterator[float]]
+    limit: float | None = None  # in F, for 50 lessons and 1,000 learners on SQLite
+
+
+def page(who, pattern, words=""):
+    def steps(stage):
+        person = stage.person(who)
+        while True:
+            yield person.get(stage.path(pattern)).saying(words).seconds
+
+    return steps
+
+
+def marking(state, words):
+    def steps(stage):
+        learner, path = stage.person("learner"), stage.path(LESSON + "complete/")
+        other = "incomplete" if state == "complete" else "complete"
+        while True:
+            learner.post(path, {"state": other})
+            yield learner.post(path, {"state": state}).saying(words).seconds
+
+    return steps
+
+
+def filled_in(html, start=""):
+    """Return the quiz's action and its fields, with every question answered."""
+    action, fields = read_form(html, "Submit")
+    return action, fields | choices(html, start)
+
+
+def each_in_turn(stage):
+    """Yield the crowd one by one, over one connection."""
+    person = stage.person(0)
+    for person.session in cycle(stage.facts["crowd"]):
+        yield person
+
+
+def whole_quiz(stage):
+    for learner in each_in_turn(stage):
+        opened = learner.get(stage.path(LESSON + "?again"))
+        yield opened.seconds + learner.post(*filled_in(opened.text)).saying("Try again").seconds
+
+
+def saving_an_answer(stage):
+    learner = stage.person(-1)
+    action, fields = filled_in(learner.get(stage.path(LESSON + "?again")).text)
+    for position in cycle(range(2)):
+        yield learner.post(action + "save/", fields | {"questions": position}).seconds
+
+
+def start_exam(stage, learner):
+    """Open the exam, press Start and load the questions. Return the last page and the time."""
+    cover = learner.get(stage.path(EXAM + "?again"))
+    started = learner.post(*read_form(cover.text, "Start"))
+    paper = learner.get(stage.path(EXAM)).saying("Flag for review")
+    return paper, cover.seconds + started.seconds + paper.seconds
+
+
+def exam(timed):
+    def steps(stage):
+        for learner in each_in_turn(stage) if stage.facts["exam"] else []:
+            paper, starting = start_exam(stage, learner)
+            submitted = learner.post(*filled_in(paper.text))
+            result = learner.get(stage.path(EXAM)).saying("Your attempts")
+            yield starting if timed == "start" else submitted.seconds + result.seconds
+
+    return steps
+
+
+def playground_send(stage):
+    learner = stage.person("learner")
+    action, fields = read_form(learner.get("/playground/").text, "Send")
+    while True:
+        yield learner.post(action.partition("#")[0], fields).saying("tools/call").seconds
+
+
+def mcp_call(stage):
+    client, version = stage.person("visitor"), "2026-07-28"
+    meta = {"protocolVersion": version, "clientCapabilities": {}}
+    meta = {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}
+    params = {"name": "add", "arguments": {"a": 40, "b": 2}, "_meta": meta}
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    headers |= {"MCP-Protocol-Version": version, "Mcp-Method": "tools/call", "Mcp-Name": "add"}
+    while True:
+        yield client.send("POST", "/mcp", body.encode(), headers).saying("42").seconds
+
+
+def editing(action, words=""):
+    def steps(stage):
+        teacher, path = stage.person("teacher"), stage.path(EDITOR)
+        for edit in count():
+            fields = read_form(teacher.get(path).text, "Publish")[1]
+            fields |= {"action": action, "source": f"{fields['source'][0]}\nEdit {edit}.\n"}
+            target = path + "preview/" if action == "preview" else path
+            yield teacher.post(target, fields).saying(words).seconds
+
+    return steps
+
+
+def reviewing(stage):
+    for learner in each_in_turn(stage):
+        learner.post(*filled_in(learner.get(stage.path(LESSON + "?again")).text))
+        yield learner.get("/review/").seconds
+
+
+def exporting(stage):
+    teacher = stage.person("teacher")
+    while True:
+        yield teacher.post(stage.path(AUTHOR + "export.zip"), {}, htmx=False).seconds
+
+
+MAIN = [
+    Row("Lesson page", page("learner", LESSON, "Mark as complete"), 3),
+    Row("Course page", page("learner", COURSE, "Continue"), 3),
+    Row("Mark as complete", marking("complete", "Completed."), 2.5),
+    Row("Open a quiz, submit it, see the result", whole_quiz, 8),
+    Row("Progress report, first page", page("teacher", TEACH, "simulated"), 25),
+    Row("Progress CSV, every learner", page("teacher", TEACH + "progress.csv", "name,email"), 150),
+    Row("Playground Send", playground_send, 8),
+]
+OTHERS = [
+    Row("Home", page("learner", "/")),
+    Row("Home, visitor", page("visitor", "/")),
+    Row("Lesson page, visitor", page("visitor", LESSON)),
+    Row("Mark as not complete", marking("incomplete", "not complete")),
+    Row("Save an answer", saving_an_answer),
+    Row("Exam: open, start, see the questions", exam("start")),
+    Row("Exam: submit, see the result", exam("submit")),
+    Row("Search", page("learner", "/search/?q=server+request", "<mark>")),
+    Row("Review", reviewing),
+    Row("Account", page("learner", "/me/")),
+    Row("Own data", page(0, "/me/data.json")),
+    Row("Sign-in page", page("visitor", "/accounts/login/")),
+    Row("Health", page("visitor", "/healthz")),
+    Row("Workbench", page("learner", "/playground/")),
+    Row("MCP call through /mcp", mcp_call),
+    Row("Teach: home", page("teacher", "/teach/")),
+    Row("Teach: grid", page("teacher", TEACH + "grid/")),
+    Row("Teach: labs", page("teacher", TEACH + "labs/")),
+    Row("Teach: readiness", page("teacher", TEACH + "readiness/")),
+    Row("Teach: quizzes", page("teacher", TEACH + "questions/")),
+    Row("Teach: one quiz", page("teacher", TEACH + "questions/{lesson}/")),
+    Row("Teach: regrade preview", page("teacher", TEACH + "questions/{lesson}/regrade/")),
+    Row("Teach: one learner", page("teacher", TEACH + "learners/{member}/")),
+    Row("Teach: one attempt", page("teacher", TEACH + "attempts/{attempt}/")),
+    Row("Teach: classes", page("teacher", TEACH + "classes/")),
+    Row("Teach: one class", page("teacher", TEACH + "classes/{class}/")),
+    Row("Teach: people", page("teacher", TEACH + "people/")),
+    Row("Teach: answers CSV", page("teacher", TEACH + "answers.csv")),
+    Row("Author: home", page("teacher", "/author/")),
+    Row("Author: outline", page("teacher", AUTHOR)),
+    Row("Author: settings", page("teacher", AUTHOR + "settings/")),
+    Row("Author: editor", page("teacher", EDITOR)),
+    Row("Author: history", page("teacher", EDITOR + "history/")),
+    Row("Author: one revision", page("teacher", EDITOR + "history/{revision}/")),
+    Row("Author: preview", editing("preview", "Edit")),
+    Row("Author: autosave", editing("autosave")),
+    Row("Author: save draft", editing("save", "aved")),
+    Row("Author: publish", editing("publish", "ublished")),
+    Row("Author: export zip", exporting),
+]

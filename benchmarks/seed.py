@@ -1,0 +1,58 @@
+"""Run inside a bench's site: makes the people who will be timed, and prints what rows need."""
+
+import json
+import sys
+
+import django
+
+CROWD = 300
+
+
+def main(slug):
+    from django.test import Client
+
+    from accounts.models import User
+    from courses.models import Completion, Course
+    from quizzes.models import Attempt
+
+    def session_of(handle, **fields):
+        user = User.objects.create_user(f"{handle}@bench.example", name=handle, **fields)
+        client = Client()
+        client.force_login(user)
+        return user, client.session.session_key
+
+    course = Course.objects.get(slug=slug)
+    lessons = list(course.lessons.live().in_order().select_related("published"))
+    quizzes = [each for each in lessons if each.published.question_count]
+    exams = [each for each in quizzes if each.published.rules.minutes]
+    plain = [each for each in quizzes if each not in exams and not each.published.require]
+    full = [each for each in plain if "```playground" in each.published.source] or plain or lessons
+    lesson = sorted(full, key=lambda each: len(each.published.source))[len(full) // 2]
+
+    learner, learner_session = session_of("learner")
+    done = [each for each in lessons[::2] if each != lesson]
+    Completion.objects.bulk_create(Completion(learner=learner, lesson=each) for each in done)
+    teacher, teacher_session = session_of("teacher")
+    for kind in ("author", "instructor"):
+        course.roles.create(user=teacher, kind=kind)
+    attempt = Attempt.objects.filter(lesson=lesson).first()
+    facts = {
+        "course": slug,
+        "lesson": lesson.slug,
+        "lessons": [each.slug for each in lessons],
+        "exam": exams[0].slug if exams else None,
+        "revision": lesson.published_id,
+        "module": lesson.module_id,
+        "class": course.classes.get().pk,
+        "attempt": attempt and attempt.pk,
+        "member": course.roles.filter(kind="learner").first().user_id,
+        "learner": learner_session,
+        "teacher": teacher_session,
+        "crowd": [session_of(f"crowd{number}")[1] for number in range(CROWD)],
+    }
+    print(json.dumps(facts))
+
+
+if __name__ == "__main__":
+    django.setup()
+    main(sys.argv[1])
