@@ -29,7 +29,7 @@ class Chart:
     def top(self) -> int:
         """A round, even number that no count exceeds."""
         most = max((count for counts in self.series.values() for count in counts), default=0)
-        step = max(2, 10 ** (len(str(most)) - 1))
+        step = 2 * 10 ** max(len(str(most)) - 2, 0)
         return max(2, step * math.ceil(most / step))
 
     @property

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from markup.document import BLANK
 from quizzes.models import Answer, QuestionVersion
 from teaching.cohorts import Cohort
 from teaching.keys import Unmappable, find_choice, mark_again
@@ -48,10 +47,6 @@ class Item:
     @property
     def number(self) -> int:
         return self.version.position + 1
-
-    @property
-    def prompt_html(self) -> str:
-        return self.version.content.prompt_html.replace(BLANK, "______")
 
     @property
     def answered(self) -> int:

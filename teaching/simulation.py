@@ -101,7 +101,7 @@ class Simulation:
         asked = [version.pk for each in self.versions.values() for version in each]
         self.difficulty = {pk: self.random.gauss(-1, 0.7) for pk in asked}
         # One question behaves as if its key were wrong, to show how the report flags that.
-        self.misleading = asked[min(2, len(asked) - 1)] if asked else None
+        self.misleading = asked[len(asked) // 8] if asked else None
 
     def study(self, user: User) -> None:
         """Add one learner's records: a run of lessons that ends some days ago."""
@@ -117,12 +117,12 @@ class Simulation:
             at += gap
             # Whoever cannot get past a lesson stops there.
             last = number == reach < total
-            passed = self._take_quiz(user, lesson, ability, at, persist=not last)
+            moves_on = self._take_quiz(user, lesson, ability, at, persist=not last)
             labs = [
                 self._try_lab(user, lesson, lab, ability, at, last)
                 for lab in lesson.live_revision.labs
             ]
-            if passed and all(labs):
+            if moves_on and all(labs):
                 done = at + timedelta(hours=1)
                 self.records[Completion] += [
                     Completion(learner=user, lesson=lesson, completed_at=done)
@@ -153,10 +153,11 @@ class Simulation:
             self.records[Answer] += answers
             for answer in answers:
                 cards.setdefault(answer.version.question_id, self._card(answer, at))
-            if attempt.passed:
+            shrugs = number == 1 and "quiz" not in revision.require and self.random.random() < 0.5
+            if moves_on := attempt.passed or shrugs:
                 break
         self.records[Card] += cards.values()
-        return attempt.passed
+        return moves_on
 
     def _card(self, answer: Answer, at: datetime) -> Card:
         return Card(

@@ -1,15 +1,18 @@
 """One way to write each kind of figure."""
 
+import html
 from datetime import datetime
 from fractions import Fraction
 
 from django import template
 from django.template import Context
 from django.utils import timezone
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.utils.html import format_html, strip_tags
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 
 from courses.progress import progress_percent
+from markup.document import BLANK, Question
 from teaching.standings import score_text
 
 register = template.Library()
@@ -28,6 +31,18 @@ def moment(value: datetime | None) -> str:
         return "–"
     local = timezone.localtime(value)
     return f"{local.day} {local:%B %Y, %H:%M %Z}"
+
+
+@register.filter
+def gist(question: Question) -> str:
+    """The start of a question, as plain text."""
+    text = html.unescape(strip_tags(with_gaps(question)))
+    return Truncator(" ".join(text.split())).chars(130)
+
+
+@register.filter
+def with_gaps(question: Question) -> SafeString:
+    return mark_safe(question.prompt_html.replace(BLANK, "______"))
 
 
 @register.simple_tag(takes_context=True)
