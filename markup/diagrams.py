@@ -29,6 +29,7 @@ SETTINGS = {
         **dict.fromkeys(["clusterBkg", "noteBkgColor"], "#f5f6f8"),
         **dict.fromkeys(["clusterBorder", "noteBorderColor", "actorLineColor"], "#9ea5b4"),
         "edgeLabelBackground": "#ffffff",
+        **{"pie1": "#7f9fee", "pie2": "#e8bd66", "pie3": "#74d09a", "pie4": "#ff9c94"},
     },
 }
 # Without this an arrow runs through its own label.

@@ -17,7 +17,7 @@ from markup.render import Quiz, Renderer
 __all__ = ["MAX_LESSON_BYTES", "RENDERER_VERSION", "parse_lesson"]
 
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
-RENDERER_VERSION = 3
+RENDERER_VERSION = 4
 
 WORDS_PER_MINUTE = 200
 MINUTES_PER_QUESTION = 0.5
