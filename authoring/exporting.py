@@ -63,7 +63,7 @@ def export_course(course: Course) -> Export:
     folder = read_back(original)
     if _drop_strays(files, folder, shown):
         folder = read_back(original)
-    if not original or not _same(folder.state, shown):
+    if not original or folder.skipped or not _same(folder.state, shown):
         folder = read_back(write_config(original, shown, list(files)))
     if outline := not _same(folder.state, shown):
         folder = read_back(write_config(original, shown, list(files), outline=True))

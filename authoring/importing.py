@@ -1,7 +1,7 @@
 """Bringing course files into the site, without overwriting what was changed there."""
 
 import logging
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.db import IntegrityError, transaction
@@ -89,6 +89,8 @@ def import_course(
         report.findings.append(Finding(tree.name, 0, message))
         return report
 
+    if course.pk is None:
+        files.settings = {"title": _title(folder) or wanted} | files.settings
     merge = Merge(base, files, site, prefer)
     result, report.kept, report.clashes = merge.result, merge.kept, merge.clashes
     result.settings = result.settings | ({"access": access} if access else {})
@@ -111,6 +113,12 @@ def import_course(
     return report
 
 
+def _title(folder: Folder) -> str:
+    """For a course whose files state none."""
+    first = next(iter(folder.state.lessons.values())).source if folder.single else ""
+    return split_title(first)[0] or title_from(folder.name)
+
+
 def _keep_used_assets(
     course: Course, folder: Folder, files: CourseState, site: CourseState, result: CourseState
 ) -> None:
@@ -119,7 +127,7 @@ def _keep_used_assets(
     uses = AssetUse.objects.filter(course=course, path__in=gone, lesson__isnull=False)
     for key, path in uses.values_list("lesson", "path"):
         lesson, written = result.lessons[key], files.lessons.get(key)
-        if not written or written.archived or written.digest != lesson.digest:
+        if not written or written.archived or written.alone or written.digest != lesson.digest:
             result.assets[path] = site.assets[path]
 
 
@@ -141,15 +149,10 @@ def _write(
         locked = Course.objects.select_for_update(no_key=True).filter(pk=course.pk).first()
         if locked is None or _exactly(read_site(locked)) != _exactly(site):
             raise _Overtaken
-    else:
-        first = next(iter(files.lessons.values())).source if folder.single else ""
-        course.title = split_title(first)[0] or title_from(folder.name) or course.slug
     writing.write_course(course, folder, site, result)
     modules = writing.write_modules(course, result)
     lessons = writing.write_lessons(course, site, rekeyed(result, modules, {}), renderings, author)
     writing.write_originals(course, folder)
-    if not site.settings:
-        files = replace(files, settings={"title": course.title} | files.settings)
     baseline.course, baseline.imported_at = course, timezone.now()
     baseline.state = rekeyed(files, modules, lessons).as_data()
     baseline.save()

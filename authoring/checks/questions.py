@@ -1,40 +1,27 @@
-"""Questions that cannot be answered, and quizzes that can be passed without knowing anything."""
+"""Quizzes that can be passed without knowing anything."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from math import exp, lgamma, log
 from statistics import fmean
 
-from markup.document import Problem, Question
+from markup.document import Document, Question
 
 # A habit is reported when chance would show it in fewer quizzes than this.
 UNLIKELY = 0.005
 
 
-def check_choices(questions: list[Question]) -> list[Problem]:
-    """Letter case may be the very point of a question, so only spacing is ignored."""
-    problems = []
-    for question in questions:
-        shown = [_as_shown(choice.html) for choice in question.choices]
-        if twin := next((c for n, c in enumerate(question.choices) if shown[n] in shown[:n]), None):
-            message = f"Two choices read “{twin.text[:80]}”. Make them differ, or remove one."
-            problems.append(Problem(question.line, message))
-    return problems
-
-
-def _as_shown(html: str) -> str:
-    return html if "<code" in html else " ".join(html.split())
-
-
-def find_giveaways(questions: list[Question], shuffled: bool = True) -> Iterator[str]:
-    single = [question for question in questions if len(question.key) == 1]
-    habits: dict[str, Callable[[Question], int | None]] = {
-        "the longest": lambda question: _extreme(question, max),
-        "the shortest": lambda question: _extreme(question, min),
-    }
-    if not shuffled:
-        habits["the first"] = lambda question: 0
-        habits["the last"] = lambda question: len(question.choices) - 1
-    for name, guess in habits.items():
+def find_giveaways(lessons: Collection[Document]) -> Iterator[str]:
+    """Describe each habit of the right choices that chance does not explain."""
+    every = [question for lesson in lessons for question in lesson.questions]
+    fixed = [q for lesson in lessons if not lesson.front.quiz.shuffle for q in lesson.questions]
+    habits: list[tuple[str, list[Question], Callable[[Question], int | None]]] = [
+        ("the longest", every, lambda question: _extreme(question, max)),
+        ("the shortest", every, lambda question: _extreme(question, min)),
+        ("the first", fixed, lambda question: 0),
+        ("the last", fixed, lambda question: len(question.choices) - 1),
+    ]
+    for name, questions, guess in habits:
+        single = [question for question in questions if len(question.key) == 1]
         guessable = [question for question in single if guess(question) is not None]
         hits = sum(guess(question) in question.key for question in guessable)
         chances = [1 / len(question.choices) for question in guessable]

@@ -57,8 +57,13 @@ def banks_of(lessons: Collection[str], paths: Collection[str]) -> dict[str, str]
     return found
 
 
-def find_layout(texts: dict[str, str], others: Collection[str], listed: set[str]) -> Layout:
-    """Sort Markdown `texts` into lessons, handouts and titles. What is `listed` is a lesson."""
+def find_layout(
+    texts: dict[str, str], others: Collection[str], listed: set[str], outlined: set[str]
+) -> Layout:
+    """Sort Markdown `texts` into lessons, handouts and titles.
+
+    What is `listed` is no handout, and what is `outlined` is a lesson even if it has only a title.
+    """
     layout = Layout()
     indexes = [path for path in sorted(texts, key=natural_key) if is_index(path)]
     quizzed = banks_of(indexes, others)
@@ -68,7 +73,7 @@ def find_layout(texts: dict[str, str], others: Collection[str], listed: set[str]
             below[folder].append(path)
     for index in indexes:
         title, rest = split_title(texts[index])
-        if title and not rest and index not in quizzed and index not in listed and home_of(index):
+        if title and not rest and index not in quizzed and index not in outlined and home_of(index):
             layout.titles[index] = title
     claimed = set(layout.titles)
     for index in indexes:

@@ -24,7 +24,12 @@ UPLOADS = ("images/", "files/")  # where the editor puts them
 PAPERWORK = re.compile(
     r"(?i:(?:licen[cs]e|copying|contributing|code.of.conduct)(?:\.\w+)?)"
     r"|(?:.*/)?(?:LICEN[CS]E|COPYING|CONTRIBUTING|CODE_OF_CONDUCT)[^/]*"
-    r"|(?:SECURITY|SUPPORT|CHANGELOG)\.md"
+    r"|(?:CHANGELOG|SECURITY|SUPPORT)\.md"
+)
+# Copies of the course in translations/de/, or of one lesson in translations/README.de.md.
+LANGUAGE = r"[a-z]{2,3}(?:-\w+)?"
+TRANSLATIONS = re.compile(
+    rf"(?:.*/)?(?:translated_images/|translations/(?={LANGUAGE}/|[^/]+\.{LANGUAGE}\.md$))"
 )
 
 
@@ -72,18 +77,19 @@ def _read_course(tree: Tree, folder: Folder, known_banks: Mapping[str, str]) -> 
         folder.findings += folder.config.findings
     config, navigation = folder.config, read_navigation(tree)
     entries = [entry for group in config.outline or [] for entry in group.lessons]
-    listed = {entry.file for entry in entries} or {item.path for item in navigation.items}
+    outlined = {entry.file for entry in entries}
+    listed = outlined or {item.path for item in navigation.items}
     readme = tree.find("README.md")
-    if any(entry.file == readme for entry in entries) or _is_one_lesson(tree):
+    if readme in outlined or _is_one_lesson(tree):
         readme = ""
-    structure = {config_path, readme, *navigation.files} - {"", *(e.file for e in entries)}
+    structure = {config_path, readme, *navigation.files} - {"", *outlined}
     folder.originals = {path: tree.read(path) for path in structure}
 
     paths = [path for path in tree.sizes if path not in structure]
     paths = _select(tree, paths, navigation.root, listed, folder)
     handouts = {path for entry in entries for path in entry.attachments or []} - listed
     texts = _read_texts(tree, [p for p in paths if is_markdown(p) and p not in handouts], folder)
-    layout = find_layout(texts, [path for path in paths if path not in texts], listed)
+    layout = find_layout(texts, [path for path in paths if path not in texts], listed, outlined)
     if not layout.lessons and not config_path and not folder.findings:
         message = "There are no lessons here. A lesson is a Markdown file other than README.md."
         raise FileError(tree.name, 0, message)
@@ -109,7 +115,7 @@ def _is_one_lesson(tree: Tree) -> bool:
     pages = [path for path in tree.sizes if is_markdown(path) and not PAPERWORK.fullmatch(path)]
     if not tree.find(BANK) or not tree.find("README.md"):
         return False
-    layout = find_layout(dict.fromkeys(pages, ""), tree.sizes.keys() - pages, set())
+    layout = find_layout(dict.fromkeys(pages, ""), tree.sizes.keys() - pages, set(), set())
     return len(layout.lessons) == 1
 
 
@@ -126,6 +132,8 @@ def _select(tree: Tree, paths: list[str], root: str, listed: set[str], folder: F
             selected.append(path)
         elif not path.startswith(root) and (is_markdown(path) or not path.startswith(UPLOADS)):
             folder.skipped[path[: path.find("/") + 1] or path] = f"outside {root}"
+        elif translated := TRANSLATIONS.match(path):
+            folder.skipped[translated[0]] = "a translation, which can be a course of its own"
         elif PAPERWORK.fullmatch(path.removeprefix(root)):
             folder.skipped[path] = "not course files"
         elif tree.sizes[path] > MAX_ASSET_BYTES and not is_markdown(path):

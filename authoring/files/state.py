@@ -31,6 +31,7 @@ class LessonState:
     unpublished: bool = False
     archived: bool = False
     attachments: list[str] = field(default_factory=list)
+    alone: bool = field(default=False, compare=False)  # imported as a single file
     source: str = field(default="", compare=False, repr=False)
     draft: str = field(default="", compare=False, repr=False)  # newer than the published source
 

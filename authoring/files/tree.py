@@ -36,6 +36,7 @@ class Tree:
     single: str = ""
     sizes: dict[str, int] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
+    neighbours: set[str] = field(default_factory=set)  # exist, and `single` links to them
     readers: dict[str, Callable[[], bytes]] = field(default_factory=dict)
 
     def add(self, path: str, size: int, reader: Callable[[], bytes]) -> None:
@@ -131,18 +132,26 @@ def _read_lesson(file: Path, data: bytes) -> Tree:
     path = normalize("NFC", file.relative_to(root).as_posix())
     tree = tree_of(file.stem, {path: data}, single=path)
     links = parse_lesson(data.decode(errors="replace")).links
-    linked = (path_of(link.target, path) for link in links)
+    linked = {name for link in links if (name := path_of(link.target, path))}
+    tree.neighbours = {name for name in linked if os.path.lexists(root / name)}
     bank = home / BANK if is_index(path) else file.with_suffix(f".{BANK}")
-    for other in [bank, *(root / name for name in linked if name and not is_markdown(name))]:
-        name = other.relative_to(root).as_posix() if other.is_relative_to(home) else ""
-        if is_course_path(name) and os.path.isfile(other) and other == other.resolve():  # noqa: PTH113
-            tree.add(name, other.stat().st_size, other.read_bytes)
+    for other in [bank, *(root / name for name in tree.neighbours if not is_markdown(name))]:
+        # Resolving changes any path with `..` or a symbolic link in it.
+        if (
+            other.is_relative_to(home)
+            and other == Path(os.path.realpath(other))
+            and other.is_file()
+        ):
+            tree.add(other.relative_to(root).as_posix(), other.stat().st_size, other.read_bytes)
     return tree
 
 
 def _read_zip(file: PurePath, data: bytes) -> Tree:
     try:
-        archive = ZipFile(BytesIO(data))
+        archive = ZipFile(BytesIO(data), metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        message = "The names in this zip are not UTF-8. Zip it with another tool, or rename them."
+        raise FileError(file.name, 0, message) from None
     except ZIP_ERRORS:
         raise FileError(file.name, 0, "This is not a zip file, or it is damaged.") from None
     if len(archive.infolist()) > MAX_LISTED_FILES:

@@ -6,6 +6,8 @@ from authoring.files.state import CourseState, LessonState, ModuleState
 
 
 def describe_changes(old: CourseState, new: CourseState) -> Iterator[str]:
+    if not old.settings:
+        yield f"Added course “{new.settings['title']}”"
     for name, value in new.settings.items() if old.settings else []:
         if value != old.settings[name]:
             yield f"Changed the course's {name}" + ("" if name == "description" else f" to {value}")

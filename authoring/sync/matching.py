@@ -78,14 +78,14 @@ class Pairing:
 def identify(files: CourseState, site: CourseState, base: CourseState) -> tuple[CourseState, bool]:
     """The files under the site's ids, and whether they are recognisably the same course.
 
-    Whatever was in the files last time, and is not now, comes back as archived.
+    Whatever was in the folder last time, and is not now, comes back as archived.
     """
     lessons, related = _match_lessons(files, site, base)
     state = rekeyed(files, _match_modules(files, site, base, lessons), lessons)
     for key, module in base.modules.items():
         state.modules.setdefault(key, replace(module, archived=True))
     for key, lesson in base.lessons.items():
-        state.lessons.setdefault(key, replace(lesson, archived=True))
+        state.lessons.setdefault(key, replace(lesson, archived=lesson.archived or not lesson.alone))
     dropped = {name: value for name, value in DEFAULTS.items() if name in base.settings}
     state.settings = base.settings | dropped | files.settings
     return state, related
@@ -174,8 +174,11 @@ def identify_single(
         place = candidates[key].known
         _move_files(folder, lesson.path, place.path)
         text = {name: vars(lesson)[name] for name in ("digest", "source", "unpublished")}
-        lesson = replace(place, archived=False, **text)
+        lesson = replace(
+            place, archived=False, alone=place.alone or key not in base.lessons, **text
+        )
     else:
+        lesson = replace(lesson, alone=True)
         last = next(reversed(site.modules.items()), None)
         if last and not (last[1].title or last[1].archived or last[1].unpublished):
             lesson = replace(lesson, module=last[0])

@@ -45,7 +45,7 @@ def render_changes(
     folder: Folder,
     site: CourseState,
     result: CourseState,
-    progress: Progress | None,
+    progress: Progress | None = None,
 ) -> Renderings:
     """Render what is new or changed, and what links to something that has moved."""
     files = files_of(course, result, new_assets(folder, site, result))

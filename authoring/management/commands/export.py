@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand, CommandError
 from authoring.exporting import export_course
 from authoring.files.findings import FileError
 from authoring.files.writing import write_folder
-from courses.models import Course
+from courses.management.lookup import find_course
 
 
 class Command(BaseCommand):
@@ -22,10 +22,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, slug: str, folder: Path, force: bool, **options: Any) -> None:
-        course = Course.objects.filter(slug=slug).first()
-        if course is None:
-            slugs = ", ".join(Course.objects.values_list("slug", flat=True)) or "none yet"
-            raise CommandError(f"There is no course “{slug}”. Courses: {slugs}.")
+        course = find_course(slug)
         export = export_course(course)
         try:
             removed = write_folder(folder, export.files, export.known, force)

@@ -1,0 +1,197 @@
+import pytest
+
+from authoring.importing import import_bundled
+from authoring.publishing import read_source, save_revision
+from courses.assets import store_asset
+from courses.models import Asset, Course, Lesson, Module
+from tests.authoring.files.folders import (
+    COURSE,
+    ERRORS,
+    INTRO,
+    TOOLS,
+    attempt,
+    lesson,
+    load,
+    outline,
+    png,
+    without,
+    write,
+)
+from tests.factories import make_course, make_lesson, publish
+
+pytestmark = pytest.mark.django_db
+EDITED = COURSE | {"1-basics/1-intro.md": INTRO + "Beta", "2-more/1-errors.md": ERRORS + "Gamma"}
+
+
+def save_draft(slug, source):
+    save_revision(lesson(slug), source, read_source(source, ""))
+
+
+def test_a_browser_edit_stays_while_its_file_is_unchanged():
+    load(COURSE)
+    publish(lesson("tools"), TOOLS + "Alpha")
+
+    report = load(EDITED)
+
+    assert lesson("tools").published.source.endswith("Alpha")
+    assert lesson("intro").published.source.endswith("Beta")
+    assert report.kept == ["1-basics/2-tools.md (“tools”): the text was changed on the site"]
+
+
+@pytest.mark.parametrize("edit", [lambda s, text: publish(lesson(s), text), save_draft])
+def test_a_clash_names_the_lesson_and_changes_nothing(edit):
+    load(COURSE)
+    edit("intro", INTRO + "Alpha")
+
+    [clash] = attempt(EDITED).clashes
+
+    assert "1-basics/1-intro.md" in clash.message
+    assert lesson("intro").latest.source.endswith("Alpha")
+    assert lesson("errors").latest.source == ERRORS
+
+
+@pytest.mark.parametrize(("side", "ending"), [("files", "Beta"), ("site", "Alpha")])
+def test_choosing_a_side_settles_a_clash_for_good(side, ending):
+    load(COURSE)
+    publish(lesson("intro"), INTRO + "Alpha")
+
+    load(EDITED, prefer={attempt(EDITED).clashes[0].key: side})
+
+    assert not load(EDITED).changes
+    assert lesson("intro").published.source.endswith(ending)
+    assert lesson("intro").revisions.filter(source__endswith="Alpha").exists()
+    assert lesson("errors").published.source.endswith("Gamma")
+
+
+def test_a_draft_that_restores_the_imported_text_does_not_hide_a_published_edit():
+    load(COURSE)
+    publish(lesson("intro"), INTRO + "Alpha")
+    save_draft("intro", INTRO)
+    assert attempt(EDITED).clashes
+
+
+def test_the_same_edit_on_both_sides_is_no_clash():
+    load(COURSE)
+    publish(lesson("intro"), INTRO + "Beta")
+    save_draft("errors", ERRORS + "Gamma")
+    assert load(EDITED).changes == ["Updated lesson 2-more/1-errors.md"]
+
+
+def test_removing_a_file_that_was_edited_on_the_site_is_a_clash():
+    load(COURSE)
+    publish(lesson("errors"), ERRORS + "Alpha")
+    files = without(COURSE, "2-more/1-errors.md")
+
+    assert "removed from the files" in attempt(files).clashes[0].message
+    load(files, prefer="site")
+    load(files)
+
+    assert outline()[1] == ("More", ["errors"])
+
+
+def test_a_file_does_not_replace_a_lesson_that_was_written_in_the_browser():
+    make_lesson(make_course(), "Intro", "Written here.")
+    assert [clash.key for clash in attempt({"intro.md": INTRO}).clashes] == [
+        "intro.md (“intro”): the text"
+    ]
+
+
+def test_every_kind_of_change_made_on_the_site_outlasts_changes_to_other_things():
+    files = COURSE | {"a.png": png()}
+    course = load(files).course
+    Course.objects.update(title="Mine", access="invited", description="Here.")
+    Module.objects.filter(title="More").update(title="Start", position=0)
+    Module.objects.filter(title="Basics").update(position=1)
+    Lesson.objects.filter(slug="tools").update(
+        slug="calls", module=lesson("errors").module, position=9
+    )
+    Lesson.objects.filter(slug="intro").update(published=None)
+    store_asset(course, "a.png", png(9, 9))
+    make_lesson(course, "Extra", module=lesson("intro").module)
+
+    load(
+        files
+        | EDITED
+        | {"course.yml": COURSE["course.yml"] + "pass_mark: 50", "1-basics/0-a.md": "A"}
+    )
+
+    course.refresh_from_db()
+    assert (course.title, course.access, course.description) == ("Mine", "invited", "Here.")
+    assert course.pass_mark == 50
+    assert outline() == [("Start", ["errors", "calls"]), ("Basics", ["a", "extra"])]
+    assert lesson("intro").latest.source.endswith("Beta")
+    assert Asset.objects.get().width == 9
+
+
+def test_a_setting_a_file_or_an_order_changed_on_both_sides_is_a_clash():
+    course = load({"1-a.md": INTRO, "2-b.md": TOOLS, "3-c.md": ERRORS, "a.png": png()}).course
+    Course.objects.update(pass_mark=90)
+    Lesson.objects.filter(slug="a").update(position=5)
+    store_asset(course, "a.png", png(9, 9))
+    files = {"1-a.md": INTRO, "2-b.md": TOOLS, "0-c.md": ERRORS, "a.png": png(5, 5)}
+
+    clashes = attempt(files | {"course.yml": "pass_mark: 50"}).clashes
+
+    assert [clash.key for clash in clashes] == [
+        "course: pass_mark",
+        "a.png: the file",
+        "course: the order of lessons",
+    ]
+
+
+def test_access_stays_unless_it_is_stated():
+    load(COURSE, access="signed-in")
+    assert load(COURSE).course.access == "signed-in"
+    assert load(without(COURSE, "course.yml")).course.access == "signed-in"
+
+
+def test_an_image_stays_while_a_lesson_edited_on_the_site_shows_it():
+    load({"a.md": INTRO, "a.png": png()})
+    publish(lesson("a"), INTRO + "![A](a.png)")
+    load({"a.md": INTRO})
+    assert Asset.objects.exists()
+
+
+def test_bundled_changes_arrive_but_never_over_an_edit_or_a_removal(tmp_path):
+    write(tmp_path / "demo", COURSE)
+    import_bundled(tmp_path)
+    publish(lesson("intro"), INTRO + "Alpha")
+    Lesson.objects.filter(slug="tools").update(archived=True)
+
+    write(
+        tmp_path / "demo", EDITED | {"1-basics/2-tools.md": TOOLS + "New", "2-more/2-b.md": "# B"}
+    )
+    import_bundled(tmp_path)
+
+    assert outline() == [("Basics", ["intro"]), ("More", ["errors", "b"])]
+    assert lesson("intro").published.source.endswith("Alpha")
+    assert lesson("errors").published.source.endswith("Gamma")
+
+
+def test_an_upgrade_does_not_undo_what_an_author_imported_into_a_bundled_course(tmp_path):
+    write(tmp_path / "demo", COURSE)
+    import_bundled(tmp_path)
+    load(EDITED)
+    import_bundled(tmp_path)
+    assert lesson("intro").published.source.endswith("Beta")
+
+
+def test_a_bundled_course_that_was_removed_stays_removed(tmp_path):
+    write(tmp_path / "demo", COURSE)
+    import_bundled(tmp_path)
+    Course.objects.all().delete()
+    import_bundled(tmp_path)
+    assert not Course.objects.exists()
+
+
+def test_a_faulty_bundle_or_a_taken_slug_does_not_stop_the_start(tmp_path, caplog):
+    make_lesson(make_course("taken"), "Mine")
+    write(tmp_path, {"bad/a.md": "<quiz>", "taken/a.md": INTRO, "good/a.md": INTRO})
+
+    import_bundled(tmp_path)
+
+    assert set(Lesson.objects.values_list("course__slug", "slug")) == {
+        ("taken", "mine"),
+        ("good", "a"),
+    }
+    assert "a.md:1:" in caplog.text
