@@ -34,9 +34,9 @@ class AddressField(forms.SlugField):
             raise forms.ValidationError("An address needs at least one letter or digit.")
 
 
-class ModuleField(forms.ModelChoiceField):  # type: ignore[type-arg]
+class ModuleField(forms.ModelChoiceField):
     def label_from_instance(self, obj: Module) -> str:
-        return obj.title or "Lessons without a heading"
+        return obj.title or "Untitled module"
 
 
 class PlainForm(forms.BaseForm):
@@ -44,10 +44,13 @@ class PlainForm(forms.BaseForm):
         super().__init__(*args, **{"label_suffix": "", **kwargs})
 
 
-class CourseForm(PlainForm, forms.ModelForm):  # type: ignore[type-arg]
+class CourseForm(PlainForm, forms.ModelForm):
     title = TitleField()
     access = forms.ChoiceField(
-        label="Who can read it", choices=Course.Access.choices, widget=forms.RadioSelect
+        label="Who can read it",
+        choices=Course.Access.choices,
+        initial=Course.Access.INVITED,
+        widget=forms.RadioSelect,
     )
 
 
@@ -95,7 +98,8 @@ class SettingsForm(CourseForm):
     def __init__(self, course: Course, data: QueryDict | None) -> None:
         # A copy, so that the page's heading never shows a title that was refused.
         super().__init__(data and data.copy(), instance=Course.objects.get(pk=course.pk))
-        self.initial |= {
+        self.initial = {
+            **self.initial,
             "topics": "\n".join(f"{name}: {weight:g}" for name, weight in course.topics.items()),
             "pass_mark": f"{course.pass_mark:g}",
             "seen": sha256(course.description.encode()).hexdigest(),
@@ -155,7 +159,7 @@ class NewModuleForm(PlainForm, forms.Form):
     title = TitleField(label="Title of a new module")
 
 
-class ModuleForm(PlainForm, forms.ModelForm):  # type: ignore[type-arg]
+class ModuleForm(PlainForm, forms.ModelForm):
     title = TitleField(required=False, help_text="Without one, its lessons show no heading.")
 
     class Meta:

@@ -5,6 +5,7 @@ const form = document.getElementById("p-editor");
 const { source } = form.elements;
 const status = document.getElementById("p-saved");
 const failure = document.getElementById("p-failure");
+const report = document.getElementById("p-report");
 const preview = document.getElementById("p-preview");
 
 // The newest text that the server is known to hold.
@@ -35,7 +36,7 @@ function fail(message) {
   failure.hidden = false;
 }
 
-// Each top element of a reply holds the new content for the element with its id.
+// A part of a reply holds the new content for the element with its id.
 function fill(part) {
   const place = document.getElementById(part.id);
   if (place.innerHTML === part.innerHTML) return;
@@ -50,11 +51,16 @@ function send(fields) {
   queue = queue.then(async () => {
     const text = source.value;
     const automatic = fields.action === "autosave";
+    const attaching = fields.action === "attach";
     if (automatic && text === stored) return;
     try {
-      const reply = await post(location.pathname, Object.entries(fields));
+      // These two answer with a new text, which must not race with typing.
+      source.readOnly = ["combine", "discard"].includes(fields.action);
+      const reply = await post(location.pathname, Object.entries(fields)).finally(() => (source.readOnly = false));
       failure.hidden = true;
-      for (const part of reply.querySelectorAll("div[id^=p-]")) fill(part);
+      for (const part of reply.querySelectorAll("#p-heading, #p-saved, #p-state, #p-notice")) fill(part);
+      if (!automatic && !attaching) report.replaceChildren();
+      report.append(...reply.getElementById("p-report").children);
       const { value: saved, dataset } = reply.querySelector("textarea");
       if (dataset.insert !== undefined) return insert(saved);
       if (dataset.replace !== undefined && source.value === text) replaceAll(saved);
@@ -65,7 +71,7 @@ function send(fields) {
       showPreview();
       document.querySelector("#p-notice [tabindex='-1']")?.focus();
     } catch (error) {
-      const what = fields.action === "attach" ? "The file was not added." : "Your text was not saved.";
+      const what = attaching ? "The file was not added." : "Your text was not saved.";
       fail(`${what} ${error.message} Your text is still here: try again.`);
       status.textContent = "Not saved";
       if (automatic) setTimeout(autosave, 10_000);
@@ -215,17 +221,25 @@ function insert(text, { select = "" } = {}) {
   const before = at ? "\n\n".slice(value.slice(0, at).match(/\n{0,2}$/)[0].length) : "";
   source.setSelectionRange(at, at);
   write(`${before}${text.trim()}${"\n\n".slice(value.slice(at).match(/^\n{0,2}/)[0].length)}`);
-  const start = select ? text.trim().indexOf(select) : -1;
-  if (start >= 0) source.setSelectionRange(at + before.length + start, at + before.length + start + select.length);
+  const start = at + before.length;
+  const offset = text.trim().indexOf(select);
+  if (select) source.setSelectionRange(start + offset, start + offset + select.length);
+  reveal(start);
 }
 function goToLine(number) {
   const lines = source.value.split("\n");
   const start = lines.slice(0, number - 1).reduce((sum, line) => sum + line.length + 1, 0);
-  // Browsers scroll to the caret on focus, but not to a selection.
-  source.setSelectionRange(start, start);
-  source.blur();
   source.focus();
   source.setSelectionRange(start, start + (lines[number - 1]?.length ?? 0));
+  reveal(start);
+}
+// Lines wrap, so only a copy of the text up to a place can tell how far down that place is.
+function reveal(offset) {
+  const ruler = Object.assign(document.createElement("textarea"), { value: source.value.slice(0, offset) });
+  Object.assign(ruler.style, { position: "absolute", width: `${source.clientWidth}px`, height: 0, minHeight: 0, overflow: "hidden" });
+  source.after(ruler);
+  source.scrollTop = ruler.scrollHeight - source.clientHeight / 3;
+  ruler.remove();
 }
 
 addEventListener("click", (event) => {
@@ -241,6 +255,7 @@ addEventListener("click", (event) => {
 // Files
 
 function attach(files, field) {
+  report.replaceChildren();
   for (const file of files) send({ action: "attach", [field ?? (file.type.startsWith("image/") ? "image" : "bank")]: file });
 }
 form.addEventListener("change", ({ target }) => {

@@ -53,21 +53,22 @@ def _lines(text: str) -> list[str]:
     return normalise(text).split("\n") if text else []
 
 
-def _marked(line: str, other: str | None) -> tuple[tuple[str, bool], ...]:
-    """Cut a line into what it shares with its other version at each end, and the rest."""
-    if other is None:
+def _marked(line: str, other: str) -> tuple[tuple[str, bool], ...]:
+    """Mark what differs from the line's other version, if they have much in common."""
+    if not other:
         return ((line, False),)
     words, others = re.split(r"\b", line), re.split(r"\b", other)
     head, tail = _shared_ends(words, others)
     end = len(words) - tail
+    if (head + tail) * 3 < len(words):
+        return ((line, False),)
     pieces = (words[:head], False), (words[head:end], True), (words[end:], False)
     return tuple((text, changed) for part, changed in pieces if (text := "".join(part)))
 
 
 def _block(kind: str, first: int, lines: list[str], others: list[str]) -> list[Row]:
-    paired = len(lines) == len(others)
     return [
-        Row(kind, first + index + 1, _marked(line, others[index] if paired else None))
+        Row(kind, first + index + 1, _marked(line, others[index] if index < len(others) else ""))
         for index, line in enumerate(lines)
     ]
 
@@ -96,8 +97,8 @@ def compare(before: str, after: str) -> list[Row]:
 def combine(base: str, theirs: str, mine: str) -> tuple[str, list[int]]:
     """Apply both sides' changes to `base`.
 
-    Where both changed the same lines, their version is followed by mine. Also returns the
-    line at which each such place starts.
+    Where both changed the same lines, both versions are kept. Also returns the line at which
+    each such place starts.
     """
     old = _lines(base)
     changes = _changes(old, _lines(theirs))

@@ -8,6 +8,7 @@ from django.db import transaction
 from accounts.models import User
 from authoring.editing.consequences import Consequence, consequences_of
 from authoring.editing.sources import without_draft
+from authoring.linting import lint_lesson
 from authoring.models import WorkingCopy
 from authoring.publishing import publish_revision, read_source, render_again, save_revision
 from courses.models import Course, Lesson, Revision
@@ -61,7 +62,11 @@ def lock_lesson(lesson: Lesson) -> None:
 
 
 def read(lesson: Lesson, source: str) -> Document:
-    return read_source(source, lesson.path, CourseFiles(lesson.course))
+    """Render a text as this lesson, with every problem that `parley lint` would find in it."""
+    files = CourseFiles(lesson.course)
+    document = read_source(source, lesson.path, files)
+    document.problems = lint_lesson(document, lesson.path, files)
+    return document
 
 
 def _stamp(source: str) -> str:

@@ -49,7 +49,7 @@ def list_outline(course: Course, author: User) -> dict[str, object]:
         _point_arrows(group, above, below)
     return {
         "groups": groups,
-        "archived_lessons": archived,
+        "archived_lessons": [lesson for lesson in archived if lesson.module_id in module_ids],
         "archived_modules": [module for module in modules if module.archived],
     }
 

@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,7 +14,6 @@ from courses.models import Course, Role
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-@transaction.atomic
 def home(request: HttpRequest) -> HttpResponse:
     user = signed_in_user(request)
     courses = Course.objects.all()
@@ -24,8 +23,11 @@ def home(request: HttpRequest) -> HttpResponse:
             raise PermissionDenied("Only authors can write courses. Ask one for an invitation.")
     form = NewCourseForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        create_course(form.instance, user)
-        return redirect("authoring:outline", form.instance.slug)
+        try:
+            create_course(form.instance, user)
+            return redirect("authoring:outline", form.instance.slug)
+        except IntegrityError:
+            form.add_error("slug", form.fields["slug"].error_messages["unique"])
     courses = courses.annotate(lesson_count=Count("lessons", filter=Q(lessons__archived=False)))
     context = {"courses": courses.order_by("title"), "form": form}
     return render(request, "authoring/home.html", context)

@@ -15,12 +15,9 @@ from authoring.editing.consequences import consequences_of
 from authoring.editing.differences import combine, compare
 from authoring.editing.drafts import Draft, latest_of
 from authoring.editing.inserts import SNIPPETS, add_image
-from authoring.linting import lint_lesson
-from authoring.publishing import read_source
 from authoring.views.access import get_own_lesson, signed_in_user
 from courses.assets import MAX_ASSET_BYTES, AssetError
 from courses.models import Lesson
-from courses.paths import CourseFiles
 from learning.body import preview_body
 from markup.front import normalise
 
@@ -151,15 +148,12 @@ def preview(request: HttpRequest, course_slug: str, lesson_slug: str) -> HttpRes
 def _preview(
     request: HttpRequest, lesson: Lesson, source: str, answers: QueryDict | None = None
 ) -> Context:
-    files = CourseFiles(lesson.course)
-    document = read_source(source, lesson.path, files)
-    url = reverse("authoring:preview", args=[lesson.course.slug, lesson.slug])
-    is_published = lesson.published and normalise(lesson.published.source) == normalise(source)
+    document = drafts.read(lesson, source)
+    url = reverse("authoring:preview", args=[lesson.course.slug, lesson.slug]) + "#p-quiz-status"
+    unchanged = lesson.published and normalise(lesson.published.source) == normalise(source)
     return {
         "title": document.title or lesson.title,
         "body": preview_body(request, lesson.course, document, url, answers),
-        "problems": sorted(lint_lesson(document, lesson.path, files), key=lambda p: not p.error),
-        "consequences": []
-        if is_published or document.errors
-        else consequences_of(lesson, document),
+        "problems": sorted(document.problems, key=lambda problem: not problem.error),
+        "consequences": [] if unchanged or document.errors else consequences_of(lesson, document),
     }

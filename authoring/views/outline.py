@@ -19,12 +19,14 @@ from authoring.views.access import get_own_course, get_own_lesson, signed_in_use
 from courses.models import Lesson
 
 # Each button names the state that it wants: the fields to set, and what to say.
-LESSON_STATES = {
+States = dict[str, tuple[dict[str, bool | None], str]]
+
+LESSON_STATES: States = {
     "unpublish": ({"published": None}, "is unpublished. Learners' records are kept."),
     "archive": ({"archived": True}, "is archived. Learners' records are kept."),
     "restore": ({"archived": False}, "is restored."),
 }
-MODULE_STATES = {
+MODULE_STATES: States = {
     **LESSON_STATES,
     "unpublish": ({"unpublished": True}, "is unpublished, with all its lessons."),
     "publish": ({"unpublished": False}, "is published."),
@@ -65,7 +67,7 @@ def order(request: HttpRequest, course_slug: str) -> HttpResponse:
         moved = lesson or module
         said = f"“{moved}” is now number {among.index(moved) + 1} of {len(among)}"
         said += f" in “{module}”." if lesson and module.title else "."
-    if not request.headers.get("HX-Request"):
+    if "HX-Request" not in request.headers:
         messages.info(request, said)
         return redirect("authoring:outline", course.slug)
     context = {"course": course, "said": said} | list_outline(course, signed_in_user(request))

@@ -2,12 +2,16 @@
 
 import io
 import re
+import zipfile
 from html import unescape
 
 from django.urls import reverse
 from PIL import Image
 
 from tests.factories import client_of
+
+FILES = {"basics/1-intro.md": "# Intro\n\nOne.\n", "basics/2-tools.md": "# Tools\n\nTwo.\n"}
+GIFT = b"Who asks? {=Client ~Server}\r\n\r\nPair them {=a -> 1 =b -> 2 =c -> 3}\r\n"
 
 
 def url_of(name, lesson, *more):
@@ -54,4 +58,12 @@ def take_quiz(learner, lesson):
 def png(colour="steelblue"):
     stream = io.BytesIO()
     Image.new("RGB", (120, 40), colour).save(stream, "PNG")
+    return stream.getvalue()
+
+
+def zipped(files):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for path, text in files.items():
+            archive.writestr(f"course/{path}", text)
     return stream.getvalue()

@@ -2,8 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from courses.models import Lesson
-from tests.authoring.editor.tab import Tab, png, url_of
-from tests.authoring.editor.test_transfer import FILES, zipped
+from tests.authoring.editor.tab import FILES, GIFT, Tab, png, url_of, zipped
 from tests.factories import make_lesson, quiz
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
 
@@ -177,7 +176,12 @@ def test_preview_is_the_learners_page(editor, lesson):
     assert (body.inner_html(), body.evaluate(STYLES)) == previewed
 
 
-def test_a_problem_leads_to_its_line(editor):
+def test_a_bank_keeps_its_report_and_a_problem_leads_to_its_line(editor):
+    choose_file(editor, "Question bank…", "bank.gift", GIFT)
+    expect(editor.get_by_text("Typing saved")).to_be_visible()
+    expect(editor.get_by_text("Question 2, line 3")).to_be_visible()
+    expect(editor.get_by_role("group", name="Who asks?")).to_be_visible()
+
     field(editor).fill(f"# Tools\n\n{quiz(1)}\n\n[Next](missing.md)\n")
 
     editor.get_by_role("link", name="Line 16").click()

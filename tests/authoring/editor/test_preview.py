@@ -1,17 +1,17 @@
 import re
+from html import unescape
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as File
+from django.template.loader import render_to_string
 from django.test import Client
 
 from authoring.editing.inserts import SNIPPETS
 from authoring.publishing import read_source
 from courses.models import Asset
 from quizzes.models import Attempt
-from tests.authoring.editor.tab import Tab, png, url_of, words
+from tests.authoring.editor.tab import GIFT, Tab, png, url_of, words
 from tests.factories import quiz
-
-GIFT = b"Who asks? {=Client ~Server}\r\n\r\nPair them {=a -> 1 =b -> 2 =c -> 3}\r\n"
 
 
 def preview(client, lesson, source, **fields):
@@ -46,6 +46,14 @@ def test_each_button_inserts_a_sound_block(snippet):
     assert document.parts
     assert document.problems == []
     assert snippet.select in snippet.text
+
+
+def test_the_examples_in_the_help_make_a_sound_lesson():
+    examples = re.findall(r"<pre>(.*?)</pre>", render_to_string("authoring/help.html"), re.S)
+
+    document = read_source(unescape("\n\n".join(examples)), "lesson.md")
+
+    assert (document.problems, len(document.questions)) == ([], 2)
 
 
 def test_an_image_is_private_until_its_lesson_is_published(author, client, lesson):

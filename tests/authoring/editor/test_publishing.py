@@ -62,8 +62,9 @@ def test_agreeing_covers_only_what_was_shown(tab, lesson):
     assert not is_published(tab, lesson)
 
 
-def test_errors_stop_publishing_but_not_saving(tab, lesson):
-    said = tab.press("publish", tab.text.replace("[x] Right 1", "[ ] Right 1"))
+@pytest.mark.parametrize(("old", "new"), [("[x] Right 1", "[ ] Right 1"), ("Wrong 1a", "Wrong 1b")])
+def test_errors_stop_publishing_but_not_saving(tab, lesson, old, new):
+    said = tab.press("publish", tab.text.replace(old, new))
 
     assert "not published. Mend this error first: Line" in said
     assert not is_published(tab, lesson)

@@ -1,10 +1,14 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 import pytest
+from django.db import connection
 from django.test import Client
 
 from authoring.models import WorkingCopy
 from courses.models import Lesson
 from tests.authoring.editor.tab import Tab, url_of, words
-from tests.factories import client_of, publish
+from tests.factories import client_of, give_role, make_user, publish
 
 
 def latest(lesson):
@@ -91,6 +95,22 @@ def test_autosave_never_overwrites_another_tab(tab, author, lesson):
 
     assert latest(lesson) == "Beta"
     assert Tab(author, lesson).text == "Alpha"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_of_saves_that_arrive_together_one_wins_and_all_texts_are_kept(course, lesson):
+    authors = [give_role(make_user(f"author{n}"), course, "author") for n in range(4)]
+    tabs = {f"Text {n}": Tab(user, lesson) for n, user in enumerate(authors)}
+
+    def save(text):
+        with closing(connection):
+            return tabs[text].press("save", text)
+
+    with ThreadPoolExecutor() as pool:
+        answers = list(pool.map(save, tabs))
+
+    assert sum("Your save was stopped" in said for said in answers) == 3
+    assert {latest(lesson), *WorkingCopy.objects.values_list("source", flat=True)} == set(tabs)
 
 
 def test_a_repeated_save_makes_one_revision(tab, lesson):

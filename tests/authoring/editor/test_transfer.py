@@ -1,22 +1,14 @@
 import io
+import re
 import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as File
 
 from courses.models import Lesson
-from tests.authoring.editor.tab import Tab, png, words
+from tests.authoring.editor.tab import FILES, Tab, png, words, zipped
 
 IMPORT = "/author/demo/import/"
-FILES = {"basics/1-intro.md": "# Intro\n\nOne.\n", "basics/2-tools.md": "# Tools\n\nTwo.\n"}
-
-
-def zipped(files):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for path, text in files.items():
-            archive.writestr(f"course/{path}", text)
-    return stream.getvalue()
 
 
 def upload(client, data, button="import", **fields):
@@ -47,6 +39,18 @@ def test_a_faulty_upload_is_named_and_changes_nothing(client, data, told):
     assert told in said
     assert "Nothing was changed" in said
     assert not Lesson.objects.exists()
+
+
+def test_a_side_holds_only_for_the_file_that_it_was_chosen_for(client, author):
+    upload(client, zipped(FILES))
+    Tab(author, Lesson.objects.get(slug="intro")).press("publish", "# Intro\n\nFrom the site.\n")
+    first, second = (zipped(FILES | {"basics/1-intro.md": f"# Intro\n\n{x}\n"}) for x in "AB")
+    page = client.post(IMPORT, {"file": File("course.zip", first), "import": ""}).text
+    side = {re.search(r'type="radio" name="([^"]+)"', page)[1]: "files"}
+
+    assert "disagree" in upload(client, second, **side)
+    assert "Imported." in upload(client, first, **side)
+    assert Lesson.objects.get(slug="intro").published.source == "# Intro\n\nA\n"
 
 
 def test_what_was_made_in_the_browser_exports_and_imports_unchanged(client, author):
