@@ -14,6 +14,7 @@ from playground.setups import Setup
 
 REPLY_SECONDS = 10.0
 LISTEN_SECONDS = 8.0
+CLOSED = "The client closed the stream."
 
 
 @dataclass
@@ -28,6 +29,10 @@ class Client:
     log: list[Message] = field(default_factory=list)
     exchanges: list[Exchange] = field(default_factory=list)  # in the order that they ended
 
+    @property
+    def credentials(self) -> connection.Headers:
+        return [("Authorization", f"Bearer {self.token}")] if self.token else []
+
     def next_id(self) -> int:
         self.last_id += 1
         return self.last_id
@@ -39,8 +44,7 @@ class Client:
         return self.post(message, [*messages.headers_for(message), *headers])
 
     def post(self, message: dict[str, Any], headers: connection.Headers) -> Request:
-        bearer = [("Authorization", f"Bearer {self.token}")] if self.token else []
-        return Request("POST", self.setup.target, headers + bearer, dumps(message))
+        return Request("POST", self.setup.target, headers + self.credentials, dumps(message))
 
     def call(self, method: str, params: dict[str, Any]) -> Exchange:
         return self.send(self.prepare(method, params))
@@ -60,7 +64,8 @@ class Client:
         sent, started = exchange.sent, time.monotonic()
         listening = exchange.method == LISTEN
         seconds = self.listen_seconds if listening else REPLY_SECONDS
-        silence = max(seconds / 2, 1.5) if listening else seconds
+        # A quiet stream gives no chance to look at the clock, so silence ends it too.
+        silence = seconds / 2 if listening else seconds
         request = Message(exchange, Kind.REQUEST, sent.body, exchange.request)
         try:
             body = sent.body.encode()
@@ -76,7 +81,7 @@ class Client:
             if exchange.status is None:
                 yield request
             if listening and exchange.events:
-                yield Message(exchange, Kind.NOTE, "The client closed the stream.")
+                yield Message(exchange, Kind.NOTE, CLOSED)
             else:
                 yield _fail(exchange, f"No answer came in {seconds:g} seconds.")
         except connection.SandboxError as error:
@@ -106,6 +111,10 @@ def _answers(
         kind = Kind.EVENT if is_event else Kind.RESPONSE
         elapsed = round((time.monotonic() - started) * 1000)
         yield Message(exchange, kind, text, value, with_headers=index == 0, milliseconds=elapsed)
+        if is_event and dig(value, "params", "status") == "input_required":
+            # The task will tell no more until the learner has answered.
+            yield Message(exchange, Kind.NOTE, CLOSED)
+            return
     if reply.is_stream and exchange.response is None:
         yield _fail(exchange, "The stream ended with no answer.")
 

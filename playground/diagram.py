@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 
 from playground import connection
 from playground.catalogue import EXTENSIONS
-from playground.exchanges import Exchange, Kind, Message, Party, Request, decode_token
+from playground.exchanges import Exchange, Kind, Message, Party, Request, decode_token, header
 from playground.highlighting import headers_html, json_html
 from playground.jsontext import children, dig, dig_object, dig_text, dumps
 from playground.messages import raw_parts
@@ -21,6 +21,12 @@ from playground.runs import Run
 from playground.setups import Keys
 
 _TOKEN_KEYS = ("id_token", "access_token", "assertion", "subject_token")
+_OAUTH_GISTS = {
+    "id_token": "an ID token",
+    "access_token": "an access token",
+    "token_endpoint": "its endpoints",
+    "authorization_servers": "who issues its tokens",
+}
 
 
 @dataclass
@@ -44,10 +50,11 @@ class Row:
 
 def rows(run: Run, log: Sequence[Message]) -> list[Row]:
     parties = run.parties
+    opens_answer = run.next is None and run.setup.version != "both"
     drawn = [_row(message, parties, run.caller.origin) for message in log]
     for row, message in zip(drawn, log, strict=True):
         decisive = message.exchange.verdict and message.kind == Kind.RESPONSE
-        row.is_open = bool(decisive and run.next is None and not message.exchange.events)
+        row.is_open = bool(decisive and opens_answer and not message.exchange.events)
     return drawn
 
 
@@ -83,7 +90,9 @@ def _request(exchange: Exchange, origin: str) -> Row:
     name = "" if exchange.method.startswith("tasks/") else _short(exchange.name)
     title = f"{_short(exchange.method)} {name}".strip()
     gist = dig_text(exchange.request, "grant_type").rpartition(":")[2]
-    if exchange.declared and exchange.handshake in (None, exchange):
+    if session := header(sent.headers, "Mcp-Session-Id"):
+        gist = f"session {session[:4]}…"
+    elif exchange.declared:
         gist = f"declares {_names(exchange.declared)}"
     own = [(name, value) for name, value in sent.headers if name.lower() not in connection.WITHHELD]
     editable = replace(sent, headers=own)
@@ -114,7 +123,7 @@ def _answer(message: Message) -> Row:
         row.gist = _short(f"{code} {dig_text(error, 'message')}" if code else str(error or ""))
         row.failed = True
     else:
-        row.gist = _gist(exchange.result) or next((k for k in _TOKEN_KEYS if dig(value, k)), "")
+        row.gist = _gist(exchange.result) or _oauth_gist(value)
         row.failed = bool(exchange.result.get("isError"))
     return row
 
@@ -136,6 +145,12 @@ def _gist(result: dict[str, Any]) -> str:
         return _short(dumps(values))
     counts = (f"{key}: {len(value)}" for key, value in result.items() if isinstance(value, list))
     return next(counts, "") or dig_text(result, "uri") or dig_text(result, "resultType")
+
+
+def _oauth_gist(answer: Any) -> str:
+    if dig_text(answer, "issued_token_type").endswith(":id-jag"):
+        return "an ID-JAG"
+    return next((gist for key, gist in _OAUTH_GISTS.items() if dig(answer, key)), "")
 
 
 def _names(extensions: dict[str, Any]) -> str:

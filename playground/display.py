@@ -53,7 +53,7 @@ def judged(request: HttpRequest, run: Run, lab: labs.Lab | None) -> dict[str, An
         "questions": elicitation.questions(run.held["asked"]) if run.next == Next.INPUT else [],
         "lab": after,
         "just_solved": bool(lab and after and after.solved and not lab.solved),
-        "unmet": run.unmet if run.is_over else [],
+        "step": after.steps[after.met] if after and not after.solved else None,
         "is_visitor": bool(lab and lab.lesson_id) and not request.user.is_authenticated,
         "csrf_token": get_token(request) if run.next else None,
     }

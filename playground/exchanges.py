@@ -117,8 +117,10 @@ class Exchange:
 
     @property
     def succeeded(self) -> bool:
-        fine = self.status is not None and self.status < 400
-        return fine and not self.failure and dig(self.response, "error") is None
+        if self.failure or (self.status or 0) >= 400 or dig(self.response, "error") is not None:
+            return False
+        expects_result = self.method and self.status == 200 and not self.events
+        return not expects_result or dig(self.response, "result") is not None
 
 
 class Kind(StrEnum):

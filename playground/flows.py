@@ -145,12 +145,13 @@ def _hold_session(run: Run) -> None:
     opening = _authorized(run, lambda: prepare("initialize", messages.handshake_params(run.setup)))
     run.handshake = opening.handshake = opening
     session = header(opening.response_headers, "Mcp-Session-Id")
-    headers += [("MCP-Protocol-Version", OLD_VERSION), ("Mcp-Session-Id", session)]
+    in_session = [("MCP-Protocol-Version", OLD_VERSION), ("Mcp-Session-Id", session)]
+    headers += in_session
     if _agree(run, opening):
-        run.send(prepare("notifications/initialized", {}))
+        run.send(run.post(messages.envelope("notifications/initialized", {}, None), headers))
         run.conclude(run.send(prepare(run.setup.method, messages.params_of(run.setup))))
     if session:
-        run.send(Request("DELETE", run.setup.target, prepare("", {}).headers[2:]))
+        run.send(Request("DELETE", run.setup.target, [*in_session, *run.credentials]))
     for exchange in run.exchanges:
         exchange.marks += ("mcp-session-id",)
 

@@ -11,7 +11,16 @@ from playground import jsontext
 from playground.catalogue import CLIENT_SETTINGS, EXTENSIONS, OFFERED, OFFERS, Offer
 from playground.messages import raw_parts, raw_request
 from playground.protocol import OLD_VERSION, VERSION
-from playground.setups import CHOICES, RAW_PARTS, Keys, Setup, SetupError, request_keys
+from playground.setups import (
+    CHOICES,
+    MAX_SIZE,
+    RAW_PARTS,
+    TOO_LONG,
+    Keys,
+    Setup,
+    SetupError,
+    request_keys,
+)
 
 Values = MultiValueDict[str, Any]
 
@@ -63,6 +72,8 @@ def _text(value: dict[str, Any], wrap_at: int = 72) -> str:
 
 def setup_from(values: Values) -> Setup:
     """Raises SetupError."""
+    if sum(len(text) for _, texts in values.lists() for text in texts) > 2 * MAX_SIZE:
+        raise SetupError(TOO_LONG)
     if "raw_body" in values:
         return Setup.from_keys({"raw": _raw(values)})
     method, _, name = values.get("request", "").partition(" ")

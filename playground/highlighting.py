@@ -7,10 +7,10 @@ from typing import Any
 
 from django.utils.safestring import SafeString
 
-from playground.jsontext import dumps
+from playground.jsontext import children, dumps
 
-# An object or list of plain values stays on one line if that is no longer than this.
-SHORT = 48
+# An object or list of plain values stays on one line if it ends before this column.
+WIDTH = 68
 
 
 def json_html(value: Any, marks: Collection[str] = ()) -> SafeString:
@@ -18,28 +18,28 @@ def json_html(value: Any, marks: Collection[str] = ()) -> SafeString:
     return SafeString(_value(value, marks, "\n"))
 
 
-def _value(value: Any, marks: Collection[str], newline: str) -> str:
+def _value(value: Any, marks: Collection[str], newline: str, key: str = "") -> str:
     if not isinstance(value, dict | list):
         tag = "s" if isinstance(value, str) else "n"
         return f'<span class="pg-{tag}">{escape(dumps(value), quote=False)}</span>'
     inner = f"{newline}  "
     if isinstance(value, dict):
-        brackets, items = "{}", value.values()
-        parts = [_member(key, item, marks, inner) for key, item in value.items()]
+        brackets = "{}"
+        parts = [_member(name, item, marks, inner) for name, item in value.items()]
     else:
-        brackets, items = "[]", value  # type: ignore[assignment]
+        brackets = "[]"
         parts = [_value(item, marks, inner) for item in value]
-    flat = not any(isinstance(item, dict | list) and item for item in items)
-    if flat and len(dumps(value)) <= SHORT:
+    flat = not any(isinstance(item, dict | list) and item for item in children(value))
+    if not value or (flat and len(newline) + len(key) + len(dumps(value)) < WIDTH):
         return f"{brackets[0]}{', '.join(parts)}{brackets[1]}"
     return f"{brackets[0]}{inner}{f',{inner}'.join(parts)}{newline}{brackets[1]}"
 
 
 def _member(key: str, value: Any, marks: Collection[str], newline: str) -> str:
     name = f'<span class="pg-k">{escape(dumps(key), quote=False)}</span>'
+    text = _value(value, marks, newline, key)
     if key not in marks:
-        return f"{name}: {_value(value, marks, newline)}"
-    text = _value(value, marks, newline)
+        return f"{name}: {text}"
     return f"<mark>{name}</mark>: {text}" if "\n" in text else f"<mark>{name}: {text}</mark>"
 
 

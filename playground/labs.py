@@ -86,11 +86,11 @@ def judge(request: HttpRequest, lab: Lab, run: Run) -> Lab:
     if after.met > lab.met:
         run.advanced, run.unmet = True, []
         _store(request, after)
-    elif run.verdict and not run.advanced:
+    # A sandbox that is down is not the learner's failure.
+    elif run.verdict and run.verdict.kind != Outcome.NO_REPLY and not run.advanced:
         unmet = goals.shortfall(lab.steps[lab.met], run.exchanges)
         run.unmet = min(unmet, run.unmet or unmet, key=len)
-        # A sandbox that is down is not the learner's failure.
-        if run.is_over and run.verdict.kind != Outcome.NO_REPLY:
+        if run.is_over:
             _store(request, lab, run.explanation.mistake if run.explanation else "")
     return after
 
@@ -125,7 +125,8 @@ def unsolved_labs(user: User | AnonymousUser, lesson: Lesson) -> list[str]:
 
 def claim_labs(session: SessionBase, user: User) -> None:
     """Move a visitor's progress to the account that they have signed in to."""
-    progress = session.pop("labs", {})
+    if not (progress := session.pop("labs", {})):
+        return
     attempts = [
         LabAttempt(
             learner=user,

@@ -5,8 +5,10 @@ from typing import NamedTuple
 from django.db.models import TextChoices
 
 from playground.exchanges import Exchange, Outcome, header
-from playground.jsontext import dig, dig_object, dig_text
+from playground.jsontext import children, dig, dig_object, dig_text
 from playground.protocol import (
+    APP_TYPE,
+    APPS,
     CAPABILITIES_KEY,
     VERSION,
     VERSION_KEY,
@@ -26,6 +28,7 @@ class Mistake(TextChoices):
     PARAMS = "params", "Unknown name or invalid parameters"
     UNDECLARED = "undeclared", "Required capability not declared"
     IDENTIFIER = "identifier", "Malformed extension identifier"
+    SETTINGS = "settings", "Extension declared without its required settings"
     NOT_OFFERED = "not-offered", "Extension that the server lacks"
     TOKEN = "token", "Token missing or refused"
     SCOPE = "scope", "Token with too little scope"
@@ -89,7 +92,7 @@ def explain(exchange: Exchange) -> Explanation | None:
         text = "Read `server/discover` first. -32021 only ever reports what the client lacks."
         return Explanation(Mistake.NOT_OFFERED, text)
     if (code := exchange.error_code) is None:
-        return _identifier(exchange)
+        return _identifier(exchange) or _app_settings(exchange)
     if code in (-32601, -32602, -32020) and exchange.method in _REMOVED:
         text = f"`{exchange.method}` does not exist in {VERSION}. {_REMOVED[exchange.method]}"
         return Explanation(Mistake.REMOVED_METHOD, text, ("method",))
@@ -116,6 +119,14 @@ def _identifier(exchange: Exchange) -> Explanation | None:
             )
             return Explanation(Mistake.IDENTIFIER, text, (identifier,))
     return None
+
+
+def _app_settings(exchange: Exchange) -> Explanation | None:
+    types = children(dig(exchange.declared, APPS, "mimeTypes"))
+    if APPS not in exchange.declared or APP_TYPE in types:
+        return None
+    text = f"A client that declares MCP Apps must list `{APP_TYPE}` in the `mimeTypes` setting."
+    return Explanation(Mistake.SETTINGS, text, (APPS,))
 
 
 def _meta(exchange: Exchange) -> Explanation | None:

@@ -98,9 +98,14 @@ def _one_extension(extension: str, client: bool, server: bool) -> Verdict:
 
 
 def _plain(exchange: Exchange) -> Verdict:
-    if not exchange.result:
+    result = exchange.result
+    if not result:
         return Verdict(Outcome.CORE, f"The server answered HTTP {exchange.status}.")
-    sentence = f"The server answered `{exchange.method}` with a result."
+    answered = f"The server answered `{exchange.method}` with a result"
     if exchange.events:
-        sentence = f"The server sent its notifications, then the result of `{exchange.method}`."
-    return Verdict(Outcome.CORE, sentence)
+        return Verdict(Outcome.CORE, f"{answered}, after notifications on the same stream.")
+    if not isinstance(ttl := result.get("ttlMs"), int):
+        return Verdict(Outcome.CORE, f"{answered}, and no extension was involved.")
+    who = "any cache" if result.get("cacheScope") == "public" else "this caller alone"
+    life = f"{who} may reuse for {ttl / 1000:,g} seconds" if ttl else "is stale at once"
+    return Verdict(Outcome.CORE, f"{answered} that {life}.", ("ttlMs", "cacheScope"))

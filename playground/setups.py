@@ -14,6 +14,7 @@ Keys = dict[str, Any]
 Extensions = dict[str, dict[str, Any]]
 
 MAX_SIZE = 100_000
+TOO_LONG = f"The set-up is longer than {MAX_SIZE:,} characters. Shorten it."
 NAMED_BY = {"call": "tools/call", "read": "resources/read", "prompt": "prompts/get"}
 REQUEST_KEYS = (*NAMED_BY, "method")
 RAW_KEYS = ("raw", "headers", "body")
@@ -170,7 +171,7 @@ def _check(keys: Keys) -> None:
     if isinstance(raw, dict) and not all(isinstance(raw.get(part), str) for part in RAW_PARTS):
         raise SetupError(f"`raw` must be true, false, or give {', '.join(RAW_PARTS)}.", "raw")
     if len(jsontext.dumps(keys)) > MAX_SIZE:
-        raise SetupError(f"The set-up is longer than {MAX_SIZE:,} characters. Shorten it.")
+        raise SetupError(TOO_LONG)
 
 
 def _extensions(keys: Keys, side: str, defaults: Extensions) -> Extensions:
@@ -193,6 +194,8 @@ def _check_server(server: Extensions) -> None:
         )
     if own and (fault := identifier_fault(own[0])):
         raise SetupError(f"The server cannot advertise `{own[0]}`: {fault}.", "server")
+    if own and own[0].startswith("io.modelcontextprotocol/"):
+        raise SetupError(unknown("official extension", own[0], EXTENSIONS), "server")
     for name, settings in server.items():
         if settings and name in EXTENSIONS:
             raise SetupError(f"The server's settings for `{name}` are fixed.", "server")

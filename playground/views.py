@@ -25,6 +25,7 @@ from playground.setups import Setup, SetupError, unknown
 DEFAULT_SCENARIO = "negotiation"
 # Without a script nothing shows until a stream ends, so it ends sooner.
 PLAIN_LISTEN_SECONDS = 3
+WATCH_SECONDS = 40
 
 
 @require_safe
@@ -52,7 +53,8 @@ def send(request: HttpRequest) -> HttpResponse:
         if not _in_place(request):
             return _page(request, request.POST, forms.GROUPS, {"error": str(error), "lab": lab})
         response = _fragment("block.html#error", {"error": str(error)})
-        return reswap(retarget(response, "find .pg-error"), "innerHTML")
+        target = f"#{display.place(request)['block_id']} .pg-error"
+        return reswap(retarget(response, target), "innerHTML")
     if "as_raw" in request.POST:
         setup = replace(setup, raw=setup.raw or True)
         return _fields(setup) if _in_place(request) else _result(request, setup, {"lab": lab})
@@ -82,6 +84,8 @@ def resume(request: HttpRequest) -> HttpResponseBase:
         run.listen_seconds = PLAIN_LISTEN_SECONDS
         list(moves.resume(run, request.POST))
         return _plain_result(request, run, lab)
+    if run.next == Next.WATCH:
+        run.listen_seconds = WATCH_SECONDS
     # Compression would hold each message back until it had a block's worth.
     request.META.pop("HTTP_ACCEPT_ENCODING", None)
     lines = (json.dumps(update) + "\n" for update in _updates(request, run, lab))
@@ -157,7 +161,7 @@ def _page(
 ) -> HttpResponse:
     groups = groupby(SCENARIOS.values(), lambda scenario: scenario.group)
     page = {
-        "form": forms.controls(values, [*named, "client"]),
+        "form": forms.controls(values, named),
         "groups": [(group, list(scenarios)) for group, scenarios in groups],
         "endpoint": request.build_absolute_uri("/mcp"),
         "history": "workbench" if request.method == "GET" else "",

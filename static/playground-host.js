@@ -26,11 +26,12 @@ function addRow(rows, message, fromApp) {
   const title = String(message.method ?? (message.error ? "error" : "result"));
   const route = element("span", "sr-only", fromApp ? "App to client: " : "Client to app: ");
   const summary = element("summary", "", route, element("b", "", title));
-  const parts = [element("pre", "pg-head", "postMessage"), element("pre", "pg-body", ...highlight(message))];
-  const row = element("li", `pg-posted ${fromApp ? "pg-request" : "pg-response"}`);
+  const body = Object.assign(element("pre", "pg-body", ...highlight(message)), { tabIndex: 0 });
+  const row = element("li", fromApp ? "pg-request" : "pg-response");
   row.dataset.span = "0-1";
-  row.append(element("details", "", summary, element("div", "pg-message", ...parts)));
+  row.append(element("details", "", summary, element("div", "pg-message", element("pre", "pg-head", "postMessage"), body)));
   rows.append(row);
+  rows.dispatchEvent(new Event("playground:row", { bubbles: true }));
 }
 
 // Show the app of a run. `forward` takes one of its requests to the server, and gives the reply.
@@ -78,17 +79,28 @@ export function host(place, forward) {
     if (!frame.isConnected) return removeEventListener("message", receive);
     if (source !== frame.contentWindow || data?.jsonrpc !== "2.0") return;
     addRow(rows, data, true);
-    if (!data.method) return;
+    if (!data.method) return data.id === "teardown" && remove();
     const known = Object.hasOwn(handlers, data.method);
     const reply = known ? await handlers[data.method](data) : { error: { code: -32601, message: "Method not found" } };
     if ("id" in data) post({ id: data.id, ...(reply ?? { error: { code: -32603, message: "The host got no answer." } }) });
   }
 
+  function remove() {
+    const hadFocus = place.contains(document.activeElement);
+    frame.remove();
+    if (hadFocus) place.querySelector("button").focus();
+  }
+
+  // An app is told before it goes, and has a second to answer.
+  frame.addEventListener("teardown", () => {
+    if (initialized) post({ id: "teardown", method: "ui/resource-teardown", params: { reason: "closed" } });
+    setTimeout(remove, 1000);
+  });
   addEventListener("message", receive);
   dark.addEventListener("change", () => {
     if (initialized && frame.isConnected) post({ method: "ui/notifications/host-context-changed", params: { theme: theme() } });
   });
   const hadFocus = place.contains(document.activeElement);
-  place.append(frame);
+  place.prepend(frame);
   if (hadFocus) frame.focus();
 }

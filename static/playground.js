@@ -5,6 +5,7 @@ const HX = { "HX-Request": "true" };
 const blockOf = (element) => element.closest?.(".pg");
 const fieldsOf = (block) => block.querySelector(".pg-fields");
 const isRaw = (block) => Boolean(block.querySelector("[name=raw_body]"));
+const notice = (textContent) => Object.assign(document.createElement("p"), { className: "notice error", role: "alert", textContent });
 
 // What a block remembers: its starting fields, those from before raw mode, and typed arguments.
 const memories = new WeakMap();
@@ -64,7 +65,7 @@ async function resume(form, extra = {}) {
     if (error.name === "AbortError") return;
   }
   stop(form);
-  form.append(Object.assign(document.createElement("p"), { className: "notice error", role: "alert", textContent: problem }));
+  form.append(notice(problem));
 }
 
 function settle(run, form, update) {
@@ -88,16 +89,15 @@ function settle(run, form, update) {
   }
   schedule(next);
   announce(block, run);
-  save(block);
+  saveRuns(block);
   return update.reply;
 }
 
 function announce(block, run) {
-  const text = (selector, root = block) => root.querySelector(selector)?.textContent ?? "";
-  const done = block.querySelectorAll(".pg-met").length;
-  const lab = text(".pg-solved") || text(".pg-unmet") || (done ? `Step ${done} is done.` : "");
-  const news = [text(".pg-verdict", run), text(".pg-why", run), text("legend", run), lab].join(" ");
-  if (text(".pg-live") !== news) block.querySelector(".pg-live").textContent = news;
+  const parts = run.querySelectorAll(".pg-verdict, .pg-why > p, .pg-unmet > p, legend");
+  const news = [...parts].map((part) => part.textContent).join(" ");
+  const live = block.querySelector(".pg-live");
+  if (live.textContent !== news) live.textContent = news;
 }
 
 async function openApp(run) {
@@ -106,10 +106,31 @@ async function openApp(run) {
   host(app, (message) => resume(run.querySelector(".pg-next form"), { message: JSON.stringify(message) }));
 }
 
+function closeApps(root) {
+  for (const frame of root.querySelectorAll(".pg-app iframe")) frame.dispatchEvent(new Event("teardown"));
+}
+
 // History
 
-const storageKey = (block) => `playground:${block.dataset.history}`;
 const inputsOf = (block) => [...fieldsOf(block).querySelectorAll("[name]")];
+const linkOf = (block) => (block.dataset.history === "workbench" ? location.search : "");
+
+// Storage may be full or switched off, and a preview has no history.
+function write(block, part, value) {
+  try {
+    if (block.dataset.history) localStorage.setItem(`playground:${block.dataset.history}:${part}`, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
+function read(block, part) {
+  try {
+    return JSON.parse(localStorage.getItem(`playground:${block.dataset.history}:${part}`));
+  } catch {
+    return null;
+  }
+}
 
 // Checkboxes are told apart by value, and other fields of one name by their order.
 function keyed(block) {
@@ -121,56 +142,48 @@ function keyed(block) {
   });
 }
 
-function save(block) {
-  if (!block.dataset.history) return;
+function saveFields(block) {
   const values = Object.fromEntries(keyed(block).map(([key, input, property]) => [key, input[property]]));
-  const runs = [...block.querySelectorAll(".pg-run")].map((run) => {
-    const copy = run.cloneNode(true);
-    for (const frame of copy.querySelectorAll("iframe")) frame.remove();
-    return copy.outerHTML;
-  });
-  // When storage is full, keep fewer runs; when it is switched off, keep none.
-  for (let count = runs.length; count >= 0; count--) {
-    try {
-      const saved = { raw: isRaw(block), values, typed: memory(block).typed, runs: runs.slice(0, count) };
-      localStorage.setItem(storageKey(block), JSON.stringify(saved));
-      return;
-    } catch {}
-  }
+  write(block, "fields", { link: linkOf(block), raw: isRaw(block), values, typed: memory(block).typed });
+}
+
+function saveRuns(block) {
+  const runs = [...block.querySelectorAll(".pg-run")].map((run) => run.outerHTML.replace(/<iframe .*?<\/iframe>/, ""));
+  if (write(block, "runs", runs)) return;
+  // Make room at the cost of other playgrounds' history, then of this one's oldest runs.
+  try {
+    for (const key of Object.keys(localStorage)) if (/^playground:.*:runs$/.test(key)) localStorage.removeItem(key);
+  } catch {}
+  while (!write(block, "runs", runs) && runs.pop());
 }
 
 async function restore(block) {
   const state = memory(block);
-  let saved;
-  try {
-    saved = block.dataset.history && JSON.parse(localStorage.getItem(storageKey(block)));
-  } catch {}
-  if (!saved) return;
-  state.typed = saved.typed;
-  block.querySelector(".pg-runs").innerHTML = saved.runs.join("");
+  if (!block.dataset.history) return;
+  block.querySelector(".pg-runs").innerHTML = read(block, "runs")?.join("") ?? "";
   for (const form of block.querySelectorAll(".pg-running")) stop(form);
-  // A link's set-up wins over the one that was typed before.
-  if (block.dataset.history === "workbench" && location.search) return foldRuns(block, 0);
-  const values = saved.values;
-  if (saved.raw !== isRaw(block)) await loadFields(block, `/playground/?setup={"raw":${saved.raw}}`);
-  for (const [key, input, property] of keyed(block)) if (key in values) input[property] = values[key];
-  block.querySelector("[name=request]")?.setAttribute("data-was", values["request 1"]);
+  // Following a link shows the link's set-up. Reloading it shows what was typed since.
+  const followed = linkOf(block) && performance.getEntriesByType("navigation")[0].type === "navigate";
+  foldRuns(block, followed ? 0 : 1);
+  const saved = read(block, "fields");
+  if (followed) return saveFields(block);
+  if (saved?.link !== linkOf(block)) return;
+  state.typed = saved.typed;
+  if (saved.raw && !isRaw(block)) await showRaw(block, `/playground/?setup=${encodeURIComponent('{"raw": true}')}`);
+  for (const [key, input, property] of keyed(block)) if (key in saved.values) input[property] = saved.values[key];
+  block.querySelector("[name=request]")?.setAttribute("data-was", saved.values["request 1"]);
 }
 
 function foldRuns(block, open) {
   for (const [index, run] of block.querySelectorAll(".pg-run").entries()) {
+    if (index < open) continue;
+    run.open = false;
+    closeApps(run);
     if (index >= MAX_RUNS) run.remove();
-    else if (index >= open) run.open = false;
   }
 }
 
 // Fields
-
-function changed(block) {
-  // From here on a reload should show what was typed, not the link's set-up again.
-  if (block.dataset.history === "workbench" && location.search) history.replaceState(null, "", location.pathname);
-  save(block);
-}
 
 function keepGuided(block) {
   if (isRaw(block)) return;
@@ -178,18 +191,19 @@ function keepGuided(block) {
   block.querySelector("[data-pg=unraw]").hidden = false;
 }
 
-async function loadFields(block, address) {
-  const response = await fetch(address, { headers: HX });
-  if (!response.ok) return location.assign(address);
+async function showRaw(block, address) {
+  const response = await fetch(address, { headers: HX }).catch(() => null);
+  if (!response?.ok) return block.querySelector(".pg-error").replaceChildren(notice("The raw request could not be loaded. Try again."));
+  keepGuided(block);
   fieldsOf(block).innerHTML = await response.text();
+  return true;
 }
 
-function showFields(block, fill) {
-  fill(fieldsOf(block));
+function fieldsReplaced(block) {
   block.querySelector(".pg-error").replaceChildren();
   if (!isRaw(block)) block.querySelector("[data-pg=unraw]").hidden = true;
   inputsOf(block)[0].focus();
-  changed(block);
+  saveFields(block);
 }
 
 // Each request keeps the arguments that were typed for it.
@@ -202,19 +216,25 @@ function switchArguments(block, select) {
 }
 
 const actions = {
-  reset: (block) => showFields(block, (fields) => (fields.innerHTML = memory(block).start)),
-  unraw: (block) => showFields(block, (fields) => fields.replaceChildren(...memory(block).guided)),
+  reset(block) {
+    fieldsOf(block).innerHTML = memory(block).start;
+    fieldsReplaced(block);
+  },
+  unraw(block) {
+    fieldsOf(block).replaceChildren(...memory(block).guided);
+    fieldsReplaced(block);
+  },
   app: (block, button) => openApp(button.closest(".pg-run")),
+  close: (block, button) => closeApps(button.parentElement),
   async edit(block, link) {
-    keepGuided(block);
-    await loadFields(block, link.href);
-    showFields(block, () => {});
+    if (await showRaw(block, link.href)) fieldsReplaced(block);
   },
   clear(block) {
     for (const form of block.querySelectorAll(".pg-next form")) stop(form);
+    closeApps(block);
     block.querySelector(".pg-runs").replaceChildren();
     block.querySelector(".pg-actions .primary").focus();
-    save(block);
+    saveRuns(block);
   },
   expand(block, button) {
     const open = button.textContent.startsWith("Open");
@@ -234,7 +254,7 @@ addEventListener("input", ({ target }) => {
   const block = target.closest(".pg-form") && blockOf(target);
   if (!block) return;
   if (target.name === "request") switchArguments(block, target);
-  changed(block);
+  saveFields(block);
 });
 
 addEventListener("keydown", (event) => {
@@ -258,7 +278,7 @@ addEventListener("htmx:beforeSwap", ({ detail: { target, isError } }) => {
 addEventListener("htmx:afterSwap", ({ detail: { target } }) => {
   const block = blockOf(target);
   if (!block) return;
-  if (target.matches(".pg-fields")) showFields(block, () => {});
+  if (target.matches(".pg-fields")) fieldsReplaced(block);
   const run = target.matches(".pg-runs") && target.querySelector(".pg-run:not([data-seen])");
   if (!run) return;
   run.dataset.seen = "";
@@ -269,8 +289,8 @@ addEventListener("htmx:afterSwap", ({ detail: { target } }) => {
   if (run.querySelector(".pg-app")) openApp(run);
   run.querySelector("summary").scrollIntoView({ block: "nearest" });
   announce(block, run);
-  changed(block);
+  saveRuns(block);
 });
 
-addEventListener("pagehide", () => document.querySelectorAll(".pg:has(.pg-run)").forEach(save));
+addEventListener("playground:row", ({ target }) => saveRuns(blockOf(target)));
 document.querySelectorAll(".pg").forEach(restore);

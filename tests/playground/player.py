@@ -11,6 +11,7 @@ from playground.setups import Setup, merge
 
 CALLER = Caller("http://testserver", "127.0.0.1")
 PATIENCE = 4
+LISTEN_SECONDS = 2.6
 
 
 def play(source="", **changes):
@@ -41,7 +42,7 @@ def _changed(keys, changes):
 def _play(keys, changes):
     # Through the form's fields, so that only what a learner can set is played.
     setup = forms.setup_from(forms.values_of(Setup.from_keys(_changed(keys, changes))))
-    run = Run(CALLER, setup, listen_seconds=2.2)
+    run = Run(CALLER, setup, listen_seconds=LISTEN_SECONDS)
     flows.start(run)
     deadline = time.monotonic() + PATIENCE
     while run.next and time.monotonic() < deadline:
@@ -61,6 +62,8 @@ def _next_form(run, changes):
         return {"message": dumps(call)} if "app_call" in changes else None
     if run.next == Next.INPUT:
         return _answer(run, changes) if changes.keys() & {"answer", "action"} else None
+    if run.next == Next.POLL and run.setup.follow == "manual":
+        return None
     if run.next == Next.POLL:
         time.sleep(0.1)
     return {}

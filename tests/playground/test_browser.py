@@ -1,0 +1,163 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from playground.protocol import TASKS
+from tests.factories import make_lesson
+from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
+from tests.playground.test_labs import SOURCE, fenced
+
+pytestmark = pytest.mark.usefixtures("sandbox", "live_server")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def send(page):
+    """Press "Send", and return the new run."""
+    count = page.locator(".pg-run").count()
+    press(page, "Send")
+    expect(page.locator(".pg-run")).to_have_count(count + 1)
+    return page.locator(".pg-run").first
+
+
+def test_history_and_typed_arguments_survive_until_cleared(page):
+    page.goto("/playground/")
+    request, arguments = page.get_by_label("Request"), page.get_by_label("Arguments")
+    request.select_option("tools/call add")
+    for typed in ['{"a": 1, "b": 1}', '{"a": 10}', '{"a": 2, "b": 3 }']:
+        arguments.fill(typed)
+        send(page)
+    request.select_option("tools/call greet")
+    expect(arguments).to_have_value('{"name": "Ada"}')
+
+    page.reload()
+    request.select_option("tools/call add")
+    expect(arguments).to_have_value('{"a": 2, "b": 3 }')
+    page.reload()
+
+    results = page.locator(".pg-rows > li:last-child .pg-gist")
+    expect(results).to_have_text(["“5”", "“13”", "“2”"])
+    send(page)
+    expect(results).to_have_text(["“5”", "“5”", "“13”", "“2”"])
+    press(page, "Clear history")
+    page.reload()
+    expect(arguments).to_have_value('{"a": 2, "b": 3 }')
+    expect(page.locator(".pg-run")).to_have_count(0)
+
+
+def test_task_is_polled_answered_and_finished_by_keyboard(page):
+    page.goto("/playground/?scenario=task-input")
+    page.get_by_label("Arguments").fill('{"confirm": true, "seconds": 0}')
+    page.keyboard.press("Control+Enter")
+
+    page.locator(".pg-ask input").press("Space")
+    assert_accessible(page)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+
+    expect(page.locator(".pg-live")).to_contain_text("which has now completed")
+    expect(page.locator(".pg-rows")).to_contain_text('"overwrite": true')
+    expect(page.locator(".pg-run > summary")).to_be_focused()
+
+
+def test_task_can_be_cancelled_after_a_reload_or_while_it_is_watched(page):
+    page.goto("/playground/?scenario=task-cancel")
+    run = send(page)
+    page.reload()
+    press(page, "Cancel the task")
+    expect(run).to_contain_text("was then cancelled")
+
+    page.get_by_text("More options").click()
+    page.get_by_label("Follow a task").select_option("listen")
+    send(page)
+    # The stream is still open, so this event was shown as it came.
+    expect(run.locator(".pg-event").last).to_contain_text("task working")
+    press(page, "Cancel the task")
+    expect(run).to_contain_text("was then cancelled")
+
+
+def test_raw_mode_goes_there_and_back(page):
+    page.goto("/playground/?scenario=call-tool")
+    page.get_by_label("Arguments").fill("{oops")
+    press(page, "Edit as raw")
+    expect(page.locator(".pg-error")).to_contain_text("Arguments: this is not JSON")
+    page.get_by_label("Arguments").fill('{"a": 40}')
+    press(page, "Edit as raw")
+
+    headers = page.get_by_label("Headers")
+    headers.fill(headers.input_value().replace("Mcp-Name: add", "Mcp-Name: greet"))
+    expect(send(page).locator(".pg-why")).to_contain_text("header says greet")
+    press(page, "Back to the form")
+    expect(page.get_by_label("Arguments")).to_have_value('{"a": 40}')
+
+    page.locator(".pg-request summary").first.click()
+    page.get_by_role("link", name="Edit and resend").click()
+    expect(page.get_by_label("HTTP method")).to_be_focused()
+    page.reload()
+    expect(headers).to_have_value(re.compile("Mcp-Name: greet"))
+
+
+REACH = """async (site) => {
+  const tries = {
+    page: () => parent.document.title,
+    cookie: () => document.cookie,
+    storage: () => localStorage.length,
+    fetch: () => fetch(`${site}/healthz?from=app`, { mode: "no-cors" }),
+    image: () => Object.assign(new Image(), { src: `${site}/healthz?from=app` }).decode(),
+    popup: () => open(`${site}/healthz?from=app`).closed,
+    navigation: () => (top.location = `${site}/healthz?from=app`),
+  };
+  const reached = [origin];
+  for (const [name, attempt] of Object.entries(tries)) {
+    try { await attempt(); reached.push(name); } catch {}
+  }
+  return reached;
+}"""
+
+
+def test_app_calls_a_tool_through_the_host_and_reaches_nothing_else(
+    page, live_server, console_errors
+):
+    answered = []
+    page.on("response", lambda response: answered.append(response.url))
+    page.goto("/playground/?scenario=apps")
+    run = send(page)
+    app = page.frame_locator("iframe")
+    expect(app.get_by_role("heading")).to_have_text("Books lent in Q1")
+    app.get_by_role("button", name="Q3").click()
+    expect(app.get_by_role("heading")).to_have_text("Books lent in Q3")
+    titles = run.locator(".pg-rows summary > b")
+    expect(titles).to_contain_text(
+        ["resources/read", "ui/initialize", "tool-result", "tools/call", "chart_data", "result"]
+    )
+    assert console_errors == []
+
+    assert page.frames[1].evaluate(REACH, live_server.url) == ["null"]
+    assert not [url for url in answered if "from=app" in url]
+    console_errors.clear()
+
+    press(page, "Close the app")
+    expect(page.locator("iframe")).to_have_count(0)
+    expect(titles).to_contain_text(["ui/resource-teardown", "result"])
+
+
+def test_lab_in_a_lesson_on_a_dark_phone(new_page, live_server, course):
+    lesson = make_lesson(course, body=fenced(SOURCE) + fenced("scenario: client-credentials\n"))
+    phone = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
+    page = new_page(base_url=live_server.url, **phone)
+    page.goto(lesson.get_absolute_url())
+    lab, other = page.locator(".pg").all()
+
+    expect(send(lab)).to_contain_text("Step 1 of 2 is done.")
+    lab.locator(f"[name=client][value='{TASKS}']").check()
+    expect(send(lab)).to_contain_text("You solved the lab.")
+    expect(lab.locator(".pg-met")).to_have_count(2)
+    press(lab, "Cancel the task")
+    send(other)
+    press(other, "Open all messages")
+
+    assert_no_sideways_scroll(page)
+    assert_accessible(page)
