@@ -1,6 +1,8 @@
 // The lesson editor: autosave, live preview, and saving that never leaves the page.
 // Without this file the same form posts and comes back.
 
+import { goToLine, insert, replaceAll } from "./editor-text.js";
+
 const form = document.getElementById("p-editor");
 const { source } = form.elements;
 const status = document.getElementById("p-saved");
@@ -180,67 +182,7 @@ preview.addEventListener("submit", async (event) => {
   }
 });
 
-// Changing the text
-
-// execCommand is the only way to write into a textarea that Ctrl-Z can undo.
-function write(text) {
-  source.focus();
-  if (!document.execCommand("insertText", false, text)) {
-    source.setRangeText(text, source.selectionStart, source.selectionEnd, "end");
-    typed();
-  }
-}
-function replaceAll(text) {
-  const { selectionStart, scrollTop } = source;
-  source.select();
-  write(text);
-  source.setSelectionRange(selectionStart, selectionStart);
-  source.scrollTop = scrollTop;
-}
-// The end of the paragraph, code block, question or front matter that holds the cursor.
-// An image may go inside a question.
-function endOfBlock({ value, selectionEnd }, isImage) {
-  const lines = value.split("\n");
-  let closing, end = -1;
-  for (const [index, line] of lines.entries()) {
-    end += line.length + 1;
-    const fence = line.match(/^\s*(`{3,}(?!.*`)|~{3,})/)?.[1];
-    if (closing) closing = line.trim().startsWith(closing) ? "" : closing;
-    else if (fence) closing = fence;
-    else if (line.trim() === "<quiz>" && !isImage) closing = "</quiz>";
-    else if (line === "---" && !index) closing = "---";
-    const breaks = isImage || !line.trim() || !lines[index + 1]?.trim();
-    if (end >= selectionEnd && !closing && breaks) return end;
-  }
-  return value.length;
-}
-function insert(text, { select = "" } = {}) {
-  if (!text) return;
-  const { value } = source;
-  const at = endOfBlock(source, text.startsWith("!["));
-  const before = at ? "\n\n".slice(value.slice(0, at).match(/\n{0,2}$/)[0].length) : "";
-  source.setSelectionRange(at, at);
-  write(`${before}${text.trim()}${"\n\n".slice(value.slice(at).match(/^\n{0,2}/)[0].length)}`);
-  const start = at + before.length;
-  const offset = text.trim().indexOf(select);
-  if (select) source.setSelectionRange(start + offset, start + offset + select.length);
-  reveal(start);
-}
-function goToLine(number) {
-  const lines = source.value.split("\n");
-  const start = lines.slice(0, number - 1).reduce((sum, line) => sum + line.length + 1, 0);
-  source.focus();
-  source.setSelectionRange(start, start + (lines[number - 1]?.length ?? 0));
-  reveal(start);
-}
-// Lines wrap, so only a copy of the text up to a place can tell how far down that place is.
-function reveal(offset) {
-  const ruler = Object.assign(document.createElement("textarea"), { value: source.value.slice(0, offset) });
-  Object.assign(ruler.style, { position: "absolute", width: `${source.clientWidth}px`, height: 0, minHeight: 0, overflow: "hidden" });
-  source.after(ruler);
-  source.scrollTop = ruler.scrollHeight - source.clientHeight / 3;
-  ruler.remove();
-}
+// Buttons
 
 addEventListener("click", (event) => {
   const { snippet, select, line, pick } = event.target.closest("[data-snippet], [data-line], [data-pick]")?.dataset ?? {};

@@ -41,9 +41,8 @@ class Draft:
 
     @property
     def overtaken(self) -> bool:
-        return self.changed and normalise(self.base.source) != normalise(
-            latest_of(self.lesson).source
-        )
+        latest = normalise(latest_of(self.lesson).source)
+        return latest not in (self.source, normalise(self.base.source))
 
 
 def latest_of(lesson: Lesson) -> Revision:

@@ -41,9 +41,8 @@ def _setting(source: str, key: str, value: str | bool) -> str:
     head = split_front_matter(source)
     for text in _with_key(source, key, json.dumps(value, ensure_ascii=False)):
         after = split_front_matter(text)
-        if vars(after.front) == vars(head.front) | {key: value} and len(after.problems) <= len(
-            head.problems
-        ):
+        as_meant = vars(after.front) == vars(head.front) | {key: value}
+        if as_meant and len(after.problems) <= len(head.problems):
             return text
     raise ValueError(f"The front matter could not be changed. Set “{key}” in the editor.")
 

@@ -26,7 +26,8 @@ def get_own_course(request: HttpRequest, slug: str) -> Course:
 def get_own_lesson(request: HttpRequest, course_slug: str, slug: str) -> Lesson:
     """An old slug finds the lesson too, since an editor may be open while it changes."""
     course = get_own_course(request, course_slug)
-    lessons = course.lessons.select_related("module", "latest").filter(latest__isnull=False)
+    lessons = course.lessons.filter(latest__isnull=False).select_related("module", "latest")
+    lessons = lessons.defer("latest__parts")
     lesson = lessons.filter(slug=slug).first() or lessons.filter(old_addresses__slug=slug).last()
     if lesson is None:
         raise Http404
