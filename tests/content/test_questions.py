@@ -8,6 +8,7 @@ import yaml
 from tests.content.course import EXAM, FOLDER, LESSON_QUESTIONS, LESSONS
 
 WEIGHTS = yaml.safe_load((FOLDER / "course.yml").read_text())["topics"]
+REASON = re.compile(r"\b(because|since)\b|, (as|so that) ")
 
 
 def words(text):
@@ -25,6 +26,8 @@ STRATEGIES = {
     "third longest": lambda question, choice: length_rank(question, choice) == 2,
     "shortest": lambda question, choice: -len(choice.text),
     "echoes the prompt": lambda question, choice: len(words(choice.text) & words(question.prompt)),
+    "gives no reason": lambda question, choice: not REASON.search(choice.text),
+    "has two steps": lambda question, choice: bool(re.search(r", (and|then) ", choice.text)),
 }
 
 
