@@ -11,14 +11,15 @@ from django.db import transaction
 
 from authoring.files.config import CONFIG_NAMES
 from authoring.files.findings import read_text
+from authoring.files.folder import Folder
 from authoring.files.layout import banks_of, split_title
 from authoring.files.names import home_of, is_index
-from authoring.files.reading import Folder, read_folder, with_questions
+from authoring.files.reading import read_folder, with_questions
 from authoring.files.state import DEFAULTS, CourseState, digest_of
 from authoring.files.tree import tree_of
 from authoring.files.writing import write_config
 from authoring.models import Original
-from authoring.sync.site import find_baseline, known_banks, read_site
+from authoring.sync.site import find_baseline, read_known, read_site
 from courses.models import Course
 
 NAVIGATION_NAMES = ("summary.md", "book.toml", "mkdocs.yml", "mkdocs.yaml")
@@ -53,11 +54,11 @@ def export_course(course: Course) -> Export:
     files |= _structure_files(originals, site, shown) | _lesson_files(originals, shown)
     name = next((path for path in originals if path.lower() in CONFIG_NAMES), CONFIG_NAMES[0])
     original = bytes(originals[name].data) if name in originals else b""
-    banks = known_banks(course)
+    known = read_known(course)
 
     def read_back(config: bytes) -> Folder:
         files[name] = config
-        return read_folder(tree_of(course.slug, files), banks)
+        return read_folder(tree_of(course.slug, files), known)
 
     # Say as little in course.yml as it takes.
     folder = read_back(original)
@@ -70,8 +71,8 @@ def export_course(course: Course) -> Export:
 
     state = _baseline_state(site, shown, folder)
     mark = digest_of(json.dumps(state, sort_keys=True))[:12]
-    known = CourseState.from_data(find_baseline(course, folder.config.exported).state)
-    if not _same(_without_archived(known), shown) or known.assets != folder.state.assets:
+    base = CourseState.from_data(find_baseline(course, folder.config.exported).state)
+    if not _same(_without_archived(base), shown) or base.assets != folder.state.assets:
         outline = outline or folder.config.outline is not None
         files[name] = write_config(original, shown, list(files), outline=outline, exported=mark)
     earlier = course.baselines.values_list("files", flat=True)

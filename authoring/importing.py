@@ -9,19 +9,21 @@ from django.utils import timezone
 
 from accounts.models import User
 from authoring.files.findings import FileError, Finding
+from authoring.files.folder import Folder
 from authoring.files.layout import split_title
 from authoring.files.names import slug_from, title_from
-from authoring.files.reading import Folder, read_folder
+from authoring.files.reading import read_folder
 from authoring.files.state import CourseState
 from authoring.files.tree import Tree, is_hidden, read_path
 from authoring.linting import check_course
 from authoring.models import Baseline, BundledCourse
 from authoring.sync import writing
 from authoring.sync.changes import describe_changes
-from authoring.sync.matching import identify, identify_single
+from authoring.sync.matching import identify
 from authoring.sync.merging import Clash, Merge, Preference
 from authoring.sync.rendering import Progress, Renderings, render_changes
-from authoring.sync.site import find_baseline, known_banks, read_site, rekeyed
+from authoring.sync.single import identify_single
+from authoring.sync.site import find_baseline, read_known, read_site, rekeyed
 from courses.models import AssetUse, Course
 
 logger = logging.getLogger(__name__)
@@ -68,7 +70,7 @@ def import_course(
     """
     wanted = slug or slug_from(tree.name, 100) or "course"
     course = Course.objects.filter(slug=wanted).first() or Course(slug=wanted)
-    folder = read_folder(tree, known_banks(course))
+    folder = read_folder(tree, read_known(course))
     skipped = [f"{path}: {reason}" for path, reason in sorted(folder.skipped.items())]
     report = Report(course, skipped=skipped, findings=folder.findings)
     if report.errors:

@@ -7,14 +7,14 @@ from authoring.checks.links import check_alternatives, check_links
 from authoring.checks.messages import check_messages
 from authoring.checks.questions import find_giveaways
 from authoring.files.findings import Finding
-from authoring.files.reading import Folder, read_folder
+from authoring.files.folder import Folder
+from authoring.files.reading import read_folder
 from authoring.files.state import CourseState, LessonState
 from authoring.files.tree import Tree
 from authoring.sync.rendering import Renderings, render_changes
 from courses.models import Course
 from courses.paths import CourseFiles
 from markup.document import Document, Problem
-from markup.front import read_front_matter
 
 
 def lint_lesson(document: Document, path: str, files: CourseFiles) -> list[Problem]:
@@ -46,7 +46,7 @@ def check_course(
 ) -> Iterator[Finding]:
     """The problems of what was rendered. Unless `thorough`, only those that an import minds."""
     anchors = {result.lessons[key].path: doc.anchors for key, doc in renderings.lessons.items()}
-    yield from _check_ids(files)
+    yield from _check_ids(folder)
     for key, document in renderings.lessons.items():
         lesson, written = result.lessons[key], files.lessons.get(key)
         if lesson.archived and not document.errors:
@@ -61,14 +61,14 @@ def check_course(
             not lesson.unpublished and written is not None and written.source == lesson.source
         )
         yield from _locate(problems, document, lesson, folder, binding)
-    if document := renderings.description:
+    if readme := renderings.description:
         problems = [
-            *document.problems,
-            *check_links(document, "README.md", renderings.files, anchors),
+            *readme.problems,
+            *check_links(readme, "README.md", renderings.files, anchors),
         ]
-        problems += _advice(document) if thorough else []
+        problems += _advice(readme) if thorough else []
         message = "A course's description shows no questions or playgrounds. Move this to a lesson."
-        for block in document.questions + document.playgrounds:
+        for block in readme.questions + readme.playgrounds:
             problems.append(Problem(block.line, message, error=False))
         path = folder.description_path or "README.md"
         yield from (Finding(path, p.line, p.message, p.error) for p in problems)
@@ -94,12 +94,8 @@ def _locate(
         yield Finding(*place, problem.message, problem.error and binding)
 
 
-def _check_ids(files: CourseState) -> Iterator[Finding]:
-    ids = {
-        lesson.path: read_front_matter(lesson.source).id
-        for lesson in files.lessons.values()
-        if lesson.source
-    }
+def _check_ids(folder: Folder) -> Iterator[Finding]:
+    ids = {path: front["id"] for path, front in folder.fronts.items()}
     uses = Counter(ids.values())
     for path, name in ids.items():
         if name and uses[name] > 1:

@@ -54,6 +54,7 @@ class Original(models.Model):
     data = models.BinaryField()
     digest = models.CharField(max_length=64)
     questions = models.TextField(blank=True, help_text="A question bank as Markdown.")
+    front = models.JSONField(default=dict, blank=True, help_text="A lesson's id and draft.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["course", "path"], name="original_path")]

@@ -1,7 +1,7 @@
 """course.yml: a course's settings and, where the files' names do not tell it, its outline."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
@@ -18,7 +18,7 @@ from markup.front import FRONT_KEYS, QUIZ_KEYS
 CONFIG_NAMES = ("course.yml", "course.yaml")
 MAX_YAML_BYTES = 1_000_000
 
-Readers = dict[str, Callable[[Any], Any]]
+Readers = Mapping[str, Callable[[yaml.Node], Any]]
 
 
 @dataclass
@@ -76,7 +76,7 @@ def read_config(path: str, data: bytes) -> Config:
     root = compose_yaml(path, data)
     reader = _Reader(path)
     structure: Readers = {"exclude": _patterns, "exported": _text, "outline": reader.outline}
-    values = reader.mapping(root, SETTINGS | structure) if root else {}
+    values = reader.mapping(root, {**SETTINGS, **structure}) if root else {}
     settings = {name: values.pop(name) for name in SETTINGS if name in values}
     return Config(settings, findings=reader.findings, **values)
 
@@ -129,7 +129,9 @@ class _Reader:
         return Entry(**values)
 
 
-_text, _boolean = FRONT_KEYS["title"], FRONT_KEYS["draft"]
+# Values are spelt as in a lesson's front matter.
+_text: Callable[[yaml.Node], Any] = FRONT_KEYS["title"]
+_boolean = FRONT_KEYS["draft"]
 
 
 def _items(node: yaml.Node) -> list[yaml.Node]:

@@ -6,24 +6,17 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import nsmallest
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import attrgetter
-from posixpath import dirname, join, normpath, relpath
-from typing import TypeVar
 from zlib import crc32
 
-from authoring.files.layout import banks_of, split_title
-from authoring.files.names import is_markdown, name_of
-from authoring.files.reading import Folder
 from authoring.files.state import DEFAULTS, CourseState, LessonState
 from authoring.sync.site import rekeyed
-from courses.assets import is_course_path
 from markup.front import read_front_matter
 
-ALIKE = 0.6
-SAMPLE = 200
-
-T = TypeVar("T")
+SAMPLE = 200  # pairs of words that stand for a lesson's text
+ALIKE = 0.6  # the share of them that a renamed lesson keeps
+COMMON = 20  # words that more lessons have tell none of them apart
 
 
 @dataclass
@@ -91,7 +84,7 @@ def identify(files: CourseState, site: CourseState, base: CourseState) -> tuple[
     return state, related
 
 
-def _candidates(*states: CourseState, base: CourseState) -> dict[int, Candidate]:
+def candidates_of(*states: CourseState, base: CourseState) -> dict[int, Candidate]:
     lessons = base.lessons | {key: x for state in states for key, x in state.lessons.items()}
     return {key: Candidate(base.lessons.get(key, x), x.source) for key, x in lessons.items()}
 
@@ -99,7 +92,7 @@ def _candidates(*states: CourseState, base: CourseState) -> dict[int, Candidate]
 def _match_lessons(
     files: CourseState, site: CourseState, base: CourseState
 ) -> tuple[dict[int, int], bool]:
-    lessons = _candidates(files, site, base=base)
+    lessons = candidates_of(files, site, base=base)
     old = sorted(
         lessons.keys() - files.lessons.keys(), key=lambda k: (lessons[k].known.archived, k)
     )
@@ -117,14 +110,7 @@ def _match_lessons(
     pair("digest")
     for name in ("path", "slug"):
         pair(name, test=lambda new, old: new.likeness(old) >= ALIKE)
-    scores = [
-        (-likeness, new, old)
-        for new in pairing.new
-        for old in pairing.old
-        if (likeness := lessons[new].likeness(lessons[old])) >= ALIKE
-        and lessons[new].may_be(lessons[old])
-    ]
-    for _, new, twin in sorted(scores):
+    for _, new, twin in sorted(_alike(lessons, pairing)):
         pairing.take(new, twin)
     certain = bool(pairing.pairs)
     for name in ("slug", "path"):
@@ -132,6 +118,20 @@ def _match_lessons(
     # Two courses may each have an intro.md, so one shared name proves nothing.
     present = sum(not lesson.archived for lesson in site.lessons.values())
     return pairing.pairs, certain or 2 * len(pairing.pairs) > present or not lessons
+
+
+def _alike(lessons: dict[int, Candidate], pairing: Pairing) -> Iterator[tuple[float, int, int]]:
+    """Free pairs with their difference. Only lessons that share uncommon words are compared."""
+    holders = defaultdict(list)
+    for old in pairing.old if pairing.new else []:
+        for words in lessons[old].sample:
+            holders[words].append(old)
+    for new in pairing.new if holders else []:
+        shared = (holders[words] for words in lessons[new].sample if len(holders[words]) <= COMMON)
+        for old, _ in Counter(chain.from_iterable(shared)).most_common(COMMON):
+            likeness = lessons[new].likeness(lessons[old])
+            if likeness >= ALIKE and lessons[new].may_be(lessons[old]):
+                yield 1 - likeness, new, old
 
 
 def _match_modules(
@@ -151,61 +151,3 @@ def _match_modules(
     for new, old in shared:
         pairing.take(new, old)
     return pairing.pairs
-
-
-def identify_single(
-    folder: Folder, site: CourseState, base: CourseState
-) -> tuple[CourseState, bool]:
-    """The baseline with one lesson put in, and whether the site has that lesson already.
-
-    A lesson that the site has stays where it is, and the folder's files move there with it.
-    """
-    [(key, lesson)] = folder.state.lessons.items()
-    candidates = _candidates(folder.state, site, base=base)
-    own = candidates.pop(key)
-    matches = [
-        (bool(own.id) and own.id == other.id, not other.known.archived, own.likeness(other), pk)
-        for pk, other in candidates.items()
-        if pk in site.lessons and _may_replace(own, other, from_bank=not is_markdown(folder.single))
-    ]
-    state = replace(base, modules=dict(base.modules), lessons=dict(base.lessons))
-    if matches:
-        key = max(matches)[-1]
-        place = candidates[key].known
-        _move_files(folder, lesson.path, place.path)
-        text = {name: vars(lesson)[name] for name in ("digest", "source", "unpublished")}
-        lesson = replace(
-            place, archived=False, alone=place.alone or key not in base.lessons, **text
-        )
-    else:
-        lesson = replace(lesson, alone=True)
-        last = next(reversed(site.modules.items()), None)
-        if last and not (last[1].title or last[1].archived or last[1].unpublished):
-            lesson = replace(lesson, module=last[0])
-    state.lessons[key] = lesson
-    state.modules.setdefault(lesson.module, (site.modules | folder.state.modules)[lesson.module])
-    state.assets = base.assets | folder.state.assets
-    return state, bool(matches)
-
-
-def _may_replace(new: Candidate, old: Candidate, from_bank: bool) -> bool:
-    if from_bank and split_title(old.source.partition("<quiz>")[0])[1]:
-        return False  # A bank has no prose to put in the place of a lesson's.
-    named = new.known.slug == old.known.slug or name_of(new.known.path) == name_of(old.known.path)
-    return new.id == old.id if new.id and old.id else named
-
-
-def _move_files(folder: Folder, old: str, new: str) -> None:
-    def moved(files: dict[str, T]) -> dict[str, T]:
-        places = (
-            normpath(join(dirname(new), relpath(path, dirname(old) or "."))) for path in files
-        )
-        return {
-            new if path == old else place: value
-            for place, (path, value) in zip(places, files.items(), strict=True)
-            if is_course_path(place)
-        }
-
-    folder.assets, folder.state.assets = moved(folder.assets), moved(folder.state.assets)
-    folder.originals, folder.questions = moved(folder.originals), moved(folder.questions)
-    folder.banks = banks_of([new], folder.questions)

@@ -57,7 +57,8 @@ class Merge:
             ]
             for pk in self._order("lessons", module.title or "course", *sides):
                 self.result.lessons[pk] = lessons[pk]
-        self._separate()
+        for name in "slug", "path":
+            _make_unique(self.result.lessons, site, name)
 
     def _files_win(self, key: str, message: str) -> bool:
         side = self.prefer.get(key) if isinstance(self.prefer, Mapping) else self.prefer
@@ -159,20 +160,15 @@ class Merge:
                 following[anchor].append(key)
         return [key for first, rest in following.items() for key in [first, *rest] if key]
 
-    def _separate(self) -> None:
-        """Slugs are unique, and so are paths. A lesson that learners can reach keeps its own."""
-        lessons = self.result.lessons
-        for name in ("slug", "path"):
-            taken: set[str] = set()
-            wanted = {vars(lesson)[name] for lesson in lessons.values()}
-            held = {
-                key
-                for key, x in self.site.lessons.items()
-                if vars(x)[name] == vars(lessons[key])[name]
-            }
-            for key in sorted(lessons, key=lambda key: (lessons[key].archived, key not in held)):
-                if (value := vars(lessons[key])[name]) in taken:
-                    value = unused(value, wanted)
-                    wanted.add(value)
-                    lessons[key] = replace(lessons[key], **{name: value})
-                taken.add(value)
+
+def _make_unique(lessons: dict[int, LessonState], site: CourseState, name: str) -> None:
+    """Number a slug or a path that two lessons want. Whichever live lesson has it keeps it."""
+    wanted = {key: getattr(lesson, name) for key, lesson in lessons.items()}
+    held = {key for key, lesson in site.lessons.items() if getattr(lesson, name) == wanted[key]}
+    in_use, given = set(wanted.values()), set()
+    for key in sorted(lessons, key=lambda key: (lessons[key].archived, key not in held)):
+        if wanted[key] in given:
+            wanted[key] = unused(wanted[key], in_use)
+            in_use.add(wanted[key])
+            lessons[key] = replace(lessons[key], **{name: wanted[key]})
+        given.add(wanted[key])

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from authoring.files.reading import Folder
+from authoring.files.folder import Folder
 from authoring.files.state import CourseState
 from authoring.publishing import read_source
 from courses.assets import image_size

@@ -6,6 +6,7 @@ from django.db.models import F
 from django.db.models.functions import Coalesce
 
 from authoring.files.config import SETTINGS
+from authoring.files.folder import Known
 from authoring.files.state import CourseState, LessonState, ModuleState, digest_of
 from authoring.models import Baseline
 from courses.models import Course, Revision
@@ -47,10 +48,12 @@ def read_site(course: Course) -> CourseState:
     return state
 
 
-def known_banks(course: Course) -> dict[str, str]:
-    if course.pk is None:
-        return {}
-    return dict(course.originals.exclude(questions="").values_list("digest", "questions"))
+def read_known(course: Course) -> Known:
+    known = Known()
+    rows = course.originals.values_list("digest", "questions", "front") if course.pk else []
+    for digest, questions, front in rows:
+        known.questions[digest], known.fronts[digest] = questions, front
+    return known
 
 
 def find_baseline(course: Course, name: str | None) -> Baseline:

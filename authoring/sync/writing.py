@@ -1,8 +1,8 @@
 """Making the site hold a merged course. The caller has opened the transaction."""
 
 from accounts.models import User
+from authoring.files.folder import Folder
 from authoring.files.names import name_of, title_from
-from authoring.files.reading import Folder
 from authoring.files.state import CourseState, LessonState, digest_of
 from authoring.models import Original
 from authoring.publishing import describe_course, publish_revision, save_revision, store_rendering
@@ -105,6 +105,7 @@ def write_originals(course: Course, folder: Folder) -> None:
             data=folder.originals[path],
             digest=digests[path],
             questions=folder.questions.get(path, ""),
+            front=folder.fronts.get(path, {}),
         )
         for path in changed
     )

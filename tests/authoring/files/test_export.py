@@ -7,8 +7,8 @@ from authoring.exporting import export_course
 from authoring.files.tree import read_upload
 from authoring.importing import import_course
 from authoring.publishing import read_source, save_revision
-from courses.assets import store_asset
 from courses.models import Course, Lesson
+from tests.authoring.files.edits import SITE_EDITS, change, edit_on_site
 from tests.authoring.files.folders import (
     BANK,
     COURSE,
@@ -122,42 +122,12 @@ def test_a_draft_newer_than_the_published_text_is_reported_and_left_alone():
     assert lesson("intro").latest.source == "# Soon"
 
 
-def change(row, **fields):
-    type(row).objects.filter(pk=row.pk).update(**fields)
-
-
-EDITS = {
-    "prose": lambda c, x, n: publish(x, x.latest.source.replace("# ", "# New ", 1)),
-    "rewrite": lambda c, x, n: publish(x, f"# Only a title {n}\n"),
-    "slug": lambda c, x, n: change(x, slug=f"slug-{x.pk}"),
-    "reorder": lambda c, x, n: change(x, position=20 + n),
-    "move": lambda c, x, n: change(x, module=c.modules.all()[n % c.modules.count()]),
-    "unpublish": lambda c, x, n: change(x, published=None),
-    "archive": lambda c, x, n: change(x, archived=True),
-    "add": lambda c, x, n: make_lesson(c, f"Added {c.lessons.count()}", module=x.module),
-    "add module": lambda c, x, n: c.modules.create(title=f"M: {n}", path="drafts", position=n),
-    "rename module": lambda c, x, n: change(x.module, title="Renamed" * (n % 2)),
-    "move module": lambda c, x, n: change(x.module, position=20 + n),
-    "hide module": lambda c, x, n: change(x.module, unpublished=True),
-    "archive module": lambda c, x, n: change(x.module, archived=True),
-    "settings": lambda c, x, n: change(c, access="public", pass_mark=66.5, topics={"No": n + 1}),
-    "describe": lambda c, x, n: change(c, title="Yes", description="# Other\n" * (n % 2)),
-    "upload": lambda c, x, n: store_asset(c, ["images/a.png", "files/b.png"][n % 2], png(n + 1)),
-}
-
-
-@settings(max_examples=max(25, settings.default.max_examples // 2))
-@given(
-    st.sampled_from([AS_SAVED, BOOK]),
-    st.lists(st.tuples(st.sampled_from(list(EDITS)), st.integers(0, 7)), max_size=6),
-)
+@settings(max_examples=settings.default.max_examples // 2)
+@given(st.sampled_from([AS_SAVED, BOOK]), SITE_EDITS)
 def test_whatever_was_done_on_the_site_survives_export_and_import(files, edits):
     with transaction.atomic():
         course = load(files).course
-        for name, number in edits:
-            EDITS[name](
-                course, course.lessons.order_by("pk")[number % course.lessons.count()], number
-            )
+        edit_on_site(course, edits)
         before = as_seen(course)
         export = export_course(course)
         tree = read_upload("any.zip", export.zip())

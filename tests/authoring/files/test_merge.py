@@ -1,9 +1,13 @@
 import pytest
+from django.db import transaction
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from authoring.importing import import_bundled
 from authoring.publishing import read_source, save_revision
 from courses.assets import store_asset
-from courses.models import Asset, Course, Lesson, Module
+from courses.models import Asset, Course, Lesson, Module, Revision
+from tests.authoring.files.edits import SITE_EDITS, edit_on_site
 from tests.authoring.files.folders import (
     COURSE,
     ERRORS,
@@ -195,3 +199,29 @@ def test_a_faulty_bundle_or_a_taken_slug_does_not_stop_the_start(tmp_path, caplo
         ("good", "a"),
     }
     assert "a.md:1:" in caplog.text
+
+
+TEXTS = [INTRO, TOOLS, ERRORS, "# Short\n", "---\ndraft: true\n---\n# Later\n"]
+PATHS = [
+    f"{folder}{name}.md" for folder in ("", "x/", "y/") for name in ("1-a", "2-b", "3-a", "README")
+]
+FOLDERS = st.dictionaries(st.sampled_from(PATHS), st.sampled_from(TEXTS), max_size=5)
+
+
+@settings(max_examples=settings.default.max_examples // 2)
+@given(
+    st.lists(st.tuples(FOLDERS, SITE_EDITS), min_size=2, max_size=3),
+    st.sampled_from(["files", "site"]),
+)
+def test_any_import_settles_at_once_and_loses_no_lesson(rounds, side):
+    with transaction.atomic():
+        for files, edits in rounds:
+            files = files | {"course.yml": "title: Demo", "z.md": "# Z\n"}
+            before = set(Revision.objects.values_list("lesson", "source"))
+
+            course = load(files, prefer=side).course
+
+            assert load(files).changes == []
+            assert before <= set(Revision.objects.values_list("lesson", "source"))
+            edit_on_site(course, edits)
+        transaction.set_rollback(True)

@@ -1,0 +1,71 @@
+"""Which files belong to a course, and which of those may be served."""
+
+import re
+from posixpath import basename
+
+from pathspec import GitIgnoreSpec
+
+from authoring.banks import is_bank
+from authoring.files.folder import Folder
+from authoring.files.layout import folders_above
+from authoring.files.names import BANK, is_markdown
+from authoring.files.tree import Tree
+from courses.assets import MAX_ASSET_BYTES
+from markup.front import read_front_matter
+
+UPLOADS = ("images/", "files/")  # where the editor puts them
+# In lower case and inside a module, "contributing.md" may well be a lesson.
+PAPERWORK = re.compile(
+    r"(?i:(?:licen[cs]e|copying|contributing|code.of.conduct)(?:\.\w+)?)"
+    r"|(?:.*/)?(?:LICEN[CS]E|COPYING|CONTRIBUTING|CODE_OF_CONDUCT)[^/]*"
+    r"|(?:CHANGELOG|SECURITY|SUPPORT)\.md"
+)
+# Copies of the course in translations/de/, or of one lesson in translations/README.de.md.
+LANGUAGE = r"[a-z]{2,3}(?:-\w+)?"
+TRANSLATIONS = re.compile(
+    rf"(?:.*/)?(?:translated_images/|translations/(?={LANGUAGE}/|[^/]+\.{LANGUAGE}\.md$))"
+)
+
+
+def select_files(
+    tree: Tree, paths: list[str], root: str, listed: set[str], folder: Folder
+) -> list[str]:
+    """The files that may be course material. The rest are noted, a whole folder at a time."""
+    excluded = GitIgnoreSpec.from_lines(folder.config.exclude)
+    selected = []
+    for path in paths:
+        if excluded.match_file(path):
+            above = [f"{name}/" for name in folders_above(path) if name]
+            widest = next(filter(excluded.match_file, reversed(above)), path)
+            folder.skipped[widest] = "excluded by course.yml"
+        elif path in listed:
+            selected.append(path)
+        elif not path.startswith(root) and (is_markdown(path) or not path.startswith(UPLOADS)):
+            folder.skipped[path[: path.find("/") + 1] or path] = f"outside {root}"
+        elif translated := TRANSLATIONS.match(path):
+            folder.skipped[translated[0]] = "a translation, which can be a course of its own"
+        elif PAPERWORK.fullmatch(path.removeprefix(root)):
+            folder.skipped[path] = "not course files"
+        elif tree.sizes[path] > MAX_ASSET_BYTES and not is_markdown(path):
+            folder.skipped[path] = f"larger than {MAX_ASSET_BYTES // 10**6} MB"
+        else:
+            selected.append(path)
+    tree.check_limits(selected)
+    return selected
+
+
+def read_assets(tree: Tree, paths: list[str], folder: Folder) -> None:
+    """Whatever would show learners a key or a draft stays out, even if a lesson links to it."""
+    for path in paths:
+        if path in folder.originals:
+            continue
+        data = tree.read(path)
+        text = data.decode(errors="replace") if is_markdown(path) else ""
+        if basename(path).lower() == BANK:
+            folder.warn(path, 0, "These questions belong to no lesson, so they are left out.")
+        elif is_bank(path, data):
+            folder.skipped[path] = "a question bank, which can be imported on its own"
+        elif b"</quiz>" in data.lower() or read_front_matter(text).draft:
+            folder.skipped[path] = "a draft, or it holds answers, so it is not served"
+        else:
+            folder.assets[path] = data

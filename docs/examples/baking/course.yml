@@ -1,0 +1,2 @@
+access: public
+pass_mark: 80
