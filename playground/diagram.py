@@ -97,7 +97,7 @@ def _request(exchange: Exchange, origin: str) -> Row:
     own = [(name, value) for name, value in sent.headers if name.lower() not in connection.WITHHELD]
     editable = replace(sent, headers=own)
     if exchange.method:
-        editable = replace(editable, body=dumps(exchange.request, indent=2))
+        editable = replace(editable, body=dumps(exchange.request, indented=True))
     return Row(
         Kind.REQUEST,
         title or f"{sent.http_method} {urlsplit(sent.target).path}",

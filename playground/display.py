@@ -55,7 +55,7 @@ def judged(request: HttpRequest, run: Run, lab: labs.Lab | None) -> dict[str, An
         "just_solved": bool(lab and after and after.solved and not lab.solved),
         "step": after.steps[after.met] if after and not after.solved else None,
         "is_visitor": bool(lab and lab.lesson_id) and not request.user.is_authenticated,
-        "csrf_token": get_token(request) if run.next else None,
+        "csrf_token": get_token(request),
     }
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from django.http import HttpRequest
-from django.middleware.csrf import get_token
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from accounts.csrf import page_token
 from courses.models import Lesson
 from playground import forms
 from playground.blocks import read_sound_block
@@ -26,7 +26,7 @@ def render_blocks(
         return []
     labs = [block.lab if (block := read_sound_block(source)) else "" for source in sources]
     progress = progress_in(request, lesson.pk) if lesson and any(labs) else {}
-    lesson_id, token = lesson.pk if lesson else None, get_token(request)
+    lesson_id, token = lesson.pk if lesson else None, page_token(request)
     blocks = (
         _render(source, lesson_id, request.path, number, progress.get(lab, 0))
         for number, (source, lab) in enumerate(zip(sources, labs, strict=True), start=1)

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Collection
+from functools import cache
 from itertools import zip_longest
 from typing import Any
 
+from django.template.loader import render_to_string
 from django.utils.datastructures import MultiValueDict
+from django.utils.safestring import SafeString
 
 from playground import jsontext
 from playground.catalogue import CLIENT_SETTINGS, EXTENSIONS, OFFERED, OFFERS, Offer
@@ -67,7 +70,7 @@ def values_of(setup: Setup) -> Values:
 
 def _text(value: dict[str, Any], wrap_at: int = 72) -> str:
     text = jsontext.dumps(value) if value else ""
-    return jsontext.dumps(value, indent=2) if 0 < wrap_at < len(text) else text
+    return jsontext.dumps(value, indented=True) if 0 < wrap_at < len(text) else text
 
 
 def setup_from(values: Values) -> Setup:
@@ -139,10 +142,10 @@ def controls(values: Values, named: Collection[str]) -> dict[str, Any]:
     if "raw_body" in values:
         return {"values": values.dict(), "raw": True, "http_methods": HTTP_METHODS}
     shown = [group for group, keys in GROUPS.items() if any(key in named for key in keys)]
-    version = values.get("version", VERSION)
+    version, chosen = values.get("version", VERSION), values.get("request", "")
     return {
         "values": {key: values.get(key) for key in values},
-        "offers": _OPTIONS,
+        "options": _options(chosen if chosen in OFFERED else ""),
         "shown": shown,
         "folded": [group for group in GROUPS if group not in shown],
         "sides": [_side(values, side) for side in ("client", "server")],
@@ -164,7 +167,10 @@ def _side(values: Values, side: str) -> dict[str, Any]:
     return {"name": side, "boxes": boxes, "others": others, "requires": requires}
 
 
-_OPTIONS = [
-    (group, [(offer, _text(offer.arguments)) for offer in offers])
-    for group, offers in OFFERS.items()
-]
+@cache
+def _options(chosen: str) -> SafeString:
+    groups = [
+        (group, [(offer, _text(offer.arguments)) for offer in offers])
+        for group, offers in OFFERS.items()
+    ]
+    return render_to_string("playground/fields.html#options", {"groups": groups, "chosen": chosen})

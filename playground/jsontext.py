@@ -6,6 +6,9 @@ from typing import Any
 # Deeper than the sandbox accepts, so that its refusal can be seen.
 MAX_DEPTH = 48
 
+_COMPACT = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
+_INDENTED = json.JSONEncoder(ensure_ascii=False, allow_nan=False, indent=2)
+
 
 def loads(text: str) -> Any:
     """Parse JSON that can be written out again. Raises ValueError for anything else."""
@@ -18,11 +21,10 @@ def loads(text: str) -> Any:
 
 
 def check(value: Any) -> None:
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        level = [child for item in level for child in children(item)]
-    if level:
-        raise ValueError("it is nested too deeply")
+    level, depth = [value], 0
+    while level := [child for item in level for child in children(item)]:
+        if (depth := depth + 1) > MAX_DEPTH:
+            raise ValueError("it is nested too deeply")
     dumps(value).encode()
 
 
@@ -33,8 +35,8 @@ def loads_or_none(text: str) -> Any:
         return None
 
 
-def dumps(value: Any, indent: int | None = None) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent)
+def dumps(value: Any, *, indented: bool = False) -> str:
+    return (_INDENTED if indented else _COMPACT).encode(value)
 
 
 def children(value: Any) -> list[Any]:

@@ -87,7 +87,7 @@ def raw_request(setup: Setup) -> Request:
         return Request(setup.raw["method"], setup.raw["target"], typed, setup.raw["body"])
     message = modern(setup, setup.method, params_of(setup), 1)
     body = message if setup.body is None else setup.body
-    text = body if isinstance(body, str) else dumps(body, indent=2)
+    text = body if isinstance(body, str) else dumps(body, indented=True)
     changes = {name.lower(): (name, value) for name, value in setup.headers.items()}
     derived = headers_for(loads_or_none(text) or message)
     changed = [changes.pop(name.lower(), (name, value)) for name, value in derived]

@@ -87,7 +87,7 @@ def _call_for_app(run: Run, message: Any) -> None:
     if method == "resources/read" or (
         method == "tools/call" and params.get("name") in run.held["tools"]
     ):
-        kept = {key: params[key] for key in ("name", "arguments", "uri") if key in params}
+        kept = {key: value for key, value in params.items() if key != "_meta"}
         exchange = run.call(method, kept)
         error = dig(exchange.response, "error") or {"code": -32603, "message": exchange.failure}
         run.reply = {"result": exchange.result} if exchange.succeeded else {"error": error}

@@ -164,7 +164,7 @@ def _check(keys: Keys) -> None:
         if not isinstance(value, kind):
             raise SetupError(f"`{key}` must be {wording}.", key)
         if key in CHOICES and value not in CHOICES[key]:
-            raise SetupError(unknown(f"value of `{key}`", value, CHOICES[key]), key)
+            raise SetupError(unknown(f"value of `{key}`", str(value), CHOICES[key]), key)
     if len(given := [key for key in keys if key in REQUEST_KEYS]) > 1:
         raise SetupError(f"Give `{given[0]}` or `{given[1]}`, not both.", given[1])
     raw = keys.get("raw")

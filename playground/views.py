@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import groupby
+from functools import cache
 from typing import Any
 
 from django.core.signing import BadSignature
@@ -11,6 +11,7 @@ from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpRespons
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
@@ -129,7 +130,7 @@ def _in_place(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers
 
 
-def _html(template: str, context: dict[str, Any]) -> str:
+def _html(template: str, context: dict[str, Any]) -> SafeString:
     # With no request, so that the site header's context costs nothing here.
     return render_to_string(f"playground/{template}", context)
 
@@ -152,6 +153,11 @@ def _result(request: HttpRequest, setup: Setup, context: dict[str, Any]) -> Http
     return _page(request, forms.values_of(setup), setup.to_keys(), context)
 
 
+@cache
+def _picker(current: str) -> SafeString:
+    return _html("picker.html", {"scenarios": SCENARIOS.values(), "current": current})
+
+
 def _page(
     request: HttpRequest,
     values: forms.Values,
@@ -159,10 +165,9 @@ def _page(
     context: dict[str, Any],
     status: int = 200,
 ) -> HttpResponse:
-    groups = groupby(SCENARIOS.values(), lambda scenario: scenario.group)
     page = {
         "form": forms.controls(values, named),
-        "groups": [(group, list(scenarios)) for group, scenarios in groups],
+        "picker": _picker(context["scenario"].name if context.get("scenario") else ""),
         "endpoint": request.build_absolute_uri("/mcp"),
         "history": "workbench" if request.method == "GET" else "",
     }

@@ -14,7 +14,8 @@ from tests.playground.player import CALLER, play
 pytestmark = pytest.mark.usefixtures("sandbox")
 
 FIRST_VERDICTS = {
-    "core": "discover list-tools call-tool read-resource get-prompt completion caching then-and-now",
+    "core": "discover list-tools call-tool read-resource get-prompt completion caching "
+    "then-and-now",
     "tool-error": "tool-error",
     "input-required": "elicitation",
     "protocol-error": "missing-meta header-mismatch unsupported-version old-initialize "
