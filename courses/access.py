@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
 from courses.models import Course, Lesson, Role
+from courses.prepared import prepared
 from courses.progress import Outline, read_outline
 
 
@@ -30,13 +31,20 @@ class Rights:
         return self.author or self.teaches
 
 
+@prepared
+def _roles(user_id: int) -> QuerySet[Role, tuple[int, str, int | None]]:
+    return Role.objects.filter(user_id=user_id).values_list("course_id", "kind", "course_class_id")
+
+
+@prepared
+def _course(slug: str) -> QuerySet[Course]:
+    return Course.objects.filter(slug=slug).order_by()
+
+
 def roles_of(request: HttpRequest) -> list[tuple[int, str, int | None]]:
     """Return the user's (course id, kind, class id) rows, read once per request."""
-    if not request.user.is_authenticated:
-        return []
     if "_roles" not in vars(request):
-        roles = Role.objects.filter(user_id=request.user.pk)
-        vars(request)["_roles"] = list(roles.values_list("course_id", "kind", "course_class_id"))
+        vars(request)["_roles"] = _roles(request.user.pk) if request.user.pk else []
     return vars(request)["_roles"]
 
 
@@ -57,25 +65,24 @@ def _open_to(request: HttpRequest) -> list[str]:
     return [Course.Access.PUBLIC, *signed_in]
 
 
-def readable_courses(request: HttpRequest) -> QuerySet[Course]:
-    if request.user.is_superuser:
-        return Course.objects.all()
-    own = [course_id for course_id, _, _ in roles_of(request)]
-    return Course.objects.filter(Q(access__in=_open_to(request)) | Q(pk__in=own))
+@prepared
+def _catalogue() -> QuerySet[Course]:
+    return Course.objects.defer("description", "description_html", "topics")
+
+
+def readable_courses(request: HttpRequest) -> list[Course]:
+    return [course for course in _catalogue() if rights_in(request, course).read]
 
 
 def refusal(request: HttpRequest) -> Http404:
-    """The same answer for what is private and what does not exist."""
+    """The same answer for a course that is private and one that does not exist."""
     return Http404() if request.user.is_authenticated else SignInNeeded()
 
 
 def get_course(request: HttpRequest, slug: str) -> Course:
     """Return a course that the user may read."""
-    try:
-        course = Course.objects.get(slug=slug)
-    except Course.DoesNotExist:
-        raise Http404 from None
-    if not rights_in(request, course).read:
+    course = next(iter(_course(slug)), None)
+    if course is None or not rights_in(request, course).read:
         raise refusal(request)
     return course
 
@@ -94,10 +101,9 @@ def locked_lessons(request: HttpRequest, course: Course) -> set[int]:
 
 def readable_lessons(request: HttpRequest) -> QuerySet[Lesson]:
     """Every live, unlocked lesson that the user may read, in any course."""
-    courses = list(readable_courses(request).only("slug", "access", "sequential").order_by())
+    courses = readable_courses(request)
     locked = set().union(*(locked_lessons(request, course) for course in courses))
-    lessons = Lesson.objects.live().filter(course_id__in=[course.pk for course in courses])
-    return lessons.exclude(pk__in=locked) if locked else lessons
+    return Lesson.objects.live().filter(course__in=courses).exclude(pk__in=locked)
 
 
 def may_read_lesson(request: HttpRequest, lesson: Lesson) -> bool:

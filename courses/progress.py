@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 
-from courses.models import Completion, Course
+from django.db.models import QuerySet
+
+from courses.models import Completion, Course, Lesson
+from courses.prepared import prepared
 
 
 @dataclass(slots=True)
@@ -43,17 +46,16 @@ class Outline:
     def modules(self) -> list[list[Entry]]:
         return [list(group) for _, group in groupby(self.entries, lambda entry: entry.module_id)]
 
-    @property
-    def up_next(self) -> Entry | None:
-        """The first open lesson after the one completed last, else the first that was skipped."""
-        start = self.index(self.last_completed) if self.last_completed else 0
+    def up_next(self, begun: int | None = None) -> Entry | None:
+        """The first open lesson from `begun` or the one completed last, else one left behind."""
+        start = self.index(begun or self.last_completed)
         entries = self.entries[start:] + self.entries[:start]
         return next((entry for entry in entries if not (entry.complete or entry.locked)), None)
 
     def entry(self, lesson_id: int) -> Entry:
         return self.entries[self.index(lesson_id)]
 
-    def index(self, lesson_id: int) -> int:
+    def index(self, lesson_id: int | None) -> int:
         return next((n for n, entry in enumerate(self.entries) if entry.id == lesson_id), 0)
 
 
@@ -62,16 +64,23 @@ def progress_percent(completed: int, total: int) -> int:
     return 100 * completed // total if total else 0
 
 
+@prepared
+def _live_lessons(course_id: int) -> QuerySet[Lesson, tuple[int, str, str, int, str]]:
+    lessons = Lesson.objects.filter(course_id=course_id).live().in_order()
+    return lessons.values_list("id", "slug", "title", "module_id", "module__title")
+
+
+@prepared
+def _completed(course_id: int, learner_id: int) -> QuerySet[Completion, int]:
+    own = Completion.objects.filter(learner_id=learner_id, lesson__course_id=course_id)
+    return own.order_by("completed_at").values_list("lesson_id", flat=True)
+
+
 def read_outline(course: Course, learner_id: int | None, *, in_turn: bool = False) -> Outline:
     """With `in_turn`, unfinished lessons after the first unfinished one are locked."""
-    lessons = course.lessons.live().in_order()
-    rows = lessons.values_list("id", "slug", "title", "module_id", "module__title")
-    done: list[int] = []
-    if learner_id:
-        completions = Completion.objects.filter(learner_id=learner_id).order_by("completed_at")
-        done = list(completions.values_list("lesson_id", flat=True))
+    done = _completed(course.pk, learner_id) if learner_id else []
     ticks = set(done)
-    entries = [Entry(*row, complete=row[0] in ticks) for row in rows]
+    entries = [Entry(*row, complete=row[0] in ticks) for row in _live_lessons(course.pk)]
     if in_turn:
         for entry in [entry for entry in entries if not entry.complete][1:]:
             entry.locked = True

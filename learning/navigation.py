@@ -1,8 +1,10 @@
 """What the site's header offers."""
 
 from django.http import HttpRequest
+from django.utils.functional import SimpleLazyObject
 from django.utils.http import urlencode
 
+from accounts.csrf import page_token
 from courses.access import roles_of
 from courses.models import Role
 
@@ -21,4 +23,5 @@ def header(request: HttpRequest) -> dict[str, object]:
         "may_author": lambda: holds(Role.Kind.AUTHOR),
         "may_teach": lambda: holds(Role.Kind.INSTRUCTOR),
         "come_back": come_back,
+        "csrf_token": SimpleLazyObject(lambda: page_token(request)),
     }

@@ -1,36 +1,113 @@
-"""Which cards review and practice may show to the user."""
+"""Which cards review and practice may show to the signed-in user, and how one is asked."""
 
-from django.db.models import F, QuerySet
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
-from courses.access import readable_lessons
-from courses.models import Course
+from courses.access import locked_lessons, readable_courses
+from courses.models import Course, Lesson
+from courses.prepared import prepared
 from markup.document import QuizRules
-from quizzes.models import Card
+from quizzes.history import hidden_keys
+from quizzes.models import Answer, Card, QuestionVersion
 from quizzes.readiness import topic_of
-from quizzes.review import is_due, reviewable
+from quizzes.review import FRESH, is_due, live_cards
+from quizzes.sheets import lay_out
 
 PRACTICE_SIZE = 10
 
 
-def open_cards(request: HttpRequest) -> QuerySet[Card]:
-    """The signed-in user's cards whose lesson they may read and whose key they may see."""
+class CardRow(NamedTuple):
+    id: int
+    lesson_id: int
+    version_id: int
+    section: str
+    lesson_topic: str
+
+
+def _rows(cards: QuerySet[Card]) -> QuerySet[Card, Any]:
+    version, lesson = "question__versions", "question__lesson"
+    return cards.values_list(
+        "id", f"{lesson}_id", f"{version}__id", f"{version}__section", f"{lesson}__published__topic"
+    )
+
+
+@prepared
+def _due(learner_id: int, now: datetime, cooled: datetime) -> QuerySet[Card, Any]:
+    cards = live_cards().filter(is_due(now, cooled), learner_id=learner_id)
+    return _rows(cards.order_by("due_at", "id"))
+
+
+@prepared
+def _weakest_first(learner_id: int) -> QuerySet[Card, Any]:
+    return _rows(live_cards().filter(learner_id=learner_id).order_by("known", "due_at", "id"))
+
+
+@prepared
+def _lessons(ids: list[int]) -> QuerySet[Lesson, Any]:
+    return Lesson.objects.filter(pk__in=ids).values_list("id", "course_id", "published__quiz")
+
+
+def _shown(request: HttpRequest, rows: list[Any], only: Course | None = None) -> list[CardRow]:
+    """Keep the cards whose lesson the user may read and whose key they may see."""
     assert request.user.pk
-    taken = readable_lessons(request).filter(attempts__learner_id=request.user.pk)
-    rows = taken.values_list("id", "published_id", "published__quiz")
-    quizzes = {id_: (revision_id, QuizRules(**quiz)) for id_, revision_id, quiz in rows}
-    return reviewable(request.user.pk, quizzes).annotate(version_id=F("question__versions__id"))
+    courses = [only] if only else readable_courses(request)
+    course_ids = {course.pk for course in courses}
+    locked = set().union(*(locked_lessons(request, course) for course in courses))
+    rules = {
+        id_: QuizRules(**quiz)
+        for id_, course_id, quiz in _lessons(list({row[1] for row in rows}))
+        if course_id in course_ids and id_ not in locked
+    }
+    allowed = rules.keys() - {id_ for _, id_ in hidden_keys([request.user.pk], rules)}
+    return [CardRow(*row) for row in rows if row[1] in allowed]
 
 
-def due_cards(request: HttpRequest) -> QuerySet[Card]:
-    return open_cards(request).filter(is_due()).order_by("due_at", "id")
+def open_cards(request: HttpRequest, course: Course | None = None) -> list[CardRow]:
+    assert request.user.pk
+    return _shown(request, _weakest_first(request.user.pk), course)
+
+
+def due_cards(request: HttpRequest) -> list[CardRow]:
+    assert request.user.pk
+    now = timezone.now()
+    return _shown(request, _due(request.user.pk, now, now - FRESH))
 
 
 def practice_cards(request: HttpRequest, course: Course, topic: str) -> list[int]:
     """Return the ids of the topic's weakest cards: missed ones, then the soonest due."""
-    cards = open_cards(request).filter(question__lesson__course=course)
-    rows = cards.order_by("known", "due_at", "id").values_list(
-        "id", "question__versions__section", "question__lesson__published__topic"
-    )
-    wanted = [id_ for id_, *place in rows if topic_of(course.topics, *place) == topic]
-    return wanted[:PRACTICE_SIZE]
+    rows = open_cards(request, course)
+    ids = [r.id for r in rows if topic_of(course.topics, r.section, r.lesson_topic) == topic]
+    return ids[:PRACTICE_SIZE]
+
+
+@dataclass
+class Asked:
+    """A card as a question. Its shuffle, and the stamp that names it, change with each answer."""
+
+    card: Card
+    answer: Answer
+    stamp: str
+
+
+@prepared
+def _card(card_id: int) -> QuerySet[Card]:
+    return Card.objects.filter(pk=card_id)
+
+
+@prepared
+def _version(version_id: int) -> QuerySet[QuestionVersion]:
+    fields = ["data", "position", "revision__quiz", "revision__title"]
+    return QuestionVersion.objects.filter(pk=version_id).select_related("revision").only(*fields)
+
+
+def ask(row: CardRow) -> Asked:
+    [card], [version] = _card(row.id), _version(row.version_id)
+    stamp = salted_hmac(__name__, f"{card.pk} {version.pk} {card.answered_at}").hexdigest()
+    [answer] = lay_out([version], int(stamp, 16), shuffle=version.revision.rules.shuffle)
+    return Asked(card, answer, stamp)

@@ -1,7 +1,7 @@
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from learning.views import account, certificates, courses, lessons, quizzes, review, search
+from learning.views import account, certificates, courses, files, lessons, quizzes, review, search
 
 app_name = "learning"
 
@@ -16,7 +16,7 @@ lesson_urls = [
 # No lesson's slug is "-".
 course_urls = [
     path("", courses.course, name="course"),
-    path("-/files/<path:path>", courses.file, name="file"),
+    path("-/files/<path:path>", files.file, name="file"),
     path("-/practise/", review.practise, name="practise"),
     path("-/certificate/", certificates.claim, name="claim_certificate"),
     path("<str:lesson_slug>/", include(lesson_urls)),

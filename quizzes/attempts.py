@@ -5,12 +5,13 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 
 from accounts.models import User
 from courses.models import Lesson
+from courses.prepared import prepared
 from quizzes.grading import grade
 from quizzes.history import History, Taker, is_restricted, read_history
 from quizzes.models import Allowance, Answer, Attempt, AttemptQuerySet, Question
@@ -46,17 +47,31 @@ def pass_mark_of(lesson: Lesson) -> float:
     return lesson.course.pass_mark if own is None else own
 
 
+@prepared
+def _answers(attempt_id: int) -> QuerySet[Answer]:
+    answers = Answer.objects.filter(attempt_id=attempt_id)
+    return answers.select_related("version").order_by("position")
+
+
 def answers_of(attempt: Attempt) -> list[Answer]:
-    return list(attempt.answers.select_related("version").order_by("position"))
+    return _answers(attempt.pk)
 
 
 def _is_late(attempt: Attempt) -> bool:
     return bool(attempt.deadline and attempt.deadline <= timezone.now())
 
 
+@prepared
+def _lock(learner_id: int, lesson_id: int, number: int) -> QuerySet[Attempt]:
+    named = Attempt.objects.filter(learner_id=learner_id, lesson_id=lesson_id, number=number)
+    return named.select_for_update()
+
+
 def _locked(taker: Taker, ticket: Ticket) -> Attempt | None:
+    if taker.learner_id:
+        return next(iter(_lock(taker.learner_id, ticket.lesson_id, ticket.number)), None)
     named = taker.attempts.filter(lesson_id=ticket.lesson_id, number=ticket.number)
-    return next(iter(named.select_for_update()), None)
+    return named.select_for_update().first()
 
 
 def _insert(attempt: Attempt, answers: Sequence[Answer]) -> bool:
@@ -84,9 +99,10 @@ def _new_attempt(
         raise Refused(NONE_LEFT)
     if history.open or (is_restricted(history.rules) and not taker.learner_id):
         raise Refused(CHANGED)
-    older = lesson.revisions.filter(pk=ticket.revision_id, quiz=lesson.live_revision.quiz)
-    if ticket.revision_id != lesson.published_id and not older.exists():
-        raise Refused(CHANGED)
+    if ticket.revision_id != lesson.published_id:
+        older = lesson.revisions.filter(pk=ticket.revision_id).only("quiz").first()
+        if older is None or older.rules != history.rules:
+            raise Refused(CHANGED)
     attempt = Attempt(
         learner_id=taker.learner_id,
         visitor=taker.visitor,
@@ -151,21 +167,24 @@ def submit_attempt(taker: Taker, lesson: Lesson, ticket: Ticket, form: QueryDict
     if attempt.revision_id != ticket.revision_id:
         raise Refused(CHANGED)
     answers = answers_of(attempt)
-    changed = [] if _is_late(attempt) else _take_form(attempt, answers, form)
-    Answer.objects.bulk_update(changed, ["picked", "flagged"])
+    if not _is_late(attempt):
+        _take_form(attempt, answers, form)
     _close(attempt, answers)
 
 
-def _take_form(attempt: Attempt, answers: list[Answer], form: QueryDict) -> list[Answer]:
-    changed = fill_in(answers, form)
+def _take_form(attempt: Attempt, answers: list[Answer], form: QueryDict) -> None:
+    fill_in(answers, form)
     if not attempt.deadline and not any(answer.picked for answer in answers):
         raise NothingAnswered("Answer at least one question, then submit.")
-    return changed
+
+
+@prepared
+def _voided(lesson_id: int) -> QuerySet[Question, int]:
+    return Question.objects.filter(lesson_id=lesson_id, voided=True).values_list("pk", flat=True)
 
 
 def _mark(attempt: Attempt, answers: Sequence[Answer], at: datetime) -> None:
-    questions = Question.objects.filter(lesson_id=attempt.lesson_id, voided=True)
-    voided = set(questions.values_list("pk", flat=True))
+    voided = _voided(attempt.lesson_id)
     for answer in answers:
         answer.voided = answer.version.question_id in voided
     grade(attempt, answers)
@@ -175,8 +194,11 @@ def _mark(attempt: Attempt, answers: Sequence[Answer], at: datetime) -> None:
 def _close(attempt: Attempt, answers: Sequence[Answer]) -> None:
     _mark(attempt, answers, timezone.now())
     attempt.save(update_fields=["submitted_at", "right", "total", "passed"])
-    Answer.objects.filter(pk__in=[a.pk for a in answers if a.right]).update(right=True)
-    Answer.objects.filter(pk__in=[a.pk for a in answers if a.voided]).update(voided=True)
+    # An upsert, since bulk_update is several times slower for an exam's 60 rows.
+    marks = ["picked", "flagged", "right", "voided"]
+    Answer.objects.bulk_create(
+        answers, update_conflicts=True, unique_fields=["id"], update_fields=marks
+    )
     record_answers(attempt, answers)
 
 
@@ -210,9 +232,13 @@ def claim_attempts(visitor: str, learner_id: int) -> None:
         if lesson is None or is_restricted(lesson.live_revision.rules):
             continue
         history = read_history(Taker(learner_id), lesson.pk, lesson.live_revision.rules)
-        if history.open and not attempt.submitted_at:
-            continue
         attempt.learner_id, attempt.visitor, attempt.number = learner_id, "", history.next_number
+        if under_way := history.open:
+            if not attempt.submitted_at:
+                continue
+            # Reports rely on submitted attempts being numbered from 1 without a gap.
+            attempt.number, under_way.number = under_way.number, attempt.number
+            under_way.save(update_fields=["number"])
         attempt.save()
         if attempt.submitted_at:
             record_answers(attempt, answers_of(attempt))

@@ -1,67 +1,114 @@
-"""Questions as HTML. Without `show_key`, nothing that tells the key reaches a template."""
+"""Questions as HTML. Without `show_key`, nothing in it tells the key.
+
+A template would cost a lesson page a fifth of its time. An author's text arrives here as safe HTML,
+and a learner's goes through `format_html`.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
-from django.template.loader import get_template
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from markup.document import BLANK
 from quizzes.attempts import answers_of
+from quizzes.grading import is_right
 from quizzes.models import Answer, Attempt
 from quizzes.readiness import topic_of
 from quizzes.sheets import MAX_BLANK_LENGTH
 
+# By whether a choice was picked, and whether it is right.
+MARKS = {
+    (True, True): ("good", "Your answer: right"),
+    (True, False): ("bad", "Your answer: wrong"),
+    (False, True): ("good", "The right answer"),
+    (False, False): ("", ""),
+}
+REGRADED = (
+    "The key was corrected after this attempt. The question’s mark follows the corrected key, "
+    "while the notes on its choices are the ones that were shown at the time."
+)
+
 
 def question_html(
-    answer: Answer, number: int, *, closed: bool = False, show_key: bool = False, exam: bool = False
+    answer: Answer,
+    number: int | None,
+    *,
+    closed: bool = False,
+    show_key: bool = False,
+    exam: bool = False,
 ) -> SafeString:
     """One question, whose inputs join the form `p-quiz` until it is `closed`."""
-    question = answer.version.content
-    context: dict[str, Any] = {
-        "position": str(answer.position),
-        "number": str(number),
-        "prompt": _prompt(answer, closed),
-        "kind": "checkbox" if len(question.key) > 1 else "radio",
-        "choices": [_choice(answer, place, show_key) for place in range(len(answer.order))],
-        "closed": closed,
-        "touched": bool(answer.picked or answer.flagged),
-        "exam": exam,
-        "flagged": answer.flagged,
-    }
-    if show_key:
-        context["key"] = {
-            "verdict": _verdict(answer),
-            "tone": "" if answer.voided else "good" if answer.right else "bad",
-            "blanks": () if answer.right else question.blanks,
-            "explanation": mark_safe(question.explanation_html),
-            # A regrade marks by the corrected key, while the attempt keeps its own wording.
-            "regraded": bool(answer.order) and answer.right != (set(answer.picked) == question.key),
-        }
-    return mark_safe(get_template("quizzes/question.html").render(context))
+    question, position = answer.version.content, answer.position
+    head = f"Question {number or ''}"
+    if question.blanks or len(question.key) > 1:
+        head += " · Fill in" if question.blanks else " · Choose all that apply"
+    tone, verdict = _verdict(answer) if show_key else ("", "")
+    if verdict:
+        head += f' <strong class="badge {tone}">{verdict}</strong>'
+    if question.blanks:
+        prompt, inputs = "", f'<div class="blanks">{_with_blanks(answer, closed)}</div>'
+    else:
+        prompt, inputs = question.prompt_html, _choices(answer, closed, show_key)
+    end = _explanation(answer) if show_key else "" if closed else _controls(answer, exam)
+    return mark_safe(
+        f'<fieldset class="question {tone}" id="p-q{position}" data-position="{position}">'
+        f'<legend><span class="question-head">{head}</span> {prompt}</legend>{inputs}{end}'
+        "</fieldset>"
+    )
 
 
-def _verdict(answer: Answer) -> str:
+def _verdict(answer: Answer) -> tuple[str, str]:
     if answer.voided:
-        return "Not counted"
-    return "Right" if answer.right else "Wrong" if answer.picked else "Not answered"
+        return "", "Not counted"
+    if answer.right:
+        return "good", "Right"
+    return "bad", "Wrong" if answer.picked else "Not answered"
 
 
-def _choice(answer: Answer, place: int, show_key: bool) -> dict[str, Any]:
-    index = answer.order[place]
-    choice = answer.version.content.choices[index]
-    return {
-        "value": str(place),
-        "html": mark_safe(choice.html),
-        "picked": index in answer.picked,
-        "right": show_key and choice.right,
-        "feedback": show_key and mark_safe(choice.feedback_html),
-    }
+def _choices(answer: Answer, closed: bool, show_key: bool) -> str:
+    question, html = answer.version.content, []
+    kind = "checkbox" if len(question.key) > 1 else "radio"
+    for place, index in enumerate(answer.order):
+        choice, picked = question.choices[index], index in answer.picked
+        tone, words = MARKS[picked, choice.right] if show_key else ("", "")
+        words = words or ("Your answer" if closed and picked else "")
+        notes = (words and f"<strong>{words}</strong> ") + (choice.feedback_html * show_key)
+        state = " checked" * picked + " disabled" * closed
+        html.append(
+            f'<div class="choice {tone}"><label><input type="{kind}" form="p-quiz"'
+            f' name="q{answer.position}" value="{place}"{state}> <span>{choice.html}</span></label>'
+            + (notes and f'<div class="feedback">{notes}</div>')
+            + "</div>"
+        )
+    return "".join(html)
 
 
-def _prompt(answer: Answer, closed: bool) -> SafeString:
+def _controls(answer: Answer, exam: bool) -> str:
+    html = ""
+    if answer.picked or answer.flagged:  # so that a plain form can take an answer back
+        html += f'<input type="hidden" form="p-quiz" name="questions" value="{answer.position}">'
+    if exam:
+        html += (
+            f'<label class="flag"><input type="checkbox" form="p-quiz" name="flag{answer.position}"'
+            f"{' checked' * answer.flagged}> Flag for review</label>"
+        )
+    return html
+
+
+def _explanation(answer: Answer) -> str:
+    question, html = answer.version.content, ""
+    if question.blanks and not answer.right:
+        blanks = format_html_join(", ", "<code>{}</code>", zip(question.blanks))
+        html += f'<p class="explanation">Expected: {blanks}</p>'
+    if answer.right != is_right(question, answer.picked):
+        html += f'<p class="notice">{REGRADED}</p>'
+    if question.explanation_html:
+        html += f'<div class="explanation">{question.explanation_html}</div>'
+    return html
+
+
+def _with_blanks(answer: Answer, closed: bool) -> str:
     start, *rest = answer.version.content.prompt_html.split(BLANK)
     for index, after in enumerate(rest):
         start += format_html(
@@ -74,7 +121,7 @@ def _prompt(answer: Answer, closed: bool) -> SafeString:
             " disabled" if closed else "",
         )
         start += after
-    return mark_safe(start)
+    return start
 
 
 def attempt_html(attempt: Attempt, show_key: bool) -> SafeString:

@@ -1,9 +1,11 @@
 """One person's attempts at one quiz, and what they allow."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from django.db.models import QuerySet
+
+from courses.prepared import prepared
 from markup.document import QuizRules
 from quizzes.models import Allowance, Attempt, AttemptQuerySet
 
@@ -75,30 +77,43 @@ class History:
         return self.passed or not self.left
 
 
+@prepared
+def _attempts(learner_ids: list[int], lesson_ids: list[int]) -> QuerySet[Attempt]:
+    attempts = Attempt.objects.filter(learner_id__in=learner_ids, lesson_id__in=lesson_ids)
+    return attempts.order_by("number")
+
+
+@prepared
+def _allowances(learner_ids: list[int], lesson_ids: list[int]) -> QuerySet[Allowance]:
+    return Allowance.objects.filter(learner_id__in=learner_ids, lesson_id__in=lesson_ids)
+
+
+def read_histories(
+    learner_ids: list[int], rules: Mapping[int, QuizRules]
+) -> dict[tuple[int, int], History]:
+    """Return by (learner, lesson) each history that is not empty. `rules` is by lesson."""
+    histories: dict[tuple[int, int], History] = {}
+
+    def history(learner_id: int, lesson_id: int) -> History:
+        return histories.setdefault((learner_id, lesson_id), History(rules[lesson_id]))
+
+    for attempt in _attempts(learner_ids, list(rules)):
+        history(attempt.learner_id or 0, attempt.lesson_id).attempts.append(attempt)
+    for extra in _allowances(learner_ids, [id_ for id_ in rules if is_restricted(rules[id_])]):
+        granted = history(extra.learner_id, extra.lesson_id)
+        granted.extra_attempts, granted.extra_minutes = extra.attempts, extra.minutes
+    return histories
+
+
 def read_history(taker: Taker, lesson_id: int, rules: QuizRules) -> History:
-    history = History(rules, list(taker.attempts.filter(lesson_id=lesson_id).order_by("number")))
-    if taker.learner_id and is_restricted(rules):
-        for extra in Allowance.objects.filter(learner_id=taker.learner_id, lesson_id=lesson_id):
-            history.extra_attempts, history.extra_minutes = extra.attempts, extra.minutes
-    return history
+    if taker.learner_id is None:
+        return History(rules, list(taker.attempts.filter(lesson_id=lesson_id).order_by("number")))
+    histories = read_histories([taker.learner_id], {lesson_id: rules})
+    return histories.get((taker.learner_id, lesson_id)) or History(rules)
 
 
-def hidden_keys(
-    learner_ids: Collection[int], rules: Mapping[int, QuizRules]
-) -> set[tuple[int, int]]:
+def hidden_keys(learner_ids: list[int], rules: Mapping[int, QuizRules]) -> set[tuple[int, int]]:
     """Of the lessons in `rules`, the (learner, lesson) pairs with attempts but no key to show."""
-    restricted = [lesson_id for lesson_id in rules if is_restricted(rules[lesson_id])]
-    if not restricted:
-        return set()
-    among = {"learner_id__in": learner_ids, "lesson_id__in": restricted}
-    attempts = defaultdict(list)
-    for attempt in Attempt.objects.filter(**among).order_by("number"):
-        attempts[attempt.learner_id or 0, attempt.lesson_id].append(attempt)
-    if not attempts:
-        return set()
-    extra = {(a.learner_id, a.lesson_id): a.attempts for a in Allowance.objects.filter(**among)}
-    return {
-        pair
-        for pair, own in attempts.items()
-        if not History(rules[pair[1]], own, extra.get(pair, 0)).may_see_key
-    }
+    restricted = {id_: rules[id_] for id_ in rules if is_restricted(rules[id_])}
+    histories = read_histories(learner_ids, restricted)
+    return {pair for pair, history in histories.items() if not history.may_see_key}

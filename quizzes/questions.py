@@ -1,5 +1,6 @@
 """Storing a revision's questions, each under the identity that it already has."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import asdict
@@ -12,11 +13,15 @@ from quizzes.models import Question, QuestionVersion
 
 def _identity(lesson: Lesson, content: document.Question) -> Question:
     choices = sorted([choice.text for choice in content.choices] or content.blanks)
-    return Question(lesson=lesson, prompt=" ".join(content.prompt.split()), choices=choices)
+    # A blank's answer is its key, which an author may correct.
+    prompt = (
+        re.sub(r"\[\[[^\[\]]*\]\]", "___", content.prompt) if content.blanks else content.prompt
+    )
+    return Question(lesson=lesson, prompt=" ".join(prompt.split()), choices=choices)
 
 
 def _same_subject(old: Question, new: Question) -> bool:
-    """ "True" and "False", or one blank, are too common to single out a question alone."""
+    """A true-or-false pair, or one blank, is too common to single out a question alone."""
     if len(new.choices) > 2 or old.prompt == new.prompt:
         return True
     return SequenceMatcher(None, old.prompt[:500], new.prompt[:500], autojunk=False).ratio() > 0.7

@@ -1,15 +1,18 @@
 """How strong a learner is in each of a course's topics. docs/learner.md gives the formula."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
-from courses.models import Course
+from courses.models import Course, Lesson
+from courses.prepared import prepared
 from markup.document import QuizRules
 from quizzes.history import hidden_keys
-from quizzes.review import FRESH, cards_in
+from quizzes.review import FRESH, live_cards
 
 # A topic needs this many answered questions, or all that it has, to reach full strength.
 ENOUGH = 10
@@ -24,6 +27,12 @@ class Topic:
     known: int = 0
     faded: int = 0  # known once, and now due for review
     improvable: int = 0  # a right answer now would raise the strength
+
+    def add(self, answered: int, known: int, faded: int, improvable: int) -> None:
+        self.answered += answered
+        self.known += known
+        self.faded += faded
+        self.improvable += improvable
 
     @property
     def strength(self) -> float:
@@ -62,59 +71,66 @@ class Readiness:
         return max(improvable, key=lambda t: t.weight * (1 - t.strength), default=None)
 
 
-def topic_of(topics: Iterable[str], section: str, lesson_topic: str) -> str | None:
+def topic_of(topics: Collection[str], section: str, lesson_topic: str) -> str | None:
     """A heading that names a topic gives it to its questions. Otherwise the lesson's applies."""
-    names = {name.casefold(): name for name in topics}
-    return names.get(section.casefold()) or names.get(lesson_topic.casefold())
+    for wanted in (section.casefold(), lesson_topic.casefold()):
+        for name in topics:
+            if name.casefold() == wanted:
+                return name
+    return None
 
 
-def readiness_of(course: Course, learner_ids: Collection[int]) -> dict[int, Readiness]:
-    """Counts only the questions whose key the learner may see, so that it gives none away."""
-    with_quiz = course.lessons.live().filter(published__question_count__gt=0)
-    rows = with_quiz.values_list(
-        "id", "published_id", "published__topic", "published__quiz", "published__question_sections"
+@prepared
+def _quizzes(course_id: int) -> QuerySet[Lesson, Any]:
+    lessons = Lesson.objects.live().filter(course_id=course_id, published__question_count__gt=0)
+    return lessons.values_list(
+        "id", "published__topic", "published__question_sections", "published__quiz"
     )
-    topics: dict[tuple[int, str], str] = {}
-    questions = dict.fromkeys(course.topics, 0)
-    for lesson_id, _, lesson_topic, _, sections in rows:
-        for section, count in sections.items():
-            if name := topic_of(course.topics, section, lesson_topic):
-                topics[lesson_id, section] = name
-                questions[name] += count
-
-    ranked = sorted(course.topics.items(), key=lambda item: (-item[1], item[0]))
-    result = {
-        learner_id: Readiness(
-            [Topic(name, weight, questions[name]) for name, weight in ranked],
-            {lesson_id for lesson_id, _ in topics},
-        )
-        for learner_id in learner_ids
-    }
-    hidden = hidden_keys(learner_ids, {row[0]: QuizRules(**row[3]) for row in rows})
-    for learner_id, lesson_id, section, *counts in _counts(learner_ids, [row[1] for row in rows]):
-        result[learner_id].untaken.discard(lesson_id)
-        if (name := topics.get((lesson_id, section))) and (learner_id, lesson_id) not in hidden:
-            topic = next(topic for topic in result[learner_id].topics if topic.name == name)
-            topic.answered += counts[0]
-            topic.known += counts[1]
-            topic.faded += counts[2]
-            topic.improvable += counts[3]
-    return result
 
 
+@prepared
 def _counts(
-    learner_ids: Collection[int], revision_ids: list[int]
-) -> Iterable[tuple[int, int, str, int, int, int, int]]:
-    now = timezone.now()
+    course_id: int, learner_ids: list[int], now: datetime, cooled: datetime
+) -> QuerySet[Any, Any]:
     known, due = Q(known=True), Q(due_at__lte=now)
     return (
-        cards_in(revision_ids)
-        .filter(learner_id__in=learner_ids)
+        live_cards()
+        .filter(learner_id__in=learner_ids, question__lesson__course_id=course_id)
         .values_list("learner_id", "question__lesson_id", "question__versions__section")
         .annotate(
             answered=Count("id"),
             right=Count("id", filter=known),
             faded=Count("id", filter=known & due),
-            improvable=Count("id", filter=(~known | due) & Q(answered_at__lte=now - FRESH)),
+            improvable=Count("id", filter=(~known | due) & Q(answered_at__lte=cooled)),
         )
     )
+
+
+def readiness_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]:
+    """Counts only the questions whose key the learner may see, so that it gives none away."""
+    ranked = sorted(course.topics.items(), key=lambda item: (-item[1], item[0]))
+    names = [name for name, _ in ranked]
+    places: dict[tuple[int, str], int] = {}  # a topic's rank, by lesson and heading
+    questions, rules = [0] * len(names), {}
+    for lesson_id, lesson_topic, sections, quiz in _quizzes(course.pk):
+        rules[lesson_id] = QuizRules(**quiz)
+        for section, count in sections.items():
+            if name := topic_of(names, section, lesson_topic):
+                places[lesson_id, section] = names.index(name)
+                questions[names.index(name)] += count
+
+    result = {
+        learner_id: Readiness(
+            [Topic(*pair, count) for pair, count in zip(ranked, questions, strict=True)],
+            {lesson_id for lesson_id, _ in places},
+        )
+        for learner_id in learner_ids
+    }
+    hidden, now = hidden_keys(learner_ids, rules), timezone.now()
+    for learner_id, lesson_id, section, *counts in _counts(
+        course.pk, learner_ids, now, now - FRESH
+    ):
+        result[learner_id].untaken.discard(lesson_id)
+        if (lesson_id, section) in places and (learner_id, lesson_id) not in hidden:
+            result[learner_id].topics[places[lesson_id, section]].add(*counts)
+    return result

@@ -1,14 +1,14 @@
 """Spaced review: when each question that a learner has answered should come back."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 import fsrs
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from markup.document import QuizRules
-from quizzes.history import hidden_keys
+from courses.models import Lesson
+from courses.prepared import prepared
 from quizzes.models import Answer, Attempt, Card
 
 # For this long after seeing a key, a right answer shows no knowledge.
@@ -26,14 +26,16 @@ def _schedule(card: Card, right: bool, at: datetime) -> None:
     card.schedule, card.due_at = state.to_dict(), state.due
 
 
+@prepared
+def _cards(learner_id: int, lesson_id: int) -> QuerySet[Card]:
+    return Card.objects.filter(learner_id=learner_id, question__lesson_id=lesson_id)
+
+
 def record_answers(attempt: Attempt, answers: Iterable[Answer]) -> None:
     """Bring a learner's cards up to date with a submitted attempt."""
     if attempt.learner_id is None or attempt.submitted_at is None:
         return
-    stored = Card.objects.filter(
-        learner_id=attempt.learner_id, question__lesson_id=attempt.lesson_id
-    )
-    earlier = {card.question_id: card for card in stored}
+    earlier = {card.question_id: card for card in _cards(attempt.learner_id, attempt.lesson_id)}
     cards = []
     for answer in answers:
         card = Card(learner_id=attempt.learner_id, question_id=answer.version.question_id)
@@ -64,20 +66,15 @@ def record_review(card: Card, right: bool) -> None:
     card.save()
 
 
-def cards_in(revision_ids: Collection[int]) -> QuerySet[Card]:
-    """The cards whose questions count and stand in these published revisions."""
+def live_cards() -> QuerySet[Card]:
+    """The cards whose questions count and are in a live lesson, each joined to that version."""
     return Card.objects.filter(
-        question__versions__revision_id__in=revision_ids, question__voided=False
+        question__voided=False,
+        question__lesson__in=Lesson.objects.live(),
+        question__versions__revision_id=F("question__lesson__published_id"),
     )
 
 
-def reviewable(learner_id: int, quizzes: Mapping[int, tuple[int, QuizRules]]) -> QuerySet[Card]:
-    """The learner's cards whose key may show. `quizzes` has each lesson's revision and rules."""
-    hidden = hidden_keys([learner_id], {id_: rules for id_, (_, rules) in quizzes.items()})
-    revisions = [pk for id_, (pk, _) in quizzes.items() if (learner_id, id_) not in hidden]
-    return cards_in(revisions).filter(learner_id=learner_id)
-
-
-def is_due() -> Q:
-    now = timezone.now()
-    return Q(due_at__lte=now) & (Q(known=False) | Q(answered_at__lte=now - FRESH))
+def is_due(now: datetime, cooled: datetime) -> Q:
+    """`cooled` is `FRESH` before `now`."""
+    return Q(due_at__lte=now) & (Q(known=False) | Q(answered_at__lte=cooled))

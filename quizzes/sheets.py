@@ -6,9 +6,11 @@ from dataclasses import astuple, dataclass
 from typing import Self
 
 from django.core import signing
+from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils.crypto import salted_hmac
 
+from courses.prepared import prepared
 from markup.document import QuizRules
 from quizzes.models import Answer, QuestionVersion
 
@@ -34,7 +36,7 @@ class Ticket:
 
     @property
     def seed(self) -> int:
-        return int(salted_hmac(__name__, str(astuple(self)), algorithm="sha256").hexdigest(), 16)
+        return int(salted_hmac(__name__, str(self), algorithm="sha256").hexdigest(), 16)
 
 
 def lay_out(versions: Iterable[QuestionVersion], seed: int, *, shuffle: bool) -> list[Answer]:
@@ -74,9 +76,13 @@ def drawn_count(rules: QuizRules, sections: dict[str, int]) -> int:
     return min(sum(sections.values()), rules.draw or sum(sections.values()))
 
 
+@prepared
+def _versions(revision_id: int) -> QuerySet[QuestionVersion]:
+    return QuestionVersion.objects.filter(revision_id=revision_id).order_by("position")
+
+
 def deal(ticket: Ticket, rules: QuizRules) -> list[Answer]:
     """Return the same unsaved answers each time that it is given a ticket."""
-    versions = QuestionVersion.objects.filter(revision_id=ticket.revision_id).order_by("position")
     seen: set[int] = set()
     if rules.draw and ticket.learner_id:
         earlier = Answer.objects.filter(
@@ -85,8 +91,8 @@ def deal(ticket: Ticket, rules: QuizRules) -> list[Answer]:
             attempt__number__lt=ticket.number,
         )
         seen = set(earlier.values_list("version__question_id", flat=True))
-    seed = ticket.seed
-    return lay_out(draw(list(versions), rules, seed, seen), seed, shuffle=rules.shuffle)
+    seed, versions = ticket.seed, _versions(ticket.revision_id)
+    return lay_out(draw(versions, rules, seed, seen), seed, shuffle=rules.shuffle)
 
 
 def fill_in(answers: Iterable[Answer], form: QueryDict) -> list[Answer]:

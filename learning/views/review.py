@@ -2,28 +2,21 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse, QueryDict
+from django.db.models import Min
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_safe
 
 from courses.access import get_course
 from learning.responses import HtmxRequest, go_to
-from learning.reviewing import PRACTICE_SIZE, due_cards, open_cards, practice_cards
+from learning.reviewing import PRACTICE_SIZE, CardRow, ask, due_cards, open_cards, practice_cards
 from quizzes.display import question_html
 from quizzes.grading import is_right
-from quizzes.models import Answer, QuestionVersion
+from quizzes.models import Card
 from quizzes.review import record_review
-from quizzes.sheets import fill_in, lay_out
-
-
-def _ids(form: QueryDict, name: str) -> list[int]:
-    values = form.get(name, "").split(",")[:PRACTICE_SIZE]
-    return [
-        int(value) for value in values if value.isascii() and value.isdigit() and len(value) < 19
-    ]
+from quizzes.sheets import fill_in
 
 
 @login_required
@@ -31,69 +24,44 @@ def _ids(form: QueryDict, name: str) -> list[int]:
 @cache_control(private=True, no_store=True)
 def review(request: HtmxRequest) -> HttpResponse:
     """Ask the next due question or, with `?practise=`, the next of the cards listed there."""
-    practice = _ids(request.GET, "practise") if "practise" in request.GET else None
-    context = _answer(request) if request.method == "POST" else _ask(request, practice)
+    practising = "practise" in request.GET
+    queue = _listed(request) if practising else due_cards(request)
+    context = _answer(request, queue) if request.method == "POST" else _ask(request, queue)
     if context is None:
         return go_to(request, request.get_full_path())
-    if practice is not None:
-        rest = (
-            practice[practice.index(context["card"].pk) + 1 :]
-            if context.get("card") and context["card"].pk in practice
-            else []
-        )
-        context |= {"practising": True, "rest": ",".join(map(str, rest)), "left": len(rest) + 1}
     template = "learning/review.html#card" if request.htmx else "learning/review.html"
-    return render(request, template, context)
+    return render(request, template, context | {"practising": practising})
 
 
-def _ask(request: HtmxRequest, practice: list[int] | None) -> dict[str, Any]:
-    if practice is None:
-        due = due_cards(request)
-        card = due.first()
-        context = (
-            {"left": due.count()}
-            if card
-            else {"upcoming": open_cards(request).order_by("due_at").first()}
-        )
-    else:
-        cards = {card.pk: card for card in open_cards(request).filter(pk__in=practice)}
-        card, context = next((cards[pk] for pk in practice if pk in cards), None), {}
-    if card is None:
-        return context
-    answer, stamp = _sheet(card)
-    return context | {
-        "card": card,
-        "stamp": stamp,
-        "title": answer.version.revision.title,
-        "question": question_html(answer, 0),
-    }
+def _listed(request: HtmxRequest) -> list[CardRow]:
+    rows = {str(row.id): row for row in open_cards(request)}
+    listed = request.GET["practise"].split(",")[:PRACTICE_SIZE]
+    return [rows[id_] for id_ in listed if id_ in rows]
 
 
-def _answer(request: HtmxRequest) -> dict[str, Any] | None:
+def _ask(request: HtmxRequest, queue: list[CardRow]) -> dict[str, Any]:
+    if not queue:
+        cards = Card.objects.filter(pk__in=[row.id for row in open_cards(request)])
+        return cards.aggregate(next_due=Min("due_at"))
+    asked = ask(queue[0])
+    return {"asked": asked, "left": len(queue), "question": question_html(asked.answer, None)}
+
+
+def _answer(request: HtmxRequest, queue: list[CardRow]) -> dict[str, Any] | None:
     """Mark an answer. None means that the form is out of date, as after a double click."""
-    card = open_cards(request).filter(pk__in=_ids(request.POST, "card")).first()
-    if card is None:
+    row = next((row for row in queue if str(row.id) == request.POST.get("card")), None)
+    asked = row and ask(row)
+    if not asked or asked.stamp != request.POST.get("stamp"):
         return None
-    answer, stamp = _sheet(card)
-    if stamp != request.POST.get("stamp"):
-        return None
+    answer = asked.answer
     fill_in([answer], request.POST)
     answer.right = is_right(answer.version.content, answer.picked)
-    record_review(card, answer.right)
-    question = question_html(answer, 0, closed=True, show_key=True)
-    return {"card": card, "answer": answer, "question": question}
-
-
-def _sheet(card: Any) -> tuple[Answer, str]:
-    """The shuffle, and the stamp that names it, change with every answer."""
-    version = (
-        QuestionVersion.objects.select_related("revision")
-        .only("data", "position", "question", "revision__quiz", "revision__title")
-        .get(pk=card.version_id)
-    )
-    stamp = salted_hmac(__name__, f"{card.pk} {version.pk} {card.answered_at}").hexdigest()
-    [answer] = lay_out([version], int(stamp, 16), shuffle=version.revision.rules.shuffle)
-    return answer, stamp
+    record_review(asked.card, answer.right)
+    return {
+        "answer": answer,
+        "question": question_html(answer, None, closed=True, show_key=True),
+        "rest": ",".join(str(other.id) for other in queue[:PRACTICE_SIZE] if other != row),
+    }
 
 
 @login_required
@@ -102,7 +70,5 @@ def practise(request: HtmxRequest, course_slug: str) -> HttpResponse:
     course = get_course(request, course_slug)
     if cards := practice_cards(request, course, request.GET.get("topic", "")):
         return redirect(f"{reverse('learning:review')}?practise={','.join(map(str, cards))}")
-    messages.info(
-        request, "Practice draws on the quizzes that you have taken. Take one in this topic first."
-    )
+    messages.info(request, "Practice draws on quizzes that you have taken. Take one in this topic.")
     return redirect(course)

@@ -70,6 +70,16 @@ def test_home_page_continues_after_the_last_tick(client, lessons):
     assert "1 of 4 complete (25%) Continue Lesson 3" in text_of(client.get("/"))
 
 
+def test_continue_returns_to_a_quiz_begun_since_the_last_tick(client, course, lessons):
+    page = LessonPage(client, make_lesson(course, "Begun", quiz(1)))
+    LessonPage(client, lessons[0]).mark()
+
+    page.save("Right 1")
+    assert "Continue Begun" in course_page(client)
+    LessonPage(client, lessons[1]).mark()
+    assert "Continue Lesson 3" in course_page(client)
+
+
 def test_sequential_course_unlocks_in_turn(client, course, author):
     course.sequential = True
     course.save()

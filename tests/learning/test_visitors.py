@@ -55,6 +55,17 @@ def test_visitor_attempts_follow_the_ones_in_the_account(client, learner, course
     assert list(learner.attempts.order_by("number").values_list("right", flat=True)) == [0, 1]
 
 
+def test_attempt_under_way_in_the_account_stays_the_last(client, learner, course):
+    lesson = make_lesson(course, body=quiz(1))
+    LessonPage(client, lesson).save("Wrong 1a")
+    page = LessonPage(Client(), lesson).submit("Right 1")
+
+    page.client.force_login(learner)
+
+    assert page.reload().picked == ["Wrong 1a"]
+    assert learner.attempts.submitted().get().number == 1
+
+
 def test_expired_sign_in_keeps_the_answers_and_uses_no_attempt(client, learner, course):
     course.access = "signed-in"
     course.save()
