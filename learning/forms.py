@@ -12,7 +12,7 @@ def _time_zones() -> list[tuple[str, str]]:
     return [("", "UTC"), *((name, name.replace("_", " ")) for name in names)]
 
 
-class ProfileForm(forms.ModelForm):  # type: ignore[type-arg]
+class ProfileForm(forms.ModelForm):
     time_zone = forms.ChoiceField(choices=_time_zones, required=False)
 
     class Meta:

@@ -1,6 +1,7 @@
 """All that Parley holds about one person: for them to download, or to have deleted."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 from django.utils import timezone
@@ -41,7 +42,7 @@ def own_data(user: User) -> dict[str, Any]:
     return data | _quiz_data(user)
 
 
-def _named(row: dict[str, Any]) -> dict[str, Any]:
+def _named(row: Mapping[str, Any]) -> dict[str, Any]:
     """Turn "lesson__course__title" into "course"."""
     return {key.split("__")[-2:][0]: value for key, value in row.items()}
 

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
 from learning.views import account, certificates, courses, files, lessons, quizzes, review, search
@@ -14,7 +14,7 @@ lesson_urls = [
 ]
 
 # No lesson's slug is "-".
-course_urls = [
+course_urls: list[URLPattern | URLResolver] = [
     path("", courses.course, name="course"),
     path("-/files/<path:path>", files.file, name="file"),
     path("-/practise/", review.practise, name="practise"),

@@ -121,7 +121,7 @@ def readiness_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]
 
     result = {
         learner_id: Readiness(
-            [Topic(*pair, count) for pair, count in zip(ranked, questions, strict=True)],
+            [Topic(name, weight, questions[n]) for n, (name, weight) in enumerate(ranked)],
             {lesson_id for lesson_id, _ in places},
         )
         for learner_id in learner_ids

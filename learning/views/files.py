@@ -20,7 +20,7 @@ SHOWN_INLINE = ("image/", "audio/", "video/")
 
 @require_safe
 @cache_control(private=True, no_cache=True)
-@csp(
+@csp(  # type: ignore[arg-type]
     {
         "default-src": [NONE],
         "style-src": ["'unsafe-inline'"],
