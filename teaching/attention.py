@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from courses.models import DueDate
+from courses.models import DueDate, Role
 from teaching.cohorts import Cohort
 from teaching.standings import Standing
 
@@ -32,6 +32,8 @@ class Deadline(NamedTuple):
 def reasons_by_learner(cohort: Cohort, standings: list[Standing]) -> dict[int, list[Reason]]:
     titles = {lesson.id: lesson.title for lesson in cohort.lessons}
     deadlines, stuck, now = _past_deadlines(cohort), _stuck_on_labs(cohort), timezone.now()
+    members = cohort.course.roles.filter(kind=Role.Kind.LEARNER, created_at__lt=now - QUIET)
+    joined_long_ago = set(members.values_list("user_id", flat=True))
 
     def reasons(standing: Standing) -> Iterator[Reason]:
         for due in deadlines.get(standing.class_id, ()):
@@ -42,8 +44,10 @@ def reasons_by_learner(cohort: Cohort, standings: list[Standing]) -> dict[int, l
             yield Reason("Failing repeatedly", f"the quiz in {titles[standing.failing]}")
         if lab := stuck.get(standing.id):
             yield Reason("Stuck on a lab", f"{lab[1]} tries in {titles[lab[0]]}")
-        quiet = now - (standing.last_active or now)
-        if quiet > QUIET and len(standing.done) < len(titles):
+        if standing.last_active is None:
+            if standing.id in joined_long_ago and titles:
+                yield Reason("Stalled", "has not started")
+        elif (quiet := now - standing.last_active) > QUIET and len(standing.done) < len(titles):
             yield Reason("Stalled", f"nothing for {quiet.days} days")
 
     return {standing.id: found for standing in standings if (found := list(reasons(standing)))}

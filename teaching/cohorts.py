@@ -87,6 +87,8 @@ class Cohort:
         return self._at([each for each in self.lessons if each.labs], LabAttempt.objects.all())
 
     def _at(self, lessons: list[LiveLesson], rows: Rows) -> Rows:
+        if not lessons:
+            return rows.none()
         # The "+ 0" does what it does in `Completion.objects.counted`.
         in_one_run = rows.alias(lesson_number=F("lesson_id") + 0)
         return self.own(in_one_run.filter(lesson_number__in=[lesson.id for lesson in lessons]))
@@ -96,8 +98,9 @@ class Cohort:
 
     @cached_property
     def _eligible(self) -> QuerySet[User]:
-        staff = Role.objects.filter(course=self.course).exclude(kind=Role.Kind.LEARNER)
-        people = User.objects.filter(is_superuser=False).exclude(pk__in=staff.values("user_id"))
+        roles = self.course.roles.exclude(kind=Role.Kind.LEARNER)
+        staff = list(roles.values_list("user_id", flat=True))
+        people = User.objects.filter(is_superuser=False).exclude(pk__in=staff)
         if self.class_ids is not None:
             members = self._members().filter(course_class_id__in=self.class_ids)
             people = people.filter(pk__in=members.values("user_id"))

@@ -4,7 +4,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from accounts.forms import AdministratorForm
-from courses.models import CourseClass, DueDate, Lesson, Module
+from courses.models import CourseClass, Lesson, Module
 from teaching.rosters import MAX_BYTES, Roster, read_roster
 from teaching.simulation import CLASS_NAME
 
@@ -78,11 +78,10 @@ class DueDatesForm(forms.Form):
 
     def save(self) -> None:
         for name, module in self.modules.items():
-            place = {"course_class": self.course_class, "module": module}
             if date := self.cleaned_data[name]:
-                DueDate.objects.update_or_create(defaults={"date": date}, **place)
+                self.course_class.due_dates.update_or_create(module=module, defaults={"date": date})
             elif name in self.data:
-                DueDate.objects.filter(**place).delete()
+                self.course_class.due_dates.filter(module=module).delete()
 
 
 class StaffForm(forms.Form):

@@ -13,7 +13,6 @@ from teaching.standings import QuizResult, Standing, quiz_results, score_text
 
 def grid_rows(cohort: Cohort, standings: Sequence[Standing]) -> list[tuple[Standing, SafeString]]:
     """Each learner with their cells. A page has thousands, but few that differ."""
-    cohort = cohort.only([standing.id for standing in standings])
     results = quiz_results(cohort)
     labs = cohort.lab_attempts().values_list("learner_id", "lesson_id", "lab", "success").distinct()
     live = {(lesson.id, lab) for lesson in cohort.lessons for lab in lesson.labs}

@@ -99,16 +99,16 @@ def accept_as_new_user(invitation: Invitation, name: str, password: str) -> User
     return user
 
 
-def may_reset(instructor: User, learner: User) -> bool:
+def may_reset(instructor: User, learner: User, course: Course) -> bool:
     """Whoever holds the link gets the account, so it must be their invitee and nothing more.
 
-    `learner` is someone whom `instructor` teaches.
+    `learner` is someone whom `instructor` teaches in `course`.
     """
     if learner.simulated or learner.is_superuser or not learner.is_active:
         return False
     return instructor.is_superuser or (
         learner.invited_by_id == instructor.pk
-        and list(learner.roles.values_list("kind", flat=True)) == ["learner"]
+        and list(learner.roles.values_list("course", "kind")) == [(course.pk, Role.Kind.LEARNER)]
         and not EmailAddress.objects.filter(user=learner, verified=True).exists()
         and not SocialAccount.objects.filter(user=learner).exists()
     )

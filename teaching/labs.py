@@ -49,7 +49,7 @@ def live_labs(cohort: Cohort) -> dict[tuple[int, str], Lab]:
     """Every published lab in course order, by lesson id and key, with nothing counted yet."""
     with_labs = {lesson.id: lesson for lesson in cohort.lessons if lesson.labs}
     parts = dict(Lesson.objects.filter(pk__in=with_labs).values_list("id", "published__parts"))
-    labs = {}
+    labs: dict[tuple[int, str], Lab] = {}
     for id_, lesson in with_labs.items():
         blocks = [part for part in parts[id_] if isinstance(part, dict) and "playground" in part]
         titles = lab_titles([block["playground"] for block in blocks])

@@ -106,7 +106,7 @@ def plan_regrade(cohort: Cohort, lesson: Lesson, void: Collection[int]) -> Plan:
 def apply_regrade(cohort: Cohort, lesson: Lesson, void: Collection[int], by: User) -> int:
     """Return how many attempts changed. Completions stay, and a second run changes nothing."""
     # Two regrades of one quiz take turns, so that the second sees the first one's scores.
-    Lesson.objects.select_for_update().only("id").get(pk=lesson.pk)
+    Lesson.objects.select_for_update(no_key=True).only("id").get(pk=lesson.pk)
     plan = plan_regrade(cohort, lesson, void)
     versions = list(lesson.live_revision.question_versions.select_related("question"))
     switched = [v.question for v in versions if v.question.voided != (v.question_id in void)]

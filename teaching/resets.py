@@ -13,7 +13,7 @@ class ResetTokens(EmailAwarePasswordResetTokenGenerator):
     def _make_hash_value(self, user: Any, timestamp: int) -> str:
         standing = (
             user.is_superuser,
-            sorted(user.roles.values_list("pk", flat=True)),
+            list(user.roles.order_by("pk").values_list("pk", "course_class")),
             SocialAccount.objects.filter(user=user).count(),
             EmailAddress.objects.filter(user=user, verified=True).count(),
         )

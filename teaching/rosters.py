@@ -15,7 +15,7 @@ MAX_PEOPLE = 5000
 MAX_BYTES = 1_000_000
 
 EMAIL_HEADINGS = ("email", "emailaddress", "mail")
-NAME_HEADINGS = [
+NAME_HEADINGS: list[list[tuple[str, ...]]] = [
     [("name", "fullname", "displayname", "learner", "student", "studentname")],
     [
         ("firstname", "givenname", "forename", "first"),
@@ -69,9 +69,8 @@ def read_roster(text: str) -> Roster:
 
 
 def _rows(text: str) -> list[Row]:
-    sample = next((line for line in text.splitlines() if "@" in line), "")
-    unquoted = re.sub(r'"[^"]*"', "", sample)
-    separator = next((mark for mark in "\t;|" if mark in unquoted), ",")
+    lines = re.sub(r'"[^"]*"', "", text).splitlines()
+    separator = max("\t;|,", key=lambda mark: sum(mark in line for line in lines))
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     try:
         rows = [Row(reader.line_num, [" ".join(c.split()) for c in cells]) for cells in reader]

@@ -15,7 +15,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from courses.models import Completion, Course, CourseClass, DueDate, Lesson, Role
+from courses.models import Completion, Course, CourseClass, Lesson, Role
 from playground.mistakes import Mistake
 from playground.models import LabAttempt
 from quizzes.attempts import pass_mark_of
@@ -29,36 +29,28 @@ MAX_LEARNERS = 10_000
 BATCH = 50
 COLOURS = "Amber Azure Coral Crimson Golden Indigo Ivory Jade Lilac Olive Russet Silver Teal"
 ANIMALS = "Badger Crane Gecko Heron Ibex Lemur Lynx Newt Otter Puffin Raven Seal Tapir Vole Wren"
-# What a simulated learner leaves behind. Each model comes after those that it points to.
-RECORDS = (Completion, LabAttempt, Card, Attempt, Answer)
+# Each model comes after those that it points to.
+RECORDS = (User, Role, Completion, LabAttempt, Card, Attempt, Answer)
 
 
-@transaction.atomic
-def add_simulated_class(course: Course, learners: int = LEARNERS) -> CourseClass:
+def add_simulated_class(course: Course, learners: int = LEARNERS) -> None:
     """Replaces the course's simulated class, if it has one. The same size gives the same marks."""
-    Course.objects.select_for_update().only("id").get(pk=course.pk)
     remove_simulated(course)
     course_class = course.classes.create(name=CLASS_NAME, simulated=True)
     simulation = Simulation(course)
     modules = dict.fromkeys(lesson.module_id for lesson in simulation.lessons)
     for weeks, module_id in enumerate(modules):
         date = timezone.localdate() + timedelta(weeks=weeks, days=-3)
-        DueDate.objects.create(course_class=course_class, module_id=module_id, date=date)
+        course_class.due_dates.create(module_id=module_id, date=date)
     for start in range(0, learners, BATCH):
-        numbers = range(start, min(start + BATCH, learners))
-        users = User.objects.bulk_create(_user(course, number) for number in numbers)
-        Role.objects.bulk_create(
-            Role(course=course, user=user, kind=Role.Kind.LEARNER, course_class=course_class)
-            for user in users
-        )
-        for user in users:
-            simulation.study(user)
-        for model in RECORDS:
-            model.objects.bulk_create(simulation.records.pop(model, []), batch_size=1000)
-    return course_class
+        for number in range(start, min(start + BATCH, learners)):
+            simulation.study(_user(course, number), course_class)
+        # One short transaction per batch lets real learners keep writing meanwhile.
+        with transaction.atomic():
+            for model in RECORDS:
+                model.objects.bulk_create(simulation.records.pop(model, []), batch_size=1000)
 
 
-@transaction.atomic
 def remove_simulated(course: Course) -> int:
     """Return how many learners went."""
     users = User.objects.filter(simulated=True, email__endswith=f"@{_domain(course)}")
@@ -94,7 +86,7 @@ class Simulation:
         self.records: dict[type, list[Any]] = defaultdict(list)
         self.lessons = list(course.lessons.live().in_order().select_related("published"))
         self.versions: dict[int, list[QuestionVersion]] = defaultdict(list)
-        published = [lesson.published_id for lesson in self.lessons]
+        published = [lesson.live_revision.pk for lesson in self.lessons]
         versions = QuestionVersion.objects.filter(revision_id__in=published).order_by("pk")
         for version in versions.select_related("question"):
             self.versions[version.revision_id].append(version)
@@ -103,8 +95,11 @@ class Simulation:
         # One question behaves as if its key were wrong, to show how the report flags that.
         self.misleading = asked[len(asked) // 8] if asked else None
 
-    def study(self, user: User) -> None:
+    def study(self, user: User, course_class: CourseClass) -> None:
         """Add one learner's records: a run of lessons that ends some days ago."""
+        place = {"course": course_class.course, "course_class": course_class}
+        self.records[User].append(user)
+        self.records[Role].append(Role(user=user, kind=Role.Kind.LEARNER, **place))
         chance, total = self.random, len(self.lessons)
         ability = chance.gauss(0, 1)
         reach = min(total, round(total * chance.gauss(0.7 + 0.15 * ability, 0.3)))
@@ -161,7 +156,7 @@ class Simulation:
 
     def _card(self, answer: Answer, at: datetime) -> Card:
         return Card(
-            learner_id=answer.attempt.learner_id,
+            learner=answer.attempt.learner,
             question_id=answer.version.question_id,
             schedule={},
             answered_at=at,

@@ -95,22 +95,26 @@ def list_learners(cohort: Cohort) -> QuerySet[Any, tuple[Any, ...]]:
     return people.values_list("id", "name", "email", "simulated", *of_class)
 
 
+def blank_standings(cohort: Cohort) -> list[Standing]:
+    return [Standing(*row) for row in _rows(list_learners(cohort))]
+
+
 def read_standings(cohort: Cohort) -> list[Standing]:
-    return fill_in(cohort, [Standing(*row) for row in list_learners(cohort)])
+    return fill_in(cohort, blank_standings(cohort))
 
 
 def fill_in(cohort: Cohort, standings: list[Standing]) -> list[Standing]:
     # Rows about anyone else, such as a learner who starts this very moment, are thrown away.
-    by_id = defaultdict(lambda: Standing(0, "", "", False, None, None))
-    by_id.update((standing.id, standing) for standing in standings)
+    known = {standing.id: standing for standing in standings}
+    by_id = defaultdict(lambda: Standing(0, "", "", False, None, None), known)
 
     completions = cohort.completions().values_list("learner_id")
     for id_, lessons, last in _rows(completions.annotate(Joined("lesson"), Max("completed_at"))):
-        by_id[id_].done = _ids(lessons)
-        by_id[id_].seen(_moment(last))
+        standing = by_id[id_]
+        standing.done, standing.last_active = _ids(lessons), _moment(last)
 
     passes = _same_quiz().filter(passed=True)
-    failing = Min("lesson_id", filter=Q(number=FAILED_ATTEMPTS, passed=False) & ~Exists(passes))
+    failing = Min("lesson_id", filter=Q(number=FAILED_ATTEMPTS, passed=False) & ~Q(Exists(passes)))
     attempts = cohort.attempts().values_list("learner_id")
     attempts = attempts.annotate(**_means(), failing=failing, last=Max("submitted_at"))
     for id_, taken, first, gain, lesson_id, last in _rows(attempts):

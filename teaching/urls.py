@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from teaching.views import classes, joining, learners, people, questions, reports
 
@@ -15,7 +15,7 @@ of_a_class = [
     path("rename/", classes.rename, name="rename_class"),
     path("delete/", classes.delete, name="delete_class"),
 ]
-of_a_course = [
+of_a_course: list[URLPattern | URLResolver] = [
     path("", reports.report, name="report"),
     path("grid/", reports.grid, name="grid"),
     path("labs/", reports.labs, name="labs"),

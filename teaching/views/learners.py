@@ -49,7 +49,7 @@ def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
         "work": work,
         "events": events,
         "form": form if limited or form.is_bound else None,
-        "may_reset": may_reset(scope.user, person),
+        "may_reset": may_reset(scope.user, person, scope.course),
     }
     return render(request, "teaching/learner.html", context)
 
@@ -58,7 +58,7 @@ def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
 @require_POST
 def reset(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
     scope, person = _get_learner(request, course, learner_id)
-    if not may_reset(scope.user, person):
+    if not may_reset(scope.user, person, scope.course):
         raise PermissionDenied("Only an administrator can reset this learner’s password.")
     context = {"person": person, "link": reset_link(request, person)}
     context["local_only"] = is_local_only(request)

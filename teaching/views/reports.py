@@ -2,6 +2,7 @@ from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -20,7 +21,7 @@ from teaching.listing import list_page
 from teaching.overview import summarise
 from teaching.readiness import summarise_topics
 from teaching.simulation import add_simulated_class, remove_simulated
-from teaching.standings import Standing, list_learners, read_standings
+from teaching.standings import blank_standings, fill_in, read_standings
 
 
 @require_safe
@@ -60,13 +61,16 @@ def report(request: HttpRequest, course: str) -> HttpResponse:
 @require_safe
 def grid(request: HttpRequest, course: str) -> HttpResponse:
     scope = get_scope(request, course)
-    standings = read_standings(scope.cohort)
+    # Only sorting by a figure needs the figures of those who are not on the page.
+    by_name = request.GET.get("sort", "name").removeprefix("-") == "name"
+    standings = blank_standings(scope.cohort) if by_name else read_standings(scope.cohort)
     listing = list_page(standings, request.GET)
+    shown = scope.cohort.only([standing.id for standing in listing.page])
     context = {
         "scope": scope,
         "anyone": bool(standings),
         "listing": listing,
-        "rows": grid_rows(scope.cohort, listing.page),
+        "rows": grid_rows(shown, fill_in(shown, list(listing.page))),
         "total": len(scope.cohort.lessons),
     }
     return render(request, "teaching/grid.html", context)
@@ -83,7 +87,7 @@ def labs(request: HttpRequest, course: str) -> HttpResponse:
 @require_safe
 def readiness(request: HttpRequest, course: str) -> HttpResponse:
     scope = get_scope(request, course)
-    standings = [Standing(*row) for row in list_learners(scope.cohort)]
+    standings = blank_standings(scope.cohort)
     by_learner = readiness_of(scope.course, [standing.id for standing in standings])
     listing = list_page(standings, request.GET)
     context = {
@@ -117,5 +121,7 @@ def simulated(request: HttpRequest, course: str) -> HttpResponse:
     elif not scope.cohort.lessons:
         messages.error(request, "This course has no published lessons to simulate results for.")
     else:
-        add_simulated_class(scope.course)
+        with transaction.atomic():  # two presses take turns
+            Course.objects.select_for_update(no_key=True).get(pk=scope.course.pk)
+            add_simulated_class(scope.course)
     return redirect("teaching:report", course)

@@ -8,9 +8,9 @@ from django.utils import timezone
 from accounts.models import User
 from accounts.proof import has_proven_address
 from teaching.models import Invitation
-from tests.factories import PASSWORD, client_of, give_role, make_course, make_user
+from tests.factories import PASSWORD, client_of, give_role, make_course, make_lesson, make_user
 from tests.harness.site import free_port
-from tests.teaching.school import csv_rows, enrol, soup_of
+from tests.teaching.school import complete, csv_rows, enrol, soup_of
 
 PEOPLE = "/teach/demo/people/"
 NEW_ACCOUNT = {"name": "Ada Example", "password1": PASSWORD}
@@ -165,6 +165,14 @@ def test_an_instructor_hands_their_own_invitee_a_reset_link(red, tutor, instruct
 def join_another_class(user):
     other = make_course("other")
     give_role(user, other, "learner", other.classes.create(name="Other"))
+
+
+def test_an_invitee_whose_only_class_is_in_another_course_gets_no_reset_link(course, instructor):
+    ada = make_user("ada", invited_by=instructor)
+    complete(ada, make_lesson(course))
+    join_another_class(ada)
+
+    assert make_reset_link(instructor, ada) == 403
 
 
 @pytest.mark.parametrize(

@@ -167,6 +167,8 @@ def test_needs_attention_gives_each_reason_and_leaves_out_those_who_are_fine(
     make_lesson(course, "Later", module=course.modules.create(title="More", position=1))
     blue.due_dates.create(module=lesson.module, date=datetime(2020, 3, 1, tzinfo=UTC))
     red.due_dates.create(module=lesson.module, date=timezone.localdate())
+    enrol(red, "absent").roles.update(created_at=timezone.now() - timedelta(days=8))
+    enrol(red, "new")
     enrol(blue, "late")
     complete(enrol(blue, "punctual"), lesson)
     complete(enrol(red, "quiet"), lesson, at=timezone.now() - timedelta(days=9))
@@ -183,12 +185,13 @@ def test_needs_attention_gives_each_reason_and_leaves_out_those_who_are_fine(
     page = soup_of(teach.get(REPORT, {"show": "attention"}))
 
     assert sorted(map(words, page.select(".attention li"))) == [
+        "Absent Stalled: has not started",
         "Failing Failing repeatedly: the quiz in Tools",
         "Late Overdue: Basics was due on 1 March",
         "Quiet Stalled: nothing for 9 days",
         "Stuck Stuck on a lab: 5 tries in Tools",
     ]
-    assert len(table(page)) == 4
+    assert len(table(page)) == 5
 
 
 def test_an_abandoned_exam_is_closed_before_it_is_reported(course, learner, teach):

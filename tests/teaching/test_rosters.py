@@ -18,6 +18,7 @@ PEOPLE = [("ada@example.org", "Ada Example"), ("zoe@example.org", "Zoë Sample")
         "\ufeffada@example.org;Ada Example\r\n;\r\n ZOE@Example.org ; Zoë  Sample \r\n",
         "Ada Example <ada@example.org>, Zoë Sample <zoe@example.org>",
         "Ada Example ada@example.org\rZoë Sample zoe@example.org\rada@example.org",
+        "name,email\nAda\tExample,ada@example.org\nZoë Sample,zoe@example.org",
         "1\tAda\tExample\tada@example.org\n2\tZoë\tSample\tzoe@example.org",
         "Spring term\n\nSurname|E-Mail|First name|Room\nExample|ada@example.org|Ada|B\n"
         "Sample|zoe@example.org|Zoë|C",
