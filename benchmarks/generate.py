@@ -2,7 +2,8 @@
 
 import random
 
-WORDS = ["a", "client", "sends", "each", "request", "with", "its", "capabilities", "and", "the", "server", "answers", "with", "a", "result", "or", "an", "error", "that", "names", "what", "is", "missing", "so", "both", "sides", "can", "fall", "back", "to", "the", "core", "protocol"]
+PROSE = """a client sends each request with its capabilities and the server answers with a result or
+an error that names what is missing so both sides can fall back to the core protocol"""
 EXTRAS = """\
 ```json
 {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "add", "arguments": {}}}
@@ -23,7 +24,7 @@ call: add
 
 
 def _sentence(chance, words):
-    return " ".join(chance.choices(WORDS, k=words)).capitalize()
+    return " ".join(chance.choices(PROSE.split(), k=words)).capitalize()
 
 
 def _quiz(chance, questions):

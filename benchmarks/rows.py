@@ -113,10 +113,18 @@ def editing(action, words=""):
         for edit in count():
             fields = read_form(teacher.get(path).text, "Publish")[1]
             fields |= {"action": action, "source": f"{fields['source'][0]}\nEdit {edit}.\n"}
-            target = path + "preview/" if action == "preview" else path
-            yield teacher.post(target, fields).saying(words).seconds
+            yield teacher.post(path, fields).saying(words).seconds
 
     return steps
+
+
+def previewing_30_kb(stage):
+    teacher, path = stage.person("teacher"), stage.path(EDITOR)
+    source = read_form(teacher.get(path).text, "Publish")[1]["source"][0]
+    source += "".join(f"\n## More {n}\n\n{'Some *more* words. ' * 25}\n" for n in range(60))
+    for edit in count():
+        fields = {"source": f"{source[:30_000]}\n\nEdit {edit}.\n"}
+        yield teacher.post(path + "preview/", fields).saying(f"Edit {edit}.").seconds
 
 
 def reviewing(stage):
@@ -135,9 +143,9 @@ MAIN = [
     Row("Lesson page", page("learner", LESSON, "Mark as complete"), 3),
     Row("Course page", page("learner", COURSE, "Continue"), 3),
     Row("Mark as complete", marking("complete", "Completed."), 2.5),
-    Row("Open a quiz, submit it, see the result", whole_quiz, 8),
     Row("Progress report, first page", page("teacher", TEACH, "simulated"), 25),
     Row("Progress CSV, every learner", page("teacher", TEACH + "progress.csv", "name,email"), 150),
+    Row("Open a quiz, submit it, see the result", whole_quiz, 8),
     Row("Playground Send", playground_send, 8),
 ]
 OTHERS = [
@@ -145,11 +153,11 @@ OTHERS = [
     Row("Home, visitor", page("visitor", "/")),
     Row("Lesson page, visitor", page("visitor", LESSON)),
     Row("Mark as not complete", marking("incomplete", "not complete")),
-    Row("Save an answer", saving_an_answer),
+    Row("Save an answer", saving_an_answer, 2.5),
     Row("Exam: open, start, see the questions", exam("start")),
     Row("Exam: submit, see the result", exam("submit")),
-    Row("Search", page("learner", "/search/?q=server+request", "<mark>")),
-    Row("Review", reviewing),
+    Row("Search", page("learner", "/search/?q=server+request", "<mark>"), 15),
+    Row("Review", reviewing, 4),
     Row("Account", page("learner", "/me/")),
     Row("Own data", page(0, "/me/data.json")),
     Row("Sign-in page", page("visitor", "/accounts/login/")),
@@ -175,7 +183,7 @@ OTHERS = [
     Row("Author: editor", page("teacher", EDITOR)),
     Row("Author: history", page("teacher", EDITOR + "history/")),
     Row("Author: one revision", page("teacher", EDITOR + "history/{revision}/")),
-    Row("Author: preview", editing("preview", "Edit")),
+    Row("Author: preview of 30 KB", previewing_30_kb, 25),
     Row("Author: autosave", editing("autosave")),
     Row("Author: save draft", editing("save", "aved")),
     Row("Author: publish", editing("publish", "ublished")),

@@ -35,6 +35,9 @@ def main(slug):
     teacher, teacher_session = session_of("teacher")
     for kind in ("author", "instructor"):
         course.roles.create(user=teacher, kind=kind)
+    course_class = course.classes.create(name="Bench")
+    members = list(course.roles.filter(kind="learner").values_list("pk", flat=True)[:30])
+    course.roles.filter(pk__in=members).update(course_class=course_class)
     attempt = Attempt.objects.filter(lesson=lesson).first()
     facts = {
         "course": slug,
@@ -43,7 +46,7 @@ def main(slug):
         "exam": exams[0].slug if exams else None,
         "revision": lesson.published_id,
         "module": lesson.module_id,
-        "class": course.classes.get().pk,
+        "class": course_class.pk,
         "attempt": attempt and attempt.pk,
         "member": course.roles.filter(kind="learner").first().user_id,
         "learner": learner_session,

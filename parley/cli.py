@@ -1,5 +1,6 @@
 """The `parley` command: Django's, with a database that is ready and no traceback for a mistake."""
 
+import io
 import os
 import sys
 
@@ -38,6 +39,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
     if arguments[0] == "runserver":
         os.environ.setdefault("PARLEY_DEBUG", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # lessons and reports, whatever the locale
     try:
         run(arguments)
     except KeyboardInterrupt:

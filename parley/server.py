@@ -6,6 +6,8 @@ import os
 import socket
 import sys
 import threading
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +18,7 @@ from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server.mp import MPServer, WorkerProcess
 
+CAN_FORK = sys.platform == "linux"  # on macOS a fork is not safe
 POOL = {"min_size": 1, "max_size": 16, "timeout": 10, "reconnect_timeout": 3}
 
 
@@ -52,6 +55,15 @@ def _start_worker() -> Any:
     return application
 
 
+def run_apart(work: Callable[[], None]) -> None:
+    """Do `work` in a passing process, so that no worker inherits its memory or its threads."""
+    if not CAN_FORK:
+        return work()
+    connection.close()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+        return process.submit(work).result()
+
+
 def load_site() -> None:
     """Import the middleware and every view, so that no worker has to."""
     import parley.wsgi  # noqa: F401
@@ -62,7 +74,7 @@ def load_site() -> None:
 def serve(address: str, port: int, workers: int) -> None:
     """Serve until SIGINT or SIGTERM. A worker that dies is replaced."""
     connection.close()
-    if sys.platform == "linux":
+    if CAN_FORK:
         # Forked workers share the loaded code's memory, and start at once.
         WorkerProcess._spawn_method = "fork"
         gc.freeze()

@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from accounts.network import network_address
-from parley.server import claim, load_site, serve
+from parley.server import claim, load_site, run_apart, serve
 from parley.staticfiles import collect_static
 from parley.supervisor import supervised_sandbox
 
@@ -29,7 +29,7 @@ class Command(BaseCommand):
             # Imported here so that the sandbox starts while the site's code loads.
             from parley.startup import prepare_site, welcome
 
-            prepare_site()
+            run_apart(prepare_site)
             collect_static()
             load_site()
             sandbox.wait_until_ready(seconds=10)
