@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from django.http import HttpRequest
-from django.middleware.csrf import get_token
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from accounts.csrf import page_token
 from playground import diagram, elicitation, hosting, labs
 from playground.exchanges import Outcome
 from playground.jsontext import dumps
@@ -54,8 +54,9 @@ def judged(request: HttpRequest, run: Run, lab: labs.Lab | None) -> dict[str, An
         "lab": after,
         "just_solved": bool(lab and after and after.solved and not lab.solved),
         "step": after.steps[after.met] if after and not after.solved else None,
+        "lab_refused": "lab" in request.POST and lab is None,
         "is_visitor": bool(lab and lab.lesson_id) and not request.user.is_authenticated,
-        "csrf_token": get_token(request),
+        "csrf_token": page_token(request),
     }
 
 

@@ -6,11 +6,13 @@ from typing import Self
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.backends.base import SessionBase
 from django.core import signing
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from accounts.models import User
 from courses.access import may_read_lesson
 from courses.models import Lesson
+from courses.prepared import prepared
 from playground import goals
 from playground.exchanges import Outcome
 from playground.goals import MAX_STEPS, Step
@@ -36,9 +38,8 @@ class Lab:
 
     def at(self, met: int) -> Self:
         """Only a stored success solves a lab, even if its author has since removed a step."""
-        return replace(
-            self, met=len(self.steps) if met == SOLVED else min(met, len(self.steps) - 1)
-        )
+        count = len(self.steps)
+        return replace(self, met=count if met == SOLVED else min(met, count - 1))
 
     def sign(self) -> str:
         return signing.Signer(salt=__name__).sign_object(astuple(self), compress=True)
@@ -49,12 +50,24 @@ class Lab:
         return cls(lesson_id, key, tuple(Step(*step) for step in steps), met)
 
 
+@prepared
+def _attempts(learner_id: int, lesson_id: int) -> QuerySet[LabAttempt, tuple[str, int, bool]]:
+    attempts = LabAttempt.objects.filter(learner_id=learner_id, lesson_id=lesson_id)
+    return attempts.values_list("lab", "steps_met", "success").distinct()
+
+
+@prepared
+def _live_lesson(lesson_id: int) -> QuerySet[Lesson]:
+    lessons = Lesson.objects.live().select_related("course", "published")
+    return lessons.only("course", "published__labs").filter(pk=lesson_id)
+
+
 def progress_in(request: HttpRequest, lesson_id: int) -> dict[str, int]:
     """Return the number of steps met, or SOLVED, for each lab of a lesson that was tried."""
     if not request.user.is_authenticated:
         return request.session.get("labs", {}).get(str(lesson_id), {})
-    attempts = LabAttempt.objects.filter(learner_id=request.user.pk, lesson_id=lesson_id)
-    rows = attempts.values_list("lab", "steps_met", "success").distinct()
+    rows = _attempts(request.user.pk, lesson_id)
+    # Sorted, so that the furthest try at each lab is the one that stays.
     return dict(sorted((lab, SOLVED if success else met) for lab, met, success in rows))
 
 
@@ -66,8 +79,7 @@ def open_lab(request: HttpRequest, token: str) -> Lab | None:
         return None
     if lab.lesson_id is None:
         return lab
-    lessons = Lesson.objects.live().select_related("course", "published")
-    lesson = lessons.only("course", "published__labs").filter(pk=lab.lesson_id).first()
+    lesson = next(iter(_live_lesson(lab.lesson_id)), None)
     if not lesson or lab.key not in lesson.live_revision.labs:
         return None
     if not may_read_lesson(request, lesson):
@@ -109,9 +121,13 @@ def _store(request: HttpRequest, lab: Lab, mistake: str = "") -> None:
         )
         LabAttempt.objects.bulk_create([attempt], ignore_conflicts=True)
     elif lab.met:
-        progress = request.session["labs"].setdefault(str(lab.lesson_id), {})
+        session = request.session
+        if not session.modified:
+            # Read it again: another lab may have been solved while this one's stream was open.
+            session = type(session)(session.session_key)
+        progress = session.setdefault("labs", {}).setdefault(str(lab.lesson_id), {})
         progress[lab.key] = SOLVED if lab.solved else lab.met
-        request.session.save()
+        session.save()
 
 
 def unsolved_labs(user: User | AnonymousUser, lesson: Lesson) -> list[str]:
@@ -119,8 +135,8 @@ def unsolved_labs(user: User | AnonymousUser, lesson: Lesson) -> list[str]:
     labs: list[str] = lesson.live_revision.labs
     if not labs or not user.is_authenticated:
         return labs
-    solved = set(lesson.lab_attempts.filter(learner=user, success=True).values_list("lab"))
-    return [lab for lab in labs if (lab,) not in solved]
+    solved = {lab for lab, _, success in _attempts(user.pk, lesson.pk) if success}
+    return [lab for lab in labs if lab not in solved]
 
 
 def claim_labs(session: SessionBase, user: User) -> None:

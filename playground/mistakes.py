@@ -18,6 +18,7 @@ from playground.protocol import (
 
 
 class Mistake(TextChoices):
+    TRANSPORT = "transport", "Wrong HTTP method, Accept, Content-Type or Origin"
     NOT_JSON = "not-json", "Body is not JSON"
     ENVELOPE = "envelope", "Not a JSON-RPC request"
     MISSING_META = "missing-meta", "Required _meta key missing"
@@ -91,9 +92,11 @@ def explain(exchange: Exchange) -> Explanation | None:
     if exchange.verdict and exchange.verdict.kind == Outcome.NOT_OFFERED:
         text = "Read `server/discover` first. -32021 only ever reports what the client lacks."
         return Explanation(Mistake.NOT_OFFERED, text)
-    if (code := exchange.error_code) is None:
-        return _identifier(exchange) or _app_settings(exchange)
-    if code in (-32601, -32602, -32020) and exchange.method in _REMOVED:
+    if exchange.succeeded:
+        return _old_handshake(exchange) or _identifier(exchange) or _app_settings(exchange)
+    if (code := exchange.error_code) is None or code > 0:
+        return _transport(exchange)
+    if code in (-32601, -32602, -32020) and exchange.method in _REMOVED and not exchange.handshake:
         text = f"`{exchange.method}` does not exist in {VERSION}. {_REMOVED[exchange.method]}"
         return Explanation(Mistake.REMOVED_METHOD, text, ("method",))
     particular = {-32602: _meta, -32020: _headers, -32021: _identifier, -32600: _session}.get(code)
@@ -108,6 +111,33 @@ def _token(exchange: Exchange) -> Explanation:
     if exchange.status == 401 and not header(exchange.sent.headers, "Authorization"):
         text = "Follow `resource_metadata` to the authorization server, and get a token there."
     return Explanation(Mistake.TOKEN, text)
+
+
+def _transport(exchange: Exchange) -> Explanation | None:
+    if exchange.status == 405:
+        text = f"Every message is a POST. {VERSION} has no GET stream: use `subscriptions/listen`."
+        return Explanation(Mistake.TRANSPORT, text)
+    if exchange.status == 406:
+        text = "`Accept` must list `application/json` and `text/event-stream`: the server picks."
+        return Explanation(Mistake.TRANSPORT, text, ("accept",))
+    if exchange.status == 403:
+        text = "A server refuses a foreign `Origin`, so that web pages cannot call it unasked."
+        return Explanation(Mistake.TRANSPORT, text, ("origin",))
+    is_json = header(exchange.sent.headers, "Content-Type").startswith("application/json")
+    if exchange.status in (400, 415) and not is_json:
+        text = "A message needs the header `Content-Type: application/json`."
+        return Explanation(Mistake.TRANSPORT, text, ("content-type",))
+    return None
+
+
+def _old_handshake(exchange: Exchange) -> Explanation | None:
+    if exchange.method != "initialize" or exchange.handshake:
+        return None
+    text = (
+        f"This worked only because the server also serves older clients, in a session. {VERSION} "
+        "has no `initialize`: each request carries its version and capabilities in `_meta`."
+    )
+    return Explanation(Mistake.REMOVED_METHOD, text, ("protocolVersion", "mcp-session-id"))
 
 
 def _identifier(exchange: Exchange) -> Explanation | None:

@@ -105,7 +105,9 @@ def _plain(exchange: Exchange) -> Verdict:
     if exchange.events:
         return Verdict(Outcome.CORE, f"{answered}, after notifications on the same stream.")
     if not isinstance(ttl := result.get("ttlMs"), int):
-        return Verdict(Outcome.CORE, f"{answered}, and no extension was involved.")
+        # A raw request comes with no discovery, so what the server has is unknown.
+        rest = "" if exchange.advertised is None else ", and no extension was involved"
+        return Verdict(Outcome.CORE, f"{answered}{rest}.")
     who = "any cache" if result.get("cacheScope") == "public" else "this caller alone"
     life = f"{who} may reuse for {ttl / 1000:,g} seconds" if ttl else "is stale at once"
     return Verdict(Outcome.CORE, f"{answered} that {life}.", ("ttlMs", "cacheScope"))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from playground.catalogue import OWN_TOOL, extension_for
 from playground.exchanges import Exchange, Outcome, Party, Verdict, header
 from playground.jsontext import children, dig, dig_object, dig_text
 from playground.negotiation import negotiation_verdict, refusal_verdict
@@ -28,7 +29,8 @@ def verdict_of(exchange: Exchange) -> Verdict:
         return Verdict(Outcome.CORE, f"The server acknowledged the filter, then sent {events}.")
     verdict = negotiation_verdict(exchange)
     protected = exchange.sent.target.startswith("/mcp/protected")
-    if protected and verdict.kind in (Outcome.CORE, Outcome.UNUSED):
+    negotiates = extension_for(exchange.method, exchange.name) or exchange.name == OWN_TOOL
+    if protected and not negotiates and verdict.kind != Outcome.MALFORMED:
         sentence = "The server accepted the bearer token's audience, lifetime and scope."
         return Verdict(Outcome.AUTHORIZED, sentence, ("authorization", "aud", "scope"))
     return verdict

@@ -88,7 +88,7 @@ function settle(run, form, update) {
     form.replaceWith(template.content);
   }
   schedule(next);
-  announce(block, run);
+  if (!run.previousElementSibling) announce(block, run);
   saveRuns(block);
   return update.reply;
 }
@@ -162,11 +162,11 @@ async function restore(block) {
   if (!block.dataset.history) return;
   block.querySelector(".pg-runs").innerHTML = read(block, "runs")?.join("") ?? "";
   for (const form of block.querySelectorAll(".pg-running")) stop(form);
+  const isNewVisit = performance.getEntriesByType("navigation")[0].type === "navigate";
+  foldRuns(block, isNewVisit ? 0 : 1);
   // Following a link shows the link's set-up. Reloading it shows what was typed since.
-  const followed = linkOf(block) && performance.getEntriesByType("navigation")[0].type === "navigate";
-  foldRuns(block, followed ? 0 : 1);
+  if (isNewVisit && linkOf(block)) return saveFields(block);
   const saved = read(block, "fields");
-  if (followed) return saveFields(block);
   if (saved?.link !== linkOf(block)) return;
   state.typed = saved.typed;
   if (saved.raw && !isRaw(block)) await showRaw(block, `/playground/?setup=${encodeURIComponent('{"raw": true}')}`);

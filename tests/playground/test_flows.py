@@ -31,6 +31,14 @@ FIRST_VERDICTS = {
     "unauthorized": "no-token wrong-audience expired-token missing-scope",
     None: "progress listen",
 }
+OLD_HANDSHAKE = """
+headers: {MCP-Protocol-Version: null, Mcp-Method: null}
+body:
+  jsonrpc: "2.0"
+  id: 1
+  method: initialize
+  params: {protocolVersion: 2025-11-25, capabilities: {}, clientInfo: {name: old, version: "1"}}
+"""
 
 
 def methods(run):
@@ -70,6 +78,12 @@ def test_form_offers_what_the_sandbox_has():
         ("{client: [tasks], raw: true}", "identifier", "no prefix"),
         ("{client: [1a/b], call: run_import}", "identifier", "start with a letter"),
         ("scenario: missing-scope", "scope", "403"),
+        ("headers: {Accept: text/html}", "transport", "`Accept`"),
+        ("headers: {Content-Type: null}", "transport", "`Content-Type: application/json`"),
+        ("headers: {Origin: 'https://other.example'}", "transport", "`Origin`"),
+        ("raw: {method: GET, target: /mcp, headers: '', body: ''}", "transport", "POST"),
+        (OLD_HANDSHAKE, "removed-method", "also serves older clients"),
+        (OLD_HANDSHAKE.replace("initialize", "tools/list"), "header", "needs a live session"),
     ],
 )
 def test_mistake_is_explained(source, mistake, words):
@@ -151,6 +165,10 @@ def test_old_client_holds_a_session_and_new_one_does_not():
     sent = [header(exchange.sent.headers, "Mcp-Session-Id") for exchange in run.exchanges]
     assert session
     assert sent == ["", session, session, session, "", ""]
+
+
+def test_token_works_whether_or_not_the_server_advertises_its_flow():
+    assert play("scenario: client-credentials", server=[]).verdict.kind == "authorized"
 
 
 def test_old_client_can_use_a_token():

@@ -8,7 +8,7 @@ from playground.labs import claim_labs, unsolved_labs
 from playground.models import LabAttempt
 from playground.protocol import TASKS
 from tests.factories import client_of, lesson_source, make_lesson, make_user, publish
-from tests.playground.web import fields_of, form_at, resume, send, soup
+from tests.playground.web import HTMX, fields_of, form_at, resume, send, soup
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -97,6 +97,23 @@ def test_visitor_s_success_moves_to_their_account(client, learner, lesson):
     assert "labs" not in session
 
 
+def test_visitor_keeps_a_lab_that_they_solved_while_another_one_streamed(client, course):
+    slow = "scenario: progress\narguments: {to: 1}\ngoal: {say: Count., when: {name: count}}\n"
+    streaming, quick = (
+        make_lesson(course, "A", fenced(slow)),
+        make_lesson(course, "B", fenced(SOURCE)),
+    )
+    waiting = soup(send(client, form_at(client, streaming.get_absolute_url())))
+    form = fields_of(waiting.select_one("form[data-next]"))
+    stream = client.post("/playground/resume/", form, headers=HTMX)
+
+    solve(client, quick)
+    list(stream.streaming_content)
+
+    for lesson in (streaming, quick):
+        assert soup(client.get(lesson.get_absolute_url())).select(".pg-solved")
+
+
 def test_claiming_a_lab_that_the_account_has_solved_keeps_one_success(client, learner, lesson):
     solve(client_of(learner), lesson)
     solve(client, lesson)
@@ -121,7 +138,9 @@ def test_lab_is_judged_only_while_it_is_the_learner_s_to_try(change, learner, le
     else:
         form["lab"] = [form["lab"][0][:-2]]
 
-    assert "-32021" in send(client, form).text
+    text = send(client, form).text
+    assert "-32021" in text
+    assert "The lab was not judged." in text
     assert stored() == []
 
 

@@ -82,6 +82,12 @@ def test_own_extension_breaks_when_one_side_moves_to_v2(server_has, required, ki
     assert server_has in run.verdict.sentence
 
 
+def test_raw_request_claims_nothing_about_a_server_that_it_did_not_discover():
+    run = play(call="greet", client=[LOCALE], raw=True)
+
+    assert run.verdict.sentence == "The server answered `tools/call` with a result."
+
+
 def test_apps_without_its_mime_type_gives_text_and_says_why():
     run = play(call="show_chart", client={APPS: {}})
 

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
@@ -225,6 +226,17 @@ def test_curl_command_gives_the_same_answer(client, live_server):
     assert output.endswith(page.select(".pg-wire")[-1].text)
     result = json.loads(output.partition("\r\n\r\n")[2])["result"]
     assert result["content"][0]["text"] == "Bonjour, O'Neil $HOME `id` 学!"
+
+
+def test_python_lines_on_the_workbench_connect(client, live_server, capsys):
+    page = soup(client.get("/playground/", HTTP_HOST=urlsplit(live_server.url).netloc))
+    [code] = [pre.text for pre in page.select(".pg-connect pre") if "asyncio" in pre.text]
+
+    # A thread of its own, since the browser's driver keeps an event loop in this one.
+    with ThreadPoolExecutor() as pool:
+        pool.submit(exec, code, {}).result()
+
+    assert capsys.readouterr().out == "5\n"
 
 
 def test_stream_is_sent_message_by_message(client):
