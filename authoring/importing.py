@@ -10,7 +10,7 @@ from django.utils import timezone
 from accounts.models import User
 from authoring.files.findings import FileError, Finding
 from authoring.files.folder import Folder
-from authoring.files.layout import split_title
+from authoring.files.layout import find_title
 from authoring.files.names import slug_from, title_from
 from authoring.files.reading import read_folder
 from authoring.files.state import CourseState
@@ -118,7 +118,7 @@ def import_course(
 def _title(folder: Folder) -> str:
     """For a course whose files state none."""
     first = next(iter(folder.state.lessons.values())).source if folder.single else ""
-    return split_title(first)[0] or title_from(folder.name)
+    return find_title(first) or title_from(folder.name)
 
 
 def _keep_used_assets(

@@ -1,9 +1,11 @@
 """From Markdown to a revision, and from a revision to the learner's page."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import partial
+from html import unescape
 from typing import Any
 
 from django.db import transaction
@@ -93,8 +95,9 @@ def describe_course(course: Course, source: str, document: Document) -> None:
     """Set a course's description. `document` is that source, read at the path README.md."""
     course.description = source
     course.description_html = "".join(part for part in document.parts if isinstance(part, str))
-    opening = next((section.text.strip() for section in document.sections if section.text), "")
-    course.summary = Truncator(opening.split("\n")[0]).chars(240)
+    paragraphs = re.findall(r"(?s)<p(?: [^>]*)?>(.*?)</p>", course.description_html)
+    texts = (" ".join(unescape(re.sub("<[^>]*>", "", html)).split()) for html in paragraphs)
+    course.summary = Truncator(next(filter(None, texts), "")).chars(240)
     course.save(update_fields=["description", "description_html", "summary"])
     _record_uses(course, None, _paths(document, "README.md"))
 

@@ -1,6 +1,7 @@
 """course.yml: a course's settings and, where the files' names do not tell it, its outline."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -10,13 +11,14 @@ import yaml
 from pathspec import GitIgnoreSpec
 
 from authoring.files.findings import FileError, Finding, read_text
-from authoring.files.names import slug_from
+from authoring.files.names import is_slug
 from courses.assets import is_course_path
 from courses.models import Course
 from markup.front import FRONT_KEYS, QUIZ_KEYS
 
 CONFIG_NAMES = ("course.yml", "course.yaml")
 MAX_YAML_BYTES = 1_000_000
+MAX_PATTERNS = 200
 
 Readers = Mapping[str, Callable[[yaml.Node], Any]]
 
@@ -61,7 +63,8 @@ def compose_yaml(path: str, data: bytes) -> yaml.Node | None:
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        message = f"This is not valid YAML: {cause}. Quote any value with : or # in it."
+        message = f"This is not valid YAML: {cause}. Indent and separate with plain spaces, "
+        message += "and quote any value with : or # in it."
         raise FileError(path, mark.line + 1 if mark else 1, message) from None
     if node is not None and not isinstance(node, yaml.MappingNode):
         raise FileError(path, node.start_mark.line + 1, "Write each setting as `key: value`.")
@@ -88,9 +91,8 @@ class _Reader:
         self.seen: set[yaml.Node] = set()
 
     def mapping(self, node: yaml.Node, readers: Readers) -> dict[str, Any]:
-        if not isinstance(node, yaml.MappingNode) or node in self.seen:
+        if not isinstance(self.once(node), yaml.MappingNode):
             raise ValueError("a list of modules, each with its `title` and `lessons`")
-        self.seen.add(node)  # An alias would repeat the work without making the file longer.
         values: dict[str, Any] = {}
         for key, value in node.value:
             name = key_name(key.value) if isinstance(key, yaml.ScalarNode) else ""
@@ -106,6 +108,13 @@ class _Reader:
                     self.report(key, f"`{name}` must be {error}.")
         return values
 
+    def once(self, node: yaml.Node) -> yaml.Node:
+        """An alias could repeat the work without making the file any longer."""
+        if node in self.seen:
+            raise ValueError("written out, not repeated with an alias")
+        self.seen.add(node)
+        return node
+
     def report(self, node: yaml.Node, message: str, error: bool = True) -> None:
         self.findings.append(Finding(self.path, node.start_mark.line + 1, message, error))
 
@@ -114,15 +123,15 @@ class _Reader:
         return [Group(**self.mapping(item, keys)) for item in _items(node)]
 
     def lessons(self, node: yaml.Node) -> list[Entry]:
-        if node in self.seen:
-            raise ValueError("written out, since a lesson has one place")
-        self.seen.add(node)
-        return [self.lesson(item) for item in _items(node)]
+        return [self.lesson(item) for item in _items(self.once(node))]
+
+    def paths(self, node: yaml.Node) -> list[str]:
+        return [_path(item) for item in _items(self.once(node))]
 
     def lesson(self, node: yaml.Node) -> Entry:
         if isinstance(node, yaml.ScalarNode):
             return Entry(_path(node))
-        keys = {"file": _path, "slug": _slug, "unpublished": _boolean, "attachments": _paths}
+        keys = {"file": _path, "slug": _slug, "unpublished": _boolean, "attachments": self.paths}
         values = self.mapping(node, keys)
         if "file" not in values:
             raise ValueError("a list of files, or of entries that each have a `file`")
@@ -144,22 +153,21 @@ def _path(node: yaml.Node) -> str:
     return str(node.value.rstrip("/"))
 
 
-def _paths(node: yaml.Node) -> list[str]:
-    return [_path(item) for item in _items(node)]
-
-
 def _slug(node: yaml.Node) -> str:
-    if slug_from(slug := _text(node), 200) != slug:
-        raise ValueError("lower-case letters, digits and hyphens")
+    if not is_slug(slug := _text(node)):
+        raise ValueError("letters, digits and hyphens")
     return str(slug)
 
 
 def _patterns(node: yaml.Node) -> list[str]:
     try:
         patterns = [_text(item).replace("\\", "/").removeprefix("./") for item in _items(node)]
-        GitIgnoreSpec.from_lines(patterns)
-    except ValueError:
+        GitIgnoreSpec.from_lines(patterns[:MAX_PATTERNS])
+    except (ValueError, re.error):
         raise ValueError('a list of patterns, such as [drafts/, "*.pdf"]') from None
+    # Each further star multiplies the time that a long name takes to match.
+    if len(patterns) > MAX_PATTERNS or any(len(re.findall(r"\*+", p)) > 3 for p in patterns):
+        raise ValueError(f"at most {MAX_PATTERNS} patterns, each with at most three wildcards")
     return patterns
 
 

@@ -10,7 +10,7 @@ from posixpath import basename, dirname, join, splitext
 from authoring.files.config import Entry, Group
 from authoring.files.names import BANK, NUMBER, home_of, is_index, natural_key, title_from
 from authoring.files.navigation import Item, Navigation
-from markup.front import split_front_matter
+from markup.front import normalise, split_front_matter
 
 HANDOUT_FOLDERS = ("outputs/", "handouts/", "attachments/", "downloads/")
 TITLE = re.compile(r"\s*+#{1,6}[ \t]++(.+?)[ \t#]*(?:\n|\Z)|\s*+(.+)\n=+[ \t]*(?:\n|\Z)")
@@ -33,9 +33,15 @@ def split_title(text: str) -> tuple[str, str]:
     return head.front.title or heading, head.body[found.end() if found else 0 :].strip()
 
 
+def find_title(text: str) -> str:
+    """As `split_title`, but a banner or a row of badges may come before the heading."""
+    found = re.search(r"(?m)^# (.+)|<h1[^>]*>(.+)", text[:3000].partition("```")[0])
+    return split_title(text)[0] or (plain_title(found[1] or found[2]) if found else "")
+
+
 def plain_title(markdown: str) -> str:
     text = re.sub(r"!\[[^\]]*\]\([^)]*\)|<[^>]*>|\{#[^}]*\}|\]\([^)]*\)|[*`\[]", "", markdown[:999])
-    return " ".join(text.split())[:200]
+    return " ".join(normalise(text).split())[:200].strip()
 
 
 def folders_above(path: str) -> Iterator[str]:

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Container
+from functools import lru_cache
 from itertools import count
 from posixpath import basename, dirname, splitext
 
 from django.utils.text import slugify
 
 from courses.paths import INDEX_FILES
+from markup.front import normalise
 
 BANK = "quiz.json"
 INDEX = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, INDEX_FILES))})$", re.I)
@@ -33,6 +35,7 @@ def name_of(path: str) -> str:
     return (basename(home_of(path)) if is_index(path) else "") or splitext(basename(path))[0]
 
 
+@lru_cache(maxsize=10_000)
 def natural_key(path: str) -> list[list[str | int]]:
     """Sorts 2 before 10, and an index file before the rest of its folder."""
     stem = home_of(path) if is_index(path) else splitext(path)[0]
@@ -43,12 +46,16 @@ def natural_key(path: str) -> list[list[str | int]]:
 
 
 def title_from(name: str) -> str:
-    words = " ".join(re.split(r"[\s_-]+", NUMBER.sub("", name))).strip()
+    words = " ".join(re.split(r"[\s_-]+", NUMBER.sub("", normalise(name)))).strip()
     return (words[:1].upper() + words[1:])[:200]
 
 
 def slug_from(name: str, length: int = 180) -> str:
     return slugify(re.sub("[./]", "-", name), allow_unicode=True)[:length]
+
+
+def is_slug(text: str) -> bool:
+    return bool(re.fullmatch(r"[-\w]+", text)) and text != "-"
 
 
 def slugs_of(paths: list[str]) -> dict[str, str]:

@@ -113,7 +113,7 @@ def _read_mkdocs(path: str, data: bytes) -> Navigation:
     folder = _folder(texts.get("docs_dir", "docs"))
     navigation = Navigation(folder, texts.get("site_name", ""), path, files=[path])
     if nav := nodes.get("nav"):
-        for node, section in _pages(nav, "", set()):
+        for node, section in _pages(nav):
             if target := path_of(node.value, folder):
                 navigation.items.append(Item(target, node.start_mark.line + 1, section))
     return navigation
@@ -124,16 +124,18 @@ def _pairs(node: yaml.Node | None) -> list[tuple[yaml.Node, yaml.Node]]:
     return [(key, value) for key, value in pairs if isinstance(key, yaml.ScalarNode)]
 
 
-def _pages(node: yaml.Node, section: str, seen: set[yaml.Node]) -> Iterator[tuple[yaml.Node, str]]:
-    """Each page under its outermost section."""
-    if node in seen:
-        return
-    seen.add(node)
-    if isinstance(node, yaml.ScalarNode):
-        yield node, section
-    elif isinstance(node, yaml.SequenceNode):
-        for item in node.value:
-            yield from _pages(item, section, seen)
-    for key, value in _pairs(node):
-        title = "" if isinstance(value, yaml.ScalarNode) else key.value
-        yield from _pages(value, section or title, seen)
+def _pages(nav: yaml.Node) -> Iterator[tuple[yaml.Node, str]]:
+    """Each page once, under its outermost section."""
+    seen, waiting = set(), [(nav, "")]
+    while waiting:
+        node, section = waiting.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        if isinstance(node, yaml.ScalarNode):
+            yield node, section
+        elif isinstance(node, yaml.SequenceNode):
+            waiting += [(item, section) for item in reversed(node.value)]
+        for key, value in reversed(_pairs(node)):
+            title = "" if isinstance(value, yaml.ScalarNode) else key.value
+            waiting.append((value, section or title))

@@ -7,7 +7,13 @@ from authoring.banks import BankError, read_bank
 from authoring.files.config import CONFIG_NAMES, Entry, Group, read_config
 from authoring.files.findings import FileError, Finding, read_text
 from authoring.files.folder import Folder, Known
-from authoring.files.layout import arrange, banks_of, find_layout, split_title
+from authoring.files.layout import (
+    arrange,
+    banks_of,
+    find_layout,
+    find_title,
+    plain_title,
+)
 from authoring.files.names import (
     BANK,
     is_index,
@@ -70,7 +76,7 @@ def _read_course(tree: Tree, folder: Folder, known: Known) -> None:
     _add_lessons(folder, groups, texts, layout.attachments, known)
 
     description = read_text(readme, folder.originals[readme]) if readme else ""
-    title = " ".join(navigation.title.split())[:200] or split_title(description)[0]
+    title = plain_title(navigation.title) or find_title(description)
     stated = {"title": title, "description": description}
     folder.state.settings = {
         key: value for key, value in (stated | config.settings).items() if value != ""

@@ -1,5 +1,6 @@
 """Writing course.yml, and putting a course's files into a folder."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from authoring.files.state import DEFAULTS, CourseState, LessonState, digest_of
 from courses.assets import is_course_path
 from markup.front import read_front_matter
 
+TANGLED = re.compile(r"(?m)^\.\.\.|[\s\[,]&\w|[\x85\u2028\u2029]")  # an end, an anchor, odd breaks
 MARK_COMMENT = "# Tells the next import which version of the site these files started from.\n"
 
 
@@ -51,7 +53,7 @@ def _without_keys(original: bytes, names: set[str]) -> str:
         return ""
     kept = [(key, value) for key, value in root.value if key_name(key.value) not in names]
     lines = read_text("course.yml", original).replace(MARK_COMMENT, "\0\n").split("\n")
-    if root.flow_style or root.start_mark.column or "..." in lines or "&" in "".join(lines):
+    if root.flow_style or root.start_mark.column or TANGLED.search("\n".join(lines)):
         # Such a file cannot be changed line by line.
         return (
             str(yaml.serialize(yaml.MappingNode(root.tag, kept), allow_unicode=True))

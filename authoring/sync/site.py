@@ -19,11 +19,11 @@ def read_site(course: Course) -> CourseState:
         return CourseState()
     state = CourseState(
         settings={name: getattr(course, name) for name in SETTINGS}
-        | {"description": normalise(course.description)},
+        | {"title": " ".join(course.title.split()), "description": normalise(course.description)},
         assets=dict(course.assets.values_list("path", "digest")),
     )
     for module in course.modules.all():
-        fields = module.path, module.title, module.unpublished, module.archived
+        fields = module.path, " ".join(module.title.split()), module.unpublished, module.archived
         state.modules[module.pk] = ModuleState(*fields)
     drafts = Revision.objects.filter(
         lesson__course=course, lesson__latest=F("pk"), lesson__published__isnull=False

@@ -53,8 +53,7 @@ def write_lessons(
     for module, members in result.lessons_by_module().items():
         for position, key in enumerate(members):
             state = result.lessons[key]
-            title = title_from(name_of(state.path)) or state.slug
-            lesson = rows.get(key) or Lesson(course=course, title=title)
+            lesson = rows.get(key) or Lesson(course=course, title=_title(state))
             fields = {
                 name: vars(state)[name] for name in ("path", "slug", "archived", "attachments")
             }
@@ -66,6 +65,11 @@ def write_lessons(
     if renderings.description:
         describe_course(course, course.description, renderings.description)
     return ids
+
+
+def _title(lesson: LessonState) -> str:
+    """For a lesson whose source gives none."""
+    return title_from(name_of(lesson.path)) or lesson.slug
 
 
 def _update(row: Lesson | Module, **fields: object) -> None:
@@ -82,6 +86,8 @@ def _write_text(
     document: Document,
     author: User | None,
 ) -> None:
+    if not document.title and old and (old.path, old.digest) != (new.path, new.digest):
+        _update(lesson, title=_title(new))
     if new.unpublished:
         _update(lesson, published_id=None)
     if old and old.digest == new.digest and (revision := lesson.published or lesson.latest):

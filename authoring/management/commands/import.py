@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
-from authoring.files.names import slug_from
+from authoring.files.names import is_slug, slug_from
 from authoring.files.tree import FileError, read_path
 from authoring.importing import Report, import_course
 from courses.models import Course
@@ -28,11 +28,9 @@ class Command(BaseCommand):
         parser.add_argument("--dry-run", action="store_true", help="list what would happen")
 
     def handle(self, *, path: Path, course: str | None, dry_run: bool, **options: Any) -> None:
-        if course is not None and course != slug_from(course, 100):
+        if course is not None and (len(course) > 100 or not is_slug(course)):
             example = slug_from(course, 100) or "my-course"
-            raise CommandError(
-                f"A slug is lower-case letters, digits and hyphens, as in {example}."
-            )
+            raise CommandError(f"A slug is up to 100 letters, digits and hyphens, as in {example}.")
         try:
             tree = read_path(path)
         except FileError as error:

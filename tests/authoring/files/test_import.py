@@ -26,15 +26,28 @@ pytestmark = pytest.mark.django_db
 
 
 def test_a_folder_becomes_a_course_that_is_private_unless_it_says_otherwise():
-    course = load(without(COURSE, "course.yml") | {"README.md": "# Protocols\n\nAbout."}).course
+    readme = "![Logo](https://x.example/a.png)\n\n# Protocols\n\n*Q* &\nA.\n\nMore."
+    course = load(without(COURSE, "course.yml") | {"README.md": readme}).course
 
-    assert (course.title, course.summary, course.access) == ("Protocols", "About.", "invited")
+    assert (course.title, course.summary, course.access) == ("Protocols", "Q & A.", "invited")
     assert outline() == [("Basics", ["intro", "tools"]), ("More", ["errors"])]
 
 
 def test_a_title_comes_from_front_matter_then_heading_then_name():
     load({"1.md": "---\ntitle: Said\n---\n# Not", "2.md": "# Headed", "3-from_name.md": "Text"})
     assert [x.title for x in Lesson.objects.in_order()] == ["Said", "Headed", "From name"]
+
+
+def test_a_title_taken_from_the_name_follows_a_rename():
+    load({"old-name.md": "Text with no heading."})
+    load({"new-name.md": "Text with no heading."})
+    assert (Lesson.objects.get().title, lesson("new-name").published.title) == ("New name",) * 2
+
+
+def test_characters_that_no_database_stores_are_replaced():
+    mkdocs = 'site_name: "A\\0"\nnav: [{"B\\ud800": [a.md]}]'
+    assert load({"mkdocs.yml": mkdocs, "docs/a.md": "# C\0"}).course.title == "A\ufffd"
+    assert (outline(), lesson("a").title) == ([("B\ufffd", ["a"])], "C\ufffd")
 
 
 def test_importing_again_neither_renders_nor_writes(monkeypatch):
