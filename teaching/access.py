@@ -31,11 +31,11 @@ class Scope:
     @cached_property
     def everyone(self) -> Cohort:
         whole_course = self.rights.instructor
-        return Cohort(self.course, None if whole_course else list(self.rights.taught_classes))
+        return Cohort.of(self.course, None if whole_course else self.rights.taught_classes)
 
     @cached_property
     def cohort(self) -> Cohort:
-        return Cohort(self.course, [self.chosen.pk]) if self.chosen else self.everyone
+        return Cohort.of(self.course, [self.chosen.pk]) if self.chosen else self.everyone
 
     @property
     def simulated(self) -> bool:

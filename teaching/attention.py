@@ -4,13 +4,14 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from courses.models import DueDate, Role
 from teaching.cohorts import Cohort
+from teaching.rows import raw_rows
 from teaching.standings import Standing
 
 QUIET = timedelta(days=7)
@@ -76,7 +77,12 @@ def _past_deadlines(cohort: Cohort) -> dict[int | None, list[Deadline]]:
 def _stuck_on_labs(cohort: Cohort) -> dict[int, tuple[int, int]]:
     """Each stuck learner's lesson and number of tries, for the lab that they have tried most."""
     live = {(lesson.id, lab) for lesson in cohort.lessons for lab in lesson.labs}
-    rows = (
+    rows = raw_rows(_unsolved_labs, cohort)
+    return {who: (lesson, tries) for who, lesson, lab, tries in rows if (lesson, lab) in live}
+
+
+def _unsolved_labs(cohort: Cohort) -> QuerySet[Any, Any]:
+    return (
         cohort.lab_attempts()
         .values_list("learner_id", "lesson_id", "lab")
         .annotate(tries=Count("*"))
@@ -84,4 +90,3 @@ def _stuck_on_labs(cohort: Cohort) -> dict[int, tuple[int, int]]:
         .filter(tries__gte=STUCK_TRIES, solved=0)
         .order_by("tries")
     )
-    return {who: (lesson, tries) for who, lesson, lab, tries in rows if (lesson, lab) in live}

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.utils.safestring import SafeString, mark_safe
+
 MAX_LABELS = 10
+BOX = 'x="{:.2f}%" y="{:.2f}%" width="{:.2f}%" height="{:.2f}%"'
 
 
 class Column(NamedTuple):
-    box: list[str]  # x, y, width, height
+    box: SafeString  # the attributes that place it
     series: int
     title: str
 
@@ -49,7 +52,7 @@ class Chart:
         for number, (series, counts) in enumerate(self.series.items()):
             for n, count in enumerate(counts):
                 x, height = (n + 0.1) * slot + number * width, 100 * count / top
-                box = [f"{length:.2f}%" for length in (x, 100 - height, width, height)]
+                box = mark_safe(BOX.format(x, 100 - height, width, height))
                 columns.append(Column(box, number, f"{self.names[n]}. {series}: {count}"))
         return columns
 

@@ -1,8 +1,7 @@
 """The learners and lessons that a report is about. Every figure starts from a `Cohort`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self, TypeVar
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -23,44 +22,46 @@ class LiveLesson(NamedTuple):
     module_title: str
     revision_id: int
     questions: int
-    labs: list[str]
+    labs: tuple[str, ...]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Cohort:
     """A course's learners or, with `class_ids`, the members of those classes. Never its staff."""
 
     course: Course
-    class_ids: Sequence[int] | None = None
-    learner_ids: Sequence[int] | None = None
+    lessons: tuple[LiveLesson, ...]
+    staff_ids: tuple[int, ...]
+    class_ids: tuple[int, ...] | None = None
+    learner_ids: tuple[int, ...] | None = None
 
-    @cached_property
-    def lessons(self) -> list[LiveLesson]:
+    @classmethod
+    def of(cls, course: Course, class_ids: Iterable[int] | None = None) -> Self:
         rows = (
-            self.course.lessons.live()
+            course.lessons.live()
             .in_order()
             .values_list(
                 *("id", "slug", "title", "module_id", "module__title"),
                 *("published_id", "published__question_count", "published__labs"),
             )
         )
-        return [LiveLesson(*row) for row in rows]
+        lessons = tuple(LiveLesson._make([*fields, tuple(labs)]) for *fields, labs in rows)
+        staff = course.roles.exclude(kind=Role.Kind.LEARNER).values_list("user_id", flat=True)
+        return cls(course, lessons, tuple(staff), None if class_ids is None else tuple(class_ids))
 
     @property
     def quizzes(self) -> list[LiveLesson]:
         return [lesson for lesson in self.lessons if lesson.questions]
 
-    def only(self, learner_ids: Sequence[int]) -> Self:
+    def only(self, learner_ids: Iterable[int]) -> Self:
         """Narrow to some of `learners()`."""
-        narrowed = replace(self, learner_ids=learner_ids)
-        narrowed.lessons = self.lessons
-        return narrowed
+        return replace(self, learner_ids=tuple(learner_ids))
 
     def learners(self) -> QuerySet[User]:
         if self.class_ids is not None:
-            return self._eligible.all()
+            return self._eligible()
         here = Q(learner=OuterRef("pk"), lesson__course=self.course)
-        return self._eligible.filter(
+        return self._eligible().filter(
             Q(pk__in=self._members().values("user_id"))
             | Exists(Completion.objects.filter(here))
             | Exists(Attempt.objects.filter(here))
@@ -71,7 +72,7 @@ class Cohort:
         """Keep the rows whose `learner` belongs here."""
         if self.learner_ids is not None:
             return rows.filter(learner_id__in=self.learner_ids)
-        return rows.filter(learner_id__in=self._eligible.values("pk"))
+        return rows.filter(learner_id__in=self._eligible().values("pk"))
 
     def completions(self) -> QuerySet[Completion]:
         return self.own(Completion.objects.counted(self.course))
@@ -87,8 +88,6 @@ class Cohort:
         return self._at([each for each in self.lessons if each.labs], LabAttempt.objects.all())
 
     def _at(self, lessons: list[LiveLesson], rows: Rows) -> Rows:
-        if not lessons:
-            return rows.none()
         # The "+ 0" does what it does in `Completion.objects.counted`.
         in_one_run = rows.alias(lesson_number=F("lesson_id") + 0)
         return self.own(in_one_run.filter(lesson_number__in=[lesson.id for lesson in lessons]))
@@ -96,11 +95,8 @@ class Cohort:
     def _members(self) -> QuerySet[Role]:
         return Role.objects.filter(course=self.course, kind=Role.Kind.LEARNER)
 
-    @cached_property
     def _eligible(self) -> QuerySet[User]:
-        roles = self.course.roles.exclude(kind=Role.Kind.LEARNER)
-        staff = list(roles.values_list("user_id", flat=True))
-        people = User.objects.filter(is_superuser=False).exclude(pk__in=staff)
+        people = User.objects.filter(is_superuser=False).exclude(pk__in=self.staff_ids)
         if self.class_ids is not None:
             members = self._members().filter(course_class_id__in=self.class_ids)
             people = people.filter(pk__in=members.values("user_id"))

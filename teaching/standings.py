@@ -1,15 +1,12 @@
 """Where each learner stands: the one source of the report, the grid and the CSV."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from django.core.exceptions import EmptyResultSet
-from django.db import connection
 from django.db.models import (
     Aggregate,
     Count,
@@ -30,6 +27,7 @@ from django.db.models.functions import Cast, Coalesce, NullIf
 from quizzes.grading import percent
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
+from teaching.rows import as_time, raw_rows
 
 FAILED_ATTEMPTS = 2
 # As in `Attempt.score`, an attempt whose questions are all void has full marks.
@@ -96,7 +94,7 @@ def list_learners(cohort: Cohort) -> QuerySet[Any, tuple[Any, ...]]:
 
 
 def blank_standings(cohort: Cohort) -> list[Standing]:
-    return [Standing(*row) for row in _rows(list_learners(cohort))]
+    return [Standing(*row) for row in raw_rows(list_learners, cohort)]
 
 
 def read_standings(cohort: Cohort) -> list[Standing]:
@@ -108,41 +106,56 @@ def fill_in(cohort: Cohort, standings: list[Standing]) -> list[Standing]:
     known = {standing.id: standing for standing in standings}
     by_id = defaultdict(lambda: Standing(0, "", "", False, None, None), known)
 
-    completions = cohort.completions().values_list("learner_id")
-    for id_, lessons, last in _rows(completions.annotate(Joined("lesson"), Max("completed_at"))):
+    for id_, lessons, last in raw_rows(_completions, cohort):
         standing = by_id[id_]
-        standing.done, standing.last_active = _ids(lessons), _moment(last)
-
-    passes = _same_quiz().filter(passed=True)
-    failing = Min("lesson_id", filter=Q(number=FAILED_ATTEMPTS, passed=False) & ~Q(Exists(passes)))
-    attempts = cohort.attempts().values_list("learner_id")
-    attempts = attempts.annotate(**_means(), failing=failing, last=Max("submitted_at"))
-    for id_, taken, first, gain, lesson_id, last in _rows(attempts):
+        standing.done, standing.last_active = _ids(lessons), as_time(last)
+    for id_, taken, first, gain, failing, last in raw_rows(_scores, cohort):
         standing = by_id[id_]
         standing.mean_first, standing.mean_best = _first_and_best(taken, first, gain)
-        standing.failing = lesson_id
-        standing.seen(_moment(last))
-
-    under_way = Attempt.objects.open().filter(lesson_id__in=[quiz.id for quiz in cohort.quizzes])
-    labs = cohort.lab_attempts().values_list("learner_id").annotate(Max("created_at"))
-    for id_, last in [*under_way.values_list("learner_id", "started_at"), *_rows(labs)]:
-        by_id[id_].seen(_moment(last))
+        standing.failing = failing
+        standing.seen(as_time(last))
+    for id_, last in raw_rows(_last_starts, cohort) + raw_rows(_last_labs, cohort):
+        by_id[id_].seen(as_time(last))
     return standings
+
+
+def _completions(cohort: Cohort) -> QuerySet[Any, Any]:
+    completions = cohort.completions().values_list("learner_id")
+    return completions.annotate(Joined("lesson"), Max("completed_at"))
+
+
+def _scores(cohort: Cohort) -> QuerySet[Any, Any]:
+    never_passed = ~Q(Exists(_same_quiz().filter(passed=True)))
+    failing = Min("lesson_id", filter=Q(number=FAILED_ATTEMPTS, passed=False) & never_passed)
+    attempts = cohort.attempts().values_list("learner_id")
+    return attempts.annotate(**_means(), failing=failing, last=Max("submitted_at"))
+
+
+def _last_starts(cohort: Cohort) -> QuerySet[Any, Any]:
+    # Open attempts are few and have an index of their own, so it is quickest to take everyone's.
+    under_way = Attempt.objects.open().filter(lesson_id__in=[quiz.id for quiz in cohort.quizzes])
+    return under_way.values_list("learner_id", "started_at")
+
+
+def _last_labs(cohort: Cohort) -> QuerySet[Any, Any]:
+    return cohort.lab_attempts().values_list("learner_id").annotate(Max("created_at"))
 
 
 def quiz_results(cohort: Cohort) -> dict[int, dict[int, QuizResult]]:
     """By learner, then lesson."""
     results: dict[int, dict[int, QuizResult]] = defaultdict(dict)
-    rows = cohort.attempts().values_list("learner_id", "lesson_id", SCORE, "passed")
-    for learner_id, lesson_id, score, passed in _rows(
-        rows.order_by("learner", "lesson_id", "number")
-    ):
+    for learner_id, lesson_id, score, passed in raw_rows(_each_attempt, cohort):
         own = results[learner_id]
         if earlier := own.get(lesson_id):
             own[lesson_id] = earlier[0], max(earlier[1], score), earlier[2] or passed
         else:
             own[lesson_id] = score, score, passed
     return results
+
+
+def _each_attempt(cohort: Cohort) -> QuerySet[Any, Any]:
+    attempts = cohort.attempts().order_by("learner", "lesson_id", "number")
+    return attempts.values_list("learner_id", "lesson_id", SCORE, "passed")
 
 
 def quiz_summaries(cohort: Cohort, **filters: int) -> dict[int, QuizSummary]:
@@ -181,22 +194,6 @@ def _first_and_best(
     return (first / taken, (first + (gain or 0)) / taken) if taken else (None, None)
 
 
-def _rows(queryset: QuerySet[Any, Any]) -> Iterable[tuple[Any, ...]]:
-    """As the database gives them: Django's conversions would cost more than the query."""
-    try:
-        sql, params = queryset.query.sql_with_params()
-    except EmptyResultSet:
-        return []
-    with connection.cursor() as cursor:
-        cursor.execute(sql, params)
-        return cursor.fetchall()
-
-
 @lru_cache(maxsize=1024)
 def _ids(joined: str) -> frozenset[int]:
     return frozenset(map(int, joined.split(",")))
-
-
-def _moment(value: datetime | str) -> datetime:
-    """SQLite gives an aggregate of times as text, in UTC."""
-    return datetime.fromisoformat(f"{value}Z") if isinstance(value, str) else value
