@@ -88,9 +88,16 @@ function settle(run, form, update) {
     form.replaceWith(template.content);
   }
   schedule(next);
+  revealQuestion(run);
   if (!run.previousElementSibling) announce(block, run);
   saveRuns(block);
   return update.reply;
+}
+
+// Scroll to a form that the server sent, unless the learner has gone on reading.
+function revealQuestion(run) {
+  const { top, bottom } = run.getBoundingClientRect();
+  if (run.open && top < innerHeight && bottom > innerHeight) run.querySelector("[data-next=input]")?.scrollIntoView({ block: "nearest" });
 }
 
 function announce(block, run) {
@@ -147,8 +154,10 @@ function saveFields(block) {
   write(block, "fields", { link: linkOf(block), raw: isRaw(block), values, typed: memory(block).typed });
 }
 
+// Runs are stored as [time, HTML], newest first, along with those that other tabs have added.
 function saveRuns(block) {
-  const runs = [...block.querySelectorAll(".pg-run")].map((run) => run.outerHTML.replace(/<iframe .*?<\/iframe>/, ""));
+  const shown = [...block.querySelectorAll(".pg-run")].map((run) => [run.dataset.time, run.outerHTML.replace(/<iframe .*?<\/iframe>/, "")]);
+  const runs = [...new Map([...(read(block, "runs") ?? []), ...shown])].sort(([a], [b]) => b - a).slice(0, MAX_RUNS);
   if (write(block, "runs", runs)) return;
   // Make room at the cost of other playgrounds' history, then of this one's oldest runs.
   try {
@@ -160,7 +169,7 @@ function saveRuns(block) {
 async function restore(block) {
   const state = memory(block);
   if (!block.dataset.history) return;
-  block.querySelector(".pg-runs").innerHTML = read(block, "runs")?.join("") ?? "";
+  block.querySelector(".pg-runs").innerHTML = (read(block, "runs") ?? []).map(([, html]) => html).join("");
   for (const form of block.querySelectorAll(".pg-running")) stop(form);
   const isNewVisit = performance.getEntriesByType("navigation")[0].type === "navigate";
   foldRuns(block, isNewVisit ? 0 : 1);
@@ -234,7 +243,7 @@ const actions = {
     closeApps(block);
     block.querySelector(".pg-runs").replaceChildren();
     block.querySelector(".pg-actions .primary").focus();
-    saveRuns(block);
+    write(block, "runs", []);
   },
   expand(block, button) {
     const open = button.textContent.startsWith("Open");
@@ -279,15 +288,16 @@ addEventListener("htmx:afterSwap", ({ detail: { target } }) => {
   const block = blockOf(target);
   if (!block) return;
   if (target.matches(".pg-fields")) fieldsReplaced(block);
-  const run = target.matches(".pg-runs") && target.querySelector(".pg-run:not([data-seen])");
+  const run = target.matches(".pg-runs") && target.querySelector(".pg-run:not([data-time])");
   if (!run) return;
-  run.dataset.seen = "";
+  run.dataset.time = Date.now();
   block.querySelector(".pg-error").replaceChildren();
   block.querySelector(".pg-live").textContent = "";
   foldRuns(block, 1);
   schedule(run.querySelector(".pg-next form"));
   if (run.querySelector(".pg-app")) openApp(run);
   run.querySelector("summary").scrollIntoView({ block: "nearest" });
+  revealQuestion(run);
   announce(block, run);
   saveRuns(block);
 });

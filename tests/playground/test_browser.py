@@ -48,6 +48,18 @@ def test_history_and_typed_arguments_survive_until_cleared(page):
     expect(page.locator(".pg-run")).to_have_count(0)
 
 
+def test_two_tabs_keep_each_other_s_runs(page):
+    other = page.context.new_page()
+    for tab, scenario in [(page, "fallback"), (other, "tool-error")]:
+        tab.goto(f"/playground/?scenario={scenario}")
+    send(page)
+    send(other)
+
+    page.reload()
+
+    expect(page.locator(".pg-verdict > b")).to_have_text(["Tool error", "Fell back to core"])
+
+
 def test_task_is_polled_answered_and_finished_by_keyboard(page):
     page.goto("/playground/?scenario=task-input")
     page.get_by_label("Arguments").fill('{"confirm": true, "seconds": 0}')
