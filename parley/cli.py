@@ -25,10 +25,8 @@ usage: parley COMMAND [options]
 
 `parley COMMAND --help` describes a command. `parley help --commands` lists Django's too.\
 """
-NEED_DATABASE = {
-    *("import", "export", "adduser", "report", "demo", "backup"),
-    *("runserver", "changepassword", "createsuperuser"),
-}
+NAME_A_COURSE = {"export", "adduser", "report", "demo"}
+NEED_DATABASE = {*NAME_A_COURSE, "import", "backup", "changepassword", "createsuperuser"}
 
 
 def main() -> None:
@@ -61,9 +59,7 @@ def run(arguments: list[str]) -> None:
     try:
         django.setup()
         if arguments[0] in NEED_DATABASE and not {"-h", "--help"} & set(arguments):
-            from parley.database import migrate
-
-            migrate()
+            prepare(*arguments)
         execute_from_command_line()
     except (SettingError, CommandError) as error:
         sys.exit(str(error))
@@ -73,3 +69,18 @@ def run(arguments: list[str]) -> None:
         where = "DATABASE_URL" if os.environ.get("DATABASE_URL") else "PARLEY_DATA"
         cause = " ".join(str(error).split())
         sys.exit(f"Cannot use the {connection.display_name} database in {where}: {cause}")
+
+
+def prepare(command: str, *arguments: str) -> None:
+    """Migrate, and let `parley demo mcp` find a bundled course before the site's first start."""
+    from django.conf import settings
+
+    from courses.models import Course
+    from parley.database import migrate
+
+    migrate()
+    named = {folder.name for folder in settings.CONTENT_DIR.glob("*/")} & set(arguments)
+    if command in NAME_A_COURSE and named and not Course.objects.filter(slug__in=named).exists():
+        from parley.startup import prepare_site
+
+        prepare_site()

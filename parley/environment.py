@@ -75,6 +75,7 @@ def networks(name: str, default: str) -> list[IPv4Network | IPv6Network]:
 
 def database(folder: Path) -> dict[str, Any]:
     url = text("DATABASE_URL")
+    config: dict[str, Any]
     if not url:
         config = {"ENGINE": SQLITE, "NAME": str(folder / "parley.sqlite3")}
     elif url.startswith(("postgres:///", "postgresql:///", "sqlite:///")) or _has_host(
@@ -97,7 +98,7 @@ def database(folder: Path) -> dict[str, Any]:
         "CONN_MAX_AGE": None,
         "CONN_HEALTH_CHECKS": True,
         **config,
-        "OPTIONS": options | dict(config.get("OPTIONS", {})),
+        "OPTIONS": options | config.get("OPTIONS", {}),
     }
 
 

@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from copy import deepcopy
 from typing import Any
 
 from django.conf import settings
@@ -19,7 +20,7 @@ from granian.log import LogLevels
 from granian.server.mp import MPServer, WorkerProcess
 
 CAN_FORK = sys.platform == "linux"  # on macOS a fork is not safe
-POOL = {"min_size": 1, "max_size": 16, "timeout": 10, "reconnect_timeout": 3}
+POOL = {"min_size": 1, "max_size": 16, "timeout": 5, "reconnect_timeout": 3}
 
 
 def claim(host: str, port: int) -> tuple[str, int]:
@@ -93,7 +94,7 @@ def serve(address: str, port: int, workers: int) -> None:
             respawn_failed_workers=True,
             workers_kill_timeout=2,
             log_level=LogLevels.error,
-            log_dictconfig=settings.LOGGING | {"loggers": dict(settings.LOGGING["loggers"])},
+            log_dictconfig=deepcopy(settings.LOGGING),
         )
         try:
             server.serve(target_loader=_start_worker, wrap_loader=False)

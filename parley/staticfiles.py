@@ -1,6 +1,7 @@
 """Static files: hashed and compressed once `parley serve` has collected them."""
 
 import hashlib
+from functools import cache
 
 from django.conf import settings
 from django.contrib.staticfiles.finders import get_finders
@@ -17,6 +18,10 @@ class Storage(CompressedManifestStaticFilesStorage):
     def stored_name(self, name: str) -> str:
         """Return the hashed name or, before anything is collected, the file's own."""
         return str(super().stored_name(name)) if self.hashed_files else name
+
+    @cache  # noqa: B019 (there is one storage, and pages ask it for the same few names)
+    def url(self, name: str, force: bool = False) -> str:
+        return str(super().url(name, force))
 
 
 def collect_static() -> None:

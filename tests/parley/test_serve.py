@@ -90,8 +90,11 @@ def test_runserver_brings_the_sandbox_and_static_files(new_site):
 
 
 def test_a_command_works_on_an_empty_data_folder(tmp_path):
-    site = Site(tmp_path / "data")
-    assert "Made the account" in site.run("adduser", "a@example.com", input=PASSWORD).stdout
+    (tmp_path / "content/mcp").mkdir(parents=True)
+    (tmp_path / "content/mcp/one.md").write_text("# One\n\nText.\n")
+    site = Site(tmp_path / "data", PARLEY_CONTENT=str(tmp_path / "content"))
+    made = site.run("adduser", "a@example.com", "--author", "mcp", input=PASSWORD)
+    assert "Made the account" in made.stdout
     assert not list(site.data.glob("before-upgrade-*"))
 
 

@@ -10,6 +10,7 @@ from parley.supervisor import supervised_sandbox
 
 class Command(runserver.Command):
     help = "Run Django's development server, with the sandbox and the bundled courses."
+    addr: str
 
     def run(self, **options: Any) -> None:
         if os.environ.get(DJANGO_AUTORELOAD_ENV):
