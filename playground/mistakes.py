@@ -32,6 +32,7 @@ class Mistake(TextChoices):
     SETTINGS = "settings", "Extension declared without its required settings"
     NOT_OFFERED = "not-offered", "Extension that the server lacks"
     TOKEN = "token", "Token missing or refused"
+    POLICY = "policy", "User whom the identity provider refuses"
     SCOPE = "scope", "Token with too little scope"
 
 
@@ -83,6 +84,23 @@ _BY_CODE = {
         (VERSION_KEY, "mcp-protocol-version", "supported"),
     ),
 }
+# By a word of the refusal's `error_description`.
+_TOKEN_CAUSES = {
+    "audience": Explanation(
+        Mistake.TOKEN,
+        "Each party accepts only a token whose `aud` claim names that party, whoever signed it.",
+        ("aud",),
+    ),
+    "has expired": Explanation(
+        Mistake.TOKEN, "The token's `exp` claim is in the past. Get a new token.", ("exp",)
+    ),
+    "policy": Explanation(
+        Mistake.POLICY,
+        "The request is sound. The identity provider decides who may use this server, and the "
+        "client cannot overrule it.",
+        ("sub",),
+    ),
+}
 
 
 def explain(exchange: Exchange) -> Explanation | None:
@@ -103,14 +121,18 @@ def explain(exchange: Exchange) -> Explanation | None:
     return (particular(exchange) if particular else None) or _BY_CODE.get(code)
 
 
-def _token(exchange: Exchange) -> Explanation:
+def _token(exchange: Exchange) -> Explanation | None:
     if exchange.status == 403:
-        text = "403 means that the token is valid but too weak. Ask for the scope that is named."
-        return Explanation(Mistake.SCOPE, text)
-    text = "Each party accepts only an unexpired token whose `aud` claim names that party."
+        text = (
+            "403 means that the token is valid but too weak. Ask for the scope that is named, "
+            "along with those that you had. The issuer's policy may still withhold it."
+        )
+        return Explanation(Mistake.SCOPE, text, ("scope",))
     if exchange.status == 401 and not header(exchange.sent.headers, "Authorization"):
         text = "Follow `resource_metadata` to the authorization server, and get a token there."
-    return Explanation(Mistake.TOKEN, text)
+        return Explanation(Mistake.TOKEN, text)
+    why = dig_text(exchange.response, "error_description")
+    return next((cause for word, cause in _TOKEN_CAUSES.items() if word in why), None)
 
 
 def _transport(exchange: Exchange) -> Explanation | None:

@@ -72,7 +72,7 @@ def _active(exchange: Exchange, extension: str) -> Verdict | None:
     if extension == TASKS and exchange.method in _TASK_METHODS:
         return Verdict(Outcome.ACTIVE, f"{both} the server took `{exchange.method}`.", (TASKS,))
     if extension == APPS and (uri := dig_text(exchange.result, "_meta", "ui", "resourceUri")):
-        sentence = f"{both} the result points to an app, `{uri}`."
+        sentence = f"{both} the host can show the result in the tool's app, `{uri}`."
         return Verdict(Outcome.ACTIVE, sentence, (APPS, "resourceUri"))
     if extension == LOCALE and language in children(dig(exchange.advertised, LOCALE, "languages")):
         sentence = f"{both} the server answered in the client's language, `{language}`."
@@ -105,9 +105,7 @@ def _plain(exchange: Exchange) -> Verdict:
     if exchange.events:
         return Verdict(Outcome.CORE, f"{answered}, after notifications on the same stream.")
     if not isinstance(ttl := result.get("ttlMs"), int):
-        # A raw request comes with no discovery, so what the server has is unknown.
-        rest = "" if exchange.advertised is None else ", and no extension was involved"
-        return Verdict(Outcome.CORE, f"{answered}{rest}.")
+        return Verdict(Outcome.CORE, f"{answered}.")
     who = "any cache" if result.get("cacheScope") == "public" else "this caller alone"
     life = f"{who} may reuse for {ttl / 1000:,g} seconds" if ttl else "is stale at once"
     return Verdict(Outcome.CORE, f"{answered} that {life}.", ("ttlMs", "cacheScope"))

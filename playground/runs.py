@@ -48,7 +48,13 @@ class Run(Client):
         exchange.marks = self.verdict.marks + (self.explanation.marks if self.explanation else ())
         for earlier in self.exchanges:
             if not earlier.verdict and earlier.succeeded:
-                shared = ("digest", "size", *exchange.declared, *(self.advertised or ()))
+                shared = (
+                    "digest",
+                    "size",
+                    "resourceUri",
+                    *exchange.declared,
+                    *(self.advertised or ()),
+                )
                 earlier.marks = tuple(mark for mark in exchange.marks if mark in shared)
 
     def wait(self, move: Next, **held: Any) -> None:

@@ -53,11 +53,14 @@ def _failure(exchange: Exchange) -> Verdict:
             sentence = f"The {who} refused with HTTP {exchange.status}, `{error}`: {_quoted(why)}"
         else:
             sentence = f"The {who} refused with HTTP {exchange.status}, and wants a valid token."
-        marks = ("www-authenticate", "error", "aud", "exp", "scope")
-        return Verdict(Outcome.UNAUTHORIZED, sentence, marks)
+        return Verdict(Outcome.UNAUTHORIZED, sentence, ("www-authenticate", "error"))
     if exchange.error_code is None:
         sentence = f"The server answered HTTP {exchange.status}, with no JSON-RPC message in it."
         return Verdict(Outcome.HTTP_ERROR, sentence)
+    if exchange.error_code == exchange.status:
+        # The sandbox's guards refuse at the HTTP level, and repeat the status as the code.
+        why = _quoted(dig_text(error, "message"))
+        return Verdict(Outcome.HTTP_ERROR, f"The server answered HTTP {exchange.status}: {why}")
     sentence = f"The server answered HTTP {exchange.status} with {_error(error)}"
     return refusal_verdict(exchange) or Verdict(Outcome.PROTOCOL_ERROR, sentence, ("code",))
 

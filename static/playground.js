@@ -43,8 +43,6 @@ async function* lines(response) {
 async function resume(form, extra = {}) {
   const run = form.closest(".pg-run");
   const body = new URLSearchParams([...new FormData(form), ...Object.entries(extra)]);
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
-  if (token) body.set("csrfmiddlewaretoken", token);
   const turn = new AbortController();
   if (form.dataset.next !== "app") turns.get(form)?.abort();
   turns.set(form, turn);
@@ -219,8 +217,16 @@ function fieldsReplaced(block) {
 function switchArguments(block, select) {
   const { typed } = memory(block);
   const field = block.querySelector("[name=arguments]");
-  typed[select.dataset.was ?? select.querySelector("[selected]").value] = field.value;
-  field.value = typed[select.value] ?? (select.value ? (select.selectedOptions[0].dataset.arguments ?? "") : field.value);
+  const was = select.dataset.was ?? select.querySelector("[selected]").value;
+  typed[was] = field.value;
+  if (select.value) {
+    field.value = typed[select.value] ?? select.selectedOptions[0].dataset.arguments ?? "";
+  } else if (was) {
+    // "Something else" starts as a copy of the last choice.
+    const [method, name = ""] = was.split(" ");
+    block.querySelector("[name=method]").value = method;
+    block.querySelector("[name=name]").value = name;
+  }
   select.dataset.was = select.value;
 }
 

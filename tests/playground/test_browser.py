@@ -32,6 +32,8 @@ def test_history_and_typed_arguments_survive_until_cleared(page):
         send(page)
     request.select_option("tools/call greet")
     expect(arguments).to_have_value('{"name": "Ada"}')
+    request.select_option("")
+    expect(page.get_by_label("Tool, prompt or URI")).to_have_value("greet")
 
     page.reload()
     request.select_option("tools/call add")

@@ -78,6 +78,9 @@ def test_form_offers_what_the_sandbox_has():
         ("{client: [tasks], raw: true}", "identifier", "no prefix"),
         ("{client: [1a/b], call: run_import}", "identifier", "start with a letter"),
         ("scenario: missing-scope", "scope", "403"),
+        ("scenario: expired-token", "token", "`exp`"),
+        ("{scenario: enterprise-auth, fault: wrong-audience}", "token", "`aud`"),
+        ("{scenario: enterprise-auth, user: contractor}", "policy", "cannot overrule"),
         ("headers: {Accept: text/html}", "transport", "`Accept`"),
         ("headers: {Content-Type: null}", "transport", "`Content-Type: application/json`"),
         ("headers: {Origin: 'https://other.example'}", "transport", "`Origin`"),
@@ -148,6 +151,10 @@ def test_listening_hears_the_change_that_the_request_makes(monkeypatch):
     assert methods(run) == ["server/discover", "tools/call", "subscriptions/listen"]
     assert run.exchanges[-1].events[-1]["params"]["uri"] == uri
     assert run.verdict.sentence.endswith("sent 1 notification.")
+
+
+def test_foreign_origin_is_an_http_error():
+    assert play("headers: {Origin: 'https://other.example'}").verdict.kind == "http-error"
 
 
 def test_tampered_skill_file_fails_the_digest_check():
