@@ -92,7 +92,12 @@ def import_course(
         return report
 
     if course.pk is None:
-        files.settings = {"title": _title(folder) or wanted} | files.settings
+        files.settings = {"title": _title(folder, slug) or wanted} | files.settings
+    if access:
+        # The option outranks both sides, and stands for the files where they are silent.
+        stated = folder.state.settings.get("access", access)
+        base.settings = base.settings | {"access": stated}
+        files.settings = files.settings | {"access": stated}
     merge = Merge(base, files, site, prefer)
     result, report.kept, report.clashes = merge.result, merge.kept, merge.clashes
     result.settings = result.settings | ({"access": access} if access else {})
@@ -115,10 +120,10 @@ def import_course(
     return report
 
 
-def _title(folder: Folder) -> str:
+def _title(folder: Folder, slug: str | None) -> str:
     """For a course whose files state none."""
     first = next(iter(folder.state.lessons.values())).source if folder.single else ""
-    return find_title(first) or title_from(folder.name)
+    return title_from(slug) if slug else find_title(first) or title_from(folder.name)
 
 
 def _keep_used_assets(

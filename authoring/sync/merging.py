@@ -78,7 +78,11 @@ class Merge:
     def _settings(self) -> dict[str, Any]:
         if not self.site.settings:
             return self.files.settings
-        base = DEFAULTS | {"access": Course.Access.INVITED} | self.base.settings
+        # Files that state `access` for the first time must not leave an open course open unasked.
+        closed = self.site.settings["access"] == Course.Access.INVITED
+        base = (
+            DEFAULTS | {"access": Course.Access.INVITED if closed else UNKNOWN} | self.base.settings
+        )
         base.setdefault("title", self.files.settings.get("title"))
         return self.site.settings | {
             name: self._pick("course", name, base[name], value, self.site.settings[name])

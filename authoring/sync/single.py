@@ -8,7 +8,7 @@ from authoring.files.folder import Folder
 from authoring.files.layout import banks_of, split_title
 from authoring.files.names import is_markdown, name_of
 from authoring.files.state import CourseState
-from authoring.sync.matching import Candidate, candidates_of
+from authoring.sync.matching import ALIKE, Candidate, candidates_of
 from courses.assets import is_course_path
 
 T = TypeVar("T")
@@ -52,6 +52,8 @@ def identify_single(
 def _may_replace(new: Candidate, old: Candidate, from_bank: bool) -> bool:
     if from_bank and split_title(old.source.partition("<quiz>")[0])[1]:
         return False  # A bank has no prose to put in the place of a lesson's.
+    if from_bank and new.known.slug == "quiz" and new.likeness(old) < ALIKE / 2:
+        return False  # Every lesson's folder has a quiz.json, so that name proves nothing.
     named = new.known.slug == old.known.slug or name_of(new.known.path) == name_of(old.known.path)
     return new.id == old.id if new.id and old.id else named
 

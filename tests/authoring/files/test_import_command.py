@@ -161,6 +161,15 @@ def test_a_bank_becomes_a_lesson_and_never_replaces_prose(tmp_path):
     assert Lesson.objects.count() == 4
 
 
+def test_two_banks_called_quiz_json_are_two_lessons(tmp_path):
+    other = '[{"question": "What do bees make?", "options": ["Honey", "Milk"], "correct": 0}]'
+    for bank in BANK, other, other.replace("Milk", "Tea"), BANK:
+        parley("import", write(tmp_path, {"quiz.json": bank}) / "quiz.json", "--course", "demo")
+
+    assert outline() == [("", ["quiz", "quiz-2"])]
+    assert "Tea" in lesson("quiz-2").published.source
+
+
 NAMES = ["a.md", "README.md", "SUMMARY.md", "course.yml", "mkdocs.yml", "book.toml", "quiz.json"]
 PIECES = ["# A\n", "- [A](a.md)\n", "nav:", "outline:", "lessons: ", "- ", "a.md", "[book]\n", BANK]
 PIECES += ["\n", "  ", "{", "[", "]", ": ", "\0", "*a", "&a ", "title: ", "exclude: ", "!", "1"]

@@ -149,6 +149,17 @@ def test_access_stays_unless_it_is_stated():
     assert load(without(COURSE, "course.yml")).course.access == "signed-in"
 
 
+def test_files_that_newly_close_a_course_close_it_or_clash():
+    closing = {"a.md": INTRO, "course.yml": "access: invited"}
+    load({"a.md": INTRO}, access="public")
+    load({"a.md": INTRO}, "other")
+    Course.objects.update(access="public")
+
+    assert load(closing).course.access == "invited"
+    assert [clash.key for clash in attempt(closing, "other").clashes] == ["course: access"]
+    assert load(closing, "other", access="signed-in").course.access == "signed-in"
+
+
 def test_an_image_stays_while_a_lesson_edited_on_the_site_shows_it():
     load({"a.md": INTRO, "a.png": png()})
     publish(lesson("a"), INTRO + "![A](a.png)")
