@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
-from courses.access import may_read_lesson, refusal
+from courses.access import get_course, may_read_lesson, refusal
 from courses.models import Lesson
 from courses.prepared import prepared
 
@@ -35,6 +35,7 @@ def find_lesson(course_slug: str, lesson_slug: str, *, prose: bool = False) -> L
 def get_lesson(request: HttpRequest, course_slug: str, lesson_slug: str) -> Lesson:
     lesson = find_lesson(course_slug, lesson_slug)
     if lesson is None:
+        get_course(request, course_slug)  # a private course does not tell which lessons it has
         raise Http404
     if not may_read_lesson(request, lesson):
         raise refusal(request)

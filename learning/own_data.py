@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from html import unescape
 from typing import Any
 
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from accounts.models import User
 from courses.models import Lesson, Role
+from markup.document import BLANK
 from quizzes.attempts import close_overdue
 from quizzes.history import hidden_keys
 from quizzes.models import Answer, Attempt, Card
 
 LESSON = ("lesson__course__title", "lesson__title")
+CARD = ("question_id", "question__lesson__title", "due_at", "answered_at", "known", "schedule")
 
 # Each kind of record that points to a user: its name in the file, and the fields that go there.
 PLAIN_RECORDS = {
@@ -69,31 +73,24 @@ def _quiz_data(user: User) -> dict[str, Any]:
             {"answers": answers[row.pop("id")], **_named(row)}
             for row in attempts.order_by("id").values("id", *LESSON, *columns)
         ],
-        "review": [
-            _named(row)
-            for row in cards.values(
-                "question_id",
-                "question__lesson__title",
-                "due_at",
-                "answered_at",
-                "known",
-                "schedule",
-            )
-        ],
+        "review": [_named(row) for row in cards.values(*CARD)],
     }
 
 
 def _answer(answer: Answer) -> dict[str, Any]:
     question = answer.version.content
-    picked = [question.choices[n].text for n in answer.picked] if answer.order else answer.picked
-    # The Markdown of a question with blanks holds its key.
-    prompt = question.prompt if answer.order else question.prompt_html
+    choices = [_plain(choice.html) for choice in question.choices]
     return {
         "question_id": answer.version.question_id,
-        "question": prompt,
-        "answer": picked,
+        "question": _plain(question.prompt_html),
+        "answer": [choices[index] for index in answer.picked] if choices else answer.picked,
         "flagged": answer.flagged,
     }
+
+
+def _plain(html: str) -> str:
+    """From what was shown, since the Markdown holds the blanks' key and the author's comments."""
+    return unescape(strip_tags(html.replace(BLANK, "___"))).strip()
 
 
 def needs_approval(user: User) -> bool:

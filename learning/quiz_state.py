@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.safestring import SafeString
@@ -36,6 +37,17 @@ class QuizState:
     topics: list[dict[str, Any]] = field(default_factory=list)
 
     @property
+    def timed(self) -> bool:
+        """An attempt under way keeps the clock, or the lack of one, that it began with."""
+        attempt = self.history.open
+        return bool(attempt.deadline if attempt else self.history.minutes)
+
+    @property
+    def attempts_left(self) -> str:
+        left = self.history.left
+        return "" if left is None else f"{left or 'No'} attempt{pluralize(left)} left."
+
+    @property
     def seconds_left(self) -> int | None:
         attempt = self.history.open
         if attempt is None or attempt.deadline is None:
@@ -60,15 +72,14 @@ def quiz_state(request: HttpRequest, lesson: Lesson, *, again: bool = False) -> 
     url = reverse("learning:quiz", args=[lesson.course.slug, lesson.slug])
     state = QuizState(history, pass_mark_of(lesson), revision.question_count, url)
     state.size = drawn_count(revision.rules, revision.question_sections)
-    kept = take_kept_answers(request, lesson)
+    kept = take_kept_answers(request, lesson, history.open)
     again = again or (bool(kept) and not history.minutes)
 
     if is_restricted(revision.rules) and not request.user.is_authenticated:
         state.needs_sign_in = True
     elif attempt := history.open:
-        state.ticket = Ticket(
-            lesson.pk, attempt.revision_id, attempt.number, request.user.pk
-        ).sign()
+        ticket = Ticket(lesson.pk, attempt.revision_id, attempt.number, request.user.pk)
+        state.ticket = ticket.sign()
         state.answers, state.in_place = answers_of(attempt), attempt.revision_id == revision.pk
     elif history.attempts and (not again or history.left == 0):
         _show_result(state, lesson, history.attempts[-1])

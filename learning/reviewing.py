@@ -13,6 +13,7 @@ from courses.access import locked_lessons, readable_courses
 from courses.models import Course, Lesson
 from courses.prepared import prepared
 from markup.document import QuizRules
+from quizzes.attempts import close_abandoned
 from quizzes.history import hidden_keys
 from quizzes.models import Answer, Card, QuestionVersion
 from quizzes.readiness import topic_of
@@ -70,11 +71,13 @@ def _shown(request: HttpRequest, rows: list[Any], only: Course | None = None) ->
 
 def open_cards(request: HttpRequest, course: Course | None = None) -> list[CardRow]:
     assert request.user.pk
+    close_abandoned(request.user.pk)
     return _shown(request, _weakest_first(request.user.pk), course)
 
 
 def due_cards(request: HttpRequest) -> list[CardRow]:
     assert request.user.pk
+    close_abandoned(request.user.pk)
     now = timezone.now()
     return _shown(request, _due(request.user.pk, now, now - FRESH))
 

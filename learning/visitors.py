@@ -8,6 +8,7 @@ from django.http import HttpRequest, QueryDict
 from courses.models import Lesson, Revision
 from quizzes.attempts import answers_of
 from quizzes.history import Taker
+from quizzes.models import Attempt
 from quizzes.sheets import Ticket, deal, fill_in
 
 VISITOR, KEPT_ANSWERS, WANTED_TICKS = "visitor", "kept_answers", "wanted_ticks"
@@ -35,16 +36,21 @@ def keep_answers(request: HttpRequest, ticket: Ticket, form: QueryDict) -> None:
     request.session[KEPT_ANSWERS] = {
         "lesson": ticket.lesson_id,
         "learner": request.user.pk or ticket.learner_id,
+        "attempt": attempt and attempt.pk,
         "picks": {str(answer.version_id): answer.picked for answer in fill_in(answers, form)},
     }
 
 
-def take_kept_answers(request: HttpRequest, lesson: Lesson) -> dict[str, Any]:
+def take_kept_answers(
+    request: HttpRequest, lesson: Lesson, under_way: Attempt | None
+) -> dict[str, Any]:
     """Return kept picks by question version, once, to the person whose they are."""
     kept = request.session.get(KEPT_ANSWERS)
     if not kept or (kept["lesson"], kept["learner"]) != (lesson.pk, request.user.pk):
         return {}
-    return request.session.pop(KEPT_ANSWERS)["picks"]
+    del request.session[KEPT_ANSWERS]
+    # Picks from an earlier attempt must not replace what is saved in a later one.
+    return {} if under_way and kept["attempt"] not in (None, under_way.pk) else kept["picks"]
 
 
 def want_tick(request: HttpRequest, lesson: Lesson) -> None:

@@ -1,6 +1,8 @@
 """Starting, saving and closing attempts. Whatever writes to one holds its row's lock."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -30,13 +32,14 @@ class NothingAnswered(Refused):
 CHANGED = "This quiz has changed since you opened it. Nothing was graded and no attempt was used."
 NONE_LEFT = "You have no attempts left, so these answers were not graded."
 TAKEN = "That attempt was already submitted, so these answers were not graded."
+TIME_UP = "Time is up, so that answer was not saved."
 
 
 def history_of(taker: Taker, lesson: Lesson) -> History:
     """Return the attempts at a live lesson, after closing one whose time is up."""
     rules = lesson.live_revision.rules
     history = read_history(taker, lesson.pk, rules)
-    if history.open and _is_late(history.open):
+    if history.open and history.open.is_late:
         close_overdue(taker.attempts.filter(lesson=lesson))
         return read_history(taker, lesson.pk, rules)
     return history
@@ -55,10 +58,6 @@ def _answers(attempt_id: int) -> QuerySet[Answer]:
 
 def answers_of(attempt: Attempt) -> list[Answer]:
     return _answers(attempt.pk)
-
-
-def _is_late(attempt: Attempt) -> bool:
-    return bool(attempt.deadline and attempt.deadline <= timezone.now())
 
 
 @prepared
@@ -97,12 +96,16 @@ def _new_attempt(
     """Return the unsaved attempt that a ticket stands for, if the rules allow one more."""
     if history.left == 0:
         raise Refused(NONE_LEFT)
+    if not lesson.live_revision.question_count:
+        raise Refused(CHANGED)
     if history.open or (is_restricted(history.rules) and not taker.learner_id):
         raise Refused(CHANGED)
     if ticket.revision_id != lesson.published_id:
         older = lesson.revisions.filter(pk=ticket.revision_id).only("quiz").first()
         if older is None or older.rules != history.rules:
             raise Refused(CHANGED)
+    if history.minutes:  # no question has been shown yet
+        ticket = replace(ticket, revision_id=lesson.live_revision.pk)
     attempt = Attempt(
         learner_id=taker.learner_id,
         visitor=taker.visitor,
@@ -133,14 +136,14 @@ def save_answers(
     attempt = _locked(taker, ticket)
     if attempt is None:
         return False
-    if attempt.submitted_at or _is_late(attempt):
-        raise Refused("Time is up, so that answer was not saved." if attempt.deadline else TAKEN)
+    if attempt.submitted_at or attempt.is_late:
+        raise Refused(TIME_UP if attempt.is_late else TAKEN)
     if attempt.revision_id != ticket.revision_id:
         raise Refused(CHANGED)
-    positions = [n for n in form.getlist("questions") if n.isascii() and n.isdigit() and len(n) < 6]
-    answers = (
-        attempt.answers.all() if everything else attempt.answers.filter(position__in=positions)
-    )
+    answers = attempt.answers.all()
+    if not everything:
+        named = form.getlist("questions") + form.getlist("flags")
+        answers = answers.filter(position__in=[n for n in named if re.fullmatch("[0-9]{1,5}", n)])
     for answer in fill_in(answers, form):
         answer.save(update_fields=["picked", "flagged"])
     return True
@@ -162,12 +165,15 @@ def submit_attempt(taker: Taker, lesson: Lesson, ticket: Ticket, form: QueryDict
                 return record_answers(attempt, answers)
         attempt = _locked(taker, ticket)
     if attempt is None or attempt.submitted_at:
-        left = read_history(taker, lesson.pk, lesson.live_revision.rules).left
-        raise Refused(NONE_LEFT if left == 0 else TAKEN)
-    if attempt.revision_id != ticket.revision_id:
+        if read_history(taker, lesson.pk, lesson.live_revision.rules).left == 0:
+            raise Refused(NONE_LEFT)
+        if attempt is None or fill_in(answers_of(attempt), form):
+            raise Refused(TAKEN)
+        return None  # the same answers again, as after a double click or a lost reply
+    if attempt.revision_id != ticket.revision_id or not lesson.live_revision.question_count:
         raise Refused(CHANGED)
     answers = answers_of(attempt)
-    if not _is_late(attempt):
+    if not attempt.is_late:
         _take_form(attempt, answers, form)
     _close(attempt, answers)
 
@@ -210,6 +216,18 @@ def close_overdue(attempts: AttemptQuerySet) -> None:
             still_overdue = Attempt.objects.open().filter(pk=pk, deadline__lte=now)
             for attempt in still_overdue.select_for_update():
                 _close(attempt, answers_of(attempt))
+
+
+@prepared
+def _overdue(learner_id: int, now: datetime) -> QuerySet[Attempt, int]:
+    own = Attempt.objects.open().filter(learner_id=learner_id)
+    return own.filter(deadline__lte=now).values_list("pk", flat=True)
+
+
+def close_abandoned(learner_id: int) -> None:
+    """`close_overdue` for one learner, at the cost of one quick query when there is none."""
+    if overdue := _overdue(learner_id, timezone.now()):
+        close_overdue(Attempt.objects.filter(pk__in=overdue))
 
 
 @transaction.atomic

@@ -47,7 +47,8 @@ def question_html(
     if verdict:
         head += f' <strong class="badge {tone}">{verdict}</strong>'
     if question.blanks:
-        prompt, inputs = "", f'<div class="blanks">{_with_blanks(answer, closed)}</div>'
+        text = _with_blanks(answer, closed)
+        prompt, inputs = "", f'<div class="blanks" id="p-text{position}">{text}</div>'
     else:
         prompt, inputs = question.prompt_html, _choices(answer, closed, show_key)
     end = _explanation(answer) if show_key else "" if closed else _controls(answer, exam)
@@ -86,8 +87,9 @@ def _choices(answer: Answer, closed: bool, show_key: bool) -> str:
 
 def _controls(answer: Answer, exam: bool) -> str:
     html = ""
-    if answer.picked or answer.flagged:  # so that a plain form can take an answer back
-        html += f'<input type="hidden" form="p-quiz" name="questions" value="{answer.position}">'
+    for name, filled in (("questions", answer.picked), ("flags", answer.flagged)):
+        if filled:  # so that a plain form can take it back
+            html += f'<input type="hidden" form="p-quiz" name="{name}" value="{answer.position}">'
     if exam:
         html += (
             f'<label class="flag"><input type="checkbox" form="p-quiz" name="flag{answer.position}"'
@@ -112,13 +114,14 @@ def _with_blanks(answer: Answer, closed: bool) -> str:
     start, *rest = answer.version.content.prompt_html.split(BLANK)
     for index, after in enumerate(rest):
         start += format_html(
-            '<input type="text" form="p-quiz" name="q{}" value="{}" aria-label="Blank {}"'
-            ' maxlength="{}" autocomplete="off" autocapitalize="off" spellcheck="false"{}>',
-            answer.position,
-            answer.picked[index] if index < len(answer.picked) else "",
-            index + 1,
-            MAX_BLANK_LENGTH,
-            " disabled" if closed else "",
+            '<input type="text" form="p-quiz" name="q{position}" value="{value}" maxlength="{most}"'
+            ' aria-label="Blank {number}" aria-describedby="p-text{position}"'
+            ' autocomplete="off" autocapitalize="off" spellcheck="false"{state}>',
+            position=answer.position,
+            value=answer.picked[index] if index < len(answer.picked) else "",
+            most=MAX_BLANK_LENGTH,
+            number=index + 1,
+            state=" disabled" * closed,
         )
         start += after
     return start
@@ -145,6 +148,7 @@ def scores_by_topic(
             marks[topic_of(topics, section, lesson_topic) or section or "Other"].append(
                 answer.right
             )
-    if len(marks) < 2 or (not show_key and min(map(len, marks.values())) < 3):
+    too_small = len(marks) > 1 and min(map(len, marks.values())) < 3
+    if list(marks) == ["Other"] or (too_small and not show_key):
         return []
     return [(topic, sum(right), len(right)) for topic, right in marks.items()]

@@ -114,6 +114,11 @@ def read_history(taker: Taker, lesson_id: int, rules: QuizRules) -> History:
 
 def hidden_keys(learner_ids: list[int], rules: Mapping[int, QuizRules]) -> set[tuple[int, int]]:
     """Of the lessons in `rules`, the (learner, lesson) pairs with attempts but no key to show."""
-    restricted = {id_: rules[id_] for id_ in rules if is_restricted(rules[id_])}
-    histories = read_histories(learner_ids, restricted)
+    histories = restricted_histories(learner_ids, rules)
     return {pair for pair, history in histories.items() if not history.may_see_key}
+
+
+def restricted_histories(
+    learner_ids: list[int], rules: Mapping[int, QuizRules]
+) -> dict[tuple[int, int], History]:
+    return read_histories(learner_ids, {i: rules[i] for i in rules if is_restricted(rules[i])})

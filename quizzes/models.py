@@ -104,6 +104,10 @@ class Attempt(models.Model):
         return f"Attempt {self.number} at {self.lesson}"
 
     @property
+    def is_late(self) -> bool:
+        return bool(self.deadline and self.deadline <= timezone.now())
+
+    @property
     def score(self) -> Fraction:
         """From 0 to 1. With every question voided, nothing was got wrong."""
         return Fraction(self.right, self.total) if self.total else Fraction(1)

@@ -11,8 +11,10 @@ from django.utils import timezone
 from courses.models import Course, Lesson
 from courses.prepared import prepared
 from markup.document import QuizRules
-from quizzes.history import hidden_keys
-from quizzes.review import FRESH, live_cards
+from quizzes.attempts import close_overdue
+from quizzes.history import restricted_histories
+from quizzes.models import Attempt
+from quizzes.review import FRESH, published_cards
 
 # A topic needs this many answered questions, or all that it has, to reach full strength.
 ENOUGH = 10
@@ -28,7 +30,8 @@ class Topic:
     faded: int = 0  # known once, and now due for review
     improvable: int = 0  # a right answer now would raise the strength
 
-    def add(self, answered: int, known: int, faded: int, improvable: int) -> None:
+    def add(self, answered: int, known: int, faded: int, improvable: int, voided: int) -> None:
+        self.questions -= voided
         self.answered += answered
         self.known += known
         self.faded += faded
@@ -92,18 +95,29 @@ def _quizzes(course_id: int) -> QuerySet[Lesson, Any]:
 def _counts(
     course_id: int, learner_ids: list[int], now: datetime, cooled: datetime
 ) -> QuerySet[Any, Any]:
-    known, due = Q(known=True), Q(due_at__lte=now)
+    counts, due = Q(question__voided=False), Q(due_at__lte=now)
+    known = counts & Q(known=True)
     return (
-        live_cards()
+        published_cards()
         .filter(learner_id__in=learner_ids, question__lesson__course_id=course_id)
         .values_list("learner_id", "question__lesson_id", "question__versions__section")
         .annotate(
-            answered=Count("id"),
+            answered=Count("id", filter=counts),
             right=Count("id", filter=known),
             faded=Count("id", filter=known & due),
-            improvable=Count("id", filter=(~known | due) & Q(answered_at__lte=cooled)),
+            improvable=Count("id", filter=counts & (~known | due) & Q(answered_at__lte=cooled)),
+            voided=Count("id", filter=~counts),
         )
     )
+
+
+def _hidden(learner_ids: list[int], rules: dict[int, QuizRules]) -> set[tuple[int, int]]:
+    """Like `hidden_keys`, but grades on the way the exams whose time is up."""
+    histories = restricted_histories(learner_ids, rules)
+    if late := [h.open.pk for h in histories.values() if h.open and h.open.is_late]:
+        close_overdue(Attempt.objects.filter(pk__in=late))
+        histories = restricted_histories(learner_ids, rules)
+    return {pair for pair, history in histories.items() if not history.may_see_key}
 
 
 def readiness_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]:
@@ -126,7 +140,7 @@ def readiness_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]
         )
         for learner_id in learner_ids
     }
-    hidden, now = hidden_keys(learner_ids, rules), timezone.now()
+    hidden, now = _hidden(learner_ids, rules), timezone.now()
     for learner_id, lesson_id, section, *counts in _counts(
         course.pk, learner_ids, now, now - FRESH
     ):

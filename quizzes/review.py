@@ -42,10 +42,11 @@ def record_answers(attempt: Attempt, answers: Iterable[Answer]) -> None:
         card.answered_at = attempt.submitted_at
         if old := earlier.get(card.question_id):
             card.schedule, card.due_at, card.known = old.schedule, old.due_at, old.known
+            card.answered_at = max(card.answered_at, old.answered_at)
         # The last result, with its key, is on the page just before a quiz is repeated.
         if not (old and answer.right):
             card.known = answer.right
-            _schedule(card, answer.right, attempt.submitted_at)
+            _schedule(card, answer.right, card.answered_at)
         cards.append(card)
     Card.objects.bulk_create(
         cards,
@@ -67,9 +68,12 @@ def record_review(card: Card, right: bool) -> None:
 
 
 def live_cards() -> QuerySet[Card]:
-    """The cards whose questions count and are in a live lesson, each joined to that version."""
+    return published_cards().filter(question__voided=False)
+
+
+def published_cards() -> QuerySet[Card]:
+    """The cards whose questions are in a live lesson, each joined to that version."""
     return Card.objects.filter(
-        question__voided=False,
         question__lesson__in=Lesson.objects.live(),
         question__versions__revision_id=F("question__lesson__published_id"),
     )
@@ -78,3 +82,8 @@ def live_cards() -> QuerySet[Card]:
 def is_due(now: datetime, cooled: datetime) -> Q:
     """`cooled` is `FRESH` before `now`."""
     return Q(due_at__lte=now) & (Q(known=False) | Q(answered_at__lte=cooled))
+
+
+def returns_at(card: Card) -> datetime:
+    """When `is_due` becomes true."""
+    return max(card.due_at, card.answered_at + FRESH) if card.known else card.due_at

@@ -98,17 +98,18 @@ def deal(ticket: Ticket, rules: QuizRules) -> list[Answer]:
 def fill_in(answers: Iterable[Answer], form: QueryDict) -> list[Answer]:
     """Copy a form's picks and flags into `answers`, and return the ones that changed.
 
-    A question left empty keeps its answer, which another device may have saved, unless the
-    form names it in `questions`.
+    What is left empty keeps its value, which another device may have saved, unless the form
+    names that question in `questions`, for its answer, or in `flags`.
     """
-    named, changed = set(form.getlist("questions")), []
+    questions, flags = set(form.getlist("questions")), set(form.getlist("flags"))
+    changed = []
     for answer in answers:
-        before = answer.picked, answer.flagged
-        picked, flagged = _picks(answer, form), f"flag{answer.position}" in form
-        if str(answer.position) in named:
-            answer.picked, answer.flagged = picked, flagged
-        else:
-            answer.picked, answer.flagged = picked or answer.picked, flagged or answer.flagged
+        before, position = (answer.picked, answer.flagged), str(answer.position)
+        picked, flagged = _picks(answer, form), f"flag{position}" in form
+        if picked or position in questions:
+            answer.picked = picked
+        if flagged or position in flags:
+            answer.flagged = flagged
         if (answer.picked, answer.flagged) != before:
             changed.append(answer)
     return changed

@@ -2,42 +2,60 @@
 
 const $ = (selector) => document.querySelector(selector);
 const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const quiz = () => $("#p-quiz[data-save]");
 const isAnswered = (question) =>
   $$("[name^=q]:not([type=hidden])", question).some((input) => (input.type === "text" ? input.value.trim() : input.checked));
 
 // Saving. One request at a time, so that an older answer never lands on a newer one.
 
-const unsaved = new Set();
+const unsaved = new Map(); // an input's name, and the event that changed it last
 let saving = Promise.resolve();
+let offline = false;
 let timer;
 
+// The server takes a missing value to mean "emptied" only for what the form names like this.
+const naming = (name) => [name.startsWith("flag") ? "flags" : "questions", name.match(/\d+/)[0]];
+addEventListener("formdata", ({ target, formData }) => {
+  if (target === quiz()) for (const name of unsaved.keys()) formData.append(...naming(name));
+});
+
 function say(text, failed = false) {
-  for (const line of $$("[data-saving]")) {
-    line.textContent = text;
+  const lines = $$("[data-saving]");
+  for (const line of lines) {
+    line.ariaLive = failed && line === lines[0] ? "assertive" : "off";
     line.classList.toggle("bad", failed);
+    if (line.textContent !== text) line.textContent = text;
   }
 }
 
 async function send() {
   const form = quiz();
   if (!form || !unsaved.size) return;
-  const positions = [...unsaved];
-  const body = new URLSearchParams(new FormData(form));
-  body.delete("questions");
-  for (const position of positions) body.append("questions", position);
-  body.set("csrfmiddlewaretoken", document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "");
-  unsaved.clear();
+  // Only what changed here, since another device may have saved the rest.
+  const sent = new Map(unsaved);
+  const wanted = [...sent.keys(), "ticket", "csrfmiddlewaretoken"];
+  const fields = [...new FormData(form)].filter(([name]) => wanted.includes(name));
+  const body = new URLSearchParams([...fields, ...[...sent.keys()].map(naming)]);
   const request = { method: "POST", body, keepalive: true, signal: AbortSignal.timeout(15000) };
   const response = await fetch(form.dataset.save, request).catch(() => null);
-  if (response?.ok) {
-    const open = $$(".question").filter((question) => !isAnswered(question)).length;
-    return say(`Saved.${open ? ` ${open} unanswered.` : ""}`);
+  const refused = [400, 401, 409].includes(response?.status);
+  offline = !refused && response?.status !== 204;
+  if (refused) return showRefusal(response);
+  if (offline) {
+    timer = setTimeout(save, 2000);
+    return say("Not saved yet: no connection. Trying again.", true);
   }
-  for (const position of positions) unsaved.add(position);
-  if ([400, 401, 409].includes(response?.status)) return say(await response.text(), true);
-  say("Not saved yet: no connection. Trying again.", true);
-  timer = setTimeout(save, 2000);
+  for (const [name, change] of sent) if (unsaved.get(name) === change) unsaved.delete(name);
+  const open = $$(".question").filter((question) => !isAnswered(question)).length;
+  if (!unsaved.size) say(`Saved.${open ? ` ${open} unanswered.` : ""}`);
+}
+
+async function showRefusal(response) {
+  say(await response.text().catch(() => "Not saved."), true);
+  if (response.status !== 401) return;
+  const href = `/accounts/login/?next=${encodeURIComponent(location.pathname)}`;
+  for (const line of $$("[data-saving]")) line.append(" ", element("a", { href, textContent: "Carry on" }));
 }
 
 function save() {
@@ -45,16 +63,17 @@ function save() {
   return (saving = saving.then(send));
 }
 
-addEventListener("input", ({ target }) => {
-  const question = target.closest(".question");
-  if (!question || !quiz()) return;
-  unsaved.add(question.dataset.position);
+addEventListener("input", (event) => {
+  const question = event.target.closest(".question");
+  if (!question || !event.target.name || !quiz()) return;
+  unsaved.set(event.target.name, event);
   markOnMap(question);
+  if (!offline) say("Saving…");
   clearTimeout(timer);
-  timer = setTimeout(save, target.type === "text" ? 400 : 0);
+  timer = setTimeout(save, event.target.type === "text" ? 400 : 0);
 });
-addEventListener("online", save);
-addEventListener("pagehide", save);
+for (const name of ["online", "pagehide"]) addEventListener(name, save);
+addEventListener("beforeunload", (event) => offline && unsaved.size && event.preventDefault());
 
 // A visitor's first save makes their session, so the next request waits for it.
 addEventListener("htmx:confirm", async (event) => {
@@ -77,6 +96,7 @@ addEventListener("keydown", (event) => {
 addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.requestConfig.elt.id !== "p-quiz" || !detail.successful) return;
   unsaved.clear();
+  offline = false;
   const next = $("#p-quiz-status").textContent.trim() ? $("#p-quiz-status") : $(".question input");
   next?.focus({ preventScroll: true });
   next?.scrollIntoView({ block: "center" });
@@ -97,23 +117,46 @@ function countDown(clock) {
   const ticking = setInterval(tick, 250);
   function tick() {
     const seconds = Math.max(0, Math.ceil((end - Date.now()) / 1000));
-    clock.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")} left`;
+    const text = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")} left`;
+    if (text === clock.textContent) return;
+    clock.textContent = text;
     clock.classList.toggle("bad", seconds <= 60);
-    if (seconds === 300 || seconds === 60) $("#p-clock-warning").textContent = clock.textContent;
+    if (seconds === 300 || seconds === 60) $("#p-clock-warning").textContent = text;
     if (seconds > 0) return;
     clearInterval(ticking);
-    location.hash = "p-quiz-status";
-    location.reload();
+    navigator.onLine ? showResult() : addEventListener("online", showResult);
   }
   tick();
-  $(".map").addEventListener("click", ({ target }) => target.closest("a") && ($(".clock details").open = false));
-  $("#p-quiz [name=save]").remove();
 }
 
-if ($("[role=timer]")) countDown($("[role=timer]"));
+async function showResult() {
+  await save(); // in time after all, if an instructor has added some
+  unsaved.clear();
+  // A reload would keep the scroll position, and a new fragment alone loads nothing.
+  location.replace(`?ended=${Date.now()}#p-quiz-status`);
+}
+
+// An exam is sent as a plain form, so without a connection the page and its answers would be gone.
+async function holdWhileOffline(event) {
+  if (!offline && navigator.onLine) return;
+  event.preventDefault();
+  await save();
+  if (!offline && navigator.onLine) return quiz().submit();
+  $("#p-quiz .notice")?.remove();
+  const textContent = "Not submitted: no connection. Your answers are still here. Try again.";
+  quiz().append(element("p", { className: "notice error", role: "alert", textContent }));
+}
+
+const clock = $("[role=timer]");
+if (clock) {
+  countDown(clock);
+  $(".map").addEventListener("click", ({ target }) => target.closest("a") && ($(".clock details").open = false));
+  $("#p-quiz [name=save]")?.remove();
+  quiz()?.addEventListener("submit", holdWhileOffline);
+}
 if ($("#p-quiz[data-unsaved]")) {
-  for (const question of $$(".question").filter(isAnswered)) unsaved.add(question.dataset.position);
-  if ($("[role=timer]")) save();
+  for (const question of $$(".question").filter(isAnswered)) unsaved.set(`q${question.dataset.position}`, null);
+  if (clock) save();
 }
 
 // Wayfinding

@@ -8,22 +8,20 @@ addEventListener("click", (event) => {
   }
 }, true);
 
-// Signing in again in another tab changes the CSRF token under this page.
-const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
-addEventListener("submit", ({ target }) => {
-  const field = target.elements.csrfmiddlewaretoken;
-  if (field && csrfToken()) field.value = csrfToken();
-}, true);
-addEventListener("htmx:configRequest", ({ detail }) => {
-  if (detail.verb !== "get" && csrfToken()) detail.parameters.csrfmiddlewaretoken = csrfToken();
+// Signing in again in another tab changes the CSRF token under this page. "formdata" covers
+// plain forms, htmx and every `new FormData(form)` of the other scripts.
+addEventListener("formdata", ({ formData }) => {
+  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+  if (token && formData.has("csrfmiddlewaretoken")) formData.set("csrfmiddlewaretoken", token);
 });
 
 // A failed request says so beside its control, in the words of the nearest `data-failed`.
 function showFailure({ detail: { elt, xhr } }) {
-  const cause = xhr.status ? `The server answered with error ${xhr.status}.` : "The server could not be reached.";
+  const causes = { 0: "The server could not be reached. Try again.", 404: "This has been moved or closed. Reload the page." };
+  const cause = causes[xhr.status] ?? `The server answered with error ${xhr.status}. Try again.`;
   const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "alert" });
   notice.dataset.failure = "";
-  notice.textContent = `${elt.closest("[data-failed]")?.dataset.failed ?? "That did not work."} ${cause} Try again.`;
+  notice.textContent = `${elt.closest("[data-failed]")?.dataset.failed ?? "That did not work."} ${cause}`;
   clearFailure(elt);
   elt.after(notice);
 }

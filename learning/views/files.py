@@ -3,7 +3,6 @@ from pathlib import PurePosixPath
 
 from csp.constants import NONE
 from csp.decorators import csp
-from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.cache import get_conditional_response
@@ -11,9 +10,9 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-from courses.access import get_course, locked_lessons, rights_in
-from courses.models import AssetUse, Course
+from courses.access import get_course
 from courses.paths import lesson_files
+from learning.assets import may_fetch
 
 SHOWN_INLINE = ("image/", "audio/", "video/")
 
@@ -36,7 +35,7 @@ def file(request: HttpRequest, course_slug: str, path: str) -> HttpResponse:
     if asset is None:
         lessons = course.lessons.live().filter(path__in=lesson_files(path))
         return redirect(get_object_or_404(lessons.in_order()[:1]))
-    if not (rights_in(request, course).author or _is_used_openly(request, course, path)):
+    if not may_fetch(request, course, path):
         raise Http404
     etag = f'"{asset.digest}"'
     if unchanged := get_conditional_response(request, etag):
@@ -49,9 +48,3 @@ def file(request: HttpRequest, course_slug: str, path: str) -> HttpResponse:
         content_type=kind if inline else "application/octet-stream",
         headers={"ETag": etag, "Content-Disposition": disposition},
     )
-
-
-def _is_used_openly(request: HttpRequest, course: Course, path: str) -> bool:
-    lessons = course.lessons.live().exclude(pk__in=locked_lessons(request, course))
-    uses = AssetUse.objects.filter(course=course, path=path)
-    return uses.filter(Q(lesson=None) | Q(lesson__in=lessons)).exists()

@@ -37,33 +37,26 @@ def lesson(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResp
     outline = outline_for(request, lesson.course)
     context = _place(lesson, outline) | {"rights": rights}
     if outline.entry(lesson.pk).locked:
-        missing = [
-            entry for entry in outline.entries[: outline.index(lesson.pk)] if not entry.complete
-        ]
-        return render(request, "learning/locked.html", context | {"before": missing}, status=403)
+        before = [e for e in outline.entries[: outline.index(lesson.pk)] if not e.complete]
+        return render(request, "learning/locked.html", context | {"before": before}, status=403)
+    return render(request, "learning/lesson.html", context | _content(request, lesson, outline))
 
-    revision = lesson.live_revision
-    quiz = (
-        quiz_state(request, lesson, again="again" in request.GET)
-        if revision.question_count
-        else None
-    )
-    body = lesson_body(request, lesson, revision.parts, quiz)
-    context |= {
+
+def _content(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str, object]:
+    revision, quiz = lesson.live_revision, None
+    if revision.question_count:
+        quiz = quiz_state(request, lesson, again="again" in request.GET)
+    body, headings = lesson_body(request, lesson, revision.parts, quiz), revision.headings
+    if quiz and not quiz.answers:  # before "Start", the headings over questions are left out
+        headings = [heading for heading in headings if f'id="{heading["anchor"]}"' in body]
+    return {
         "body": body,
         "quiz": quiz,
-        "headings": [
-            h
-            for h in revision.headings
-            if not quiz or quiz.answers or f'id="{h["anchor"]}"' in body
-        ],
-        "attachments": [
-            (basename(path), file_url(lesson.course, path)) for path in lesson.attachments
-        ],
+        "headings": headings,
+        "attachments": [(basename(p), file_url(lesson.course, p)) for p in lesson.attachments],
         "has_playground": any(isinstance(p, dict) and "playground" in p for p in revision.parts),
         "missing": _missing(request, lesson, outline, quiz.history if quiz else None),
     }
-    return render(request, "learning/lesson.html", context)
 
 
 def _draft(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResponse:

@@ -1,3 +1,5 @@
+from urllib.parse import urlunsplit
+
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.signing import BadSignature
@@ -10,7 +12,7 @@ from django_htmx.http import trigger_client_event
 
 from courses.models import Lesson
 from learning.lookup import get_lesson
-from learning.quiz_state import quiz_state
+from learning.quiz_state import quiz_state, topic_results
 from learning.responses import HtmxRequest, go_to
 from learning.visitors import keep_answers, taker_of
 from quizzes import attempts
@@ -19,6 +21,7 @@ from quizzes.sheets import Ticket
 
 EXPIRED = "Your sign-in has expired. Sign in again: your answers are kept."
 OTHER_USER = "You have signed in since this quiz was opened. Check your answers and submit again."
+CLOSED = "This lesson is no longer open to you, so that answer was not saved."
 
 
 def read_ticket(request: HttpRequest) -> Ticket | None:
@@ -76,13 +79,15 @@ def _show(
         context = {"quiz": quiz_state(request, lesson, again=again), "lesson": lesson}
         response = render(request, "learning/quiz.html#update", context | {"notice": notice})
         return trigger_client_event(response, "progress") if revision.require else response
-    url = lesson.get_absolute_url() + ("?again" if again else "")
+    url = lesson.get_absolute_url()
     if notice:
         messages.warning(request, notice)
-    elif not request.htmx:
-        answering = again or "start" in request.POST or "save" in request.POST
-        url += "#p-slot0" if answering else "#p-quiz-status"
-    return go_to(request, url)
+        return go_to(request, f"{url}?again")
+    # htmx loads no page if only the fragment of its address changes.
+    query = ["again"] * again + [f"revision={revision.pk}"] * bool(request.htmx)
+    answering = again or "start" in request.POST or "save" in request.POST
+    place = "p-slot0" if answering else "p-quiz-status"
+    return go_to(request, urlunsplit(("", "", url, "&".join(query), place)))
 
 
 @require_POST
@@ -94,19 +99,24 @@ def save(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRespon
     if ticket.learner_id != request.user.pk:
         keep_answers(request, ticket, request.POST)
         return _refuse(OTHER_USER if request.user.is_authenticated else EXPIRED, 401)
-    taker = taker_of(request, create=True)
     try:
-        # An attempt of one's own needs no other right. The first answer makes it.
-        if not attempts.save_answers(taker, ticket, request.POST):
-            lesson = get_lesson(request, course_slug, lesson_slug)
-            if lesson.pk != ticket.lesson_id or lesson.live_revision.rules.minutes:
-                return _refuse(attempts.CHANGED, 409)
-            attempts.start_attempt(taker, lesson, ticket)
-            if not attempts.save_answers(taker, ticket, request.POST):
-                return _refuse(attempts.CHANGED, 409)
+        # An attempt of one's own needs no other right.
+        if not attempts.save_answers(taker_of(request, create=True), ticket, request.POST):
+            _save_first(request, get_lesson(request, course_slug, lesson_slug), ticket)
     except attempts.Refused as refusal:
         return _refuse(str(refusal), 409)
+    except Http404:
+        return _refuse(CLOSED, 409)
     return HttpResponse(status=204)
+
+
+def _save_first(request: HttpRequest, lesson: Lesson, ticket: Ticket) -> None:
+    """The first answer makes the attempt, unless it has a clock, which only "Start" sets going."""
+    if lesson.pk != ticket.lesson_id or lesson.live_revision.rules.minutes:
+        raise attempts.Refused(attempts.CHANGED)
+    attempts.start_attempt(taker_of(request), lesson, ticket)
+    if not attempts.save_answers(taker_of(request), ticket, request.POST):
+        raise attempts.Refused(attempts.CHANGED)
 
 
 def _refuse(reason: str, status: int) -> HttpResponse:
@@ -123,6 +133,13 @@ def attempt(request: HtmxRequest, course_slug: str, lesson_slug: str, number: in
         raise Http404
     if not attempt.submitted_at:
         return redirect(lesson)
-    questions = attempt_html(attempt, history.may_see_key)
-    context = {"lesson": lesson, "attempt": attempt, "history": history, "questions": questions}
+    show_key = history.may_see_key
+    context = {
+        "lesson": lesson,
+        "attempt": attempt,
+        "show_key": show_key,
+        "questions": attempt_html(attempt, show_key),
+    }
+    if attempt.deadline:
+        context["topics"] = topic_results(lesson, attempts.answers_of(attempt), show_key=show_key)
     return render(request, "learning/attempt.html", context)

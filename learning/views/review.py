@@ -2,7 +2,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Min
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -15,7 +14,7 @@ from learning.reviewing import PRACTICE_SIZE, CardRow, ask, due_cards, open_card
 from quizzes.display import question_html
 from quizzes.grading import is_right
 from quizzes.models import Card
-from quizzes.review import record_review
+from quizzes.review import record_review, returns_at
 from quizzes.sheets import fill_in
 
 
@@ -42,7 +41,7 @@ def _listed(request: HtmxRequest) -> list[CardRow]:
 def _ask(request: HtmxRequest, queue: list[CardRow]) -> dict[str, Any]:
     if not queue:
         cards = Card.objects.filter(pk__in=[row.id for row in open_cards(request)])
-        return cards.aggregate(next_due=Min("due_at"))
+        return {"next_due": min(map(returns_at, cards.defer("schedule")), default=None)}
     asked = ask(queue[0])
     return {"asked": asked, "left": len(queue), "question": question_html(asked.answer, None)}
 

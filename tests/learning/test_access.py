@@ -96,3 +96,12 @@ def test_learners_see_their_own_class_due_dates(client, learner, course, lesson)
 
     assert "Overdue: was due 1 March 2020" in page
     assert "April" not in page
+
+
+@pytest.mark.parametrize("page", ["", "quiz/", "complete/", "attempts/1/"])
+def test_visitor_cannot_tell_which_lessons_a_private_course_has(course, lesson, page):
+    course.access = "invited"
+    course.save()
+
+    for slug in ("tools", "absent"):
+        assert Client().get(f"/courses/demo/{slug}/{page}").status_code == 302

@@ -78,3 +78,12 @@ def test_only_administrator_cannot_leave(administrator):
     response = client_of(administrator).post("/me/delete/", {"email": administrator.email})
 
     assert "only administrator" in text_of(response)
+
+
+def test_download_holds_questions_as_shown_and_not_their_source(client, course):
+    body = "<quiz>\nIs 1 < 2? <!-- ZEBRA -->\n- [x] Yes\n- [ ] No <!-- ZEBRA -->\n</quiz>"
+    LessonPage(client, make_lesson(course, body=body, front="quiz: {attempts: 2}")).submit("No")
+
+    [answer] = client.get("/me/data.json").json()["attempts"][0]["answers"]
+
+    assert (answer["question"], answer["answer"]) == ("Is 1 < 2?", ["No"])

@@ -6,8 +6,9 @@ from playwright.sync_api import expect
 
 from courses.models import Completion
 from quizzes.models import Attempt
-from tests.factories import PASSWORD, make_lesson, quiz
+from tests.factories import PASSWORD, client_of, make_lesson, quiz
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
+from tests.learning.forms import LessonPage
 
 
 @pytest.fixture
@@ -134,6 +135,53 @@ def test_exam_survives_a_dropped_connection_and_a_reload_then_runs_out(page, cou
     page.clock.fast_forward("04:00")
     expect(page.locator("#p-quiz-status")).to_contain_text("2 of 5")
     expect(page.locator("#p-quiz-status")).to_contain_text("Time ran out")
+    expect(page.locator("#p-quiz-status")).to_be_in_viewport()
+
+
+def test_exam_on_a_slow_line_claims_no_save_and_submits_what_is_shown(page, course):
+    several = "<quiz>\nWhich?\n- [x] Red\n- [x] Blue\n- [ ] Loud\n</quiz>"
+    page.goto(make_lesson(course, "Exam", several, "quiz: {minutes: 10}").get_absolute_url())
+    press(page, "Start")
+    pick(page, "Loud")
+    expect(page.locator(".clock")).to_contain_text("Saved.")
+
+    page.route("**/save/", lambda route: None)
+    page.get_by_label("Loud").uncheck()
+    expect(page.locator(".clock")).to_contain_text("Saving")
+    press(page, "Submit")
+
+    expect(page.locator("#p-quiz-status")).to_contain_text("0 of 1")
+    assert Attempt.objects.get().answers.get().picked == []
+
+
+def test_flag_on_one_device_keeps_the_answer_from_another(page, course, learner):
+    exam = make_lesson(course, "Exam", quiz(2), "quiz: {minutes: 10}")
+    page.goto(exam.get_absolute_url())
+    press(page, "Start")
+    flag = page.get_by_label("Flag for review").first
+    expect(flag).to_be_visible()
+    LessonPage(client_of(learner), exam).save("Right 1")
+
+    for flagged in (True, False):
+        with page.expect_response("**/save/"):
+            flag.set_checked(flagged)
+        saved = Attempt.objects.get().answers.get(position=0)
+        assert (saved.picked, saved.flagged) == ([0], flagged)
+
+
+def test_exam_submitted_offline_stays_on_the_page_with_its_answers(page, course):
+    page.goto(make_lesson(course, "Exam", quiz(2), "quiz: {minutes: 10}").get_absolute_url())
+    press(page, "Start")
+    expect(page.get_by_role("timer")).to_contain_text("left")
+    page.context.set_offline(True)
+    pick(page, "Right 1")
+
+    press(page, "Submit")
+
+    expect(page.locator("#p-quiz")).to_contain_text("Not submitted")
+    page.context.set_offline(False)
+    press(page, "Submit")
+    expect(page.locator("#p-quiz-status")).to_contain_text("1 of 2")
 
 
 def test_review_the_next_day_by_keyboard(page, course, wait):
@@ -147,6 +195,7 @@ def test_review_the_next_day_by_keyboard(page, course, wait):
     page.get_by_role("link", name="2 questions are due").click()
     for number in (1, 2):
         expect(page.get_by_label(f"Right {number}")).to_be_focused()
+        page.keyboard.press("Enter")  # one too many, after "Next"
         page.keyboard.press("1")
         page.keyboard.press("Enter")
         expect(page.get_by_role("button", name="Next")).to_be_focused()

@@ -45,9 +45,8 @@ def test_draw_follows_headings_and_prefers_unseen_questions(client, exam):
     first = LessonPage(client, exam).start()
     second = first.submit().again().start()
 
-    assert [len(prompt) > len("Question 1?") for prompt in first.prompts] == [False] * 3 + [
-        True
-    ] * 2
+    numbers = [int(prompt.split()[1].rstrip("?")) for prompt in first.prompts]
+    assert [number > 10 for number in numbers] == [False, False, False, True, True]
     assert len(set(first.prompts + second.prompts)) == 10
     assert "Question" not in text_of(client.get("/search/?q=Right"))
 
@@ -134,6 +133,39 @@ def test_result_gives_topics_with_their_lessons(client, exam):
 
     assert "Basics 3/3 Safety 1/2 Locks" in result.text
     assert result.text.count("ZEBRA") == 5
+
+
+def test_earlier_attempt_keeps_its_topics_even_if_there_is_only_one(client, course):
+    make_lesson(course, "Locks", front="topic: Safety")
+    lesson = make_lesson(course, "Exam", f"## Safety\n\n{quiz(2)}", "quiz: {minutes: 10}")
+
+    result = LessonPage(client, lesson).start().submit("Right 1")
+
+    assert "Safety 1/2 Locks" in result.text
+    assert "Safety 1/2 Locks" in text_of(client.get(f"{result.url}attempts/1/"))
+
+
+def test_small_topics_are_left_out_while_they_would_give_marks_away(client, course):
+    body = f"## Basics\n\n{quiz(3)}\n\n## Safety\n\n{quiz(1, start=4)}"
+    lesson = make_lesson(course, "Exam", body, "quiz: {minutes: 10, attempts: 2}")
+
+    result = LessonPage(client, lesson).start().submit("Right 4")
+
+    assert result.result.startswith("1 of 4")
+    assert "1/1" not in result.text + text_of(client.get(f"{result.url}attempts/1/"))
+
+
+def test_headings_and_notes_inside_questions_stay_inside(client, course):
+    question = "### Okapi\n\nWhat?\n- [x] A\n- [ ] B\n\n## Zebra\n\nSo.[^b]\n\n[^b]: Zebra"
+    body = f"Rules.\n\n<quiz>\n{question}\n</quiz>\n\n{quiz(1)}"
+    lesson = make_lesson(course, "Exam", body, "quiz: {minutes: 10}")
+
+    shown = LessonPage(client, lesson).html.lower()
+
+    assert "okapi" not in shown
+    assert "zebra" not in shown
+    for word in ("okapi", "zebra"):
+        assert "No section" in text_of(client.get(f"/search/?q={word}"))
 
 
 def test_earlier_key_is_hidden_while_the_clock_runs(client, timed):

@@ -1,5 +1,7 @@
 import pytest
 from bs4 import BeautifulSoup
+from django.test import Client
+from django.utils import timezone
 
 from courses.models import Lesson
 from quizzes.models import Attempt, Card
@@ -128,3 +130,44 @@ def test_practice_asks_ten_of_the_topic_weakest_first(client, course, lesson):
         attrs={"name": "practise"}
     )
     assert "9 questions to go" in ReviewPage(client, f"/review/?practise={rest['value']}").text
+
+
+@pytest.mark.parametrize(
+    ("url", "words"),
+    [("/", "1 question is due"), ("/review/", "1 question due"), ("/courses/demo/", "ness: 38%")],
+)
+def test_abandoned_exam_counts_without_a_visit_to_its_page(client, course, wait, url, words):
+    make_lesson(course, "Locks", quiz(2, start=21), "topic: Safety")
+    exam = make_lesson(course, body=quiz(2), front="topic: Basics\nquiz: {minutes: 5}")
+    LessonPage(client, exam).start().save("Right 1")
+    wait(hours=1)
+
+    assert words in text_of(client.get(url))
+
+
+def test_voided_question_does_not_hold_a_topic_back(client, learner, course, lesson):
+    LessonPage(client, lesson).submit("Right 1", "Wrong 2a")
+
+    lesson.questions.filter(prompt="Question 2?").update(voided=True)
+
+    assert strengths(course, learner) == ([100, 0], 75)
+    assert ReviewPage(client).prompts == []
+
+
+def test_next_review_is_never_said_to_be_in_the_past(client, lesson, wait):
+    page = LessonPage(client, lesson).submit("Right 1", "Right 2")
+    wait(days=10)
+    page.again().submit("Right 1", "Right 2")
+
+    assert ReviewPage(client).response.context["next_due"] > timezone.now()
+
+
+def test_older_attempt_as_a_visitor_does_not_make_the_key_stale(learner, course, lesson, wait):
+    visitor = LessonPage(Client(), lesson).submit("Wrong 1a", "Right 2").client
+    wait(days=1)
+    LessonPage(client_of(learner), lesson).submit("Wrong 1a", "Right 2")
+    visitor.force_login(learner)
+
+    ReviewPage(visitor).answer("Right 1")
+
+    assert strengths(course, learner) == ([50, 0], 38)
