@@ -1,12 +1,16 @@
 from allauth.account import views as allauth
 from django.urls import path
 
+from accounts.limits import limited
 from accounts.views import needing_mail, setup
 
 app_name = "accounts"
 urlpatterns = [
     path("setup/<token>/", setup, name="setup"),
-    path("password/reset/", needing_mail(allauth.password_reset, "password")),
+    # These stand in front of allauth's own addresses, which keep their names.
+    path("login/", limited(allauth.login)),
+    path("signup/", limited(allauth.signup)),
+    path("password/reset/", needing_mail(limited(allauth.password_reset), "password")),
     path("password/reset/done/", needing_mail(allauth.password_reset_done, "password")),
     path("email/", needing_mail(allauth.email, "address")),
     path("confirm-email/", needing_mail(allauth.email_verification_sent, "address")),

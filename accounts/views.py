@@ -1,5 +1,3 @@
-from collections.abc import Callable
-
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
@@ -9,9 +7,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from accounts.forms import AdministratorForm
+from accounts.limits import View
 from accounts.setup import is_setup_token, make_administrator
-
-View = Callable[[HttpRequest], HttpResponse]
 
 
 @never_cache

@@ -210,12 +210,12 @@ ACCOUNT_REAUTHENTICATION_REQUIRED = True
 ACCOUNT_REAUTHENTICATION_METHODS = ["password", "code"] if MAIL_ENABLED else ["password"]
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_SESSION_REMEMBER = True
-# A whole school can share one IP address, so only the limits on an account are tight.
+# A whole school can share one IP address, so these count by account. See also accounts/limits.py.
 ACCOUNT_RATE_LIMITS = {
     "login": None,
-    "login_failed": "300/m/ip,10/5m/key",
-    "signup": "400/m/ip",
-    "reset_password": "200/m/ip,5/m/key",
-    "reset_password_from_key": "400/m/ip",
+    "login_failed": "10/5m/key",
+    "signup": None,
+    "reset_password": "5/m/key",
+    "reset_password_from_key": None,
 }
 SOCIALACCOUNT_ADAPTER = "accounts.adapters.SocialAccountAdapter"

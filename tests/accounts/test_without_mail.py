@@ -1,6 +1,9 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.core.management import call_command
+from django.db import connection
 from django.test import Client
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
@@ -8,6 +11,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 from accounts.links import absolute_url, is_local_only
 from accounts.models import User
 from accounts.setup import setup_path
+from parley import settings as parley_settings
 from tests.factories import PASSWORD, client_of, make_user
 
 pytestmark = pytest.mark.django_db
@@ -94,6 +98,30 @@ def test_a_class_on_one_address_gets_in_and_only_the_guessed_account_waits(learn
         if n < 5:
             assertContains(sign_in(email, "a slip")[0], "password is wrong")
         assert sign_in(email, PASSWORD)[1]
+
+
+def test_one_address_past_its_limit_waits_and_others_do_not(client, monkeypatch):
+    monkeypatch.setattr("accounts.limits.POSTS_A_MINUTE", 2)
+    statuses = [client.post("/accounts/login/").status_code for _ in range(2)]
+    assertContains(client.post("/accounts/login/"), "Wait a minute", status_code=429)
+    statuses.append(client.post("/accounts/login/", REMOTE_ADDR="192.0.2.7").status_code)
+    assert statuses == [200, 200, 200]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_class_that_signs_up_in_one_instant_gets_one_account_each(settings):
+    settings.CACHES = parley_settings.CACHES
+    call_command("createcachetable")
+
+    def sign_up(number):
+        form = {"email": f"pupil{number // 2}@example.com", "password1": PASSWORD}  # double clicks
+        status = Client().post("/accounts/signup/", form).status_code
+        connection.close()
+        return status
+
+    with ThreadPoolExecutor(30) as pool:
+        assert set(pool.map(sign_up, range(30))) <= {200, 302}
+    assert User.objects.count() == 15
 
 
 def test_the_admin_has_no_sign_in_form_that_escapes_the_limits(client, learner):
