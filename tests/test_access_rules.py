@@ -63,7 +63,7 @@ RULES = {
     **rule(ANYONE, "account_reset_password_from_key account_reset_password_from_key_done"),
     **rule(ANYONE, "account_email_verification_sent"),
     **rule(ANYONE, "/accounts/password/reset/ /accounts/password/reset/done/"),
-    **rule(ANYONE, "/accounts/email/ /accounts/confirm-email/"),
+    **rule(ANYONE, "/accounts/email/ /accounts/confirm-email/ /accounts/login/ /accounts/signup/"),
     **rule(SIGNED_IN, "account_change_password account_set_password account_reauthenticate"),
     **rule(SIGNED_IN, "socialaccount_connections"),
     **rule(ANYONE, "socialaccount_login_cancelled"),
