@@ -160,7 +160,8 @@ def restore_backup(path: Path) -> None:
         executor.migrate(targets)
         tables = _tables(executor.loader.project_state(targets).apps)
         with zipfile.ZipFile(path) as archive, transaction.atomic():
-            connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), list(tables)))
+            flush = connection.ops.sql_flush(no_style(), list(tables), allow_cascade=True)
+            connection.ops.execute_sql_flush(flush)
             for name, table in manifest["tables"].items():
                 _load_table(archive, tables[name], table["columns"])
             with connection.cursor() as cursor:

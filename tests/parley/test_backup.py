@@ -113,13 +113,35 @@ def test_a_damaged_backup_is_refused_or_else_loses_nothing(file):
     check()
 
 
-def test_a_backup_from_a_newer_version_is_refused(file, tmp_path):
-    with zipfile.ZipFile(file) as old, zipfile.ZipFile(tmp_path / "newer.zip", "w") as new:
-        manifest = json.loads(old.read("manifest.json")) | {"migrations": [["courses", "9999"]]}
-        for name in old.namelist():
-            new.writestr(name, json.dumps(manifest) if name == "manifest.json" else old.read(name))
+def rewrite_manifest(file, change):
+    with zipfile.ZipFile(file) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    manifest = json.loads(members["manifest.json"])
+    change(manifest)
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, data in (members | {"manifest.json": json.dumps(manifest)}).items():
+            archive.writestr(name, data)
+
+
+def test_a_backup_from_an_older_version_is_restored_and_brought_up_to_date(file):
+    def make_older(manifest):
+        """As if from before the teaching app, and before allauth's last change to a table."""
+        leaves = dict(manifest["migrations"]) | {"socialaccount": "0005_socialtoken_nullable_app"}
+        manifest["migrations"] = [leaf for leaf in leaves.items() if leaf[0] != "teaching"]
+        manifest["tables"] = {n: t for n, t in manifest["tables"].items() if "teaching_" not in n}
+
+    before = everything()
+    rewrite_manifest(file, make_older)
+    empty_the_site()
+    call_command("restore", file)
+    assert everything() == before
+    call_command("migrate", check_unapplied=True)
+
+
+def test_a_backup_from_a_newer_version_is_refused(file):
+    rewrite_manifest(file, lambda manifest: manifest["migrations"].append(["courses", "9999"]))
     with pytest.raises(CommandError, match="newer Parley"):
-        call_command("restore", tmp_path / "newer.zip")
+        call_command("restore", file)
 
 
 def test_a_backup_does_not_replace_some_other_file(tmp_path):
