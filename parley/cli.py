@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import tempfile
 
 USAGE = """\
 usage: parley COMMAND [options]
@@ -37,6 +38,10 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
     if arguments[0] == "runserver":
         os.environ.setdefault("PARLEY_DEBUG", "1")
+    if arguments[0] in ("lint", "render", "convert"):
+        # These only read files, and must not leave a data folder among them.
+        scratch = tempfile.TemporaryDirectory()
+        os.environ["PARLEY_DATA"] = scratch.name
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # lessons and reports, whatever the locale
     try:

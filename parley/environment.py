@@ -77,7 +77,10 @@ def database(folder: Path) -> dict[str, Any]:
     url = text("DATABASE_URL")
     config: dict[str, Any]
     if not url:
-        config = {"ENGINE": SQLITE, "NAME": str(folder / "parley.sqlite3")}
+        path = folder / "parley.sqlite3"
+        if not path.exists():
+            path.touch(mode=0o600)  # SQLite would make it readable by everyone
+        config = {"ENGINE": SQLITE, "NAME": str(path)}
     elif url.startswith(("postgres:///", "postgresql:///", "sqlite:///")) or _has_host(
         url, ("postgres", "postgresql")
     ):

@@ -12,7 +12,8 @@ class LineFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created))
         text = SECRET_IN_PATH.sub("…", record.getMessage())
-        if record.exc_info:
+        # Django's security log is about a client's mistakes, where a traceback tells nothing.
+        if record.exc_info and not record.name.startswith("django.security"):
             text += f"\n{self.formatException(record.exc_info)}"
         lines = (line.strip(" ^~") for line in text.splitlines())
         return f"{when} {record.levelname} {record.name} {' | '.join(filter(None, lines))}"

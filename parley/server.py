@@ -3,12 +3,15 @@
 import gc
 import multiprocessing
 import os
+import signal
 import socket
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from copy import deepcopy
+from functools import partial
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 from django.conf import settings
@@ -33,14 +36,16 @@ def claim(host: str, port: int) -> tuple[str, int]:
             trial.bind((host, port))
             return trial.getsockname()[:2]
     except (OSError, OverflowError, TypeError) as error:
-        cause = getattr(error, "strerror", None) or error
+        cause = getattr(error, "strerror", None) or str(error).rstrip(".")
         raise CommandError(f"Cannot listen on {host} port {port}: {cause}.") from None
 
 
 def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
+    def watch(parent: BaseProcess) -> None:
         parent.join()
         os._exit(1)
+
+    threading.Thread(target=watch, args=[multiprocessing.parent_process()], daemon=True).start()
 
 
 def _start_worker() -> Any:
@@ -48,7 +53,7 @@ def _start_worker() -> Any:
 
     # Ctrl-C is for the parent. A worker that gets two signals at once can miss both.
     os.setpgid(0, 0)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _exit_with_parent()
     if connection.vendor == "postgresql":
         # A connection for each thread would be more than PostgreSQL allows by default.
         connection.settings_dict["CONN_MAX_AGE"] = 0
@@ -61,7 +66,7 @@ def run_apart(work: Callable[[], None]) -> None:
     if not CAN_FORK:
         return work()
     connection.close()
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _exit_with_parent) as process:
         return process.submit(work).result()
 
 
@@ -96,6 +101,8 @@ def serve(address: str, port: int, workers: int) -> None:
             log_level=LogLevels.error,
             log_dictconfig=deepcopy(settings.LOGGING),
         )
+        # Closing the terminal should end Parley, where granian would take it as a cue to reload.
+        server.on_startup(partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP)))
         try:
             server.serve(target_loader=_start_worker, wrap_loader=False)
         except SystemExit:

@@ -112,7 +112,9 @@ def test_health_names_what_is_down_whatever_the_host_and_scheme(client, settings
 def test_an_event_is_logged_on_one_line_without_the_secret_in_its_path():
     error = ValueError("two\nlines")
     paths = "/accounts/password/reset/key/1-cx9k2a-0f3b9e77aa/ /courses/mcp/extension-negotiation/"
-    record = logging.makeLogRecord({"msg": paths, "exc_info": (ValueError, error, None)})
+    record = logging.makeLogRecord(
+        {"name": "", "msg": paths, "exc_info": (ValueError, error, None)}
+    )
     line = LineFormatter().format(record)
     assert line.endswith("/key/…/ /courses/mcp/extension-negotiation/ | ValueError: two | lines")
 

@@ -96,6 +96,13 @@ def test_a_command_works_on_an_empty_data_folder(tmp_path):
     made = site.run("adduser", "a@example.com", "--author", "mcp", input=PASSWORD)
     assert "Made the account" in made.stdout
     assert not list(site.data.glob("before-upgrade-*"))
+    assert (site.data / "parley.sqlite3").stat().st_mode & 0o77 == 0
+
+
+def test_reading_a_course_leaves_no_data_folder_in_it(tmp_path):
+    (tmp_path / "one.md").write_text("# One\n\nText.\n")
+    Site(tmp_path / "unused", PARLEY_DATA="").run("lint", ".")
+    assert not (tmp_path / "data").exists()
 
 
 def test_an_upgrade_copies_the_database_first(new_site):
