@@ -19,8 +19,8 @@ from quizzes.sheets import MAX_BLANK_LENGTH
 
 # By whether a choice was picked, and whether it is right.
 MARKS = {
-    (True, True): ("good", "Your answer: right"),
-    (True, False): ("bad", "Your answer: wrong"),
+    (True, True): ("good", "{whose} answer: right"),
+    (True, False): ("bad", "{whose} answer: wrong"),
     (False, True): ("good", "The right answer"),
     (False, False): ("", ""),
 }
@@ -37,6 +37,7 @@ def question_html(
     closed: bool = False,
     show_key: bool = False,
     exam: bool = False,
+    whose: str = "Your",
 ) -> SafeString:
     """One question, whose inputs join the form `p-quiz` until it is `closed`."""
     question, position = answer.version.content, answer.position
@@ -50,7 +51,7 @@ def question_html(
         text = _with_blanks(answer, closed)
         prompt, inputs = "", f'<div class="blanks" id="p-text{position}">{text}</div>'
     else:
-        prompt, inputs = question.prompt_html, _choices(answer, closed, show_key)
+        prompt, inputs = question.prompt_html, _choices(answer, closed, show_key, whose)
     end = _explanation(answer) if show_key else "" if closed else _controls(answer, exam)
     return mark_safe(
         f'<fieldset class="question {tone}" id="p-q{position}" data-position="{position}">'
@@ -67,13 +68,13 @@ def _verdict(answer: Answer) -> tuple[str, str]:
     return "bad", "Wrong" if answer.picked else "Not answered"
 
 
-def _choices(answer: Answer, closed: bool, show_key: bool) -> str:
+def _choices(answer: Answer, closed: bool, show_key: bool, whose: str) -> str:
     question, html = answer.version.content, []
     kind = "checkbox" if len(question.key) > 1 else "radio"
     for place, index in enumerate(answer.order):
         choice, picked = question.choices[index], index in answer.picked
         tone, words = MARKS[picked, choice.right] if show_key else ("", "")
-        words = words or ("Your answer" if closed and picked else "")
+        words = words.format(whose=whose) or (f"{whose} answer" if closed and picked else "")
         notes = (words and f"<strong>{words}</strong> ") + (choice.feedback_html * show_key)
         state = " checked" * picked + " disabled" * closed
         html.append(
@@ -127,11 +128,11 @@ def _with_blanks(answer: Answer, closed: bool) -> str:
     return start
 
 
-def attempt_html(attempt: Attempt, show_key: bool) -> SafeString:
+def attempt_html(attempt: Attempt, show_key: bool, whose: str = "Your") -> SafeString:
     """A whole attempt, in the wording and order that the learner saw."""
     return mark_safe(
         "".join(
-            question_html(answer, number, closed=True, show_key=show_key)
+            question_html(answer, number, closed=True, show_key=show_key, whose=whose)
             for number, answer in enumerate(answers_of(attempt), start=1)
         )
     )

@@ -5,10 +5,11 @@ from functools import cached_property
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
 
 from accounts.models import User
 from courses.access import Rights, refusal, rights_in
-from courses.models import Course, CourseClass
+from courses.models import Course, CourseClass, Lesson
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
@@ -51,6 +52,10 @@ class Scope:
             if str(course_class.pk) == str(class_id):
                 return course_class
         raise Http404
+
+    def get_quiz(self, slug: str) -> Lesson:
+        quizzes = self.course.lessons.live().filter(published__question_count__gt=0)
+        return get_object_or_404(quizzes.select_related("published"), slug=slug)
 
     def need_whole_course(self) -> None:
         if not self.rights.instructor:

@@ -3,10 +3,10 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from courses.models import DueDate, Role
@@ -25,21 +25,21 @@ class Reason(NamedTuple):
 
 
 class Deadline(NamedTuple):
-    module: str
-    date: date
     lessons: frozenset[int]
+    reason: Reason  # for whoever has not completed them
 
 
 def reasons_by_learner(cohort: Cohort, standings: list[Standing]) -> dict[int, list[Reason]]:
     titles = {lesson.id: lesson.title for lesson in cohort.lessons}
     deadlines, stuck, now = _past_deadlines(cohort), _stuck_on_labs(cohort), timezone.now()
-    members = cohort.course.roles.filter(kind=Role.Kind.LEARNER, created_at__lt=now - QUIET)
+    long_ago = now - QUIET
+    members = cohort.course.roles.filter(kind=Role.Kind.LEARNER, created_at__lt=long_ago)
     joined_long_ago = set(members.values_list("user_id", flat=True))
 
     def reasons(standing: Standing) -> Iterator[Reason]:
         for due in deadlines.get(standing.class_id, ()):
             if not due.lessons <= standing.done:
-                yield Reason("Overdue", f"{due.module} was due on {due.date.day} {due.date:%B}")
+                yield due.reason
                 break
         if standing.failing:
             yield Reason("Failing repeatedly", f"the quiz in {titles[standing.failing]}")
@@ -48,8 +48,8 @@ def reasons_by_learner(cohort: Cohort, standings: list[Standing]) -> dict[int, l
         if standing.last_active is None:
             if standing.id in joined_long_ago and titles:
                 yield Reason("Stalled", "has not started")
-        elif (quiet := now - standing.last_active) > QUIET and len(standing.done) < len(titles):
-            yield Reason("Stalled", f"nothing for {quiet.days} days")
+        elif standing.last_active < long_ago and len(standing.done) < len(titles):
+            yield Reason("Stalled", f"nothing for {(now - standing.last_active).days} days")
 
     return {standing.id: found for standing in standings if (found := list(reasons(standing)))}
 
@@ -70,23 +70,16 @@ def _past_deadlines(cohort: Cohort) -> dict[int | None, list[Deadline]]:
     deadlines: dict[int | None, list[Deadline]] = defaultdict(list)
     for class_id, module_id, title, day in rows:
         lessons = frozenset(each.id for each in cohort.lessons if each.module_id == module_id)
-        deadlines[class_id].append(Deadline(title or "A module", day, lessons))
+        reason = Reason("Overdue", f"{title or 'A module'} was due on {day.day} {day:%B}")
+        deadlines[class_id].append(Deadline(lessons, reason))
     return deadlines
 
 
 def _stuck_on_labs(cohort: Cohort) -> dict[int, tuple[int, int]]:
     """Each stuck learner's lesson and number of tries, for the lab that they have tried most."""
-    live = {(lesson.id, lab) for lesson in cohort.lessons for lab in lesson.labs}
-    rows = raw_rows(_unsolved_labs, cohort)
-    return {who: (lesson, tries) for who, lesson, lab, tries in rows if (lesson, lab) in live}
+    live, rows = cohort.labs, raw_rows(_unsolved_labs, cohort)
+    return {who: (lesson, tries) for who, lesson, lab, tries, _ in rows if (lesson, lab) in live}
 
 
 def _unsolved_labs(cohort: Cohort) -> QuerySet[Any, Any]:
-    return (
-        cohort.lab_attempts()
-        .values_list("learner_id", "lesson_id", "lab")
-        .annotate(tries=Count("*"))
-        .alias(solved=Count("success", filter=Q(success=True)))
-        .filter(tries__gte=STUCK_TRIES, solved=0)
-        .order_by("tries")
-    )
+    return cohort.lab_tries().filter(tries__gte=STUCK_TRIES, solved=0).order_by("tries")

@@ -1,10 +1,10 @@
 """The learners and lessons that a report is about. Every figure starts from a `Cohort`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from accounts.models import User
 from courses.models import Completion, Course, Role
@@ -53,9 +53,17 @@ class Cohort:
     def quizzes(self) -> list[LiveLesson]:
         return [lesson for lesson in self.lessons if lesson.questions]
 
+    @property
+    def labs(self) -> set[tuple[int, str]]:
+        """Each published lab, as its lesson's id and its key."""
+        return {(lesson.id, key) for lesson in self.lessons for key in lesson.labs}
+
     def only(self, learner_ids: Iterable[int]) -> Self:
         """Narrow to some of `learners()`."""
         return replace(self, learner_ids=tuple(learner_ids))
+
+    def at_lesson(self, lesson_id: int) -> Self:
+        return replace(self, lessons=tuple(each for each in self.lessons if each.id == lesson_id))
 
     def learners(self) -> QuerySet[User]:
         if self.class_ids is not None:
@@ -75,7 +83,7 @@ class Cohort:
         return rows.filter(learner_id__in=self._eligible().values("pk"))
 
     def completions(self) -> QuerySet[Completion]:
-        return self.own(Completion.objects.counted(self.course))
+        return self._at(self.lessons, Completion.objects.all())
 
     def attempts(self) -> QuerySet[Attempt]:
         """Submitted attempts at published quizzes."""
@@ -87,10 +95,19 @@ class Cohort:
     def lab_attempts(self) -> QuerySet[LabAttempt]:
         return self._at([each for each in self.lessons if each.labs], LabAttempt.objects.all())
 
-    def _at(self, lessons: list[LiveLesson], rows: Rows) -> Rows:
-        # The "+ 0" does what it does in `Completion.objects.counted`.
-        in_one_run = rows.alias(lesson_number=F("lesson_id") + 0)
-        return self.own(in_one_run.filter(lesson_number__in=[lesson.id for lesson in lessons]))
+    def lab_tries(self) -> QuerySet[Any, Any]:
+        """Rows of learner, lesson, lab, `tries` and `solved` (0 or 1). See `labs` for the live."""
+        each = self.lab_attempts().values_list("learner_id", "lesson_id", "lab")
+        return each.annotate(tries=Count("*"), solved=Count("success", filter=Q(success=True)))
+
+    def _at(self, lessons: Sequence[LiveLesson], rows: Rows) -> Rows:
+        """A range is one run of the index per learner. The "+ 0" keeps it so when it has gaps."""
+        if not (ids := sorted(lesson.id for lesson in lessons)):
+            return rows.none()
+        rows = rows.filter(lesson_id__gte=ids[0], lesson_id__lte=ids[-1])
+        if ids[-1] - ids[0] >= len(ids):
+            rows = rows.alias(lesson_number=F("lesson_id") + 0).filter(lesson_number__in=ids)
+        return self.own(rows)
 
     def _members(self) -> QuerySet[Role]:
         return Role.objects.filter(course=self.course, kind=Role.Kind.LEARNER)

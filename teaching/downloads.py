@@ -2,12 +2,14 @@
 
 import csv
 import io
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 from functools import lru_cache
 from itertools import islice
 
-from django.db.models.functions import Lower
+from django.db.models import TextField
+from django.db.models.functions import Cast, Lower
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
@@ -41,30 +43,33 @@ def as_text(value: str | None) -> str:
     return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
-def csv_chunks(rows: Iterable[Row]) -> Iterator[str]:
+def csv_line(row: Row, end: str = "\r\n") -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(row)
+    return line.getvalue().removesuffix("\r\n") + end
+
+
+def csv_chunks(lines: Iterable[str]) -> Iterator[str]:
     # Without a byte order mark, Excel reads UTF-8 in the computer's own code page.
     yield "\ufeff"
-    rows = iter(rows)
-    while batch := list(islice(rows, 500)):
-        chunk = io.StringIO()
-        csv.writer(chunk).writerows(batch)
-        yield chunk.getvalue()
+    lines = iter(lines)
+    while chunk := "".join(islice(lines, 500)):
+        yield chunk
 
 
-def csv_response(filename: str, rows: Iterable[Row]) -> StreamingHttpResponse:
+def csv_response(filename: str, lines: Iterable[str]) -> StreamingHttpResponse:
     disposition = content_disposition_header(as_attachment=True, filename=filename)
     return StreamingHttpResponse(
-        csv_chunks(rows),
+        csv_chunks(lines),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": disposition, "Cache-Control": "no-store"},
     )
 
 
-def progress_rows(cohort: Cohort, zone: tzinfo) -> Iterator[Row]:
+def progress_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
     total, quizzes = len(cohort.lessons), [lesson.id for lesson in cohort.quizzes]
-    yield PROGRESS_COLUMNS + [
-        as_text(f"{quiz.slug}_{which}") for quiz in cohort.quizzes for which in ("first", "best")
-    ]
+    scores = [f"{quiz.slug}_{which}" for quiz in cohort.quizzes for which in ("first", "best")]
+    yield csv_line([*PROGRESS_COLUMNS, *map(as_text, scores)])
     for batch, standings in _batches(cohort):
         results = quiz_results(batch)
         for standing in fill_in(batch, standings):
@@ -74,36 +79,37 @@ def progress_rows(cohort: Cohort, zone: tzinfo) -> Iterator[Row]:
             row.append(_time(standing.last_active, zone))
             for result in map(taken.get, quizzes):
                 row += _first_and_best(result)
-            yield row
+            yield csv_line(row)
 
 
-def answer_rows(cohort: Cohort, zone: tzinfo) -> Iterator[Row]:
-    yield ANSWER_COLUMNS
+def answer_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
+    """Each line is a start that one attempt's lines share, and an end that many learners share."""
+    yield csv_line(ANSWER_COLUMNS)
     slugs = {lesson.id: as_text(lesson.slug) for lesson in cohort.quizzes}
     versions = QuestionVersion.objects.filter(question__lesson_id__in=slugs).in_bulk()
+
+    @lru_cache(maxsize=4096)
+    def end(version_id: int, picked: str, right: bool, voided: bool) -> str:
+        version = versions.get(version_id) or QuestionVersion.objects.get(pk=version_id)
+        question, picks = version.content, json.loads(picked)
+        texts = picks if question.blanks else [question.choices[n].text for n in picks]
+        words = as_text(question.prompt), as_text(" | ".join(texts))
+        return csv_line([version.question_id, *words, int(right), int(voided)])
+
     for batch, standings in _batches(cohort):
         people = {standing.id: _person(standing) for standing in standings}
         attempts = batch.attempts()
         fields = attempts.values_list("id", "learner_id", "lesson_id", "number", "submitted_at")
-        heads = {
-            id_: (*people[learner], slugs[lesson], number, _time(submitted, zone))
-            for id_, learner, lesson, number, submitted in fields
+        starts = {
+            id_: csv_line([*people[learner], slugs[lesson], number, _time(at, zone)], end=",")
+            for id_, learner, lesson, number, at in fields
         }
         answers = Answer.objects.filter(attempt__in=attempts).order_by("attempt_id", "position")
-        marks = answers.values_list("attempt_id", "version_id", "picked", "right", "voided")
-        for attempt_id, version_id, picked, right, voided in marks.iterator():
+        columns = "attempt", "version", Cast("picked", TextField()), "right", "voided"
+        for id_, *answer in answers.values_list(*columns).iterator():
             # An attempt that was submitted after the download began is not in it.
-            if attempt_id in heads and (version := versions.get(version_id)):
-                question = version.content
-                texts = picked if question.blanks else [question.choices[n].text for n in picked]
-                yield (
-                    *heads[attempt_id],
-                    version.question_id,
-                    as_text(question.prompt),
-                    as_text(" | ".join(texts)),
-                    int(right),
-                    int(voided),
-                )
+            if id_ in starts:
+                yield starts[id_] + end(*answer)
 
 
 def _batches(cohort: Cohort) -> Iterator[tuple[Cohort, list[Standing]]]:

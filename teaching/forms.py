@@ -9,7 +9,13 @@ from teaching.rosters import MAX_BYTES, Roster, read_roster
 from teaching.simulation import CLASS_NAME
 
 
-class ClassForm(forms.ModelForm):
+class NoColons(forms.BaseForm):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.label_suffix = ""
+
+
+class ClassForm(NoColons, forms.ModelForm):
     """Give it an instance that has its course."""
 
     class Meta:
@@ -26,7 +32,7 @@ class ClassForm(forms.ModelForm):
         return name
 
 
-class RosterForm(forms.Form):
+class RosterForm(NoColons, forms.Form):
     text = forms.CharField(
         label="Learners",
         help_text="One on each line: an email address, with or without a name.",
@@ -57,7 +63,7 @@ class RosterForm(forms.Form):
             self.roster = read_roster(file or text)
 
 
-class DueDatesForm(forms.Form):
+class DueDatesForm(NoColons, forms.Form):
     def __init__(self, course_class: CourseClass, data: Any = None) -> None:
         super().__init__(data)
         self.course_class = course_class
@@ -84,7 +90,7 @@ class DueDatesForm(forms.Form):
                 self.course_class.due_dates.filter(module=module).delete()
 
 
-class StaffForm(forms.Form):
+class StaffForm(NoColons, forms.Form):
     email = forms.EmailField(label="Email address", max_length=254)
 
     def __init__(self, roles: list[tuple[str, str]], data: Any = None, **options: Any) -> None:
@@ -92,22 +98,9 @@ class StaffForm(forms.Form):
         self.fields["role"] = forms.ChoiceField(choices=roles)
 
 
-class GrantForm(forms.Form):
-    attempts = forms.IntegerField(
-        label="More attempts", min_value=0, max_value=20, initial=1, required=False
-    )
-    minutes = forms.IntegerField(
-        label="More minutes", min_value=0, max_value=1440, initial=0, required=False
-    )
-
-    def __init__(self, quizzes: list[tuple[int, str]], data: Any = None) -> None:
-        super().__init__(data)
-        self.fields["lesson"] = forms.TypedChoiceField(label="Quiz", coerce=int, choices=quizzes)
-        self.order_fields(["lesson"])
-
-    def clean(self) -> None:
-        if not self.errors and not (self.cleaned_data["attempts"] or self.cleaned_data["minutes"]):
-            raise ValidationError("Give a number of attempts or of minutes.")
+class AllowanceForm(forms.Form):
+    attempts = forms.IntegerField(min_value=0, max_value=1000, required=False)
+    minutes = forms.IntegerField(min_value=0, max_value=1440, required=False)
 
 
 class NewAccountForm(AdministratorForm):

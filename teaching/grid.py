@@ -14,10 +14,8 @@ from teaching.standings import QuizResult, Standing, quiz_results, score_text
 def grid_rows(cohort: Cohort, standings: Sequence[Standing]) -> list[tuple[Standing, SafeString]]:
     """Each learner with their cells. A page has thousands, but few that differ."""
     results = quiz_results(cohort)
-    labs = cohort.lab_attempts().values_list("learner_id", "lesson_id", "lab", "success").distinct()
-    live = {(lesson.id, lab) for lesson in cohort.lessons for lab in lesson.labs}
-    solved = Counter[tuple[int, int]]()
-    for learner_id, lesson_id, lab, success in labs:
+    live, solved = cohort.labs, Counter[tuple[int, int]]()
+    for learner_id, lesson_id, lab, _, success in cohort.lab_tries():
         if (lesson_id, lab) in live:
             solved[learner_id, lesson_id] += success
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from smtplib import SMTPRecipientsRefused
+from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
@@ -54,7 +54,7 @@ def send_invitations(invitations: list[Invitation], address_of: Callable[[str], 
                 }
                 subject = " ".join(f"Your invitation to {invitation.course.title}".split())
                 body = render_to_string("teaching/invitation.txt", context)
-                with suppress(SMTPRecipientsRefused):
+                with suppress(SMTPRecipientsRefused, SMTPDataError):
                     mail.send_mail(subject, body, None, [invitation.email], connection=connection)
                     unsent.remove(invitation.token)
     except OSError as error:

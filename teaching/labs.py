@@ -6,7 +6,7 @@ from fractions import Fraction
 from statistics import median_low
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count
 
 from courses.models import Lesson
 from playground.blocks import lab_titles
@@ -59,9 +59,7 @@ def live_labs(cohort: Cohort) -> dict[tuple[int, str], Lab]:
 
 def report_on_labs(cohort: Cohort) -> tuple[list[Lab], list[CommonMistake]]:
     labs = live_labs(cohort)
-    each = cohort.lab_attempts().values_list("lesson_id", "lab", "learner_id")
-    solves = Count("success", filter=Q(success=True))
-    for lesson_id, key, _, tries, solved in each.annotate(tries=Count("*"), solved=solves):
+    for _, lesson_id, key, tries, solved in cohort.lab_tries():
         if lab := labs.get((lesson_id, key)):
             lab.tried += 1
             if solved:
@@ -69,8 +67,9 @@ def report_on_labs(cohort: Cohort) -> tuple[list[Lab], list[CommonMistake]]:
 
     labels = dict(Mistake.choices)
     who, times = defaultdict(set), Counter[str]()
-    slips = each.exclude(mistake="").values_list("lesson_id", "lab", "learner_id", "mistake")
-    for lesson_id, key, learner_id, mistake, count in slips.annotate(tries=Count("*")):
+    slips = cohort.lab_attempts().exclude(mistake="")
+    each = slips.values_list("learner_id", "lesson_id", "lab", "mistake")
+    for learner_id, lesson_id, key, mistake, count in each.annotate(Count("id")):
         if lab := labs.get((lesson_id, key)):
             label = str(labels.get(mistake, mistake))
             lab.mistakes[label] += 1

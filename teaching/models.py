@@ -2,11 +2,13 @@ from datetime import datetime, timedelta
 from typing import Self
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 
+from accounts.models import User
 from courses.models import Course, CourseClass, Lesson, Revision, Role
 from quizzes.models import Attempt
 
@@ -62,6 +64,11 @@ class Invitation(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("teaching:invitation", args=[self.token])
+
+    def shows_link_to(self, user: User | AnonymousUser) -> bool:
+        """A mailed link proves its address, and a colleague could keep one to a staff role."""
+        own = user.is_superuser or user.pk == self.invited_by_id
+        return not self.mailed and (own or self.kind == Role.Kind.LEARNER)
 
     @property
     def expires_at(self) -> datetime:

@@ -47,7 +47,7 @@ def _how_far(cohort: Cohort, standings: list[Standing]) -> Chart:
         completed.update(dict.fromkeys(done, learners))
     counts = [completed[lesson.id] for lesson in cohort.lessons]
     names = [f"{n}. {lesson.title}" for n, lesson in enumerate(cohort.lessons, 1)]
-    note = "Learners who completed each lesson."
+    note = "Learners who completed each lesson." if completed else "No lesson is completed yet."
     step = max(range(1, len(counts)), key=lambda n: counts[n - 1] - counts[n], default=0)
     if step and counts[step] < counts[step - 1]:
         note += f" The biggest drop is at lesson {step + 1}, {cohort.lessons[step].title}."

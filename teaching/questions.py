@@ -9,15 +9,18 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-from django.db.models import TextField
-from django.db.models.functions import Cast
+from django.db.models import IntegerField, TextField, Value
+from django.db.models.functions import Cast, Concat
 
-from quizzes.models import Answer, QuestionVersion
-from teaching.cohorts import Cohort
+from quizzes.models import QuestionVersion
+from teaching.cohorts import Cohort, LiveLesson
 from teaching.keys import Unmappable, find_choice, mark_again
+from teaching.rows import Joined
 from teaching.statistics import ENOUGH, correlate, cronbach_alpha, rest_score
 
 HARD = Fraction(2, 5)
+# Between the answers of one attempt. JSON never holds a bare line break.
+APART = "\n"
 
 # Indexes of today's choices, None for one that has gone, or the text that was typed.
 Picks = tuple[int | str | None, ...]
@@ -36,10 +39,8 @@ class Pick(NamedTuple):
 @dataclass
 class Item:
     version: QuestionVersion
-    # One entry per learner, in the same order.
-    marks: list[bool] = field(default_factory=list)
-    rests: list[float] = field(default_factory=list)
-    picked: list[Picks] = field(default_factory=list)
+    # Learners, by what they picked, whether it was right, and their score on the other questions.
+    answers: Counter[tuple[Picks, bool, float]] = field(default_factory=Counter)
     outdated: bool = False  # the published key would mark some answer differently
     correlation: float | None = None
     flag: str = ""
@@ -50,31 +51,35 @@ class Item:
 
     @property
     def answered(self) -> int:
-        return len(self.marks)
+        return self.answers.total()
 
     @property
     def right(self) -> int:
-        return sum(self.marks)
+        return sum(n for (_, right, _), n in self.answers.items() if right)
 
     @property
     def share(self) -> Fraction:
         return Fraction(self.right, self.answered or 1)
 
     @property
+    def doubtful(self) -> bool:
+        """The fault may be the question's, and not only the teaching's."""
+        return self.outdated or (self.correlation or 0) < 0
+
+    @property
     def skipped(self) -> int:
-        return self.picked.count(())
+        return sum(n for (picks, _, _), n in self.answers.items() if not picks)
 
     @property
     def picks(self) -> list[Pick]:
         question = self.version.content
-        counts = Counter(pick for picks in self.picked for pick in picks)
+        counts, marks = Counter[int | str | None](), {}
+        for (picked, right, _), learners in self.answers.items():
+            for pick in picked:
+                counts[pick] += learners
+                marks[pick] = right
         if question.blanks:
-            typed = {
-                pick: mark
-                for mark, picks in zip(self.marks, self.picked, strict=True)
-                for pick in picks
-            }
-            return [Pick("", "", str(text), typed[text], n) for text, n in counts.most_common(6)]
+            return [Pick("", "", str(text), marks[text], n) for text, n in counts.most_common(6)]
         picks = [
             Pick(letter(index), choice.html, choice.text, choice.right, counts[index])
             for index, choice in enumerate(question.choices)
@@ -108,45 +113,58 @@ def letter(index: int) -> str:
     return chr(ord("A") + index) if index < 26 else str(index + 1)
 
 
-def report_on_quiz(cohort: Cohort, lesson_id: int, revision_id: int) -> QuizReport:
-    versions = QuestionVersion.objects.filter(question__lesson_id=lesson_id)
+def report_on_quizzes(cohort: Cohort) -> dict[int, QuizReport]:
+    """By lesson."""
+    versions = QuestionVersion.objects.filter(question__lesson__in=[q.id for q in cohort.quizzes])
     shown = versions.select_related("question").order_by("position").in_bulk()
-    items = {v.question_id: Item(v) for v in shown.values() if v.revision_id == revision_id}
+    sheets = _first_sheets(cohort)
+    return {quiz.id: _report(quiz, shown, sheets[quiz.id]) for quiz in cohort.quizzes}
+
+
+def _first_sheets(cohort: Cohort) -> dict[int, Counter[str]]:
+    """By lesson, how many handed in each sheet: JSON of version, mark and picks for each answer."""
+    answer = Concat(
+        *("answers__version", Value(","), Cast("answers__right", IntegerField()), Value(",")),
+        *(Cast("answers__picked", TextField()), Value(APART)),
+        output_field=TextField(),
+    )
+    firsts = cohort.attempts().filter(number=1, answers__isnull=False)
+    firsts = firsts.values_list("learner_id", "lesson_id")
+    sheets: dict[int, Counter[str]] = defaultdict(Counter)
+    for _, lesson_id, sheet in firsts.annotate(sheet=Joined(answer)).iterator():
+        sheets[lesson_id][sheet] += 1
+    return sheets
+
+
+def _report(
+    quiz: LiveLesson, shown: dict[int, QuestionVersion], sheets: Counter[str]
+) -> QuizReport:
+    items = {v.question_id: Item(v) for v in shown.values() if v.revision_id == quiz.revision_id}
+    counted = [id_ for id_, item in items.items() if not item.version.question.voided]
 
     @cache
-    def read(version_id: int, picked: str, right: bool) -> Picks:
-        version = shown[version_id]
-        return _read_answer(items[version.question_id], version, json.loads(picked), right)
+    def read(answer: str) -> tuple[int, bool, Picks] | None:
+        version_id, right, picked = json.loads(f"[{answer}]")
+        if (version := shown.get(version_id)) is None or version.question_id not in items:
+            return None
+        picks = _read_answer(items[version.question_id], version, picked, bool(right))
+        return version.question_id, bool(right), picks
 
-    firsts = cohort.attempts().filter(lesson_id=lesson_id, number=1)
-    rows = Answer.objects.filter(attempt__in=firsts).values_list(
-        "attempt_id", "version_id", "right", Cast("picked", TextField())
-    )
-    answers = defaultdict(list)
-    for attempt_id, version_id, right, picked in rows:
-        if version_id in shown and (question := shown[version_id].question_id) in items:
-            answers[attempt_id].append((question, right, read(version_id, picked, right)))
+    complete, void = Counter[tuple[bool, ...]](), items.keys() - counted
+    for sheet, learners in sheets.items():
+        answers = list(filter(None, map(read, sheet.split(f"{APART},"))))
+        marks = {question: right for question, right, _ in answers if question not in void}
+        total, asked = sum(marks.values()), len(marks)
+        for question, right, picks in answers:
+            items[question].answers[picks, right, rest_score(right, total, asked)] += learners
+        if asked == len(counted):
+            complete[tuple(map(marks.__getitem__, counted))] += learners
 
-    counted = {id_ for id_, item in items.items() if not item.version.question.voided}
-    sheets = []
-    for own in answers.values():
-        sheet = {question: right for question, right, _ in own if question in counted}
-        sheets.append(sheet)
-        total = sum(sheet.values())
-        for question, right, picks in own:
-            item = items[question]
-            item.marks.append(right)
-            item.picked.append(picks)
-            if question in counted:
-                item.rests.append(rest_score(sheet, total, question))
-
-    for id_ in counted:
-        item = items[id_]
-        item.correlation = correlate(item.marks, item.rests)
+    for item in map(items.__getitem__, counted):
+        item.correlation = correlate((ok, rest, n) for (_, ok, rest), n in item.answers.items())
         item.flag = _flag(item)
-    complete = [sheet for sheet in sheets if len(sheet) == len(counted)]
-    alpha = cronbach_alpha(complete, list(counted))
-    return QuizReport(list(items.values()), len(sheets), alpha, len(complete))
+    alpha = cronbach_alpha(complete)
+    return QuizReport(list(items.values()), sheets.total(), alpha, complete.total())
 
 
 def _read_answer(item: Item, version: QuestionVersion, picked: list[Any], right: bool) -> Picks:
@@ -165,24 +183,20 @@ def _flag(item: Item) -> str:
     """The most pressing thing to say about a question, if anything."""
     if item.outdated:
         return "The key has changed since some answers were marked: regrade."
-    question = item.version.content
-    wrong = {
-        letter(index): [index in picks for picks in item.picked]
-        for index, choice in enumerate(question.choices)
-        if not choice.right
-    }
+    wrong = {n: pick for n, pick in enumerate(item.picks) if pick.letter and not pick.right}
     # About what chance alone would exceed one time in twenty.
     beyond_chance = 1.65 / math.sqrt(item.answered or 1)
     if item.correlation is not None and item.correlation < 0:
-        for name, picked in wrong.items():
-            if sum(picked) >= 3 and (correlate(picked, item.rests) or 0) > beyond_chance:
-                return f"Stronger learners pick {name}: check the key."
+        for index, pick in wrong.items():
+            cases = ((index in picks, rest, n) for (picks, _, rest), n in item.answers.items())
+            if pick.times >= 3 and (correlate(cases) or 0) > beyond_chance:
+                return f"Stronger learners pick {pick.letter}: check the key."
         if item.correlation < -beyond_chance:
             return "Stronger learners get this wrong more often: check the wording."
     if item.share < HARD:
-        for name, picked in wrong.items():
-            if sum(picked) > max(item.answered / 2, 1):
-                return f"Most learners pick {name}: check the key, or teach this again."
+        for pick in wrong.values():
+            if pick.times > max(item.answered / 2, 1):
+                return f"Most learners pick {pick.letter}: check the key, or teach this again."
         if item.answered >= ENOUGH:
             return "Most learners get this wrong: teach it again."
     return ""

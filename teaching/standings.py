@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from django.db.models import (
@@ -20,14 +20,13 @@ from django.db.models import (
     QuerySet,
     Subquery,
     Sum,
-    TextField,
 )
 from django.db.models.functions import Cast, Coalesce, NullIf
 
 from quizzes.grading import percent
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
-from teaching.rows import as_time, raw_rows
+from teaching.rows import Joined, as_time, raw_rows
 
 FAILED_ATTEMPTS = 2
 # As in `Attempt.score`, an attempt whose questions are all void has full marks.
@@ -67,18 +66,6 @@ class QuizSummary(NamedTuple):
     passed: int
 
 
-class Joined(Aggregate):
-    """The values of a group, with commas between."""
-
-    name = "Joined"
-    function = "GROUP_CONCAT"
-    output_field = TextField()
-
-    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
-        template = "STRING_AGG((%(expressions)s)::text, ',')"
-        return self.as_sql(compiler, connection, template=template)
-
-
 @lru_cache(maxsize=4096)
 def score_text(score: float | None) -> str:
     """A score that the database worked out, as the exact fraction that it stands for would read."""
@@ -105,10 +92,11 @@ def fill_in(cohort: Cohort, standings: list[Standing]) -> list[Standing]:
     # Rows about anyone else, such as a learner who starts this very moment, are thrown away.
     known = {standing.id: standing for standing in standings}
     by_id = defaultdict(lambda: Standing(0, "", "", False, None, None), known)
+    read_ids = cache(_ids)  # most learners have done the same lessons as someone else
 
     for id_, lessons, last in raw_rows(_completions, cohort):
         standing = by_id[id_]
-        standing.done, standing.last_active = _ids(lessons), as_time(last)
+        standing.done, standing.last_active = read_ids(lessons), as_time(last)
     for id_, taken, first, gain, failing, last in raw_rows(_scores, cohort):
         standing = by_id[id_]
         standing.mean_first, standing.mean_best = _first_and_best(taken, first, gain)
@@ -158,10 +146,10 @@ def _each_attempt(cohort: Cohort) -> QuerySet[Any, Any]:
     return attempts.values_list("learner_id", "lesson_id", SCORE, "passed")
 
 
-def quiz_summaries(cohort: Cohort, **filters: int) -> dict[int, QuizSummary]:
+def quiz_summaries(cohort: Cohort) -> dict[int, QuizSummary]:
     """By lesson, over the learners who took its quiz."""
     passed = Count("learner", distinct=True, filter=Q(passed=True))
-    rows = cohort.attempts().filter(**filters).values_list("lesson_id")
+    rows = cohort.attempts().values_list("lesson_id")
     return {
         id_: QuizSummary(taken, *_first_and_best(taken, first, gain), passes)
         for id_, taken, first, gain, passes in rows.annotate(**_means(), passes=passed)
@@ -194,6 +182,5 @@ def _first_and_best(
     return (first / taken, (first + (gain or 0)) / taken) if taken else (None, None)
 
 
-@lru_cache(maxsize=1024)
 def _ids(joined: str) -> frozenset[int]:
     return frozenset(map(int, joined.split(",")))

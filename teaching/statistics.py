@@ -1,37 +1,41 @@
-"""Classical test statistics. A sheet is one learner's marks: question id to right or wrong."""
+"""Classical test statistics. Many learners answer alike, so each case comes with a count."""
 
-from collections.abc import Mapping, Sequence
-from statistics import StatisticsError, correlation
+import math
+from collections import Counter
+from collections.abc import Iterable
 
 # With fewer answers than this, one learner can turn a correlation around.
 ENOUGH = 10
 
-Sheet = Mapping[int, bool]
 
-
-def rest_score(sheet: Sheet, total: int, question: int) -> float:
+def rest_score(right: bool, total: int, asked: int) -> float:
     """The share right of the other questions. A share still compares when draws differ."""
-    return (total - sheet[question]) / max(len(sheet) - 1, 1)
+    return (total - right) / max(asked - 1, 1)
 
 
-def correlate(flags: Sequence[bool], scores: Sequence[float]) -> float | None:
-    """Pearson's r, or None with too few learners or when either side never varies."""
-    if len(flags) < ENOUGH or len(set(scores)) < 2:
+def correlate(cases: Iterable[tuple[bool, float, int]]) -> float | None:
+    """Pearson's r of (yes or no, score, learners). None if too few, or if a side never varies."""
+    scores, yes, of_yes = Counter[float](), 0, 0.0
+    for flag, score, learners in cases:
+        scores[score] += learners
+        yes += flag * learners
+        of_yes += flag * learners * score
+    people = scores.total()
+    if people < ENOUGH or len(scores) < 2 or yes in (0, people):
         return None
-    try:
-        return correlation(flags, scores)
-    except StatisticsError:
-        return None
+    mean = sum(score * learners for score, learners in scores.items()) / people
+    spread = sum((score - mean) ** 2 * learners for score, learners in scores.items())
+    return (of_yes - yes * mean) / math.sqrt(spread * yes * (people - yes) / people)
 
 
-def cronbach_alpha(sheets: Sequence[Sheet], questions: Sequence[int]) -> float | None:
-    """For sheets that all hold these questions. None when there is too little to go on."""
-    people, items = len(sheets), len(questions)
-    if people < ENOUGH or items < 2:
+def cronbach_alpha(sheets: Counter[tuple[bool, ...]]) -> float | None:
+    """For sheets of marks to the same questions. None when there is too little to go on."""
+    people, questions = sheets.total(), len(next(iter(sheets), ()))
+    if people < ENOUGH or questions < 2:
         return None
     # Each variance is multiplied by the square of `people`, which keeps it a whole number.
-    rights = [sum(sheet[question] for sheet in sheets) for question in questions]
+    rights = [sum(marks[k] * n for marks, n in sheets.items()) for k in range(questions)]
     of_items = sum(right * (people - right) for right in rights)
-    totals = [sum(sheet[question] for question in questions) for sheet in sheets]
-    of_totals = people * sum(total**2 for total in totals) - sum(totals) ** 2
-    return items / (items - 1) * (1 - of_items / of_totals) if of_totals else None
+    squares = sum(sum(marks) ** 2 * n for marks, n in sheets.items())
+    of_totals = people * squares - sum(rights) ** 2
+    return questions / (questions - 1) * (1 - of_items / of_totals) if of_totals else None

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Q
+from django.db.models import Max
 
-from quizzes.models import Allowance, Attempt
+from quizzes.models import Attempt
 from teaching.cohorts import Cohort, LiveLesson
 from teaching.labs import live_labs
 from teaching.standings import QuizResult, Standing, quiz_results
@@ -25,7 +25,6 @@ class LessonWork:
     complete: bool
     result: QuizResult | None
     attempts: list[Attempt]
-    allowance: Allowance | None
 
 
 def read_work(own: Cohort, standing: Standing) -> tuple[list[LessonWork], list[Event]]:
@@ -44,23 +43,14 @@ def read_work(own: Cohort, standing: Standing) -> tuple[list[LessonWork], list[E
             events.append(Event(attempt.started_at, f"Started {what}, not yet submitted"))
 
     labs = live_labs(own)
-    tried = own.lab_attempts().values_list("lesson_id", "lab")
-    solves = Count("success", filter=Q(success=True))
-    for id_, key, tries, solved, at in tried.annotate(n=Count("*"), s=solves, at=Max("created_at")):
+    for _, id_, key, tries, solved, at in own.lab_tries().annotate(Max("created_at")):
         if lab := labs.get((id_, key)):
             outcome = f"solved at try {tries}" if solved else f"not solved after try {tries}"
             events.append(Event(at, f"Lab “{lab.title}” {outcome}"))
 
     results = quiz_results(own)[standing.id]
-    allowances = {each.lesson_id: each for each in own.own(Allowance.objects.all())}
     work = [
-        LessonWork(
-            lesson,
-            lesson.id in standing.done,
-            results.get(lesson.id),
-            attempts[lesson.id],
-            allowances.get(lesson.id),
-        )
+        LessonWork(lesson, lesson.id in standing.done, results.get(lesson.id), attempts[lesson.id])
         for lesson in own.lessons
     ]
     return work, sorted(events, key=lambda event: event.at, reverse=True)

@@ -28,6 +28,7 @@ of_a_course: list[URLPattern | URLResolver] = [
     path("questions/<str:lesson>/regrade/", questions.regrade, name="regrade"),
     path("learners/<int:learner_id>/", learners.learner, name="learner"),
     path("learners/<int:learner_id>/reset/", learners.reset, name="reset"),
+    path("learners/<int:learner_id>/allowance/<str:lesson>/", learners.allowance, name="allowance"),
     path("attempts/<int:attempt_id>/", learners.attempt, name="attempt"),
     path("classes/", classes.classes, name="classes"),
     path("classes/<int:class_id>/", include(of_a_class)),

@@ -54,7 +54,7 @@ RULES = {
     "teaching:classes": (INSTRUCTORS, COURSE_INSTRUCTORS),
     **rule(ITS_INSTRUCTORS, "teaching:learner teaching:attempt teaching:class teaching:members"),
     **rule(ITS_INSTRUCTORS, "teaching:join_link teaching:roster teaching:due_dates"),
-    **rule(ITS_INSTRUCTORS, "teaching:invitations teaching:invitations_csv"),
+    **rule(ITS_INSTRUCTORS, "teaching:invitations teaching:invitations_csv teaching:allowance"),
     **rule({"class instructor"} | ADMINISTRATOR, "teaching:reset"),
     **rule(COURSE_INSTRUCTORS, "teaching:simulated teaching:rename_class teaching:delete_class"),
     **rule(COURSE_INSTRUCTORS | AUTHORS, "teaching:people teaching:remove_person"),

@@ -1,7 +1,10 @@
+from collections import Counter
+
 from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import QuerySet
+from django.db.models.functions import Lower
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
@@ -10,15 +13,18 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.links import absolute_url, is_local_only
+from accounts.models import User
 from courses.models import CourseClass, Role
 from teaching.access import Scope, get_scope
-from teaching.downloads import as_text, csv_response
+from teaching.cohorts import Cohort
+from teaching.downloads import as_text, csv_line, csv_response
 from teaching.forms import ClassForm, DueDatesForm, RosterForm
 from teaching.invitations import invite
 from teaching.models import new_token
+from teaching.standings import blank_standings
 from teaching.views.sending import ids_in, send, with_links
 
-LEARNER = Role.Kind.LEARNER
+LEARNER, INSTRUCTOR = Role.Kind.LEARNER, Role.Kind.INSTRUCTOR
 
 
 def _get_class(request: HttpRequest, course: str, class_id: int) -> tuple[Scope, CourseClass]:
@@ -28,6 +34,10 @@ def _get_class(request: HttpRequest, course: str, class_id: int) -> tuple[Scope,
     if course_class.simulated:
         raise Http404
     return scope, course_class
+
+
+def _members(course_class: CourseClass) -> QuerySet[User]:
+    return Cohort.of(course_class.course, [course_class.pk]).learners()
 
 
 def _back(course_class: CourseClass) -> HttpResponse:
@@ -47,8 +57,8 @@ def classes(request: HttpRequest, course: str) -> HttpResponse:
                 name=form.cleaned_data["name"], defaults={"join_token": new_token()}
             )
             return _back(new[0])
-    rows = CourseClass.objects.filter(pk__in=[each.pk for each in scope.classes]).order_by("name")
-    rows = rows.annotate(members=Count("roles", filter=Q(roles__kind=LEARNER)))
+    sizes = Counter(standing.class_id for standing in blank_standings(scope.everyone))
+    rows = [(each, sizes[each.pk]) for each in scope.classes]
     return render(request, "teaching/classes.html", {"scope": scope, "rows": rows, "form": form})
 
 
@@ -59,7 +69,6 @@ def class_page(request: HttpRequest, course: str, class_id: int) -> HttpResponse
 
 
 def _show(request: HttpRequest, scope: Scope, shown: CourseClass, **forms: object) -> HttpResponse:
-    roles = list(shown.roles.select_related("user").order_by("user__name", "user__email"))
     join_path = shown.join_token and reverse("teaching:join", args=[shown.join_token])
     context = {
         "scope": scope,
@@ -67,8 +76,8 @@ def _show(request: HttpRequest, scope: Scope, shown: CourseClass, **forms: objec
         "join_link": join_path and absolute_url(request, join_path),
         "local_only": is_local_only(request),
         "mail": settings.MAIL_ENABLED,
-        "members": [role.user for role in roles if role.kind == LEARNER],
-        "instructors": [role.user for role in roles if role.kind != LEARNER],
+        "members": _members(shown).order_by(Lower("name"), "email"),
+        "instructors": User.objects.filter(roles__course_class=shown, roles__kind=INSTRUCTOR),
         "invited": shown.invitations.pending().filter(kind=LEARNER).count(),
         "others": [each for each in scope.classes if each != shown and not each.simulated],
         "roster_form": RosterForm(),
@@ -123,7 +132,8 @@ def invitations_csv(request: HttpRequest, course: str, class_id: int) -> Streami
     _, course_class = _get_class(request, course, class_id)
     pending = with_links(request, course_class.invitations.pending().filter(kind=LEARNER))
     rows = [(as_text(each.name), as_text(each.email), link) for each, link in pending]
-    return csv_response(f"{course}-invitations.csv", [("name", "email", "link"), *rows])
+    lines = map(csv_line, [("name", "email", "link"), *rows])
+    return csv_response(f"{course}-invitations.csv", lines)
 
 
 @require_POST
@@ -144,6 +154,8 @@ def members(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
     ticked = course_class.roles.filter(kind=LEARNER, user_id__in=ids_in(request, "learner"))
     if "remove" in request.POST:
         count, outcome = ticked.delete()[0], "removed. Their work is kept"
+        if course_class.join_token:
+            outcome += ", and the join link lets them back in until you revoke it"
     else:
         target = scope.get_class(request.POST.get("to", ""))
         if target.simulated:
@@ -163,14 +175,15 @@ def rename(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
     form = ClassForm(request.POST, instance=scope.course.classes.get(pk=class_id))
     if not form.is_valid():
         return _show(request, scope, course_class, name_form=form)
-    return _back(form.save())
+    messages.success(request, f"The class is now called {form.save()}.")
+    return _back(course_class)
 
 
 @require_POST
 def delete(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
     scope, course_class = _get_class(request, course, class_id)
     scope.need_whole_course()
-    if course_class.roles.filter(kind=LEARNER).exists():
+    if _members(course_class).exists():
         messages.error(request, "Move or remove this class’s learners first.")
         return _back(course_class)
     course_class.delete()

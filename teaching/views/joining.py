@@ -27,7 +27,10 @@ def _about_class(request: HttpRequest, course_class: CourseClass) -> dict[str, o
     return {"class": course_class, "is_staff": rights.staff, "present_class": present}
 
 
-def _start_page(course: Course, kind: str) -> str:
+def _welcome(request: HttpRequest, course: Course, kind: str, place: CourseClass | None) -> str:
+    """Say what they have become, and return the address to start at."""
+    news = f"in {place}" if kind == Role.Kind.LEARNER else f"an {kind} of {place or course}"
+    messages.success(request, f"You are {news}.")
     if kind == Role.Kind.INSTRUCTOR:
         return reverse("teaching:report", args=[course.slug])
     return course.get_absolute_url()
@@ -42,8 +45,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     about = _about_class(request, course_class)
     if request.method == "POST" and isinstance(request.user, User) and not about["is_staff"]:
         join_class(request.user, course_class)
-        messages.success(request, f"You are in {course_class}.")
-        return redirect(course_class.course)
+        return redirect(_welcome(request, course_class.course, Role.Kind.LEARNER, course_class))
     return render(request, "teaching/join.html", {"course": course_class.course, **about})
 
 
@@ -56,17 +58,18 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     context: dict[str, object] = {"invitation": found, "course": found.course}
     if found.course_class and found.kind == Role.Kind.LEARNER:
         context |= _about_class(request, found.course_class)
-    posted, start = request.method == "POST", _start_page(found.course, found.kind)
+    posted, role = request.method == "POST", (found.course, found.kind, found.course_class)
     try:
         if isinstance(request.user, User):
             if posted and not context.get("is_staff"):
                 accept(found, request.user)
-                return redirect(start)
+                return redirect(_welcome(request, *role))
         elif not has_account(found):
             form = NewAccountForm(request.POST if posted else None, initial={"name": found.name})
             if form.is_valid():
                 name, password = form.cleaned_data["name"], form.cleaned_data["password1"]
                 user = accept_as_new_user(found, name, password)
+                start = _welcome(request, *role)
                 return perform_login(request, user, redirect_url=start, signup=True)
             context["form"] = form
     except (Invitation.DoesNotExist, IntegrityError):

@@ -3,15 +3,15 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from accounts.links import is_local_only, reset_link
 from accounts.models import User
-from quizzes.attempts import grant
 from quizzes.display import attempt_html
 from teaching.access import Scope, get_scope
+from teaching.allowances import limited_quizzes, set_allowance
 from teaching.attention import reasons_by_learner
-from teaching.forms import GrantForm
+from teaching.forms import AllowanceForm
 from teaching.invitations import may_reset
 from teaching.standings import read_standings
 from teaching.timeline import read_work
@@ -22,23 +22,9 @@ def _get_learner(request: HttpRequest, course: str, learner_id: int) -> tuple[Sc
     return scope, get_object_or_404(scope.everyone.learners(), pk=learner_id)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@require_safe
 def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
     scope, person = _get_learner(request, course, learner_id)
-    limited = {
-        lesson.pk: lesson
-        for lesson in scope.course.lessons.live().in_order().select_related("published")
-        if lesson.live_revision.rules.attempts or lesson.live_revision.rules.minutes
-    }
-    quizzes = [(id_, lesson.title) for id_, lesson in limited.items()]
-    form = GrantForm(quizzes, request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        data = form.cleaned_data
-        lesson = limited[data["lesson"]]
-        grant(person, lesson, attempts=data["attempts"] or 0, minutes=data["minutes"] or 0)
-        messages.success(request, f"Granted to {person.display_name} for {lesson}.")
-        return redirect(request.path)
-
     own = scope.everyone.only([person.pk])
     [standing] = read_standings(own)
     work, events = read_work(own, standing)
@@ -48,10 +34,22 @@ def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
         "reasons": reasons_by_learner(own, [standing]).get(person.pk),
         "work": work,
         "events": events,
-        "form": form if limited or form.is_bound else None,
+        "limited": limited_quizzes(scope.course, person),
         "may_reset": may_reset(scope.user, person, scope.course),
     }
     return render(request, "teaching/learner.html", context)
+
+
+@require_POST
+def allowance(request: HttpRequest, course: str, learner_id: int, lesson: str) -> HttpResponse:
+    scope, person = _get_learner(request, course, learner_id)
+    quiz, form = scope.get_quiz(lesson), AllowanceForm(request.POST)
+    if form.is_valid():
+        set_allowance(person, quiz, **form.cleaned_data)
+        messages.success(request, f"Saved for {person.display_name} in {quiz}.")
+    else:
+        messages.error(request, "Nothing was granted. Extra time is from 0 to 1,440 whole minutes.")
+    return redirect("teaching:learner", course, learner_id)
 
 
 @never_cache
@@ -72,7 +70,7 @@ def attempt(request: HttpRequest, course: str, attempt_id: int) -> HttpResponse:
     found = get_object_or_404(attempts, pk=attempt_id)
     context = {
         "attempt": found,
-        "body": attempt_html(found, show_key=True),
+        "body": attempt_html(found, show_key=True, whose="Their"),
         "changes": found.score_changes.select_related("regrade__author").order_by("pk"),
     }
     return render(request, "teaching/attempt.html", {"scope": scope, **context})

@@ -48,7 +48,7 @@ def people(request: HttpRequest, course: str) -> HttpResponse:
         "form": form,
         "kinds": kinds,
         "staff": staff.select_related("user", "course_class").order_by("kind", "user__name"),
-        "pending": with_links(request, pending.select_related("course_class")),
+        "pending": with_links(request, pending.select_related("course_class", "invited_by")),
         "local_only": is_local_only(request),
     }
     return render(request, "teaching/people.html", context)

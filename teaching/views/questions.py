@@ -2,34 +2,26 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_safe
 
-from courses.models import Lesson
-from teaching.access import Scope, get_scope
+from teaching.access import get_scope
 from teaching.keys import key_texts
 from teaching.models import ScoreChange
-from teaching.questions import report_on_quiz
+from teaching.questions import report_on_quizzes
 from teaching.regrading import apply_regrade, plan_regrade
 from teaching.standings import quiz_summaries
 from teaching.statistics import ENOUGH
 
 
-def _get_quiz(scope: Scope, slug: str) -> Lesson:
-    quizzes = scope.course.lessons.live().filter(published__question_count__gt=0)
-    return get_object_or_404(quizzes.select_related("published"), slug=slug)
-
-
 @require_safe
 def quizzes(request: HttpRequest, course: str) -> HttpResponse:
     scope = get_scope(request, course)
-    summaries = quiz_summaries(scope.cohort)
-    rows = [
-        (quiz, summaries.get(quiz.id), report_on_quiz(scope.cohort, quiz.id, quiz.revision_id))
-        for quiz in scope.cohort.quizzes
-    ]
+    summaries, reports = quiz_summaries(scope.cohort), report_on_quizzes(scope.cohort)
+    rows = [(quiz, summaries.get(quiz.id), reports[quiz.id]) for quiz in scope.cohort.quizzes]
     flagged = [(quiz, item) for quiz, _, report in rows for item in report.flagged]
+    flagged.sort(key=lambda pair: not pair[1].doubtful)
     context = {"rows": rows, "flagged": flagged, "anyone": bool(summaries), "enough": ENOUGH}
     return render(request, "teaching/quizzes.html", {"scope": scope, **context})
 
@@ -37,9 +29,9 @@ def quizzes(request: HttpRequest, course: str) -> HttpResponse:
 @require_safe
 def quiz(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
     scope = get_scope(request, course)
-    found = _get_quiz(scope, lesson)
-    report = report_on_quiz(scope.cohort, found.pk, found.live_revision.pk)
-    summary = quiz_summaries(scope.cohort, lesson_id=found.pk).get(found.pk)
+    found = scope.get_quiz(lesson)
+    cohort = scope.cohort.at_lesson(found.pk)
+    report, summary = report_on_quizzes(cohort)[found.pk], quiz_summaries(cohort).get(found.pk)
     context = {"lesson": found, "report": report, "summary": summary, "enough": ENOUGH}
     return render(request, "teaching/quiz.html", {"scope": scope, **context})
 
@@ -47,7 +39,7 @@ def quiz(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def regrade(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
     scope = get_scope(request, course)
-    found = _get_quiz(scope, lesson)
+    found = scope.get_quiz(lesson)
     versions = found.live_revision.question_versions.select_related("question").order_by("position")
     void = already_void = {version.question_id for version in versions if version.question.voided}
     data = request.POST if request.method == "POST" else request.GET
@@ -58,12 +50,12 @@ def regrade(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
     # The preview names what it was made from, so that nothing else is applied.
     basis = f"{found.published_id} {scope.course.pass_mark} {sorted(already_void)}"
     if request.method == "POST":
-        if data.get("basis") == basis:
-            changed = apply_regrade(scope.everyone, found, void, scope.user)
-            messages.success(request, f"Regraded. {changed} attempt{pluralize(changed)} changed.")
-        else:
+        if data.get("basis") != basis:
             messages.error(request, "The quiz changed after that preview, so nothing was regraded.")
-        return redirect(request.path)
+            return redirect(request.path)
+        changed = apply_regrade(scope.everyone, found, void, scope.user)
+        messages.success(request, f"Regraded. {changed} attempt{pluralize(changed)} changed.")
+        return redirect("teaching:quiz", course, lesson)
 
     plan = plan_regrade(scope.everyone, found, void)
     own_changes = ScoreChange.objects.filter(attempt__in=scope.everyone.attempts())

@@ -14,7 +14,7 @@ from courses.models import Course, Role
 from quizzes.readiness import readiness_of
 from teaching.access import Scope, get_scope
 from teaching.attention import most_urgent, reasons_by_learner
-from teaching.downloads import answer_rows, csv_response, progress_rows
+from teaching.downloads import answer_lines, csv_response, progress_lines
 from teaching.grid import grid_rows
 from teaching.labs import report_on_labs
 from teaching.listing import list_page
@@ -101,14 +101,14 @@ def readiness(request: HttpRequest, course: str) -> HttpResponse:
 
 @require_safe
 def progress_csv(request: HttpRequest, course: str) -> StreamingHttpResponse:
-    rows = progress_rows(get_scope(request, course).cohort, timezone.get_current_timezone())
-    return csv_response(f"{course}-progress.csv", rows)
+    lines = progress_lines(get_scope(request, course).cohort, timezone.get_current_timezone())
+    return csv_response(f"{course}-progress.csv", lines)
 
 
 @require_safe
 def answers_csv(request: HttpRequest, course: str) -> StreamingHttpResponse:
-    rows = answer_rows(get_scope(request, course).cohort, timezone.get_current_timezone())
-    return csv_response(f"{course}-answers.csv", rows)
+    lines = answer_lines(get_scope(request, course).cohort, timezone.get_current_timezone())
+    return csv_response(f"{course}-answers.csv", lines)
 
 
 @require_POST

@@ -27,9 +27,11 @@ def send(request: HttpRequest, new: list[Invitation], asked_for: int) -> None:
 
 
 def with_links(request: HttpRequest, pending: Iterable[Invitation]) -> list[tuple[Invitation, str]]:
-    """A link that was mailed proves its address, so nobody else may see it."""
     origin = absolute_url(request, "")
-    return [(each, "" if each.mailed else origin + each.get_absolute_url()) for each in pending]
+    return [
+        (each, origin + each.get_absolute_url() if each.shows_link_to(request.user) else "")
+        for each in pending
+    ]
 
 
 def ids_in(request: HttpRequest, field: str) -> list[int]:

@@ -4,9 +4,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from courses.models import CourseClass, Role
-from quizzes.models import Allowance
 from tests.factories import client_of, give_role, make_lesson, make_user, quiz
-from tests.teaching.school import enrol, score, soup_of, words
+from tests.teaching.school import enrol, figures, score, soup_of, table
 
 
 def page_of(course_class, action=""):
@@ -125,17 +124,11 @@ def test_a_faulty_roster_invites_nobody(red, teach, content, message):
     assert not red.invitations.exists()
 
 
-def test_an_instructor_sees_each_attempt_and_grants_more(course, red, tutor):
-    exam = make_lesson(course, "Exam", quiz(1), front="quiz: {attempts: 1}")
-    ann, client = enrol(red, "ann"), client_of(tutor)
-    score(ann, exam, 0)
-    address = f"/teach/demo/learners/{ann.pk}/"
+def test_a_learner_who_joins_the_staff_leaves_every_count(course, red, teach):
+    make_lesson(course)
+    enrol(red, "ann")
+    give_role(enrol(red, "assistant"), course, "author")
 
-    seen = soup_of(client.get(soup_of(client.get(address)).select_one("a.attempt")["href"]))
-    assert "Wrong 1a" in words(seen.select_one("main input[checked]").parent)
-    assert "Give a number" in client.post(address, {"lesson": exam.pk, "attempts": 0}).text
-    response = client.post(address, {"lesson": exam.pk, "attempts": 1, "minutes": 15}, follow=True)
-
-    assert "Granted: 1 attempt, 15 minutes" in response.text
-    assert Allowance.objects.get().learner == ann
-    assert score(ann, exam, 1).passed
+    assert figures(soup_of(teach.get(f"/teach/demo/?class={red.pk}")))["Learners"] == "1"
+    assert table(soup_of(teach.get("/teach/demo/classes/")), "main")[0][:2] == ["Red", "1"]
+    assert "Learners (1)" in teach.get(f"/teach/demo/classes/{red.pk}/").text

@@ -2,12 +2,14 @@ import re
 from datetime import timedelta
 
 import pytest
+from aiosmtpd.controller import Controller
 from django.test import Client
 from django.utils import timezone
 
 from accounts.models import User
 from accounts.proof import has_proven_address
 from teaching.models import Invitation
+from tests.accounts.test_with_mail_and_providers import Mailbox
 from tests.factories import PASSWORD, client_of, give_role, make_course, make_lesson, make_user
 from tests.harness.site import free_port
 from tests.teaching.school import complete, csv_rows, enrol, soup_of
@@ -109,6 +111,27 @@ def test_when_mail_fails_the_link_is_shown_and_proves_nothing(
     assert client.get("/me/").status_code == 302
 
 
+@pytest.mark.usefixtures("with_mail")
+def test_an_address_that_the_mail_server_refuses_does_not_hold_up_the_rest(red, teach, settings):
+    mailbox = Mailbox()
+    smtp = Controller(mailbox, hostname="127.0.0.1", port=free_port())
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = smtp.hostname, smtp.port
+    smtp.start()
+    try:
+        sheet = invite(teach, red, "ada@example.com\nrefused@example.com\nZoë, zoe@example.com")
+    finally:
+        smtp.stop()
+
+    assert [message["To"] for message in mailbox] == ["ada@example.com", "zoe@example.com"]
+    assert "2 invitations mailed" in sheet.text
+    [handed_over] = links_on(sheet)
+    assert "refused@example.com" in Client().get(handed_over).text
+    joined = Client().post(mailbox.link_to("zoe@example.com"), NEW_ACCOUNT, follow=True)
+    assert "You are in Red." in joined.text
+    assert red.roles.get().user.email == "zoe@example.com"
+
+
 def test_instructors_name_instructors_and_authors_name_authors(red, teach, author, learner):
     write = client_of(author)
     enrol(red, "pupil")
@@ -139,6 +162,18 @@ def test_a_removed_instructor_has_no_way_back_in(course, teach, instructor, auth
     assert {role.user for role in course.roles.all()} == {instructor, author}
     assert browser.post(link).status_code == browser.get("/teach/demo/").status_code == 404
     assert not Invitation.objects.exists()
+
+
+def test_a_link_to_a_staff_role_is_shown_to_its_maker_alone(course, teach, instructor):
+    """Or a colleague could keep it, to come back with after being removed."""
+    colleague = client_of(give_role(make_user("colleague"), course, "instructor"))
+
+    assert links_on(
+        teach.post(PEOPLE, {"email": "x@example.com", "role": "instructor"}, follow=True)
+    )
+
+    assert "x@example.com" in colleague.get(PEOPLE).text
+    assert not links_on(colleague.get(PEOPLE))
 
 
 def make_reset_link(instructor, learner):

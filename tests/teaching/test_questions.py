@@ -1,6 +1,11 @@
-import pytest
+from collections import Counter
+from statistics import correlation
 
-from teaching.statistics import cronbach_alpha
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from teaching.statistics import correlate, cronbach_alpha
 from tests.factories import lesson_source, make_lesson, publish, quiz
 from tests.teaching.school import answer, enrol, figures, score, soup_of, table, words
 
@@ -62,9 +67,15 @@ def test_marks_that_never_vary_give_no_figure(course, red, teach):
 
 
 def test_alpha_is_one_when_every_question_agrees():
-    sheets = [dict.fromkeys([1, 2, 3], n < 4) for n in range(10)]
+    assert cronbach_alpha(Counter({(True,) * 3: 4, (False,) * 3: 6})) == pytest.approx(1)
 
-    assert cronbach_alpha(sheets, [1, 2, 3]) == pytest.approx(1)
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 5), st.integers(5, 20)), min_size=2))
+def test_a_correlation_of_counted_cases_is_that_of_the_single_cases(cases):
+    flags, scores = zip(*((flag, score) for flag, score, n in cases for _ in range(n)), strict=True)
+    varies = len(set(flags)) > 1 and len(set(scores)) > 1
+
+    assert correlate(cases) == (pytest.approx(correlation(flags, scores)) if varies else None)
 
 
 @pytest.mark.parametrize(
@@ -107,3 +118,12 @@ def test_drawn_questions_have_no_alpha(course, red, teach):
     sit(red, make_lesson(course, body=quiz(3), front="quiz: {draw: 2}"), MATRIX)
 
     assert figures(soup_of(teach.get(PAGE)))["Cronbach’s alpha"] == "Questions differ by learner"
+
+
+def test_the_count_of_first_attempts_agrees_with_the_list_after_a_rewrite(course, red, teach):
+    lesson = make_lesson(course, body=quiz(1))
+    sit(red, lesson, ["1", "0"])
+    publish(lesson, lesson_source("Tools", "<quiz>\nA [[host]] runs clients.\n</quiz>"))
+
+    assert table(soup_of(teach.get("/teach/demo/questions/")), "main")[0][2] == "1 of 2"
+    assert figures(soup_of(teach.get(PAGE)))["First attempts"] == "2"

@@ -7,7 +7,7 @@ from courses.management.lookup import find_course
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
-from teaching.downloads import csv_chunks, progress_rows
+from teaching.downloads import csv_chunks, progress_lines
 
 
 class Command(BaseCommand):
@@ -22,5 +22,5 @@ class Command(BaseCommand):
         close_overdue(Attempt.objects.filter(lesson__course=found))
         if reconfigure := getattr(self.stdout, "reconfigure", None):
             reconfigure(encoding="utf-8", newline="")
-        for chunk in csv_chunks(progress_rows(Cohort.of(found), timezone.get_default_timezone())):
+        for chunk in csv_chunks(progress_lines(Cohort.of(found), timezone.get_default_timezone())):
             self.stdout.write(chunk, ending="")
