@@ -10,7 +10,7 @@ from accounts.models import User
 from courses.access import SignInNeeded, may_read_lesson
 from courses.models import Lesson
 from learning.completion import complete_lesson, missing_for
-from learning.visitors import VISITOR, WANTED_TICKS
+from learning.visitors import VISITOR, take_wanted_ticks
 from playground.labs import claim_labs
 from quizzes.attempts import claim_attempts
 
@@ -49,7 +49,7 @@ def _claim(request: HttpRequest, user: User) -> None:
     if visitor := request.session.pop(VISITOR, None):
         claim_attempts(visitor, user.pk)
     claim_labs(request.session, user)
-    if wanted := request.session.pop(WANTED_TICKS, None):
+    if wanted := take_wanted_ticks(request):
         for lesson in Lesson.objects.live().filter(pk__in=wanted).in_order():
             if may_read_lesson(request, lesson) and not missing_for(request, lesson):
                 complete_lesson(request, lesson)

@@ -53,5 +53,12 @@ def take_kept_answers(
     return {} if under_way and kept["attempt"] not in (None, under_way.pk) else kept["picks"]
 
 
-def want_tick(request: HttpRequest, lesson: Lesson) -> None:
-    request.session[WANTED_TICKS] = list({*request.session.get(WANTED_TICKS, []), lesson.pk})
+def want_tick(request: HttpRequest, lesson: Lesson, owner: str) -> None:
+    """`owner` is the id of the user whose sign-in has expired, or empty for a visitor."""
+    request.session[WANTED_TICKS] = request.session.get(WANTED_TICKS, {}) | {str(lesson.pk): owner}
+
+
+def take_wanted_ticks(request: HttpRequest) -> list[str]:
+    """Return, once, the ids of the lessons that this user marked before signing in."""
+    wanted = request.session.pop(WANTED_TICKS, {})
+    return [id_ for id_, owner in wanted.items() if owner in ("", str(request.user.pk))]

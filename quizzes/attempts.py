@@ -244,6 +244,8 @@ def grant(learner: User, lesson: Lesson, attempts: int = 0, minutes: int = 0) ->
 @transaction.atomic
 def claim_attempts(visitor: str, learner_id: int) -> None:
     """Move a visitor's attempts into their account, where the quiz still allows them."""
+    # Two claims take turns, or both would pick the same next number.
+    User.objects.select_for_update(no_key=True).only("id").get(pk=learner_id)
     made = Taker(None, visitor).attempts.order_by("number").select_for_update()
     for attempt in made:
         lesson = Lesson.objects.live().filter(pk=attempt.lesson_id).first()

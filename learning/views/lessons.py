@@ -112,7 +112,7 @@ def complete(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRe
 def _ask_to_sign_in(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
     lesson = find_lesson(course_slug, lesson_slug)
     if lesson and request.POST["state"] == "complete":
-        want_tick(request, lesson)
+        want_tick(request, lesson, owner=request.POST.get("signed_in", "")[:20])
     if (ticket := read_ticket(request)) and ticket.learner_id:
         keep_answers(request, ticket, request.POST)
     back = urlencode({"next": reverse("learning:lesson", args=[course_slug, lesson_slug])})

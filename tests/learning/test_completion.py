@@ -160,3 +160,22 @@ def test_progress_is_the_ticks_among_live_lessons(client, learner, course, lesso
         assert (outline.completed, outline.total) == (len(ticked & live), len(live))
         assert Completion.objects.counted(course).count() == outline.completed
         transaction.set_rollback(True)
+
+
+def test_progress_is_rounded_down(client, course):
+    lessons = [make_lesson(course, title) for title in ("A", "B", "C")]
+    LessonPage(client, lessons[0]).mark()
+
+    assert "2 of 3 complete (66%)" in LessonPage(client, lessons[1]).mark().text
+
+
+def test_required_lab_must_be_solved_first(client, learner, course):
+    goal = "goal:\n  - say: Add.\n    when: {name: add}"
+    lesson = make_lesson(
+        course, body=f"```playground\nid: sum\ncall: add\n{goal}\n```", front="require: labs"
+    )
+    assert "First solve the lab" in LessonPage(client, lesson).mark().text
+
+    learner.lab_attempts.create(lesson=lesson, lab=lesson.published.labs[0], success=True)
+
+    assert "Completed." in LessonPage(client, lesson).mark().text

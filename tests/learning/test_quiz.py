@@ -199,3 +199,50 @@ def test_attempts_are_private(client, course):
 
     for stranger in (Client(), client_of(make_user("other"))):
         assert stranger.get(f"{page.url}attempts/1/").status_code == 404
+
+
+def test_best_attempt_counts_and_a_pass_stays(client, course):
+    page = LessonPage(client, make_lesson(course, body=quiz(1), front="require: quiz"))
+
+    last = page.submit("Right 1").again().submit("Wrong 1a")
+
+    assert "best: 100%" in last.text
+    assert "Completed." in last.mark().text
+
+
+@pytest.mark.parametrize(
+    ("front", "result"), [("", "50%, passed"), ("quiz: {pass_mark: 51}", "50%, not passed")]
+)
+def test_course_gives_the_pass_mark_unless_the_lesson_does(client, course, front, result):
+    course.pass_mark = 50
+    course.save()
+    page = LessonPage(client, make_lesson(course, body=quiz(2), front=front))
+
+    assert result in page.submit("Right 1").result
+
+
+def test_blanks_must_be_in_their_own_places(client, course):
+    page = LessonPage(client, make_lesson(course, body="<quiz>\n[[one]] then [[two]]\n</quiz>"))
+
+    assert page.submit(q0=["two", "one"]).result.startswith("0 of 1")
+
+
+def test_attempt_with_every_question_voided_still_opens(client, course):
+    lesson = make_lesson(course, body=quiz(1), front="quiz: {minutes: 5}")
+    lesson.questions.update(voided=True)
+
+    page = LessonPage(client, lesson).start().submit("Wrong 1a")
+
+    assert page.result.startswith("0 of 0")
+    assert b"Not counted" in client.get(f"{page.url}attempts/1/").content
+
+
+@pytest.mark.parametrize("odd", ["9" * 30, "-1", "²", "\0", ""])
+def test_odd_values_pick_nothing(client, course, odd):
+    page = LessonPage(client, make_lesson(course, body=quiz(2)))
+    fields = {"questions": odd, "flags": odd, "q1": odd, "page": odd}
+
+    assert page.save("Right 1", **fields).status_code == 204
+    assert page.submit("Right 1", **fields).result.startswith("1 of 2")
+    assert client.get(f"{page.url}attempts/{'9' * 30}/").status_code == 404
+    assert client.post(f"/review/?practise={odd}", {"card": odd}).status_code == 302
