@@ -1,6 +1,7 @@
 """An MCP client that records and explains its messages, and the labs judged on them.
 
-A block (blocks), a form (forms) or a link gives a set-up (setups). "Send" starts a run (flows),
-which may wait and go on later (moves). The client records its exchanges; verdicts, mistakes and
-goals read them, and diagram draws them.
+What to send:   blocks, scenarios and forms each give a set-up (setups).
+Sending it:     client/ records exchanges, over the one connection that the relay also uses.
+What it meant:  verdicts, negotiation and mistakes read the exchanges, and so do a lab's goals.
+Showing it:     display/, for views and for a lesson's page (embed).
 """

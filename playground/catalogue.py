@@ -6,6 +6,8 @@ from playground.protocol import APP_TYPE, APPS, CLIENT_CREDENTIALS, ENTERPRISE, 
 
 LOCALE = "com.example/locale"
 OWN_TOOL = "use_extension"
+PROTECTED = "/mcp/protected"
+IDENTITY_PROVIDER = "/mcp/idp"
 
 EXTENSIONS = {
     TASKS: "Tasks",

@@ -13,8 +13,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from playground import limits
-
-Headers = list[tuple[str, str]]
+from playground.exchanges import Headers
 
 # These describe one hop, and are never copied to the next.
 HOP_HEADERS = {"connection", "content-length", "expect", "keep-alive", "te", "trailer"}
@@ -62,6 +61,7 @@ class Reply:
     """The sandbox's answer, from its headers on. Close it, or use it in a `with`."""
 
     def __init__(self, request: httpx2.Request, response: httpx2.Response) -> None:
+        self.sent_target = request.url.raw_path.decode()
         self.sent_headers = _text(request.headers)
         self.status = response.status_code
         self.reason = response.reason_phrase

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl
 
 import jwt
 
+from playground.catalogue import IDENTITY_PROVIDER, PROTECTED
 from playground.jsontext import check, dig, dig_object, dig_text, loads_or_none
 from playground.protocol import CAPABILITIES_KEY, name_in
 
@@ -21,6 +22,9 @@ class Party(StrEnum):
     SERVER = "Server"
     AUTHORIZATION = "Auth server"
     IDENTITY = "Identity provider"
+
+
+_HOMES = (("/mcp/auth", Party.AUTHORIZATION), (IDENTITY_PROVIDER, Party.IDENTITY))
 
 
 class Outcome(StrEnum):
@@ -58,13 +62,23 @@ class Request:
     headers: Headers
     body: str = ""
 
+    @property
+    def party(self) -> Party:
+        """Whom it goes to. All three servers live in the sandbox, each under a path of its own."""
+        path = self.target.removeprefix("/.well-known/oauth-authorization-server")
+        return next((party for start, party in _HOMES if path.startswith(start)), Party.SERVER)
+
+    @property
+    def is_protected(self) -> bool:
+        """Whether it goes to the one endpoint that checks a bearer token."""
+        return self.target.startswith(PROTECTED)
+
 
 @dataclass(eq=False)
 class Exchange:
     """One HTTP request and all that answered it."""
 
     sent: Request
-    party: Party = Party.SERVER
     status: int | None = None
     reason: str = ""
     response_headers: Headers = field(default_factory=list)

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 
 from playground import jsontext
 from playground.catalogue import CLIENT_SETTINGS, EXTENSIONS, OFFERED, OFFERS, Offer
-from playground.messages import raw_parts, raw_request
+from playground.client.requests import raw_parts, raw_request
 from playground.protocol import OLD_VERSION, VERSION
 from playground.setups import (
     CHOICES,

@@ -15,6 +15,13 @@ def _lowered(headers: Headers) -> dict[str, str]:
     return {name.lower(): value for name, value in headers}
 
 
+def _claims(exchange: Exchange) -> Any:
+    # Anywhere else a token is not checked, so a made-up one would do.
+    return (
+        dig(decode_token(exchange.bearer_token), "claims") if exchange.sent.is_protected else None
+    )
+
+
 STARTS: dict[str, Callable[[Exchange], Any]] = {
     "method": lambda exchange: exchange.method or None,
     "name": lambda exchange: exchange.name or None,
@@ -28,7 +35,7 @@ STARTS: dict[str, Callable[[Exchange], Any]] = {
     "client": lambda exchange: exchange.declared,
     "server": lambda exchange: exchange.advertised,
     "capabilities": lambda exchange: exchange.capabilities,
-    "token": lambda exchange: dig(decode_token(exchange.bearer_token), "claims"),
+    "token": _claims,
     "verdict": lambda exchange: exchange.verdict and exchange.verdict.kind.value,
 }
 _PLAIN_STARTS = ("method", "name", "status", "url", "verdict")
@@ -171,8 +178,6 @@ def shortfall(step: Step, exchanges: Sequence[Exchange]) -> list[str]:
         aside = exchange.verdict is None and ("method" not in step.when or "method" in unmet)
         return aside, len(unmet), exchange.verdict is None
 
-    if not exchanges:
-        return []
     closest = min(reversed(exchanges), key=distance)
     return [
         f"`{path}` should {_wording(step.when[path])}, but {_seen(find(closest, path))}."

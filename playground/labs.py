@@ -14,10 +14,10 @@ from courses.access import may_read_lesson
 from courses.models import Lesson
 from courses.prepared import prepared
 from playground import goals
+from playground.client.runs import Run
 from playground.exchanges import Outcome
 from playground.goals import MAX_STEPS, Step
 from playground.models import LabAttempt
-from playground.runs import Run
 
 # Stands for the steps met in a solved lab, which stays solved if its author adds a step.
 SOLVED = MAX_STEPS + 1

@@ -107,11 +107,14 @@ def explain(exchange: Exchange) -> Explanation | None:
     """Explain what the server refused, or else a broken rule that it let pass."""
     if exchange.verdict and exchange.verdict.kind == Outcome.UNAUTHORIZED:
         return _token(exchange)
-    if exchange.verdict and exchange.verdict.kind == Outcome.NOT_OFFERED:
-        text = "Read `server/discover` first. -32021 only ever reports what the client lacks."
-        return Explanation(Mistake.NOT_OFFERED, text)
     if exchange.succeeded:
         return _old_handshake(exchange) or _identifier(exchange) or _app_settings(exchange)
+    if exchange.verdict and exchange.verdict.kind == Outcome.NOT_OFFERED:
+        text = (
+            "Use only what `server/discover` advertises. This is not -32021, which only ever "
+            "reports what the client lacks."
+        )
+        return Explanation(Mistake.NOT_OFFERED, text)
     if (code := exchange.error_code) is None or code > 0:
         return _transport(exchange)
     if code in (-32601, -32602, -32020) and exchange.method in _REMOVED and not exchange.handshake:
@@ -128,7 +131,7 @@ def _token(exchange: Exchange) -> Explanation | None:
             "along with those that you had. The issuer's policy may still withhold it."
         )
         return Explanation(Mistake.SCOPE, text, ("scope",))
-    if exchange.status == 401 and not header(exchange.sent.headers, "Authorization"):
+    if exchange.sent.is_protected and not exchange.bearer_token:
         text = "Follow `resource_metadata` to the authorization server, and get a token there."
         return Explanation(Mistake.TOKEN, text)
     why = dig_text(exchange.response, "error_description")

@@ -14,6 +14,7 @@ from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 
 from playground import connection, limits
+from playground.exchanges import Headers
 
 # Only these cross, along with the `Mcp-*` headers: no cookie goes either way.
 REQUEST_HEADERS = {"accept", "authorization", "content-type", "origin"}
@@ -64,7 +65,7 @@ def _is_own_host(host: str) -> bool:
     return True
 
 
-def _allowed(headers: connection.Headers, names: set[str]) -> connection.Headers:
+def _allowed(headers: Headers, names: set[str]) -> Headers:
     return [(k, v) for k, v in headers if k.lower() in names or k.lower().startswith("mcp-")]
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 from urllib.parse import urlencode
 
 from playground import jsontext
-from playground.catalogue import CLIENT_SETTINGS, EXTENSIONS
+from playground.catalogue import CLIENT_SETTINGS, EXTENSIONS, PROTECTED
 from playground.protocol import VERSION, identifier_fault
 
 Keys = dict[str, Any]
@@ -126,7 +126,7 @@ class Setup:
                 query["own_required"] = "1"
         if self.tamper:
             query["tamper"] = "1"
-        path = "/mcp/protected" if self.auth else "/mcp"
+        path = PROTECTED if self.auth else "/mcp"
         return f"{path}?{urlencode(query, safe='/,')}" if query else path
 
 

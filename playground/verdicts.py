@@ -28,9 +28,8 @@ def verdict_of(exchange: Exchange) -> Verdict:
         events = "1 notification" if count == 1 else f"{count or 'no'} notifications"
         return Verdict(Outcome.CORE, f"The server acknowledged the filter, then sent {events}.")
     verdict = negotiation_verdict(exchange)
-    protected = exchange.sent.target.startswith("/mcp/protected")
     negotiates = extension_for(exchange.method, exchange.name) or exchange.name == OWN_TOOL
-    if protected and not negotiates and verdict.kind != Outcome.MALFORMED:
+    if exchange.sent.is_protected and not negotiates and verdict.kind != Outcome.MALFORMED:
         sentence = "The server accepted the bearer token's audience, lifetime and scope."
         return Verdict(Outcome.AUTHORIZED, sentence, ("authorization", "aud", "scope"))
     return verdict
@@ -47,7 +46,7 @@ def _failure(exchange: Exchange) -> Verdict:
     error = dig(exchange.response, "error")
     challenge = header(exchange.response_headers, "WWW-Authenticate")
     if challenge or isinstance(error, str):
-        who = "server" if exchange.party == Party.SERVER else exchange.party.lower()
+        who = "server" if exchange.sent.party == Party.SERVER else exchange.sent.party.lower()
         why = dig_text(exchange.response, "error_description")
         if why:
             sentence = f"The {who} refused with HTTP {exchange.status}, `{error}`: {_quoted(why)}"
@@ -95,19 +94,3 @@ def _said(result: Any) -> str:
 
 def _quoted(text: str) -> str:
     return f"“{text if len(text) <= 200 else text[:200] + '…'}”"
-
-
-def digest_verdict(listed: dict[str, Any], found: dict[str, Any]) -> Verdict:
-    """Compare a skill file's `digest` and `size` as listed with those of what was read."""
-    for key, value in found.items():
-        if listed.get(key) != value:
-            sentence = (
-                f"The file's {key} is `{value}`, but the skill's entry gives "
-                f"`{listed.get(key)}`, so a host must not use it."
-            )
-            return Verdict(Outcome.TAMPERED, sentence, (key,))
-    sentence = (
-        f"The {found['size']} bytes that were read match the digest in the skill's entry, "
-        "which shows that the file is the listed one, not that it is safe."
-    )
-    return Verdict(Outcome.VERIFIED, sentence, ("digest", "size"))

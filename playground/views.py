@@ -17,9 +17,11 @@ from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import reswap, retarget
 
-from playground import diagram, display, flows, forms, hosting, labs, moves
+from playground import forms, labs
+from playground.client import resuming, starting
+from playground.client.runs import Next, Run
 from playground.connection import Caller
-from playground.runs import Next, Run
+from playground.display import app_frame, diagram, results
 from playground.scenarios import SCENARIOS
 from playground.setups import Setup, SetupError, unknown
 
@@ -54,18 +56,18 @@ def send(request: HttpRequest) -> HttpResponse:
         if not _in_place(request):
             return _page(request, request.POST, forms.GROUPS, {"error": str(error), "lab": lab})
         response = _fragment("block.html#error", {"error": str(error)})
-        target = f"#{display.place(request)['block_id']} .pg-error"
+        target = f"#{results.place(request)['block_id']} .pg-error"
         return reswap(retarget(response, target), "innerHTML")
     if "as_raw" in request.POST:
         setup = replace(setup, raw=setup.raw or True)
         return _fields(setup) if _in_place(request) else _result(request, setup, {"lab": lab})
 
     run = Run(Caller.of(request), setup, listen_seconds=PLAIN_LISTEN_SECONDS)
-    flows.start(run)
+    starting.start(run)
     if not _in_place(request):
         return _plain_result(request, run, lab)
-    context = display.judged(request, run, lab)
-    response = _fragment("sent.html", context | display.whole(run))
+    context = results.judged(request, run, lab)
+    response = _fragment("sent.html", context | results.whole(run))
     if context["just_solved"]:
         response["HX-Trigger"] = "progress"
     return response
@@ -83,7 +85,7 @@ def resume(request: HttpRequest) -> HttpResponseBase:
         return _page(request, forms.values_of(Setup()), (), {"error": error}, status=410)
     if not _in_place(request):
         run.listen_seconds = PLAIN_LISTEN_SECONDS
-        list(moves.resume(run, request.POST))
+        list(resuming.resume(run, request.POST))
         return _plain_result(request, run, lab)
     if run.next == Next.WATCH:
         run.listen_seconds = WATCH_SECONDS
@@ -100,10 +102,10 @@ def _updates(request: HttpRequest, run: Run, lab: labs.Lab | None) -> Iterator[d
     def new_rows() -> str:
         return _html("run.html#rows", {"rows": diagram.rows(run, run.log[shown:])})
 
-    for _ in moves.resume(run, request.POST):
+    for _ in resuming.resume(run, request.POST):
         yield {"rows": new_rows()}
         shown = len(run.log)
-    context = display.judged(request, run, lab)
+    context = results.judged(request, run, lab)
     yield {
         "rows": new_rows(),
         "verdict": _html("run.html#verdict", context) if run.verdict else None,
@@ -120,7 +122,7 @@ def _updates(request: HttpRequest, run: Run, lab: labs.Lab | None) -> Iterator[d
 def app(request: HttpRequest) -> HttpResponse:
     """The empty document into which the host loads an MCP App."""
     try:
-        policy = hosting.unsign_policy(request.GET.get("policy", ""))
+        policy = app_frame.unsign_policy(request.GET.get("policy", ""))
     except BadSignature:
         raise Http404 from None
     return HttpResponse(_html("app.html", {}), headers={"Content-Security-Policy": policy})
@@ -145,8 +147,8 @@ def _fields(setup: Setup) -> HttpResponse:
 
 def _plain_result(request: HttpRequest, run: Run, lab: labs.Lab | None) -> HttpResponse:
     if run.next == Next.STREAM:
-        list(moves.resume(run, {}))
-    return _result(request, run.setup, display.judged(request, run, lab) | display.whole(run))
+        list(resuming.resume(run, {}))
+    return _result(request, run.setup, results.judged(request, run, lab) | results.whole(run))
 
 
 def _result(request: HttpRequest, setup: Setup, context: dict[str, Any]) -> HttpResponse:
@@ -171,5 +173,5 @@ def _page(
         "endpoint": request.build_absolute_uri("/mcp"),
         "history": "workbench" if request.method == "GET" else "",
     }
-    context = display.place(request) | page | context
+    context = results.place(request) | page | context
     return render(request, "playground/workbench.html", context, status=status)

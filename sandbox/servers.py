@@ -58,7 +58,13 @@ def build_server(identifiers: frozenset[str]) -> MCPServer:
         cache_hints=dict.fromkeys(LISTINGS, CacheHint(ttl_ms=60_000, scope="public")),
         subscriptions=subscriptions.bus,
         request_state_security=STATE_SEAL,
-        middleware=[subscriptions.end_in_time, resources.hint_cache, own.advertise, skills.tamper],
+        middleware=[
+            subscriptions.end_in_time,
+            resources.hint_cache,
+            own.advertise,
+            skills.tamper,
+            tasks.hide_from_sessions,
+        ],
         log_level=None,
     )
     if apps.charts.identifier not in identifiers:

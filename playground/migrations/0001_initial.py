@@ -7,30 +7,81 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('courses', '0003_report_index'),
+        ("courses", "0003_report_index"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='LabAttempt',
+            name="LabAttempt",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('lab', models.CharField(max_length=64)),
-                ('success', models.BooleanField(default=False)),
-                ('steps_met', models.PositiveSmallIntegerField(default=0)),
-                ('mistake', models.CharField(blank=True, choices=[('transport', 'Wrong HTTP method, Accept, Content-Type or Origin'), ('not-json', 'Body is not JSON'), ('envelope', 'Not a JSON-RPC request'), ('missing-meta', 'Required _meta key missing'), ('header', 'Header missing or different from the body'), ('version', 'Unsupported protocol version'), ('removed-method', 'Method of an older revision'), ('unknown-method', 'Unknown method'), ('params', 'Unknown name or invalid parameters'), ('undeclared', 'Required capability not declared'), ('identifier', 'Malformed extension identifier'), ('settings', 'Extension declared without its required settings'), ('not-offered', 'Extension that the server lacks'), ('token', 'Token missing or refused'), ('policy', 'User whom the identity provider refuses'), ('scope', 'Token with too little scope')], max_length=20)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('learner', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='lab_attempts', to=settings.AUTH_USER_MODEL)),
-                ('lesson', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='lab_attempts', to='courses.lesson')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("lab", models.CharField(max_length=64)),
+                ("success", models.BooleanField(default=False)),
+                ("steps_met", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "mistake",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("transport", "Wrong HTTP method, Accept, Content-Type or Origin"),
+                            ("not-json", "Body is not JSON"),
+                            ("envelope", "Not a JSON-RPC request"),
+                            ("missing-meta", "Required _meta key missing"),
+                            ("header", "Header missing or different from the body"),
+                            ("version", "Unsupported protocol version"),
+                            ("removed-method", "Method of an older revision"),
+                            ("unknown-method", "Unknown method"),
+                            ("params", "Unknown name or invalid parameters"),
+                            ("undeclared", "Required capability not declared"),
+                            ("identifier", "Malformed extension identifier"),
+                            ("settings", "Extension declared without its required settings"),
+                            ("not-offered", "Extension that the server lacks"),
+                            ("token", "Token missing or refused"),
+                            ("policy", "User whom the identity provider refuses"),
+                            ("scope", "Token with too little scope"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "learner",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lab_attempts",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "lesson",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="lab_attempts",
+                        to="courses.lesson",
+                    ),
+                ),
             ],
             options={
-                'indexes': [models.Index(fields=['learner', 'lesson'], name='lab_attempts_of_learner')],
-                'constraints': [models.UniqueConstraint(condition=models.Q(('success', True)), fields=('learner', 'lesson', 'lab'), name='one_success_per_lab')],
+                "indexes": [
+                    models.Index(fields=["learner", "lesson"], name="lab_attempts_of_learner")
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("success", True)),
+                        fields=("learner", "lesson", "lab"),
+                        name="one_success_per_lab",
+                    )
+                ],
             },
         ),
     ]

@@ -1,6 +1,6 @@
 from django import template
 
-from playground.highlighting import sentence_html
+from playground.display.highlighting import sentence_html
 
 register = template.Library()
 register.filter("sentence", sentence_html)

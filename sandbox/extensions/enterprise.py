@@ -60,7 +60,7 @@ def exchange(request: Request, form: Form) -> Response:
 
 
 def grant(request: Request, form: Form) -> Grant:
-    """At the authorization server: give no more than the ID-JAG allows."""
+    """At the authorization server: give no more than the ID-JAG allows, as often as asked."""
     assertion, audience = expect(form, "assertion"), AUTHORIZATION_SERVER.url(request)
     try:
         claims = IDENTITY_PROVIDER.verify(request, assertion, ID_JAG_TYPE, audience)

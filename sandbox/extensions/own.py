@@ -51,7 +51,8 @@ def _own(ctx: ServerRequestContext[Any, Any]) -> OwnExtension | None:
 
 async def advertise(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
     result = await call_next(ctx)
-    if ctx.method == "server/discover" and isinstance(result, dict) and (own := _own(ctx)):
+    opening = ctx.method in ("server/discover", "initialize")
+    if opening and isinstance(result, dict) and (own := _own(ctx)):
         result["capabilities"].setdefault("extensions", {})[own.identifier] = own.settings
     return result
 
@@ -61,7 +62,8 @@ async def use_extension(ctx: Context) -> CallToolResult:
     own = _own(ctx.request_context)
     if own is None:
         raise ToolError(
-            "This server has no extension of yours. Add ?own=com.acme/trace to its URL."
+            "This server has no extension of yours. Give it one in the playground, or add"
+            " ?own=com.acme/trace to its URL."
         )
     if own.required:
         require_client_extension(ctx.request_context, own.identifier)

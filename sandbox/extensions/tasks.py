@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import anyio
 from mcp import MCPError, Method
-from mcp.server.context import ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.extension import (
     Extension,
     ExtensionMiddleware,
@@ -78,6 +78,14 @@ class Tasks(Extension):
 
     def middleware_layers(self) -> Sequence[ExtensionMiddleware]:
         return [task_notifications.listen]
+
+
+async def hide_from_sessions(ctx: Request, call_next: CallNext) -> HandlerResult:
+    """The extension needs 2026-07-28, but the SDK would offer it in answer to `initialize`."""
+    result = await call_next(ctx)
+    if ctx.method == "initialize" and isinstance(result, dict):
+        result["capabilities"].get("extensions", {}).pop(TASKS, None)
+    return result
 
 
 def is_active(ctx: Context) -> bool:

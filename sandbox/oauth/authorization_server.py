@@ -1,11 +1,15 @@
 """The authorization server: it turns either extension's grant into an access token."""
 
+import hashlib
+import time
+
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from sandbox.extensions import client_credentials, enterprise
+from sandbox.fair_table import FairTable
 from sandbox.oauth import tokens
 from sandbox.oauth.requests import (
     CLIENT_ID,
@@ -19,12 +23,16 @@ from sandbox.oauth.requests import (
 )
 from sandbox.oauth.resource_server import SCOPES, TOKEN_TYPE
 from sandbox.oauth.tokens import AUTHORIZATION_SERVER, BadToken
+from sandbox.visitors import address_of
 
 GRANTS = {
     client_credentials.GRANT_TYPE: client_credentials.grant,
     enterprise.GRANT_TYPE: enterprise.grant,
 }
 CLIENT_KEY = tokens.new_key()
+ASSERTION_SECONDS = 3600
+
+_used_assertions: FairTable[bool] = FairTable(capacity=5000, seconds=ASSERTION_SECONDS)
 
 
 async def metadata(request: Request) -> Response:
@@ -85,6 +93,13 @@ def _check_client_assertion(request: Request, form: Form) -> None:
         raise invalid_client(f"The client assertion {fault}.") from None
     if claims["sub"] != CLIENT_ID:
         raise invalid_client(f"The client assertion's subject must be {CLIENT_ID}.")
+    if "jti" not in claims or int(claims["exp"]) > time.time() + ASSERTION_SECONDS:
+        raise invalid_client("The client assertion needs a jti, and must expire within an hour.")
+    # Not by jti alone: every learner is this client, and two of them may pick the same one.
+    signed = hashlib.sha256(form["client_assertion"].rpartition(".")[0].encode()).hexdigest()
+    if _used_assertions.get(signed):
+        raise invalid_client("The client assertion has been used. Sign one with a new jti.")
+    _used_assertions.put(signed, True, address_of(request))
 
 
 async def demo_client_key(request: Request) -> Response:

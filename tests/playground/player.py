@@ -2,11 +2,12 @@
 
 import time
 
-from playground import elicitation, flows, forms, goals, moves
+from playground import forms, goals
 from playground.blocks import MOVES, read_block
+from playground.client import elicitation, resuming, starting
+from playground.client.runs import Next, Run
 from playground.connection import Caller
 from playground.jsontext import dumps
-from playground.runs import Next, Run
 from playground.setups import Setup, merge
 
 CALLER = Caller("http://testserver", "127.0.0.1")
@@ -43,12 +44,12 @@ def _play(keys, changes):
     # Through the form's fields, so that only what a learner can set is played.
     setup = forms.setup_from(forms.values_of(Setup.from_keys(_changed(keys, changes))))
     run = Run(CALLER, setup, listen_seconds=LISTEN_SECONDS)
-    flows.start(run)
+    starting.start(run)
     deadline = time.monotonic() + PATIENCE
     while run.next and time.monotonic() < deadline:
         if (form := _next_form(run, changes)) is None:
             break
-        list(moves.resume(run, form))
+        list(resuming.resume(run, form))
         if run.reply:
             break
     return run

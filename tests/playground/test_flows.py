@@ -2,10 +2,10 @@
 
 import pytest
 
-from playground import flows, moves
 from playground.catalogue import EXTENSIONS, OFFERED
+from playground.client import resuming, skills, starting
+from playground.client.runs import Run
 from playground.exchanges import decode_token, header
-from playground.runs import Run
 from playground.scenarios import SCENARIOS
 from playground.setups import Setup
 from tests.playground import player
@@ -48,7 +48,7 @@ def methods(run):
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_scenario_starts_with_its_verdict(name):
     run = Run(CALLER, Setup.from_keys(SCENARIOS[name].keys))
-    flows.start(run)
+    starting.start(run)
 
     assert name in FIRST_VERDICTS[run.verdict and run.verdict.kind].split()
 
@@ -153,12 +153,41 @@ def test_listening_hears_the_change_that_the_request_makes(monkeypatch):
     assert run.verdict.sentence.endswith("sent 1 notification.")
 
 
+def test_token_endpoint_s_401_does_not_send_the_learner_to_resource_metadata():
+    headers = "Content-Type: application/x-www-form-urlencoded"
+    run = play(raw={"method": "POST", "target": "/mcp/auth/token", "headers": headers, "body": ""})
+
+    assert (run.verdict.kind, run.explanation) == ("unauthorized", None)
+    assert run.verdict.sentence.startswith("The auth server refused")
+
+
 def test_foreign_origin_is_an_http_error():
     assert play("headers: {Origin: 'https://other.example'}").verdict.kind == "http-error"
 
 
 def test_tampered_skill_file_fails_the_digest_check():
     assert play("scenario: skill-digest", tamper=True).verdict.kind == "tampered"
+
+
+@pytest.mark.parametrize("key", ["size", "digest", "frontmatter"])
+def test_skill_file_must_match_each_part_of_its_entry(key):
+    _, listing, reading = play("scenario: skill-digest").exchanges
+    [entry] = [skill for skill in listing.result["skills"] if skill["uri"] == reading.name]
+    [file] = [file for file in entry["resources"] if file["uri"] == reading.name]
+    if key == "frontmatter":
+        entry[key]["description"] = "Something harmless."
+    else:
+        file[key] *= 2
+
+    verdict = skills.check(entry, reading.name, reading.result["contents"][0]["text"])
+
+    assert (verdict.kind, verdict.marks) == ("tampered", (key,))
+
+
+def test_skill_check_is_of_the_file_that_was_really_asked_for():
+    other = "skill://commit-messages/SKILL.md"
+
+    assert play("scenario: skill-digest", arguments={"uri": other}).verdict.kind == "verified"
 
 
 def test_old_client_holds_a_session_and_new_one_does_not():
@@ -210,7 +239,7 @@ def test_enterprise_tokens_each_name_their_own_audience():
 def test_broken_enterprise_flow_is_refused_by_the_right_party(change, party, status):
     run = play("scenario: enterprise-auth", **change)
 
-    assert (run.exchanges[-1].party, run.exchanges[-1].status) == (party, status)
+    assert (run.exchanges[-1].sent.party, run.exchanges[-1].status) == (party, status)
     assert run.verdict.kind == "unauthorized"
 
 
@@ -220,5 +249,5 @@ def test_host_passes_on_only_the_tools_that_an_app_may_call():
 
     sent = len(run.exchanges)
     run.held["tools"].remove("add")
-    list(moves.resume(run, {"message": '{"method": "tools/call", "params": {"name": "add"}}'}))
+    list(resuming.resume(run, {"message": '{"method": "tools/call", "params": {"name": "add"}}'}))
     assert (run.reply["error"]["code"], len(run.exchanges)) == (-32602, sent)

@@ -1,3 +1,5 @@
+from base64 import urlsafe_b64encode
+
 import pytest
 from bs4 import BeautifulSoup
 from django.contrib.auth.models import AnonymousUser
@@ -72,6 +74,21 @@ def test_steps_count_only_in_order_and_for_their_own_learner(learner, lesson):
     send(second, form, lab=halfway, client=TASKS)
 
     assert not LabAttempt.objects.filter(success=True).exists()
+
+
+def test_made_up_token_that_no_server_checks_meets_no_step(learner, course):
+    goal = "goal: {say: Get in., when: {token.sub: employee, status: 200}}\n"
+    lesson = make_lesson(course, body=fenced(f"call: whoami\nraw: true\n{goal}"))
+    client = client_of(learner)
+    form = form_at(client, lesson.get_absolute_url())
+    parts = (b'{"alg": "none"}', b'{"sub": "employee"}', b"")
+    token = ".".join(urlsafe_b64encode(part).decode().rstrip("=") for part in parts)
+    headers = f"{form['raw_headers'][0]}\nAuthorization: Bearer {token}"
+
+    for target in ("/mcp", "/mcp/protected"):
+        send(client, form, raw_target=target, raw_headers=headers)
+
+    assert unsolved_labs(learner, lesson)
 
 
 def test_step_can_be_met_by_what_follows_send(learner, course):

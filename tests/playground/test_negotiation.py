@@ -51,6 +51,15 @@ def test_client_that_needs_what_the_server_lacks_stops_after_discovery():
 
     assert [exchange.method for exchange in run.exchanges] == ["server/discover"]
     assert run.verdict.kind == "not-offered"
+    assert run.explanation is None
+
+
+def test_old_handshake_advertises_just_what_its_session_can_use():
+    both = [TASKS, "a.b/x"]
+    run = play(call="build_report", client=both, server=both, version="2025-11-25")
+
+    assert list(run.advertised) == ["a.b/x"]
+    assert run.verdict.kind == "fallback"
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -6,14 +7,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+import yaml
 from bs4 import BeautifulSoup
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from playground import client as mcp_client
 from playground.catalogue import OFFERED
-from playground.highlighting import json_html
-from playground.hosting import policy_for
+from playground.client import recorder
+from playground.display.app_frame import policy_for
+from playground.display.diagram import link_to
+from playground.display.highlighting import json_html
 from playground.protocol import CAPABILITIES_KEY, TASKS
 from tests.playground.web import (
     HTMX,
@@ -92,7 +95,7 @@ def test_log_shows_every_exchange_as_it_went_over_the_wire(client, scripted):
 )
 def test_each_failure_is_shown_as_its_own_kind(tool, kind, words, client, scripted, monkeypatch):
     if tool == "silence":
-        monkeypatch.setattr(mcp_client, "REPLY_SECONDS", 0.5)
+        monkeypatch.setattr(recorder, "REPLY_SECONDS", 0.5)
 
     page = soup(send_scenario(client, "call-tool", request=f"tools/call {tool}"))
 
@@ -226,6 +229,26 @@ def test_curl_command_gives_the_same_answer(client, live_server):
     assert output.endswith(page.select(".pg-wire")[-1].text)
     result = json.loads(output.partition("\r\n\r\n")[2])["result"]
     assert result["content"][0]["text"] == "Bonjour, O'Neil $HOME `id` 学!"
+
+
+@pytest.mark.parametrize("change", ["{Accept: null}", "{Content-Type: null}", "{Mcp-Name: ''}"])
+def test_curl_command_keeps_the_mistake(change, client, live_server):
+    client.defaults["HTTP_HOST"] = urlsplit(live_server.url).netloc
+    link = link_to({"headers": yaml.safe_load(change)})
+    page = soup(send(client, form_at(client, link)))
+
+    command = page.select_one(".pg-curl").text + " --trace-ascii - -o /dev/null"
+    trace = subprocess.run(["sh", "-c", command], capture_output=True, check=True, text=True).stdout
+
+    names = r"(Accept|Content-Type|Mcp-Name):"
+    sent = re.findall(names, trace.partition("=> Send data")[0])
+    assert sorted(sent) == sorted(re.findall(names, page.select_one(".pg-head").text))
+
+
+def test_request_line_is_shown_as_it_travelled(client):
+    page = soup(send_scenario(client, "not-json", raw_target="/mcp?a=é#kept-back"))
+
+    assert page.select_one(".pg-head b").text == "POST /mcp?a=%C3%A9"
 
 
 def test_python_lines_on_the_workbench_connect(client, live_server, capsys):

@@ -135,15 +135,34 @@ def test_a_faulty_token_request_gets_its_oauth_error(form, expected):
     assert refusal(client_credentials(**form)) == expected
 
 
-@pytest.mark.parametrize(("audience", "status"), [(AUTH, 200), (RESOURCE, 401)])
-def test_a_client_may_prove_itself_with_a_signed_jwt(audience, status):
-    claims = {"iss": "demo-client", "sub": "demo-client", "aud": audience, "exp": time.time() + 60}
-    answer = client_credentials(
-        secret=None,
-        client_assertion_type=f"{URN}:client-assertion-type:jwt-bearer",
-        client_assertion=jwt.encode(claims, client_key()),
+def assertion(**changes):
+    claims = {"iss": "demo-client", "sub": "demo-client", "aud": AUTH, "exp": time.time() + 60}
+    claims |= {"jti": "1", **changes}
+    return jwt.encode({name: value for name, value in claims.items() if value}, client_key())
+
+
+def prove(client_assertion):
+    kind = f"{URN}:client-assertion-type:jwt-bearer"
+    return client_credentials(
+        secret=None, client_assertion_type=kind, client_assertion=client_assertion
     )
-    assert answer.status == status
+
+
+def test_a_client_may_prove_itself_with_each_signed_jwt_once():
+    mine = assertion()
+    assert prove(mine).status == 200
+    assert refusal(prove(mine)) == (401, "invalid_client")
+    assert prove(assertion()).status == 200
+
+
+@pytest.mark.parametrize("change", [{"aud": RESOURCE}, {"sub": "x"}, {"jti": None}, {"exp": 2**40}])
+def test_a_faulty_client_assertion_is_refused(change):
+    assert refusal(prove(assertion(**change))) == (401, "invalid_client")
+
+
+def test_an_id_jag_serves_again_in_place_of_a_refresh_token():
+    id_jag = exchange()
+    assert [present(id_jag).status, present(id_jag).status] == [200, 200]
 
 
 def test_an_employee_signs_in_and_reaches_the_server_by_an_id_jag():

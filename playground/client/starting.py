@@ -1,17 +1,16 @@
 """What the client does when "Send" is pressed, up to the point where it must wait."""
 
-import hashlib
 from collections.abc import Callable
 from typing import Any
 
-from playground import messages, oauth
 from playground.catalogue import NEEDS_DEFINITION
+from playground.client import apps, oauth, requests, skills
+from playground.client.runs import Next, Run
 from playground.exchanges import Exchange, Outcome, Request, Verdict, header
 from playground.jsontext import children, dig, dig_object, dig_text, loads_or_none
 from playground.negotiation import stop_verdict
-from playground.protocol import APP_TYPE, OLD_VERSION, SKILLS, VERSION
-from playground.runs import Next, Run
-from playground.verdicts import digest_verdict, task_in
+from playground.protocol import OLD_VERSION, VERSION
+from playground.verdicts import task_in
 
 
 def start(run: Run) -> None:
@@ -27,9 +26,9 @@ def start(run: Run) -> None:
 
 
 def _send_raw(run: Run) -> None:
-    request = messages.raw_request(run.setup)
+    request = requests.raw_request(run.setup)
     message = loads_or_none(request.body)
-    if messages.is_live(dig_text(message, "method"), dig(message, "params")):
+    if requests.is_live(dig_text(message, "method"), dig(message, "params")):
         run.wait(Next.STREAM)
     else:
         run.conclude(run.send(request))
@@ -71,21 +70,21 @@ def _agree(run: Run, opening: Exchange) -> bool:
 
 
 def _send_request(run: Run) -> None:
-    setup, params = run.setup, messages.params_of(run.setup)
+    setup, params = run.setup, requests.params_of(run.setup)
     tools = []
     if setup.method == "tools/call" and setup.name in NEEDS_DEFINITION:
         tools = children(run.call("tools/list", {}).result.get("tools"))
     tool = next((tool for tool in tools if dig(tool, "name") == setup.name), None)
-    headers = messages.argument_headers(tool, setup.arguments)
-    if setup.listen or messages.is_live(setup.method, params):
+    headers = requests.argument_headers(tool, setup.arguments)
+    if setup.listen or requests.is_live(setup.method, params):
         run.wait(Next.STREAM, headers=headers)
-    elif setup.name.startswith("skill://") and SKILLS in (run.advertised or ()):
-        _read_skill(run, params)
+    elif setup.method == "resources/read" and skills.can_check(run, dig_text(params, "uri")):
+        skills.read(run, params)
     else:
         exchange = run.send(run.prepare(setup.method, params, headers))
         follow(run, exchange)
         if tool and exchange.verdict and exchange.verdict.kind == Outcome.ACTIVE:
-            _load_app(run, exchange, tool, tools)
+            apps.load(run, exchange, tool, tools)
 
 
 def follow(run: Run, exchange: Exchange, polls: int = 0) -> None:
@@ -105,51 +104,21 @@ def follow(run: Run, exchange: Exchange, polls: int = 0) -> None:
         run.wait(move, task=task["taskId"], polls=polls, delay=delay)
 
 
-def _read_skill(run: Run, params: dict[str, Any]) -> None:
-    skills = children(run.call("skills/list", {}).result.get("skills"))
-    files = [file for skill in skills for file in children(dig(skill, "resources"))]
-    listed = next((file for file in files if dig(file, "uri") == run.setup.name), None)
-    exchange = run.call(run.setup.method, params)
-    if listed and (contents := children(exchange.result.get("contents"))):
-        data = dig_text(contents[0], "text").encode()
-        found = {"size": len(data), "digest": f"sha256:{hashlib.sha256(data).hexdigest()}"}
-        run.conclude(exchange, digest_verdict(listed, found))
-    else:
-        run.conclude(exchange)
-
-
-def _load_app(run: Run, call: Exchange, tool: Any, tools: list[Any]) -> None:
-    reading = run.call("resources/read", {"uri": dig_text(tool, "_meta", "ui", "resourceUri")})
-    content = next(iter(children(reading.result.get("contents"))), None)
-    if dig(content, "mimeType") != APP_TYPE:
-        run.conclude(reading)
-        return
-    run.app = {
-        "html": dig_text(content, "text"),
-        "csp": dig_object(content, "_meta", "ui", "csp"),
-        "tool": tool,
-        "arguments": run.setup.arguments,
-        "result": call.result,
-    }
-    visibility = {tool["name"]: dig(tool, "_meta", "ui", "visibility") for tool in tools}
-    run.wait(Next.APP, tools=[name for name, to in visibility.items() if to is None or "app" in to])
-
-
 def _hold_session(run: Run) -> None:
     """Make the request as a 2025-11-25 client would: inside a session."""
-    headers = list(messages.BASE_HEADERS)
+    headers = list(requests.BASE_HEADERS)
 
     def prepare(method: str, params: dict[str, Any]) -> Request:
-        return run.post(messages.envelope(method, params, run.next_id()), headers)
+        return run.post(requests.envelope(method, params, run.next_id()), headers)
 
-    opening = _authorized(run, lambda: prepare("initialize", messages.handshake_params(run.setup)))
+    opening = _authorized(run, lambda: prepare("initialize", requests.handshake_params(run.setup)))
     run.handshake = opening.handshake = opening
     session = header(opening.response_headers, "Mcp-Session-Id")
     in_session = [("MCP-Protocol-Version", OLD_VERSION), ("Mcp-Session-Id", session)]
     headers += in_session
     if _agree(run, opening):
-        run.send(run.post(messages.envelope("notifications/initialized", {}, None), headers))
-        run.conclude(run.send(prepare(run.setup.method, messages.params_of(run.setup))))
+        run.send(run.post(requests.envelope("notifications/initialized", {}, None), headers))
+        run.conclude(run.send(prepare(run.setup.method, requests.params_of(run.setup))))
     if session:
         run.send(Request("DELETE", run.setup.target, [*in_session, *run.credentials]))
     for exchange in run.exchanges:

@@ -12,12 +12,12 @@ from django.utils.safestring import SafeString
 
 from playground import connection
 from playground.catalogue import EXTENSIONS
+from playground.client.requests import raw_parts
+from playground.client.runs import Run
+from playground.display.highlighting import headers_html, json_html
 from playground.exchanges import Exchange, Kind, Message, Party, Request, decode_token, header
-from playground.highlighting import headers_html, json_html
 from playground.jsontext import children, dig, dig_object, dig_text, dumps
-from playground.messages import raw_parts
 from playground.protocol import OLD_VERSION, VERSION
-from playground.runs import Run
 from playground.setups import Keys
 
 _TOKEN_KEYS = ("id_token", "access_token", "assertion", "subject_token")
@@ -74,7 +74,7 @@ def _row(message: Message, parties: list[Party], origin: str) -> Row:
     if message.kind == Kind.NOTE:
         return Row(message.kind, message.text, failed=bool(exchange.failure))
     row = _request(exchange, origin) if message.kind == Kind.REQUEST else _answer(message)
-    row.lanes = f"{parties.index(Party.CLIENT)}-{parties.index(exchange.party)}"
+    row.lanes = f"{parties.index(Party.CLIENT)}-{parties.index(exchange.sent.party)}"
     row.wire = message.text
     row.body = None if message.value is None else json_html(message.value, marks)
     tokens = {key: dig_text(message.value, key) for key in _TOKEN_KEYS}
@@ -102,7 +102,7 @@ def _request(exchange: Exchange, origin: str) -> Row:
         Kind.REQUEST,
         title or f"{sent.http_method} {urlsplit(sent.target).path}",
         gist,
-        f"Client to {exchange.party.lower()}",
+        f"Client to {exchange.sent.party.lower()}",
         head=headers_html(f"{sent.http_method} {sent.target}", sent.headers, exchange.marks),
         curl=curl(replace(sent, headers=own), origin),
         raw_link=link_to({"raw": raw_parts(editable)}),
@@ -112,7 +112,7 @@ def _request(exchange: Exchange, origin: str) -> Row:
 def _answer(message: Message) -> Row:
     exchange, value = message.exchange, message.value
     status = f"{exchange.status} {exchange.reason}"
-    row = Row(message.kind, status, route=f"{exchange.party} to client")
+    row = Row(message.kind, status, route=f"{exchange.sent.party} to client")
     row.time = f"{message.milliseconds:,} ms"
     if message.with_headers:
         row.head = headers_html(f"HTTP {status}", exchange.response_headers, exchange.marks)
@@ -173,7 +173,12 @@ def curl(request: Request, origin: str) -> str:
     lines = [
         f"curl -giN -X {shlex.quote(request.http_method)} {shlex.quote(origin + request.target)}"
     ]
-    lines += [f"-H {shlex.quote(f'{name}: {value}')}" for name, value in request.headers]
+    # To curl, `Name;` is an empty header, and `Name:` stops it from adding one of its own.
+    headers = [f"{name}: {value}" if value else f"{name};" for name, value in request.headers]
+    given = {name.lower() for name, _ in request.headers}
+    added = ("Accept", "Content-Type") if request.body else ("Accept",)
+    headers += [f"{name}:" for name in added if name.lower() not in given]
+    lines += [f"-H {shlex.quote(line)}" for line in headers]
     if request.body:
         lines.append(f"--data-raw {shlex.quote(request.body)}")
     return " \\\n  ".join(lines)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from playground import connection, messages
-from playground.exchanges import Exchange, Kind, Message, Party, Request
+from playground import connection
+from playground.client import requests
+from playground.exchanges import Exchange, Headers, Kind, Message, Request
 from playground.jsontext import dig, dumps, loads_or_none
 from playground.protocol import LISTEN
 from playground.setups import Setup
@@ -30,7 +31,7 @@ class Client:
     exchanges: list[Exchange] = field(default_factory=list)  # in the order that they ended
 
     @property
-    def credentials(self) -> connection.Headers:
+    def credentials(self) -> Headers:
         return [("Authorization", f"Bearer {self.token}")] if self.token else []
 
     def next_id(self) -> int:
@@ -40,21 +41,21 @@ class Client:
     def prepare(
         self, method: str, params: dict[str, Any], headers: Sequence[tuple[str, str]] = ()
     ) -> Request:
-        message = messages.modern(self.setup, method, params, self.next_id())
-        return self.post(message, [*messages.headers_for(message), *headers])
+        message = requests.modern(self.setup, method, params, self.next_id())
+        return self.post(message, [*requests.headers_for(message), *headers])
 
-    def post(self, message: dict[str, Any], headers: connection.Headers) -> Request:
+    def post(self, message: dict[str, Any], headers: Headers) -> Request:
         return Request("POST", self.setup.target, headers + self.credentials, dumps(message))
 
     def call(self, method: str, params: dict[str, Any]) -> Exchange:
         return self.send(self.prepare(method, params))
 
-    def send(self, request: Request, party: Party = Party.SERVER) -> Exchange:
-        return list(self.stream(request, party))[-1].exchange
+    def send(self, request: Request) -> Exchange:
+        return list(self.stream(request))[-1].exchange
 
-    def stream(self, request: Request, party: Party = Party.SERVER) -> Iterator[Message]:
+    def stream(self, request: Request) -> Iterator[Message]:
         """Send a request, and yield it and each answer once they are in the log."""
-        exchange = Exchange(request, party, advertised=self.advertised, handshake=self.handshake)
+        exchange = Exchange(request, advertised=self.advertised, handshake=self.handshake)
         for message in self._converse(exchange):
             self.log.append(message)
             yield message
@@ -72,7 +73,7 @@ class Client:
             with connection.send(
                 self.caller, sent.http_method, sent.target, sent.headers, body, timeout=silence
             ) as reply:
-                exchange.sent = replace(sent, headers=reply.sent_headers)
+                exchange.sent = replace(sent, target=reply.sent_target, headers=reply.sent_headers)
                 exchange.status, exchange.reason = reply.status, reply.reason
                 exchange.response_headers = reply.headers
                 yield request

@@ -7,10 +7,12 @@ from django.http import HttpRequest
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from accounts.csrf import page_token
-from playground import diagram, elicitation, hosting, labs
+from playground import labs
+from playground.client import elicitation
+from playground.client.runs import Next, Run
+from playground.display import app_frame, diagram
 from playground.exchanges import Outcome
 from playground.jsontext import dumps
-from playground.runs import Next, Run
 
 # Each verdict's heading, and its colour.
 BADGES = {
@@ -24,8 +26,8 @@ BADGES = {
     Outcome.INPUT_REQUIRED: ("Input required", "caution"),
     Outcome.AUTHORIZED: ("Authorized", "good"),
     Outcome.UNAUTHORIZED: ("Not authorized", "bad"),
-    Outcome.VERIFIED: ("Digest matches", "good"),
-    Outcome.TAMPERED: ("Digest differs", "bad"),
+    Outcome.VERIFIED: ("Matches its entry", "good"),
+    Outcome.TAMPERED: ("Differs from its entry", "bad"),
     Outcome.TOOL_ERROR: ("Tool error", "bad"),
     Outcome.PROTOCOL_ERROR: ("Protocol error", "bad"),
     Outcome.HTTP_ERROR: ("HTTP error", "bad"),
@@ -65,5 +67,5 @@ def whole(run: Run) -> dict[str, Any]:
     link = diagram.link_to(run.setup.to_keys())
     context: dict[str, Any] = {"columns": diagram.columns(run), "link": run.caller.origin + link}
     if run.app:
-        context |= {"app": dumps(run.app), "app_policy": hosting.sign_policy(run.app["csp"])}
+        context |= {"app": dumps(run.app), "app_policy": app_frame.sign_policy(run.app["csp"])}
     return context

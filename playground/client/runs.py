@@ -7,7 +7,8 @@ from typing import Any, Self
 
 from django.core import signing
 
-from playground.client import Client
+from playground.client.recorder import Client
+from playground.client.requests import raw_request
 from playground.connection import Caller
 from playground.exchanges import Exchange, Party, Verdict
 from playground.mistakes import Explanation, explain
@@ -15,6 +16,8 @@ from playground.setups import Setup
 from playground.verdicts import verdict_of
 
 RESUME_SECONDS = 3600
+# Keys of a listing that a later verdict can rest on.
+_LISTED = ("digest", "size", "frontmatter", "resourceUri")
 _CARRIED = ("last_id", "token", "advertised", "id", "next", "held", "advanced", "unmet")
 
 
@@ -46,16 +49,10 @@ class Run(Client):
         self.verdict = exchange.verdict = verdict or verdict_of(exchange)
         self.explanation = explain(exchange)
         exchange.marks = self.verdict.marks + (self.explanation.marks if self.explanation else ())
+        announced = (*_LISTED, *exchange.declared, *(self.advertised or ()))
         for earlier in self.exchanges:
             if not earlier.verdict and earlier.succeeded:
-                shared = (
-                    "digest",
-                    "size",
-                    "resourceUri",
-                    *exchange.declared,
-                    *(self.advertised or ()),
-                )
-                earlier.marks = tuple(mark for mark in exchange.marks if mark in shared)
+                earlier.marks = tuple(mark for mark in exchange.marks if mark in announced)
 
     def wait(self, move: Next, **held: Any) -> None:
         self.next, self.held = move, held
@@ -71,11 +68,12 @@ class Run(Client):
     @property
     def parties(self) -> list[Party]:
         """The diagram's lifelines, from left to right."""
-        auth = "" if self.setup.raw else self.setup.auth
+        if self.setup.raw:
+            return [Party.CLIENT, raw_request(self.setup).party]
         present = {
             Party.APP: self.next == Next.APP,
-            Party.AUTHORIZATION: auth in ("client-credentials", "enterprise"),
-            Party.IDENTITY: auth == "enterprise",
+            Party.AUTHORIZATION: self.setup.auth in ("client-credentials", "enterprise"),
+            Party.IDENTITY: self.setup.auth == "enterprise",
         }
         return [party for party in Party if present.get(party, True)]
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from playground import elicitation, messages
+from playground.client import apps, elicitation, requests
+from playground.client.runs import Next, Run
+from playground.client.starting import follow
 from playground.exchanges import Kind, Message
-from playground.flows import follow
-from playground.jsontext import dig, dig_object, dig_text, loads_or_none
+from playground.jsontext import loads_or_none
 from playground.protocol import LISTEN
-from playground.runs import Next, Run
 
 
 def resume(run: Run, form: Mapping[str, Any]) -> Iterator[Message]:
@@ -22,7 +22,7 @@ def resume(run: Run, form: Mapping[str, Any]) -> Iterator[Message]:
     elif run.next == Next.INPUT:
         _answer(run, elicitation.responses(run.held["asked"], form))
     elif run.next == Next.APP:
-        _call_for_app(run, loads_or_none(form.get("message", "")))
+        apps.pass_on(run, loads_or_none(form.get("message", "")))
     else:
         _poll(run)
 
@@ -30,14 +30,14 @@ def resume(run: Run, form: Mapping[str, Any]) -> Iterator[Message]:
 def _stream(run: Run) -> Iterator[Message]:
     setup = run.setup
     if setup.raw:
-        yield from run.stream(messages.raw_request(setup))
+        yield from run.stream(requests.raw_request(setup))
         run.conclude(run.exchanges[-1])
         run.next = None
         return
 
     def send_request() -> Iterator[Message]:
         yield from run.stream(
-            run.prepare(setup.method, messages.params_of(setup), run.held["headers"])
+            run.prepare(setup.method, requests.params_of(setup), run.held["headers"])
         )
         follow(run, run.exchanges[-1])
 
@@ -78,18 +78,4 @@ def _answer(run: Run, responses: dict[str, Any]) -> None:
         return
     if run.held["state"] is not None:
         answer["requestState"] = run.held["state"]
-    follow(run, run.call(run.setup.method, messages.params_of(run.setup) | answer))
-
-
-def _call_for_app(run: Run, message: Any) -> None:
-    """Pass an app's request on. It is the host that keeps an app from tools not meant for it."""
-    method, params = dig_text(message, "method"), dig_object(message, "params")
-    if method == "resources/read" or (
-        method == "tools/call" and params.get("name") in run.held["tools"]
-    ):
-        kept = {key: value for key, value in params.items() if key != "_meta"}
-        exchange = run.call(method, kept)
-        error = dig(exchange.response, "error") or {"code": -32603, "message": exchange.failure}
-        run.reply = {"result": exchange.result} if exchange.succeeded else {"error": error}
-    else:
-        run.reply = {"error": {"code": -32602, "message": "The app may not make this request."}}
+    follow(run, run.call(run.setup.method, requests.params_of(run.setup) | answer))
