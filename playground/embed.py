@@ -12,10 +12,16 @@ from accounts.csrf import page_token
 from courses.models import Lesson
 from playground import forms
 from playground.blocks import read_sound_block
+from playground.display.controls import controls, subjects_of
 from playground.labs import Lab, progress_in
 
-# Stands for the CSRF token in cached HTML. An author's text cannot hold it: `<` is escaped.
-_TOKEN = SafeString("<csrf>")
+# These stand in cached HTML for what differs by reader. An author's `<` is always escaped.
+_TOKEN, _PERSON = SafeString("<csrf>"), SafeString("<person>")
+
+
+def person_of(request: HttpRequest) -> str:
+    """Return the name under which the browser keeps this person's history."""
+    return str(request.user.pk or "visitor")
 
 
 def render_blocks(
@@ -31,7 +37,8 @@ def render_blocks(
         _render(source, lesson_id, request.path, number, progress.get(lab, 0))
         for number, (source, lab) in enumerate(zip(sources, labs, strict=True), start=1)
     )
-    return [SafeString(html.replace(_TOKEN, token)) for html in blocks]
+    person = person_of(request)
+    return [SafeString(html.replace(_TOKEN, token).replace(_PERSON, person)) for html in blocks]
 
 
 @lru_cache(maxsize=1024)
@@ -40,15 +47,16 @@ def _render(source: str, lesson_id: int | None, path: str, number: int, met: int
     if block is None:
         return '<p class="notice error">This playground block has a mistake in it.</p>'
     # What the solutions change is in view too, or the learner would have to hunt for it.
-    named = {key for keys in (block.keys, *block.solutions) for key in keys}
+    subjects = subjects_of(block.keys, *block.solutions)
     digest = hashlib.sha256(f"{number} {block.setup}".encode()).hexdigest()[:12]
     context = {
         "block_id": f"p-{number}",
         "title": block.title,
         "lab": Lab(lesson_id, block.lab, block.steps).at(met) if block.lab else None,
         "history": f"{lesson_id}-{digest}" if lesson_id else "",
-        "form": forms.controls(forms.values_of(block.setup), named),
+        "form": controls(forms.values_of(block.setup), subjects),
         "back": f"{path}#p-{number}" if lesson_id else "",
         "csrf_token": _TOKEN,
+        "person": _PERSON,
     }
     return render_to_string("playground/block.html", context)

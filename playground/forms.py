@@ -1,19 +1,14 @@
 """The set-up form. Its fields are text, so that what was typed can be shown again as it was."""
 
 import re
-from collections.abc import Collection
-from functools import cache
 from itertools import zip_longest
 from typing import Any
 
-from django.template.loader import render_to_string
 from django.utils.datastructures import MultiValueDict
-from django.utils.safestring import SafeString
 
 from playground import jsontext
-from playground.catalogue import CLIENT_SETTINGS, EXTENSIONS, OFFERED, OFFERS, Offer
+from playground.catalogue import CLIENT_SETTINGS, EXTENSIONS, OFFERED, Offer
 from playground.client.requests import raw_parts, raw_request
-from playground.protocol import OLD_VERSION, VERSION
 from playground.setups import (
     CHOICES,
     MAX_SIZE,
@@ -34,15 +29,8 @@ OBJECTS = {
     "listen": "Listen filter",
 }
 FLAGS = ("client_requires", "server_requires", "tamper")
-VERSIONS = {VERSION: VERSION, OLD_VERSION: f"{OLD_VERSION}, with a session", "both": "Both"}
+SIDES = ("client", "server")
 HTTP_METHODS = ("POST", "GET", "DELETE")
-
-# The groups of controls, with the keys that bring each into view.
-GROUPS = {
-    "extensions": ("client", "server", "client_requires", "server_requires"),
-    "auth": ("auth", "fault", "user"),
-    **{key: (key,) for key in ("capabilities", "meta", "listen", "version", "follow", "tamper")},
-}
 
 
 def values_of(setup: Setup) -> Values:
@@ -54,23 +42,25 @@ def values_of(setup: Setup) -> Values:
     chosen = Offer(setup.method, setup.name, "").value
     values.update({"request": chosen if chosen in OFFERED else ""})
     values.update({key: getattr(setup, key) for key in ("method", "name", "version", *CHOICES)})
-    values.update({key: _text(getattr(setup, key)) for key in OBJECTS})
+    values.update({key: json_field(getattr(setup, key)) for key in OBJECTS})
     values.update({flag: "on" for flag in FLAGS if getattr(setup, flag)})
-    for side in ("client", "server"):
+    for side in SIDES:
         extensions = getattr(setup, side)
         others = [name for name in extensions if name not in EXTENSIONS]
         values.setlist(side, [name for name in extensions if name in EXTENSIONS])
         values.setlist(f"{side}_other", others)
-        values.setlist(f"{side}_settings", [_text(extensions[name], 0) for name in others])
+        values.setlist(
+            f"{side}_settings", [json_field(extensions[name], MAX_SIZE) for name in others]
+        )
     for name, settings in (CLIENT_SETTINGS | setup.client).items():
         if name in CLIENT_SETTINGS or (settings and name in EXTENSIONS):
             values[f"settings:{name}"] = jsontext.dumps(settings)
     return values
 
 
-def _text(value: dict[str, Any], wrap_at: int = 72) -> str:
+def json_field(value: dict[str, Any], wrap_at: int = 72) -> str:
     text = jsontext.dumps(value) if value else ""
-    return jsontext.dumps(value, indented=True) if 0 < wrap_at < len(text) else text
+    return jsontext.dumps(value, indented=True) if len(text) > wrap_at else text
 
 
 def setup_from(values: Values) -> Setup:
@@ -88,7 +78,7 @@ def setup_from(values: Values) -> Setup:
     keys |= {key: values.get(key) for key in ("version", *CHOICES)}
     keys |= {key: _object(values.get(key, ""), label) for key, label in OBJECTS.items()}
     keys |= {flag: flag in values for flag in FLAGS}
-    keys |= {side: _extensions(values, side) for side in ("client", "server")}
+    keys |= {side: _extensions(values, side) for side in SIDES}
     return Setup.from_keys(keys)
 
 
@@ -111,13 +101,14 @@ def _extensions(values: Values, side: str) -> Keys:
     for name in values.getlist(side):
         text = values.get(f"settings:{name}", "") if side == "client" else ""
         extensions[name] = _object(text, f"Settings of `{name}`")
-    for names, text in _others(values, side):
+    for names, text in own_extensions(values, side):
         settings = _object(text, f"Settings of `{names}`") if names.strip() else {}
         extensions |= {name.strip(): settings for name in names.split(",") if name.strip()}
     return extensions
 
 
-def _others(values: Values, side: str) -> list[tuple[str, str]]:
+def own_extensions(values: Values, side: str) -> list[tuple[str, str]]:
+    """Return the identifiers typed by hand with their settings, or else one empty pair."""
     names, settings = values.getlist(f"{side}_other"), values.getlist(f"{side}_settings")
     return list(zip_longest(names, settings, fillvalue="")) or [("", "")]
 
@@ -135,42 +126,3 @@ def _object(text: str, label: str) -> Keys:
 def keys_in_link(text: str) -> Keys:
     """Raises SetupError."""
     return _object(text, "The link's set-up")
-
-
-def controls(values: Values, named: Collection[str]) -> dict[str, Any]:
-    """Return the form's template context. Controls for the `named` keys are in view."""
-    if "raw_body" in values:
-        return {"values": values.dict(), "raw": True, "http_methods": HTTP_METHODS}
-    shown = [group for group, keys in GROUPS.items() if any(key in named for key in keys)]
-    version, chosen = values.get("version", VERSION), values.get("request", "")
-    return {
-        "values": {key: values.get(key) for key in values},
-        "options": _options(chosen if chosen in OFFERED else ""),
-        "shown": shown,
-        "folded": [group for group in GROUPS if group not in shown],
-        "sides": [_side(values, side) for side in ("client", "server")],
-        "choices": CHOICES | {"version": VERSIONS | {version: VERSIONS.get(version, version)}},
-    }
-
-
-def _side(values: Values, side: str) -> dict[str, Any]:
-    boxes = [
-        {
-            "id": name,
-            "label": label,
-            "checked": name in values.getlist(side),
-            "settings": values.get(f"settings:{name}") if side == "client" else None,
-        }
-        for name, label in EXTENSIONS.items()
-    ]
-    others, requires = _others(values, side), f"{side}_requires" in values
-    return {"name": side, "boxes": boxes, "others": others, "requires": requires}
-
-
-@cache
-def _options(chosen: str) -> SafeString:
-    groups = [
-        (group, [(offer, _text(offer.arguments)) for offer in offers])
-        for group, offers in OFFERS.items()
-    ]
-    return render_to_string("playground/fields.html#options", {"groups": groups, "chosen": chosen})

@@ -17,9 +17,8 @@ def _lowered(headers: Headers) -> dict[str, str]:
 
 def _claims(exchange: Exchange) -> Any:
     # Anywhere else a token is not checked, so a made-up one would do.
-    return (
-        dig(decode_token(exchange.bearer_token), "claims") if exchange.sent.is_protected else None
-    )
+    token = exchange.bearer_token if exchange.sent.is_protected else ""
+    return dig(decode_token(token), "claims")
 
 
 STARTS: dict[str, Callable[[Exchange], Any]] = {

@@ -22,6 +22,8 @@ from playground.client import resuming, starting
 from playground.client.runs import Next, Run
 from playground.connection import Caller
 from playground.display import app_frame, diagram, results
+from playground.display.controls import EVERY_EXTENSION, EVERYTHING, controls, subjects_of
+from playground.embed import person_of
 from playground.scenarios import SCENARIOS
 from playground.setups import Setup, SetupError, unknown
 
@@ -44,7 +46,9 @@ def workbench(request: HttpRequest) -> HttpResponse:
         return _page(request, forms.values_of(Setup()), (), {"error": str(error)}, status=400)
     if _in_place(request):
         return _fields(setup)
-    return _page(request, forms.values_of(setup), keys, {"scenario": SCENARIOS.get(name)})
+    # Someone who came with no set-up in mind gets the whole choice.
+    subjects = subjects_of(keys) if request.GET else EVERY_EXTENSION
+    return _page(request, forms.values_of(setup), subjects, {"scenario": SCENARIOS.get(name)})
 
 
 @require_POST
@@ -54,7 +58,7 @@ def send(request: HttpRequest) -> HttpResponse:
         setup = forms.setup_from(request.POST)
     except SetupError as error:
         if not _in_place(request):
-            return _page(request, request.POST, forms.GROUPS, {"error": str(error), "lab": lab})
+            return _page(request, request.POST, EVERYTHING, {"error": str(error), "lab": lab})
         response = _fragment("block.html#error", {"error": str(error)})
         target = f"#{results.place(request)['block_id']} .pg-error"
         return reswap(retarget(response, target), "innerHTML")
@@ -142,7 +146,7 @@ def _fragment(template: str, context: dict[str, Any]) -> HttpResponse:
 
 
 def _fields(setup: Setup) -> HttpResponse:
-    return _fragment("fields.html", {"form": forms.controls(forms.values_of(setup), ())})
+    return _fragment("fields.html", {"form": controls(forms.values_of(setup))})
 
 
 def _plain_result(request: HttpRequest, run: Run, lab: labs.Lab | None) -> HttpResponse:
@@ -152,7 +156,9 @@ def _plain_result(request: HttpRequest, run: Run, lab: labs.Lab | None) -> HttpR
 
 
 def _result(request: HttpRequest, setup: Setup, context: dict[str, Any]) -> HttpResponse:
-    return _page(request, forms.values_of(setup), setup.to_keys(), context)
+    return _page(
+        request, forms.values_of(setup), EVERY_EXTENSION | subjects_of(setup.to_keys()), context
+    )
 
 
 @cache
@@ -163,15 +169,16 @@ def _picker(current: str) -> SafeString:
 def _page(
     request: HttpRequest,
     values: forms.Values,
-    named: Collection[str],
+    subjects: Collection[str],
     context: dict[str, Any],
     status: int = 200,
 ) -> HttpResponse:
     page = {
-        "form": forms.controls(values, named),
+        "form": controls(values, subjects),
         "picker": _picker(context["scenario"].name if context.get("scenario") else ""),
         "endpoint": request.build_absolute_uri("/mcp"),
         "history": "workbench" if request.method == "GET" else "",
+        "person": person_of(request),
     }
     context = results.place(request) | page | context
     return render(request, "playground/workbench.html", context, status=status)

@@ -92,10 +92,14 @@ function settle(run, form, update) {
   return update.reply;
 }
 
-// Scroll to a form that the server sent, unless the learner has gone on reading.
+// Go to a form that the server sent, unless the learner has gone on typing or reading.
 function revealQuestion(run) {
+  const question = run.querySelector(".pg-ask");
   const { top, bottom } = run.getBoundingClientRect();
-  if (run.open && top < innerHeight && bottom > innerHeight) run.querySelector("[data-next=input]")?.scrollIntoView({ block: "nearest" });
+  if (!question || !run.open || top > innerHeight || bottom < 0) return;
+  const focused = document.activeElement;
+  if (blockOf(focused) === blockOf(run) && focused.matches(".primary, .pg-run > summary")) question.focus({ preventScroll: true });
+  question.form.scrollIntoView({ block: "nearest" });
 }
 
 function announce(block, run) {
@@ -119,11 +123,13 @@ function closeApps(root) {
 
 const inputsOf = (block) => [...fieldsOf(block).querySelectorAll("[name]")];
 const linkOf = (block) => (block.dataset.history === "workbench" ? location.search : "");
+const shelfOf = (block) => `playground:${block.dataset.person}:`;
+const keyOf = (block, part) => `${shelfOf(block)}${block.dataset.history}:${part}`;
 
 // Storage may be full or switched off, and a preview has no history.
 function write(block, part, value) {
   try {
-    if (block.dataset.history) localStorage.setItem(`playground:${block.dataset.history}:${part}`, JSON.stringify(value));
+    if (block.dataset.history) localStorage.setItem(keyOf(block, part), JSON.stringify(value));
     return true;
   } catch {
     return false;
@@ -131,10 +137,15 @@ function write(block, part, value) {
 }
 function read(block, part) {
   try {
-    return JSON.parse(localStorage.getItem(`playground:${block.dataset.history}:${part}`));
+    return JSON.parse(localStorage.getItem(keyOf(block, part)));
   } catch {
     return null;
   }
+}
+function forget(unwanted) {
+  try {
+    for (const key of Object.keys(localStorage)) if (key.startsWith("playground:") && unwanted(key)) localStorage.removeItem(key);
+  } catch {}
 }
 
 // Checkboxes are told apart by value, and other fields of one name by their order.
@@ -158,14 +169,13 @@ function saveRuns(block) {
   const runs = [...new Map([...(read(block, "runs") ?? []), ...shown])].sort(([a], [b]) => b - a).slice(0, MAX_RUNS);
   if (write(block, "runs", runs)) return;
   // Make room at the cost of other playgrounds' history, then of this one's oldest runs.
-  try {
-    for (const key of Object.keys(localStorage)) if (/^playground:.*:runs$/.test(key)) localStorage.removeItem(key);
-  } catch {}
+  forget((key) => key.endsWith(":runs"));
   while (!write(block, "runs", runs) && runs.pop());
 }
 
 async function restore(block) {
   const state = memory(block);
+  forget((key) => !key.startsWith(shelfOf(block)));
   if (!block.dataset.history) return;
   block.querySelector(".pg-runs").innerHTML = (read(block, "runs") ?? []).map(([, html]) => html).join("");
   for (const form of block.querySelectorAll(".pg-running")) stop(form);
@@ -177,7 +187,12 @@ async function restore(block) {
   if (saved?.link !== linkOf(block)) return;
   state.typed = saved.typed;
   if (saved.raw && !isRaw(block)) await showRaw(block, `/playground/?setup=${encodeURIComponent('{"raw": true}')}`);
-  for (const [key, input, property] of keyed(block)) if (key in saved.values) input[property] = saved.values[key];
+  for (const [key, input, property] of keyed(block)) {
+    if (!(key in saved.values) || input[property] === saved.values[key]) continue;
+    input[property] = saved.values[key];
+    // A change that is folded away would decide the next run unseen.
+    input.closest(".pg-more")?.setAttribute("open", "");
+  }
   block.querySelector("[name=request]")?.setAttribute("data-was", saved.values["request 1"]);
 }
 

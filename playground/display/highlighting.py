@@ -11,36 +11,39 @@ from playground.jsontext import children, dumps
 
 # An object or list of plain values stays on one line if it ends before this column.
 WIDTH = 68
+_INDENT = '<span class="pg-in">'
 
 
 def json_html(value: Any, marks: Collection[str] = ()) -> SafeString:
-    """Return indented JSON, with each member whose key is in `marks` inside a `<mark>`."""
-    return SafeString(_value(value, marks, "\n"))
+    """Return JSON with each member whose key is in `marks` inside a `<mark>`.
+
+    The stylesheet indents it, so that a long line wraps at its own depth.
+    """
+    return SafeString(_value(value, marks, 0))
 
 
-def _value(value: Any, marks: Collection[str], newline: str, key: str = "") -> str:
+def _value(value: Any, marks: Collection[str], depth: int, key: str = "") -> str:
     if not isinstance(value, dict | list):
         tag = "s" if isinstance(value, str) else "n"
         return f'<span class="pg-{tag}">{escape(dumps(value), quote=False)}</span>'
-    inner = f"{newline}  "
     if isinstance(value, dict):
-        brackets = "{}"
-        parts = [_member(name, item, marks, inner) for name, item in value.items()]
+        opening, closing = "{", "}"
+        parts = [_member(name, item, marks, depth + 1) for name, item in value.items()]
     else:
-        brackets = "[]"
-        parts = [_value(item, marks, inner) for item in value]
+        opening, closing = "[", "]"
+        parts = [_value(item, marks, depth + 1) for item in value]
     flat = not any(isinstance(item, dict | list) and item for item in children(value))
-    if not value or (flat and len(newline) + len(key) + len(dumps(value)) < WIDTH):
-        return f"{brackets[0]}{', '.join(parts)}{brackets[1]}"
-    return f"{brackets[0]}{inner}{f',{inner}'.join(parts)}{newline}{brackets[1]}"
+    if not value or (flat and 2 * depth + len(key) + len(dumps(value)) < WIDTH):
+        return opening + ", ".join(parts) + closing
+    return opening + _INDENT + ",\n".join(parts) + "</span>" + closing
 
 
-def _member(key: str, value: Any, marks: Collection[str], newline: str) -> str:
+def _member(key: str, value: Any, marks: Collection[str], depth: int) -> str:
     name = f'<span class="pg-k">{escape(dumps(key), quote=False)}</span>'
-    text = _value(value, marks, newline, key)
+    text = _value(value, marks, depth, key)
     if key not in marks:
         return f"{name}: {text}"
-    return f"<mark>{name}</mark>: {text}" if "\n" in text else f"<mark>{name}: {text}</mark>"
+    return f"<mark>{name}</mark>: {text}" if _INDENT in text else f"<mark>{name}: {text}</mark>"
 
 
 def headers_html(start: str, headers: list[tuple[str, str]], marks: Collection[str]) -> SafeString:

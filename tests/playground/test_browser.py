@@ -50,6 +50,48 @@ def test_history_and_typed_arguments_survive_until_cleared(page):
     expect(page.locator(".pg-run")).to_have_count(0)
 
 
+def test_history_is_gone_for_the_next_person(page, sign_in, learner, course):
+    lesson = make_lesson(course, body=fenced("call: greet\n"))
+    sign_in(page, learner)
+    for address in ("/playground/", lesson.get_absolute_url()):
+        page.goto(address)
+        page.get_by_label("Arguments").fill('{"name": "Private"}')
+        send(page)
+    page.reload()
+    expect(page.locator(".pg-run")).to_have_count(1)
+
+    page.context.clear_cookies()
+    page.reload()
+
+    expect(page.locator(".pg-run")).to_have_count(0)
+    expect(page.get_by_label("Arguments")).to_have_value("")
+    assert "Private" not in page.evaluate("JSON.stringify(localStorage)")
+
+
+def test_block_shows_what_it_is_about_and_unfolds_what_was_changed(page, course):
+    page.goto(make_lesson(course, body=fenced(SOURCE)).get_absolute_url())
+    boxes = page.get_by_role("checkbox")
+    expect(boxes).to_have_count(1)
+    expect(boxes).to_have_accessible_name("Tasks")
+
+    page.get_by_text("More options").click()
+    page.get_by_role("group", name="The server has").get_by_label("Tasks").uncheck()
+    page.reload()
+
+    expect(
+        page.get_by_role("group", name="The server has").get_by_label("Tasks")
+    ).not_to_be_checked()
+
+
+def test_server_s_question_takes_the_focus_from_send(page):
+    page.goto("/playground/?scenario=elicitation")
+    send(page)
+
+    page.keyboard.press("Tab")
+
+    expect(page.get_by_label("Your name")).to_be_focused()
+
+
 def test_two_tabs_keep_each_other_s_runs(page):
     other = page.context.new_page()
     for tab, scenario in [(page, "fallback"), (other, "tool-error")]:

@@ -194,6 +194,17 @@ def test_any_json_gets_a_verdict_or_a_message(client, request, field, value, ver
     assert page.select(".pg-verdict, .notice.error")
 
 
+@pytest.mark.parametrize("name", ["discover", "not-offered", "breaking-change", "expired-token"])
+def test_every_control_is_on_the_page_once_wherever_it_is_folded(name, client):
+    def controls(address):
+        fields = soup(client.get(address)).select(".pg-fields [name]")
+        return sorted(
+            (f["name"], f.get("value", "") * (f.get("type") == "checkbox")) for f in fields
+        )
+
+    assert controls(f"/playground/?scenario={name}") == controls("/playground/")
+
+
 def test_link_restores_the_set_up(client):
     changes = {"arguments": '{"name": "Zoë & co"}', "client_other": "a/b", "version": "both"}
     form = form_at(client, "/playground/?scenario=settings") | {k: [v] for k, v in changes.items()}
