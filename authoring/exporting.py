@@ -14,11 +14,12 @@ from authoring.files.findings import read_text
 from authoring.files.folder import Folder
 from authoring.files.layout import banks_of, split_title
 from authoring.files.names import home_of, is_index
+from authoring.files.output import write_config
 from authoring.files.reading import read_folder, with_questions
 from authoring.files.state import DEFAULTS, CourseState, digest_of
 from authoring.files.tree import tree_of
-from authoring.files.writing import write_config
 from authoring.models import Original
+from authoring.publishing import lock_course
 from authoring.sync.site import find_baseline, read_known, read_site
 from courses.models import Course
 
@@ -46,7 +47,8 @@ class Export:
 def export_course(course: Course) -> Export:
     """Files that nobody touched on the site come back byte for byte. Archived ones stay behind."""
     with transaction.atomic():
-        course = Course.objects.select_for_update(no_key=True).get(pk=course.pk)
+        lock_course(course)
+        course.refresh_from_db()
         site = read_site(course)
         originals = {row.path: row for row in course.originals.all()}
         files = {path: bytes(data) for path, data in course.assets.values_list("path", "data")}

@@ -1,16 +1,17 @@
 import math
 import re
-from hashlib import sha256
 from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
 from django.http import QueryDict
 
-from authoring.editing.outline import free_slug
+from authoring.files.names import free_slug
+from authoring.files.state import digest_of
 from authoring.publishing import read_source
 from courses.models import Course, Lesson, Module
 from courses.paths import CourseFiles
-from markup.front import normalise
+from markup.source import normalise
 
 
 class TitleField(forms.CharField):
@@ -35,6 +36,12 @@ class AddressField(forms.SlugField):
 
 
 class ModuleField(forms.ModelChoiceField):
+    """Not shown unless there is a choice."""
+
+    def __init__(self, modules: QuerySet[Module], **options: Any) -> None:
+        widget = forms.Select if modules.count() > 1 else forms.HiddenInput
+        super().__init__(modules, empty_label=None, widget=widget, **options)
+
     def label_from_instance(self, obj: Module) -> str:
         return obj.title or "Untitled module"
 
@@ -102,17 +109,28 @@ class SettingsForm(CourseForm):
             **self.initial,
             "topics": "\n".join(f"{name}: {weight:g}" for name, weight in course.topics.items()),
             "pass_mark": f"{course.pass_mark:g}",
-            "seen": sha256(course.description.encode()).hexdigest(),
         }
+        self.initial["seen"] = digest_of(repr([self.initial[name] for name in self.Meta.fields]))
+
+    def clean(self) -> None:
+        """A page that was left open must not undo a co-author's change, or an import's."""
+        super().clean()
+        changed = [
+            self[name]
+            for name, value in self.cleaned_data.items()
+            if value != getattr(self.instance, name, value)
+        ]
+        if changed and self.data.get("seen", self.initial["seen"]) != self.initial["seen"]:
+            self.data["seen"] = self.initial["seen"]  # type: ignore[index]
+            self.add_error(
+                None,
+                "The settings have changed since you opened this page. Check, then save again.",
+            )
+            for field in changed:
+                self.add_error(field.name, f"On the site this is now “{field.initial}”.")
 
     def clean_description(self) -> str:
-        source, stored = normalise(self.cleaned_data["description"]), self.instance.description
-        if source != stored and self.data.get("seen", self.initial["seen"]) != self.initial["seen"]:
-            self.data["seen"] = self.initial["seen"]  # type: ignore[index]
-            raise forms.ValidationError(
-                f"The description has been changed since you opened this page, to: “{stored}” "
-                "Save again to replace it with yours."
-            )
+        source = normalise(self.cleaned_data["description"])
         self.document = read_source(source, "README.md", CourseFiles(self.instance))
         problems = [f"Line {error.line}: {error.message}" for error in self.document.errors]
         if self.document.questions or self.document.playgrounds:
@@ -149,10 +167,7 @@ class NewLessonForm(PlainForm, forms.Form):
     def __init__(self, course: Course, data: QueryDict | None) -> None:
         super().__init__(data, auto_id="lesson-%s")
         modules = course.modules.filter(archived=False)
-        field = ModuleField(modules, empty_label=None, required=False, initial=modules.last())
-        if modules.count() < 2:
-            field.widget = forms.HiddenInput()
-        self.fields["module"] = field
+        self.fields["module"] = ModuleField(modules, required=False, initial=modules.last())
 
 
 class NewModuleForm(PlainForm, forms.Form):
@@ -177,7 +192,7 @@ class LessonForm(PlainForm, forms.Form):
         self.lesson = lesson
         modules = lesson.course.modules
         offered = modules.filter(archived=False) | modules.filter(pk=lesson.module_id)
-        self.fields["module"] = ModuleField(offered, empty_label=None)
+        self.fields["module"] = ModuleField(offered)
 
     def clean_slug(self) -> str:
         slug: str = self.cleaned_data["slug"]

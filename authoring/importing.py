@@ -11,13 +11,14 @@ from accounts.models import User
 from authoring.files.findings import FileError, Finding
 from authoring.files.folder import Folder
 from authoring.files.layout import find_title
-from authoring.files.names import slug_from, title_from
+from authoring.files.names import free_slug, slug_from, title_from
 from authoring.files.reading import read_folder
 from authoring.files.state import CourseState
 from authoring.files.tree import Tree, is_hidden, read_path
 from authoring.linting import check_course
 from authoring.models import Baseline, BundledCourse
-from authoring.sync import writing
+from authoring.publishing import Overtaken, create_course, lock_course
+from authoring.sync import storing
 from authoring.sync.changes import describe_changes
 from authoring.sync.matching import identify
 from authoring.sync.merging import Clash, Merge, Preference
@@ -39,6 +40,7 @@ class Report:
     skipped: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     clashes: list[Clash] = field(default_factory=list)
+    replaces: bool = False  # the files are of another course, which was not agreed to
 
     @property
     def errors(self) -> list[Finding]:
@@ -50,27 +52,28 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        return not self.errors and not self.clashes
+        return not (self.errors or self.clashes or self.replaces)
 
 
 def import_course(
     tree: Tree,
     slug: str | None = None,
     *,
+    new: bool = False,
     access: str | None = None,
     prefer: Preference = None,
+    may_replace: bool = True,
     dry_run: bool = False,
     author: User | None = None,
     progress: Progress | None = None,
     bundled: bool = False,
 ) -> Report:
-    """Merge files into the course `slug`, or the one that they are named after, or a new one.
+    """Merge files into the course `slug`, or the one that they are named after, or a `new` one.
 
+    Only with `may_replace` do the files of another course archive this one's lessons.
     All of it is written, or nothing. Call it outside a transaction: it renders before it locks.
     """
-    wanted = slug or slug_from(tree.name, 100) or "course"
-    course = Course.objects.filter(slug=wanted).first() or Course(slug=wanted)
-    folder = read_folder(tree, read_known(course))
+    course, folder = _read_new(tree) if new else _read_into(tree, slug)
     skipped = [f"{path}: {reason}" for path, reason in sorted(folder.skipped.items())]
     report = Report(course, skipped=skipped, findings=folder.findings)
     if report.errors:
@@ -85,14 +88,14 @@ def import_course(
         files, related = identify(folder.state, site, base)
     if course.pk and not slug and not related:
         message = (
-            f"The course “{wanted}” exists and has no lesson in common with this. Say "
-            f"--course {wanted} to import into it, or give --course another slug for a new course."
+            f"The course “{course.slug}” exists and has no lesson in common with this. Say "
+            f"--course {course.slug} to import into it, or give --course a new slug."
         )
-        report.findings.append(Finding(tree.name, 0, message))
+        report.findings.append(Finding(folder.name, 0, message))
         return report
 
     if course.pk is None:
-        files.settings = {"title": _title(folder, slug) or wanted} | files.settings
+        files.settings = {"title": _title(folder, slug) or course.slug} | files.settings
     if access:
         # The option outranks both sides, and stands for the files where they are silent.
         stated = folder.state.settings.get("access", access)
@@ -104,6 +107,10 @@ def import_course(
     if course.pk:
         _keep_used_assets(course, folder, files, site, result)
     report.changes = list(describe_changes(site, result))
+    if not (related or may_replace):
+        report.replaces = any(
+            result.lessons[k].archived > x.archived for k, x in site.lessons.items()
+        )
     renderings = render_changes(course, folder, site, result, progress)
     report.findings += check_course(folder, files, result, renderings)
     if not report.ok or dry_run:
@@ -114,15 +121,29 @@ def import_course(
         baseline.files = digests
         try:
             _write(course, folder, baseline, (files, site, result), renderings, author)
-        except (IntegrityError, _Overtaken):
+        except (IntegrityError, Overtaken, Course.DoesNotExist):
             message = "The course was changed on the site during the import. Import again."
-            report.findings.append(Finding(tree.name, 0, message))
+            report.findings.append(Finding(folder.name, 0, message))
     return report
+
+
+def _read_into(tree: Tree, slug: str | None) -> tuple[Course, Folder]:
+    slug = slug or slug_from(tree.name, 100) or "course"
+    course = Course.objects.filter(slug=slug).first() or Course(slug=slug)
+    return course, read_folder(tree, read_known(course))
+
+
+def _read_new(tree: Tree) -> tuple[Course, Folder]:
+    """The course gets the first free address that its title gives."""
+    folder = read_folder(tree)
+    title = folder.state.settings.get("title") or _title(folder, None)
+    taken = set(Course.objects.values_list("slug", flat=True))
+    return Course(slug=free_slug(title, "course", taken)), folder
 
 
 def _title(folder: Folder, slug: str | None) -> str:
     """For a course whose files state none."""
-    first = next(iter(folder.state.lessons.values())).source if folder.single else ""
+    first = "".join(x.source for x in folder.state.lessons.values()) if folder.single else ""
     return title_from(slug) if slug else find_title(first) or title_from(folder.name)
 
 
@@ -138,10 +159,6 @@ def _keep_used_assets(
             result.assets[path] = site.assets[path]
 
 
-class _Overtaken(Exception):
-    pass
-
-
 @transaction.atomic
 def _write(
     course: Course,
@@ -153,13 +170,15 @@ def _write(
 ) -> None:
     files, site, result = states
     if course.pk:
-        locked = Course.objects.select_for_update(no_key=True).filter(pk=course.pk).first()
-        if locked is None or _exactly(read_site(locked)) != _exactly(site):
-            raise _Overtaken
-    writing.write_course(course, folder, site, result)
-    modules = writing.write_modules(course, result)
-    lessons = writing.write_lessons(course, site, rekeyed(result, modules, {}), renderings, author)
-    writing.write_originals(course, folder)
+        lock_course(course)
+        if _exactly(read_site(Course.objects.get(pk=course.pk))) != _exactly(site):
+            raise Overtaken
+    elif author:
+        create_course(course, author)
+    storing.write_course(course, folder, site, result)
+    modules = storing.write_modules(course, result)
+    lessons = storing.write_lessons(course, site, rekeyed(result, modules, {}), renderings, author)
+    storing.write_originals(course, folder)
     baseline.course, baseline.imported_at = course, timezone.now()
     baseline.state = rekeyed(files, modules, lessons).as_data()
     baseline.save()

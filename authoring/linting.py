@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from authoring.checks.links import check_alternatives, check_links
+from authoring.checks.giveaways import find_giveaways
 from authoring.checks.messages import check_messages
-from authoring.checks.questions import find_giveaways
-from authoring.files.findings import Finding
+from authoring.checks.targets import check_alternatives, check_links
+from authoring.files.findings import Finding, findings_in
 from authoring.files.folder import Folder
 from authoring.files.reading import read_folder
 from authoring.files.state import CourseState, LessonState
@@ -70,8 +70,7 @@ def check_course(
         message = "A course's description shows no questions or playgrounds. Move this to a lesson."
         for block in readme.questions + readme.playgrounds:
             problems.append(Problem(block.line, message, error=False))
-        path = folder.description_path or "README.md"
-        yield from (Finding(path, p.line, p.message, p.error) for p in problems)
+        yield from findings_in(folder.description_path or "README.md", problems)
 
 
 def _advice(document: Document) -> list[Problem]:

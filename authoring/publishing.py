@@ -12,7 +12,7 @@ from django.db import transaction
 from django.utils.text import Truncator
 
 from accounts.models import User
-from courses.models import AssetUse, Course, Lesson, Revision
+from courses.models import AssetUse, Course, Lesson, Revision, Role
 from courses.paths import CourseFiles, path_of
 from courses.search import index_lesson
 from learning.body import stored_parts
@@ -20,6 +20,22 @@ from markup.document import Document
 from markup.lessons import RENDERER_VERSION, parse_lesson
 from playground.blocks import check_blocks, lab_keys
 from quizzes.questions import refresh_questions, store_questions
+
+
+class Overtaken(Exception):
+    """The site has something newer than what this change began from."""
+
+
+@transaction.atomic
+def create_course(course: Course, founder: User) -> None:
+    course.save()
+    for kind in Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR:
+        course.roles.create(user=founder, kind=kind)
+
+
+def lock_course(course: Course) -> None:
+    """Make other authors of the course wait until this transaction ends."""
+    Course.objects.select_for_update(no_key=True).only("id").get(pk=course.pk)
 
 
 def read_source(source: str, path: str, files: CourseFiles | None = None) -> Document:

@@ -23,5 +23,6 @@ course_pages = [
 ]
 urlpatterns = [
     path("", courses.home, name="home"),
+    path("import-progress.txt", transfer.import_progress, name="import_progress"),
     path("<str:course_slug>/", include(course_pages)),
 ]

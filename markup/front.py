@@ -2,20 +2,19 @@
 
 import re
 from dataclasses import dataclass, field
-from difflib import get_close_matches
-from typing import Any
 
 import yaml
 
+from markup import keys
 from markup.document import FrontMatter, Problem, QuizRules
-from markup.limits import MAX_FRONT_MATTER, MAX_NESTING
+from markup.limits import MAX_FRONT_MATTER, Refusal
+from markup.source import normalise
 
 # A lesson may also open with a rule, so the first line inside has to look like `key:`.
-OPENING = re.compile(r"---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*+(?:[ \t]*[\w\"'][\w \"'.-]*:|\{|---))")
+OPENING = re.compile(
+    r"\s*+(?<![ \t])---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*+(?:[ \t]*[\w\"'][\w \"'.-]*:|\{|---))"
+)
 CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.M)
-# No database stores the first two kinds, and the last stands in for a question's blanks.
-UNSTORABLE = re.compile("[\0\ud800-\udfff\ufdd0-\ufdef]")
-BOOLEANS = yaml.constructor.SafeConstructor.bool_values
 
 
 @dataclass
@@ -27,11 +26,6 @@ class Head:
     front: FrontMatter = field(default_factory=FrontMatter)
     lines: dict[str, int] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
-
-
-def normalise(text: str) -> str:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return UNSTORABLE.sub("\ufffd", text)
 
 
 def read_front_matter(source: str) -> FrontMatter:
@@ -49,106 +43,39 @@ def split_front_matter(source: str) -> Head:
         return Head(source, problems=[Problem(1, "The front matter has no closing --- line.")])
     head = Head(source[closing.end() :], source.count("\n", 0, closing.end()) + 1)
     try:
-        root = _compose(source[opening.end() : closing.start()])
-    except (yaml.YAMLError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        message = f"The front matter is not valid YAML: {cause}. Quote any value with : or # in it."
-        head.problems.append(Problem(mark.line + 2 if mark else 2, message))
+        if closing.start() > MAX_FRONT_MATTER:
+            raise Refusal(1, f"The front matter is longer than {MAX_FRONT_MATTER:,} characters.")
+        # Empty lines stand for the opening, so that each node has its line in the file.
+        above = "\n" * opening[0].count("\n")
+        root = keys.compose(above + source[opening.end() : closing.start()], FRONT_KEYS)
+    except Refusal as refusal:
+        head.problems.append(Problem(refusal.line, refusal.message))
         return head
     if isinstance(root, yaml.ScalarNode):
         return Head(source)  # a rule and a heading after all
     if isinstance(root, yaml.MappingNode):
-        values = _read_keys(root, FRONT_KEYS, head)
-        if "quiz" in values:
-            values["quiz"] = _quiz_rules(values["quiz"], head)
-        head.front = FrontMatter(**values)
+        values = keys.read_keys(root, FRONT_KEYS, head.problems)
+        quiz = values.pop("quiz", yaml.MappingNode("", []))
+        head.lines = {keys.key_name(key): keys.line_of(key) for key, _ in quiz.value + root.value}
+        head.front = FrontMatter(**values, quiz=_quiz_rules(quiz, head.problems))
     return head
 
 
-def _compose(text: str) -> yaml.Node | None:
-    """Nodes keep their lines and their spelling, and an alias is never expanded."""
-    if len(text) > MAX_FRONT_MATTER:
-        raise ValueError(f"it is longer than {MAX_FRONT_MATTER:,} characters")
-    depth = 0
-    for event in yaml.parse(text, yaml.SafeLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_NESTING:
-            raise ValueError(f"it is nested more than {MAX_NESTING} deep")
-    node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
-    return node
-
-
-def _read_keys(node: yaml.MappingNode, readers: dict[str, Any], head: Head) -> dict[str, Any]:
-    values = {}
-    for key, value in node.value:
-        name = _name(key)
-        line = key.start_mark.line + 2
-        if name not in readers:
-            if near := get_close_matches(name, readers, 1, 0.85):
-                message = f"`{name}` has no effect. Did you mean `{near[0]}`?"
-                head.problems.append(Problem(line, message, error=readers is QUIZ_KEYS))
-            continue
-        if name in head.lines:
-            head.problems.append(Problem(line, f"`{name}` is given twice. Remove one."))
-        head.lines[name] = line
-        if value.tag.endswith(":null"):
-            continue
-        try:
-            values[name] = readers[name](value)
-        except ValueError as error:
-            head.problems.append(Problem(line, f"`{name}` must be {error}."))
-    return values
-
-
-def _name(key: yaml.Node) -> str:
-    return re.sub("[ -]", "_", key.value.lower()) if isinstance(key, yaml.ScalarNode) else ""
-
-
-def _quiz_rules(node: yaml.MappingNode, head: Head) -> QuizRules:
-    values = _read_keys(node, QUIZ_KEYS, head)
-    for key, _ in node.value:
-        if not get_close_matches(_name(key), [*QUIZ_KEYS, *MKDOCS_QUIZ_KEYS], 1, 0.85):
-            message = f"`quiz` has no setting `{_name(key)}`. It has pass_mark, attempts, minutes, "
-            head.problems.append(Problem(key.start_mark.line + 2, f"{message}shuffle and draw."))
+def _quiz_rules(node: yaml.MappingNode, problems: list[Problem]) -> QuizRules:
+    readers = {**QUIZ_KEYS, **dict.fromkeys(MKDOCS_QUIZ_KEYS, keys.word)}
+    values = keys.read_keys(node, readers, problems, strict=True)
     values.setdefault("shuffle", values.pop("shuffle_answers", True))
-    return QuizRules(**values)
-
-
-def _text(node: yaml.Node) -> str:
-    if not isinstance(node, yaml.ScalarNode) or len(node.value) > 200:
-        raise ValueError("text of at most 200 characters")
-    return " ".join(normalise(node.value).split())
-
-
-def _word(node: yaml.Node) -> str:
-    return node.value.strip().lower() if isinstance(node, yaml.ScalarNode) else ""
-
-
-def _boolean(node: yaml.Node) -> bool:
-    if _word(node) not in BOOLEANS:
-        raise ValueError("true or false")
-    return bool(BOOLEANS[_word(node)])
+    return QuizRules(**{name: values[name] for name in values.keys() & QUIZ_KEYS})
 
 
 def _count(node: yaml.Node) -> int:
-    if not re.fullmatch("[1-9][0-9]{0,3}", _word(node)):
+    if not re.fullmatch("[1-9][0-9]{0,3}", keys.word(node)):
         raise ValueError("a whole number from 1 to 9999")
-    return int(_word(node))
-
-
-def _percent(node: yaml.Node) -> float:
-    match = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?%?", _word(node))
-    # 0.8 is far more likely to mean 80% than a mark that every attempt reaches.
-    if not match or float(match[1]) > 100 or 0 < float(match[1]) < 1:
-        raise ValueError("a percentage from 0 to 100, such as 80")
-    return float(match[1])
+    return int(keys.word(node))
 
 
 def _require(node: yaml.Node) -> tuple[str, ...]:
-    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
-    names = [name.strip() for item in items for name in _word(item).split(",")]
+    names = [name.strip() for item in keys.items(node) for name in keys.word(item).split(",")]
     if not set(names) <= {"quiz", "labs"}:
         raise ValueError("quiz, labs or [quiz, labs]")
     return tuple(dict.fromkeys(names))
@@ -157,7 +84,7 @@ def _require(node: yaml.Node) -> tuple[str, ...]:
 def _draw(node: yaml.Node) -> int | dict[str, int]:
     try:
         if isinstance(node, yaml.MappingNode) and node.value:
-            return {_text(heading): _count(count) for heading, count in node.value}
+            return {keys.text(heading): _count(count) for heading, count in node.value}
         return _count(node)
     except ValueError:
         raise ValueError("a number of questions, or one for each second-level heading") from None
@@ -169,20 +96,20 @@ def _settings(node: yaml.Node) -> yaml.MappingNode:
     return node
 
 
-FRONT_KEYS = {
-    "title": _text,
-    "id": _text,
-    "topic": _text,
-    "draft": _boolean,
+FRONT_KEYS: keys.Readers = {
+    "title": keys.text,
+    "id": keys.text,
+    "topic": keys.text,
+    "draft": keys.boolean,
     "require": _require,
     "quiz": _settings,
 }
-QUIZ_KEYS = {
-    "pass_mark": _percent,
+QUIZ_KEYS: keys.Readers = {
+    "pass_mark": keys.percent,
     "attempts": _count,
     "minutes": _count,
-    "shuffle": _boolean,
-    "shuffle_answers": _boolean,
+    "shuffle": keys.boolean,
+    "shuffle_answers": keys.boolean,
     "draw": _draw,
 }
 # Accepted without effect, so that pages written for mkdocs-quiz work unchanged.

@@ -14,10 +14,8 @@ from markup.questions import render_question
 from markup.quiz import QuestionError
 from markup.render import Quiz, Renderer
 
-__all__ = ["MAX_LESSON_BYTES", "RENDERER_VERSION", "parse_lesson"]
-
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
-RENDERER_VERSION = 4
+RENDERER_VERSION = 5
 
 WORDS_PER_MINUTE = 200
 MINUTES_PER_QUESTION = 0.5
@@ -27,6 +25,9 @@ WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\s\u3040-\u30ff\u3400-\u
 
 # For the pointer only: by keyboard, "On this page" has the same links.
 PERMALINK = '<a class="permalink" href="#{}" tabindex="-1" aria-hidden="true"></a>'
+
+# Front matter that is not at the top reads as a rule and a heading.
+LATE_SETTINGS = re.compile(r"^---\n(?:\w+:.*\n){0,5}(?:draft|require|quiz):", re.M)
 
 Block = Question | Playground
 Item = Piece | Quiz | Playground
@@ -51,7 +52,7 @@ def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
         problems = [*document.problems, Problem(refusal.line, refusal.message)]
         document = Document(title=document.title, front=head.front, problems=problems)
     if not document.errors:
-        document.problems += _check_quiz(document, head)
+        document.problems += [*_check_quiz(document, head), *_check_placing(document, head)]
     document.problems = sorted(dict.fromkeys(document.problems), key=lambda problem: problem.line)
     return document
 
@@ -130,6 +131,14 @@ def _hide_title(heading: list[Piece]) -> None:
         if piece.tag != "img":
             found = re.search(r' id="[^"]*"', piece.html) if piece.id else None
             piece.html = f"<span{found[0]}></span>" if found else ""
+
+
+def _check_placing(document: Document, head: Head) -> Iterator[Problem]:
+    found = LATE_SETTINGS.search(head.body)
+    if found and not any(found[0] in code.text for code in document.code):
+        line = head.body_line + head.body.count("\n", 0, found.start())
+        message = "These settings have no effect here. Move them to the very top, above the title."
+        yield Problem(line, message, error=False)
 
 
 def _check_quiz(document: Document, head: Head) -> list[Problem]:

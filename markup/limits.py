@@ -15,7 +15,7 @@ MAX_DRAWING_SECONDS = 3
 
 
 class Refusal(Exception):
-    """Nothing of this lesson can be shown."""
+    """Nothing of this text can be used."""
 
     def __init__(self, line: int, message: str) -> None:
         super().__init__(message)

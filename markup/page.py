@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from html import escape, unescape
 
 from markup import links
+from markup.allowed import FORMATTING
 from markup.anchors import Anchors, slug
 from markup.document import Playground
 from markup.render import Fragment, Quiz, Renderer
@@ -62,6 +63,8 @@ class Page:
         if tag[0] == "/":
             html = f"<{tag}></div>" if tag[1:] in BEFORE else f"<{tag}>"
             return Piece(html, " " if tag in BREAKS else "", tag)
+        if not written and tag in FORMATTING:
+            return Piece(f"<{tag}>", "", tag)
         attrs = {name: unescape(value) for name, value in ATTRIBUTE.findall(written)}
         attrs.pop("data-slot", None)
         if attrs.get("class") == "":

@@ -5,20 +5,25 @@ text starts, and the text's `quiz_lines`.
 """
 
 import re
+from functools import lru_cache
 
 from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
 from markup.callouts import indented_block
-from markup.limits import MAX_NESTING, Refusal
+from markup.emojis import short_code
+from markup.limits import MAX_NESTING, Budget, Refusal
 from markup.maths import block_maths, inline_maths
 from markup.quiztags import quiz_block, stray_tag, until_quiz
 
+# Links, footnotes, tags, formulas and emoji are looked at again, or depend on other text.
+NEEDS_LESSON = re.compile(r"[\[<$@]|:\S|www\.", re.I)
 TOO_DEEP = f"Lists, quotes or brackets are nested more than {MAX_NESTING // 2} deep here."
 TOO_WIDE = "This row has more cells than its table, and they are not shown. Write | in text as \\|."
 
@@ -63,9 +68,21 @@ def _parse_inline(state: StateCore) -> None:
     for token in state.tokens:
         if token.type == "inline":
             state.env["inline_line"] = state.env["line"] + (token.map[0] if token.map else 0)
-            token.children = state.md.inline.parse(token.content, state.md, state.env, [])
+            if state.inlineMode or len(token.content) > 2000 or NEEDS_LESSON.search(token.content):
+                token.children = state.md.inline.parse(token.content, state.md, state.env, [])
+            else:
+                html, steps = _render_alone(token.content)
+                state.env["budget"].spend(state.env["inline_line"], steps)
+                token.children = [Token("rendered", "", 0, content=html)]
         elif token.type == "footnote_reference_open" and token.map:
             state.env.setdefault("notes", []).append((token.meta["label"], token.map[0]))
+
+
+@lru_cache(maxsize=2048)
+def _render_alone(text: str) -> tuple[str, int]:
+    """A paragraph's HTML and its cost. From one preview to the next, nearly all are the same."""
+    budget = Budget()
+    return PARSER.renderInline(text, {"budget": budget, "line": 1}), budget.steps
 
 
 def _build() -> MarkdownIt:
@@ -82,9 +99,12 @@ def _build() -> MarkdownIt:
     block.at("code", until_quiz(rules_block.code))
     block.at("html_block", until_quiz(rules_block.html_block), {"alt": interrupts[:3]})
     md.core.ruler.at("inline", _parse_inline)
+    for kind in "rendered", "emoji":
+        md.add_render_rule(kind, lambda _, tokens, index, *rest: tokens[index].content)
     md.inline.ruler.before("text", "meter", _meter_inline)
     md.inline.ruler.before("autolink", "stray_tag", stray_tag)
     md.inline.ruler.before("escape", "maths", inline_maths)
+    md.inline.ruler.push("emoji", short_code)
     # Plain text is skipped up to the next character that a rule wants. The stock set includes
     # every "w" and "-", which doubles the time for prose.
     md.inline.terminator_re = re.compile(r"[\n!$&*:<@\[\\\]_`~]|www\.")

@@ -18,6 +18,7 @@ from markup.callouts import callout_class, group_tabs
 from markup.code import code_block
 from markup.diagrams import draw
 from markup.document import Code, Document, Playground, Problem
+from markup.emojis import anchor_heading
 from markup.limits import MAX_DRAWING_SECONDS, Budget, Refusal
 from markup.maths import typeset
 from markup.parser import PARSER
@@ -76,6 +77,8 @@ class Renderer:
             here = line + token.map[0] if token.map else here
             if token.type == "fence":
                 _check_closed(token, lines, here)
+            if token.type == "heading_open":
+                anchor_heading(token, tokens[index + 1])
             if token.type == "list_item_open" and "checked" in token.meta:
                 _add_box(tokens[index + 2], token.meta.pop("checked"))
             self._prepare(token, here)

@@ -220,3 +220,4 @@ addEventListener("drop", (event) => {
 });
 
 if (!source.selectionEnd && !source.scrollTop) source.setSelectionRange(source.textLength, source.textLength);
+if (location.hash.startsWith("#line-")) goToLine(Number(location.hash.slice(6)));

@@ -43,6 +43,7 @@ RULES = {
     # These two need a token, which no role stands in for.
     **rule(NOBODY, "playground:app accounts:setup"),
     **rule(AUTHORS | {"outsider"}, "authoring:home"),
+    **rule(SIGNED_IN, "authoring:import_progress"),
     **rule(AUTHORS, "authoring:outline authoring:order authoring:settings authoring:module"),
     **rule(AUTHORS, "authoring:edit authoring:preview authoring:details authoring:history"),
     **rule(AUTHORS, "authoring:revision authoring:import authoring:export"),

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from authoring.banks import aiken, gift, mkdocs, moodle, quizjson, spreadsheet
-from authoring.banks.bank import Bank, BankError, Contents, Skipped
+from authoring.banks.bank import Bank, Contents, Skipped
 from markup.document import Question
-from markup.front import normalise
 from markup.lessons import parse_lesson
+from markup.limits import Refusal
 from markup.quiz import QuestionError, write_question
-
-__all__ = ["MAX_BANK_BYTES", "Bank", "BankError", "Skipped", "is_bank", "read_bank"]
+from markup.source import decode, normalise
 
 MAX_BANK_BYTES = 5_000_000
 MAX_QUESTIONS = 5_000
@@ -43,26 +42,23 @@ def is_bank(name: str, data: bytes) -> bool:
 
 
 def read_bank(name: str, data: bytes) -> Bank:
-    """The questions of a file, each of which makes a valid <quiz> block, and what was skipped."""
+    """The questions of a file, each of which makes a valid <quiz> block, and what was skipped.
+
+    Raises a Refusal if the file as a whole cannot be read.
+    """
     if len(data) > MAX_BANK_BYTES:
-        raise BankError(
-            1, f"A question bank can be at most {MAX_BANK_BYTES // 10**6} MB. Split it."
-        )
-    try:
-        text = normalise(data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise BankError(line, "This file is not UTF-8 text. Save it as UTF-8.") from None
+        raise Refusal(1, f"A question bank can be at most {MAX_BANK_BYTES // 10**6} MB. Split it.")
+    text = decode(data)
     reader = READERS.get(_format(name, text))
     if reader is None:
         formats = "quiz.json, GIFT, Aiken, Moodle XML, CSV and mkdocs-quiz pages"
-        raise BankError(1, f"This is not a question bank that Parley knows. It reads {formats}.")
-    title, entries = reader(text)
+        raise Refusal(1, f"This is not a question bank that Parley knows. It reads {formats}.")
+    title, entries, minutes = reader(text)
     if not entries:
-        raise BankError(1, "There are no questions in this file.")
+        raise Refusal(1, "There are no questions in this file.")
     if len(entries) > MAX_QUESTIONS:
-        raise BankError(1, f"A question bank can hold at most {MAX_QUESTIONS:,} questions.")
-    bank = Bank(" ".join(normalise(title).split()))
+        raise Refusal(1, f"A question bank can hold at most {MAX_QUESTIONS:,} questions.")
+    bank = Bank(" ".join(normalise(title).split()), minutes)
     for number, (line, build) in enumerate(entries, start=1):
         try:
             bank.questions.append(_checked(build()))

@@ -48,7 +48,7 @@ def read(text: str) -> bank.Contents:
     title = ""
     if len(blocks) > 1 and blocks[0] == Block(blocks[0].line, prompt=blocks[0].prompt[:1]):
         title = blocks.pop(0).prompt[0]
-    return title, [(block.line, partial(_question, block)) for block in blocks]
+    return bank.Contents(title, [(block.line, partial(_question, block)) for block in blocks])
 
 
 def _add(block: Block, written: str, after_gap: bool) -> bool:

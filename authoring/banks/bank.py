@@ -3,26 +3,24 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import groupby, islice
+from typing import NamedTuple
 
+from authoring.banks.text import escape_text
 from markup.document import Choice, Question
 from markup.limits import MAX_CHOICES
 from markup.quiz import QuestionError, write_question
 
-# A title, and for each question its line and a function that builds it or raises QuestionError.
+# A question's line, and a function that builds it or raises QuestionError.
 Entry = tuple[int, Callable[[], Question]]
-Contents = tuple[str, list[Entry]]
 
 GAP = re.compile(r"(?:\\?_){3,}")
 
 
-class BankError(Exception):
-    """The file as a whole cannot be read."""
-
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__(message)
-        self.line = line
-        self.message = message
+class Contents(NamedTuple):
+    title: str
+    entries: list[Entry]
+    minutes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -40,11 +38,26 @@ class Skipped:
 @dataclass
 class Bank:
     title: str = ""
+    minutes: int | None = None
     questions: list[Question] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
 
     def markdown(self) -> str:
-        return "\n".join(map(write_question, self.questions))
+        """The questions, under a heading wherever the file names their topic."""
+        blocks = []
+        runs = groupby(self.questions, lambda question: question.section)
+        for number, (section, questions) in enumerate(runs):
+            if section or number:
+                blocks.append(f"## {escape_text(section or 'Other questions')}\n")
+            blocks += map(write_question, questions)
+        return "\n".join(blocks)
+
+    @property
+    def time_advice(self) -> str:
+        """For where the questions go into a lesson that has its own front matter."""
+        setting = f"`quiz: {{minutes: {self.minutes}}}`"
+        advice = f"To keep the file's time limit, put {setting} in the lesson's front matter."
+        return advice if self.minutes else ""
 
 
 def unsupported(kind: str) -> QuestionError:

@@ -24,7 +24,7 @@ def read(text: str) -> bank.Contents:
     title = ""
     if len(blocks) > 1 and not re.search("[{\n]|::", blocks[0][1]):
         title = blocks.pop(0)[1].translate(RESTORE)
-    return title, [(line, partial(_question, block)) for line, block in blocks]
+    return bank.Contents(title, [(line, partial(_question, block)) for line, block in blocks])
 
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:

@@ -1,23 +1,25 @@
 """A mkdocs-quiz page. It is a lesson already, so reading it as a bank only drops its prose."""
 
+from dataclasses import replace
 from functools import partial
 
-from authoring.banks.bank import BankError, Contents
+from authoring.banks.bank import Contents
 from markup.document import Problem, Question
 from markup.lessons import parse_lesson
+from markup.limits import Refusal
 from markup.quiz import QuestionError
 
 
 def read(text: str) -> Contents:
     document = parse_lesson(text)
     if document.errors and not document.questions:
-        raise BankError(document.errors[0].line, document.errors[0].message)
+        raise Refusal(document.errors[0].line, document.errors[0].message)
     found: list[Question | Problem] = [*document.questions, *document.errors]
     found.sort(key=lambda item: item.line)
-    return document.title, [(item.line, partial(_question, item)) for item in found]
+    return Contents(document.title, [(item.line, partial(_question, item)) for item in found])
 
 
 def _question(item: Question | Problem) -> Question:
     if isinstance(item, Problem):
         raise QuestionError(item.message)
-    return item
+    return replace(item, section="")

@@ -9,6 +9,7 @@ from xml.parsers import expat
 from authoring.banks import bank
 from authoring.banks.text import from_html, from_markdown, from_plain
 from markup.document import Choice, Question
+from markup.limits import Refusal
 from markup.quiz import QuestionError
 
 CONVERTERS = {"plain_text": from_plain, "markdown": from_markdown}
@@ -18,10 +19,12 @@ TRUTH = {"true": True, "1": True, "false": False, "0": False}
 def read(text: str) -> bank.Contents:
     root = _parse(text)
     if root.tag != "quiz":
-        raise bank.BankError(1, f"Moodle XML starts with <quiz>, not <{root.tag[:40]}>.")
+        raise Refusal(1, f"Moodle XML starts with <quiz>, not <{root.tag[:40]}>.")
     category = root.findtext("question/category/text", "").rpartition("/")[2]
     questions = [q for q in root.findall("question") if q.get("type") != "category"]
-    return category, [(int(q.attrib["line"]), partial(_question, q)) for q in questions]
+    return bank.Contents(
+        category, [(int(q.attrib["line"]), partial(_question, q)) for q in questions]
+    )
 
 
 def _parse(text: str) -> Element:
@@ -33,7 +36,7 @@ def _parse(text: str) -> Element:
         builder.start(tag, {**attributes, "line": str(parser.CurrentLineNumber + skipped)})
 
     def refuse(*declaration: object) -> None:
-        raise bank.BankError(parser.CurrentLineNumber + skipped, "Moodle XML declares no entities.")
+        raise Refusal(parser.CurrentLineNumber + skipped, "Moodle XML declares no entities.")
 
     parser.StartElementHandler = start
     parser.EndElementHandler = builder.end
@@ -43,7 +46,7 @@ def _parse(text: str) -> Element:
         parser.Parse(text.lstrip(), True)
     except expat.ExpatError as error:
         message = f"This is not valid XML: {expat.ErrorString(error.code)}."
-        raise bank.BankError(error.lineno + skipped, message) from None
+        raise Refusal(error.lineno + skipped, message) from None
     return builder.close()
 
 

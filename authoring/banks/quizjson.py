@@ -2,13 +2,16 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from authoring.banks.bank import BankError, Contents, choice_question, unsupported
+from authoring.banks.bank import Contents, choice_question, unsupported
 from authoring.banks.text import from_plain
 from markup.document import Choice, Question
+from markup.limits import Refusal
 from markup.quiz import QuestionError
+from markup.source import normalise
 
 STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\n]')
 LINE = object()
@@ -20,15 +23,22 @@ def recognise(text: str) -> bool:
 
 def read(text: str) -> Contents:
     data = _load(text)
-    title = ""
+    title, minutes = "", None
     if isinstance(data, dict):
-        title, data = data.get("title", ""), data.get("questions")
+        title, minutes, data = data.get("title", ""), _minutes(data), data.get("questions")
     if not isinstance(data, list):
-        raise BankError(1, 'Expected a list of questions, or an object with one under "questions".')
+        raise Refusal(1, 'Expected a list of questions, or an object with one under "questions".')
     items = [item if isinstance(item, dict) else {LINE: 1} for item in data]
     _check_counts_from_zero(items)
     entries = [(item[LINE], partial(_question, item)) for item in items]
-    return title if isinstance(title, str) else "", list(entries)
+    return Contents(title if isinstance(title, str) else "", list(entries), minutes)
+
+
+def _minutes(exam: dict[Any, Any]) -> int | None:
+    minutes = re.fullmatch(r"([0-9]{1,4})(?:\.0+)?", str(exam.get("timelimitminutes") or 0))
+    if not minutes:
+        raise Refusal(exam[LINE], '"timeLimitMinutes" must be a whole number of minutes.')
+    return int(minutes[1]) or None
 
 
 def _load(text: str) -> Any:
@@ -36,9 +46,9 @@ def _load(text: str) -> Any:
     try:
         json.loads(text)
     except json.JSONDecodeError as error:
-        raise BankError(error.lineno, f"This is not valid JSON: {error.msg}.") from None
+        raise Refusal(error.lineno, f"This is not valid JSON: {error.msg}.") from None
     except (RecursionError, ValueError):
-        raise BankError(1, "This JSON is nested too deeply or has too long a number.") from None
+        raise Refusal(1, "This JSON is nested too deeply or has too long a number.") from None
     line, opened, closed = 1, [], []
     for mark in STRING_OR_BRACE.findall(text):
         line += mark == "\n"
@@ -73,7 +83,7 @@ def _check_counts_from_zero(items: list[dict[Any, Any]]) -> None:
     likely = len(past_end) > 1 or (past_end and len(listed) > 3)
     if likely and not any(0 in _key(item) for item in listed):
         message = '"correct" seems to count from 1 in this file. The first option is 0.'
-        raise BankError(past_end[0][LINE], message)
+        raise Refusal(past_end[0][LINE], message)
 
 
 def _question(item: dict[Any, Any]) -> Question:
@@ -90,7 +100,9 @@ def _question(item: dict[Any, Any]) -> Question:
         raise QuestionError('Its type is "single", but "correct" names several options.')
     right = set(key)
     choices = (Choice(_text(text, inline=True), n in right) for n, text in enumerate(options))
-    return choice_question(_text(prompt), choices, _text(item.get("explanation")))
+    question = choice_question(_text(prompt), choices, _text(item.get("explanation")))
+    domain = "" if isinstance(item.get("domain"), dict | list) else str(item.get("domain") or "")
+    return replace(question, section=" ".join(normalise(domain).split()))
 
 
 def _text(value: Any, inline: bool = False) -> str:

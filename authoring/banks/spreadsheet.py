@@ -11,6 +11,7 @@ from string import ascii_uppercase as LETTERS
 from authoring.banks import bank
 from authoring.banks.text import from_html, from_plain
 from markup.document import Choice, Question
+from markup.limits import Refusal
 from markup.quiz import QuestionError
 
 COLUMNS = {
@@ -39,7 +40,7 @@ class Header:
 def recognise(text: str) -> bool:
     try:
         _find_table(text, strict=False)
-    except bank.BankError:
+    except Refusal:
         return False
     return True
 
@@ -56,7 +57,9 @@ def read(text: str) -> bank.Contents:
     for line, cells in rows:
         if len(cells) > header.width:
             records[line]["extra"] = cells[-1]
-    return title, [(n, partial(_question, row, header, numbers)) for n, row in records.items()]
+    return bank.Contents(
+        title, [(n, partial(_question, row, header, numbers)) for n, row in records.items()]
+    )
 
 
 def _find_table(text: str, strict: bool) -> tuple[str, Header, list[Row]]:
@@ -77,7 +80,7 @@ def _find_table(text: str, strict: bool) -> tuple[str, Header, list[Row]]:
         if rows and all(len(cells) == width and cells[-1].upper() in keys for _, cells in rows):
             choices = {f"choice {LETTERS[n]}": n + 1 for n in range(width - 2)}
             return title, Header(width, {"question": 0, **choices, "answer": width - 1}), rows
-    raise bank.BankError(1, "No header was found. Start with: question,a,b,c,d,answer,explanation")
+    raise Refusal(1, "No header was found. Start with: question,a,b,c,d,answer,explanation")
 
 
 def _rows(text: str, separator: str, strict: bool) -> list[Row]:
@@ -96,7 +99,7 @@ def _rows(text: str, separator: str, strict: bool) -> list[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
-            raise bank.BankError(line, f"Check the quotes in this row: {error}.") from None
+            raise Refusal(line, f"Check the quotes in this row: {error}.") from None
     return rows
 
 
@@ -116,7 +119,7 @@ def _header(cells: list[str], line: int) -> Header | None:
     if not {"question", "answer"} <= header.columns.keys():
         return None
     if twice:
-        raise bank.BankError(line, f"The column “{twice}” repeats an earlier one. Remove one.")
+        raise Refusal(line, f"The column “{twice}” repeats an earlier one. Remove one.")
     return header
 
 

@@ -6,9 +6,12 @@ from html.parser import HTMLParser
 from urllib.parse import quote
 
 from markup.allowed import FORMATTING, TAGS
-from markup.front import normalise
+from markup.emojis import SHORT_CODE
+from markup.source import normalise
 
-SPECIAL = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|<(?=\S| quiz|$)|&(?=#?\w+;)", re.I)
+SPECIAL = re.compile(
+    r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|<(?=\S| quiz|$)|&(?=#?\w+;)|(?<= )#(?=#*+$)", re.I
+)
 # A bare address would become a link, and show the backslashes of the escapes in it.
 ADDRESS = re.compile(r"(?:(?<=www)\.|:(?=//))(?=\S{0,500}?(?:\\|&lt;|&amp;))")
 # At the start of a line these would open a heading, list, quote, rule, table or callout.
@@ -27,6 +30,7 @@ WRAPPERS = {*TAGS, "font", "big", "html", "body", "o:p"}
 def escape_text(text: str) -> str:
     entities = {"<": "&lt;", "&": "&amp;"}
     text = SPECIAL.sub(lambda match: entities.get(match[0], f"\\{match[0]}"), text)
+    text = SHORT_CODE.sub(lambda match: f"{match[0][:-1]}\\:", text)
     return ADDRESS.sub(r"\\\g<0>", text)
 
 
@@ -135,7 +139,7 @@ class _Converter(HTMLParser):
         if self.code is not None:
             self.code.append(data)
         elif self.depth:
-            self.parts.append(re.sub(r"[\\`*_\[~$<&]", lambda match: f"&#{ord(match[0])};", data))
+            self.parts.append(re.sub(r"[\\`*_\[~$<&:]", lambda match: f"&#{ord(match[0])};", data))
         else:
             for index, text in enumerate(TEX.split(data)):
                 self.parts.append(f"$`{text.strip()}`$" if index % 2 else escape_text(text))

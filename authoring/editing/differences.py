@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 from operator import eq
 
-from markup.front import normalise
+from markup.source import normalise
 
 # difflib's time grows with the square of its input. Longer stretches count as one change.
 MAX_COMPARED = 4000

@@ -1,24 +1,27 @@
 """An author's text on its way from the keyboard to a revision, with nothing lost on the way."""
 
 from dataclasses import dataclass
-from hashlib import sha256
 
 from django.db import transaction
 
 from accounts.models import User
 from authoring.editing.consequences import Consequence, consequences_of
-from authoring.editing.sources import without_draft
+from authoring.editing.rewriting import without_draft
+from authoring.files.state import digest_of
 from authoring.linting import lint_lesson
 from authoring.models import WorkingCopy
-from authoring.publishing import publish_revision, read_source, render_again, save_revision
-from courses.models import Course, Lesson, Revision
+from authoring.publishing import (
+    Overtaken,
+    lock_course,
+    publish_revision,
+    read_source,
+    render_again,
+    save_revision,
+)
+from courses.models import Lesson, Revision
 from courses.paths import CourseFiles
 from markup.document import Document
-from markup.front import normalise
-
-
-class Overtaken(Exception):
-    """The lesson has a newer revision than the one that this text began from."""
+from markup.source import normalise
 
 
 @dataclass
@@ -50,11 +53,6 @@ def latest_of(lesson: Lesson) -> Revision:
     return lesson.latest
 
 
-def lock_course(course: Course) -> None:
-    """Make other authors of the course wait until this transaction ends."""
-    Course.objects.select_for_update(no_key=True).only("id").get(pk=course.pk)
-
-
 def lock_lesson(lesson: Lesson) -> None:
     lock_course(lesson.course)
     lesson.refresh_from_db(fields=["latest", "published", "title", "slug", "path"])
@@ -68,14 +66,10 @@ def read(lesson: Lesson, source: str) -> Document:
     return document
 
 
-def _stamp(source: str) -> str:
-    return sha256(source.encode()).hexdigest()
-
-
 def open_draft(lesson: Lesson, author: User) -> Draft:
     """Return what the author last typed here, or else the latest revision."""
     if copy := lesson.working_copies.filter(author=author).select_related("base").first():
-        return Draft(lesson, author, copy.source, copy.base, _stamp(copy.source))
+        return Draft(lesson, author, copy.source, copy.base, digest_of(copy.source))
     latest = latest_of(lesson)
     return Draft(lesson, author, normalise(latest.source), latest)
 
@@ -86,12 +80,12 @@ def autosave(draft: Draft) -> bool:
     lock_lesson(draft.lesson)
     copies = draft.lesson.working_copies.filter(author=draft.author)
     stored = copies.values_list("source", flat=True).first()
-    if stored is not None and stored != draft.source and _stamp(stored) != draft.stamp:
+    if stored is not None and stored != draft.source and digest_of(stored) != draft.stamp:
         return not draft.changed
     if draft.changed and draft.source != normalise(draft.base.source):
         values = {"source": draft.source, "base": draft.base}
         WorkingCopy.objects.update_or_create(values, lesson=draft.lesson, author=draft.author)
-        draft.stamp = _stamp(draft.source)
+        draft.stamp = digest_of(draft.source)
     else:
         copies.delete()
         draft.stamp = ""
@@ -120,7 +114,7 @@ def save_draft(draft: Draft, document: Document, note: str = "") -> None:
 def agreement(consequences: list[Consequence]) -> str:
     """Name the weighty consequences, so that a yes holds only for those that were shown."""
     weighty = [consequence.text for consequence in consequences if consequence.weighty]
-    return _stamp("".join(weighty)) if weighty else ""
+    return digest_of("".join(weighty)) if weighty else ""
 
 
 @transaction.atomic

@@ -2,12 +2,12 @@
 
 import posixpath
 from dataclasses import dataclass
-from hashlib import sha256
 from urllib.parse import quote
 
 from django.utils.text import slugify
 
-from authoring.editing.sources import escaped
+from authoring.banks.text import escape_text
+from authoring.files.state import digest_of
 from courses.assets import AssetError, image_size, store_asset
 from courses.models import Lesson
 
@@ -87,8 +87,8 @@ def add_image(lesson: Lesson, name: str, data: bytes) -> str:
     if suffix not in IMAGE_TYPES or not readable:
         raise AssetError(f"{name} is not a PNG, JPEG, GIF, WebP, AVIF, BMP or SVG image.")
     slug = slugify(stem, allow_unicode=True)[:40] or "image"
-    path = f"images/{slug}-{sha256(data).hexdigest()[:8]}{suffix}"
+    path = f"images/{slug}-{digest_of(data)[:8]}{suffix}"
     store_asset(lesson.course, path, data)
     # A pasted image is always called "image", which describes nothing.
-    alternative = "" if slug == "image" else escaped(stem.replace("_", " ").replace("-", " "))
+    alternative = "" if slug == "image" else escape_text(stem.replace("_", " ").replace("-", " "))
     return f"![{alternative}]({quote('../' * lesson.path.count('/') + path)})"

@@ -1,8 +1,12 @@
 """Problems with their place in the course files."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from markup.front import normalise
+from markup.document import Problem
+from markup.limits import Refusal
+from markup.source import decode
 
 
 @dataclass(frozen=True, order=True)
@@ -27,9 +31,19 @@ class FileError(Exception):
         super().__init__(str(self.finding))
 
 
-def read_text(path: str, data: bytes) -> str:
+def findings_in(path: str, problems: Iterable[Problem]) -> list[Finding]:
+    return [Finding(path, problem.line, problem.message, problem.error) for problem in problems]
+
+
+@contextmanager
+def refusals_in(path: str) -> Iterator[None]:
+    """Name the file whose text is being read."""
     try:
-        return normalise(data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FileError(path, line, "This file is not UTF-8 text. Save it as UTF-8.") from None
+        yield
+    except Refusal as refusal:
+        raise FileError(path, refusal.line, refusal.message) from None
+
+
+def read_text(path: str, data: bytes) -> str:
+    with refusals_in(path):
+        return decode(data)

@@ -10,7 +10,8 @@ from posixpath import basename, dirname, join, splitext
 from authoring.files.config import Entry, Group
 from authoring.files.names import BANK, NUMBER, home_of, is_index, natural_key, title_from
 from authoring.files.navigation import Item, Navigation
-from markup.front import normalise, split_front_matter
+from markup.front import split_front_matter
+from markup.source import normalise
 
 HANDOUT_FOLDERS = ("outputs/", "handouts/", "attachments/", "downloads/")
 TITLE = re.compile(r"\s*+#{1,6}[ \t]++(.+?)[ \t#]*(?:\n|\Z)|\s*+(.+)\n=+[ \t]*(?:\n|\Z)")

@@ -10,7 +10,7 @@ from posixpath import basename, dirname, splitext
 from django.utils.text import slugify
 
 from courses.paths import INDEX_FILES
-from markup.front import normalise
+from markup.source import normalise
 
 BANK = "quiz.json"
 INDEX = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, INDEX_FILES))})$", re.I)
@@ -52,6 +52,11 @@ def title_from(name: str) -> str:
 
 def slug_from(name: str, length: int = 180) -> str:
     return slugify(re.sub("[./]", "-", name), allow_unicode=True)[:length]
+
+
+def free_slug(title: str, fallback: str, taken: Container[str]) -> str:
+    """A slug for a title, numbered if it has to be."""
+    return unused(slug_from(title, 60).strip("-") or fallback, taken)
 
 
 def is_slug(text: str) -> bool:

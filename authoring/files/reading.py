@@ -3,7 +3,9 @@
 from posixpath import splitext
 from typing import Any
 
-from authoring.banks import BankError, read_bank
+from authoring.banks import read_bank
+from authoring.banks.bank import Bank
+from authoring.banks.text import escape_text
 from authoring.files.config import CONFIG_NAMES, Entry, Group, read_config
 from authoring.files.findings import FileError, Finding, read_text
 from authoring.files.folder import Folder, Known
@@ -28,6 +30,7 @@ from authoring.files.selection import PAPERWORK, read_assets, select_files
 from authoring.files.state import LessonState, ModuleState, digest_of
 from authoring.files.tree import Tree
 from markup.front import read_front_matter
+from markup.limits import Refusal
 
 
 def with_questions(text: str, questions: str) -> str:
@@ -66,7 +69,7 @@ def _read_course(tree: Tree, folder: Folder, known: Known) -> None:
     layout = find_layout(texts, [path for path in paths if path not in texts], listed, outlined)
     if not layout.lessons and not config_path and not folder.findings:
         message = "There are no lessons here. A lesson is a Markdown file other than README.md."
-        raise FileError(tree.name, 0, message)
+        raise FileError(tree.name, 0, f"{message} Import a question bank by its own path.")
     _check_listing(folder, navigation, layout.lessons, {*tree.sizes}, config_path)
     folder.banks = banks_of(layout.lessons, paths)
     for path in [*layout.lessons, *layout.titles, *folder.banks.values()]:
@@ -162,23 +165,25 @@ def _front(path: str, source: str, folder: Folder, known: Known) -> dict[str, An
 
 def _questions(path: str, folder: Folder, known: Known) -> str:
     data = folder.originals[path]
-    questions = known.questions.get(digest_of(data))
-    folder.questions[path] = questions or _convert(path, data, folder)[1]
-    return folder.questions[path]
+    if not (questions := known.questions.get(digest_of(data))):
+        bank = _read_bank(path, data, folder)
+        if bank.minutes:
+            folder.warn(path, 0, bank.time_advice)
+        questions = bank.markdown()
+    return folder.questions.setdefault(path, questions)
 
 
-def _convert(path: str, data: bytes, folder: Folder) -> tuple[str, str]:
-    """A bank's title and its questions as Markdown."""
+def _read_bank(path: str, data: bytes, folder: Folder) -> Bank:
     try:
         bank = read_bank(path, data)
-    except BankError as error:
-        folder.findings.append(Finding(path, error.line, error.message))
-        return "", ""
+    except Refusal as refusal:
+        folder.findings.append(Finding(path, refusal.line, refusal.message))
+        return Bank()
     for skipped in bank.skipped:
         folder.warn(path, skipped.line, str(skipped))
     if not bank.questions and path == folder.single:
         folder.findings.append(Finding(path, 0, "None of its questions could be read."))
-    return bank.title, bank.markdown()
+    return bank
 
 
 def _read_single(tree: Tree, folder: Folder, known: Known) -> None:
@@ -191,9 +196,11 @@ def _read_single(tree: Tree, folder: Folder, known: Known) -> None:
         folder.originals = {name: tree.read(name) for name in [path, *folder.banks.values()]}
         read_assets(tree, select_files(tree, list(tree.sizes), "", {path}, folder), folder)
     else:
-        title, questions = _convert(path, tree.read(path), folder)
-        name = title if path.lower() == BANK and slug_from(title) else splitext(path)[0]
+        bank = _read_bank(path, tree.read(path), folder)
+        name = bank.title if path.lower() == BANK and slug_from(bank.title) else splitext(path)[0]
         path = f"{slug_from(name) or 'quiz'}.md"
         path = f"quiz-{path}" if is_index(path) else path
-        text = with_questions(f"# {title or title_from(name)}\n", questions)
+        front = f"---\nquiz: {{minutes: {bank.minutes}}}\n---\n" if bank.minutes else ""
+        heading = f"# {escape_text(bank.title or title_from(name))}\n"
+        text = with_questions(front + heading, bank.markdown())
     _add_lessons(folder, [Group(lessons=[Entry(path)])], {path: text}, {}, known)

@@ -1,6 +1,5 @@
 """The files of a folder or a zip, by their course paths. No path leads outside it."""
 
-import lzma
 import os
 import stat
 import zlib
@@ -10,7 +9,7 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePath
 from unicodedata import normalize
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from authoring.files.findings import FileError
 from authoring.files.names import BANK, home_of, is_index, is_markdown
@@ -18,14 +17,13 @@ from courses.assets import MAX_ASSET_BYTES, is_course_path
 from courses.paths import path_of
 from markup.lessons import parse_lesson
 
-__all__ = ["MAX_UPLOAD_BYTES", "FileError", "Tree", "read_path", "read_upload", "tree_of"]
-
 MAX_UPLOAD_BYTES = 100_000_000
 MAX_COURSE_BYTES = 250_000_000
 MAX_COURSE_FILES = 10_000
 MAX_LISTED_FILES = 200_000  # before `exclude` applies
 CLUTTER = {"node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
-ZIP_ERRORS = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, lzma.LZMAError, zlib.error)
+ZIP_ENTRY = b"PK\x01\x02"  # counted before the list of files is read, which is slow
+ZIP_ERRORS = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error)
 
 
 @dataclass
@@ -147,6 +145,8 @@ def _read_lesson(file: Path, data: bytes) -> Tree:
 
 
 def _read_zip(file: PurePath, data: bytes) -> Tree:
+    if data.count(ZIP_ENTRY) > MAX_LISTED_FILES:
+        raise FileError(file.name, 0, f"This zip has over {MAX_LISTED_FILES:,} files.")
     try:
         archive = ZipFile(BytesIO(data), metadata_encoding="utf-8")
     except UnicodeDecodeError:
@@ -154,8 +154,10 @@ def _read_zip(file: PurePath, data: bytes) -> Tree:
         raise FileError(file.name, 0, message) from None
     except ZIP_ERRORS:
         raise FileError(file.name, 0, "This is not a zip file, or it is damaged.") from None
-    if len(archive.infolist()) > MAX_LISTED_FILES:
-        raise FileError(file.name, 0, f"This zip has over {MAX_LISTED_FILES:,} files.")
+    # Python unpacks any other kind without a bound, whatever size the zip states.
+    if any(entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for entry in archive.infolist()):
+        message = "This zip is packed in an unusual way. Zip it again with the default, Deflate."
+        raise FileError(file.name, 0, message)
     entries = {_zip_path(file, entry): entry for entry in archive.infolist()}
     entries = {path: entry for path, entry in entries.items() if path and path[-1] != "/"}
     # Zipping a folder puts everything under its name.

@@ -23,6 +23,9 @@ def describe_changes(old: CourseState, new: CourseState) -> Iterator[str]:
     for key, members in new.lessons_by_module().items():
         if _reordered(before.get(key, []), members):
             yield f"Reordered the lessons of “{new.modules[key].title or 'the course'}”"
+    if not old.assets and len(new.assets) > 3:
+        yield f"Added {len(new.assets)} images and other files"
+        return
     for path in sorted(old.assets | new.assets):
         if path not in new.assets:
             yield f"Removed file {path}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from time import monotonic
 
 from authoring.files.folder import Folder
 from authoring.files.state import CourseState
@@ -11,7 +12,8 @@ from courses.models import AssetUse, Course
 from courses.paths import CourseFiles
 from markup.document import Document
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[str], object]  # is told in words how far a long import has come
+PROGRESS_SECONDS = 1
 RENDERED_WITH = ("digest", "path", "unpublished", "attachments")
 
 
@@ -58,11 +60,15 @@ def render_changes(
         or key in stale
     ]
     renderings = Renderings(files)
+    began = told = monotonic()
     for number, key in enumerate(keys, 1):
         lesson = result.lessons[key]
         renderings.lessons[key] = read_source(lesson.source, lesson.path, files)
-        if progress:
-            progress(number, len(keys))
+        if progress and monotonic() - told > PROGRESS_SECONDS:
+            progress(f"Read {number} of {len(keys)} lessons…")
+            told = monotonic()
+    if progress and told > began:
+        progress(f"Read all {len(keys)} lessons. Finishing…")
     description = result.settings.get("description", "")
     if description != site.settings.get("description", "") or None in stale:
         renderings.description = read_source(description, "README.md", files)

@@ -1,5 +1,6 @@
 """Finding the place of a lesson or a question bank that is imported on its own."""
 
+import re
 from dataclasses import replace
 from posixpath import dirname, join, normpath, relpath
 from typing import TypeVar
@@ -12,6 +13,7 @@ from authoring.sync.matching import ALIKE, Candidate, candidates_of
 from courses.assets import is_course_path
 
 T = TypeVar("T")
+ONLY_QUESTIONS = re.compile(r"(?s)(?:\s|## [^\n]*+|<quiz>.*?</quiz>)*+")
 
 
 def identify_single(
@@ -50,7 +52,7 @@ def identify_single(
 
 
 def _may_replace(new: Candidate, old: Candidate, from_bank: bool) -> bool:
-    if from_bank and split_title(old.source.partition("<quiz>")[0])[1]:
+    if from_bank and not ONLY_QUESTIONS.fullmatch(split_title(old.source)[1]):
         return False  # A bank has no prose to put in the place of a lesson's.
     if from_bank and new.known.slug == "quiz" and new.likeness(old) < ALIKE / 2:
         return False  # Every lesson's folder has a quiz.json, so that name proves nothing.

@@ -10,7 +10,7 @@ from authoring.files.folder import Known
 from authoring.files.state import CourseState, LessonState, ModuleState, digest_of
 from authoring.models import Baseline
 from courses.models import Course, Revision
-from markup.front import normalise
+from markup.source import normalise
 
 
 def read_site(course: Course) -> CourseState:

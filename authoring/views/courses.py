@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from authoring.editing.outline import create_course
 from authoring.forms import NewCourseForm, SettingsForm
-from authoring.publishing import describe_course
+from authoring.publishing import create_course, describe_course
 from authoring.views.access import get_own_course, signed_in_user
+from authoring.views.transfer import REPORT, import_upload
 from courses.models import Course, Role
 
 
@@ -21,7 +21,10 @@ def home(request: HttpRequest) -> HttpResponse:
         courses = courses.filter(pk__in=user.roles.filter(kind=Role.Kind.AUTHOR).values("course"))
         if not courses.exists():
             raise PermissionDenied("Only authors can write courses. Ask one for an invitation.")
-    form = NewCourseForm(request.POST if request.method == "POST" else None)
+    context = import_upload(request, None)
+    if "HX-Request" in request.headers:
+        return render(request, REPORT, context)
+    form = NewCourseForm(request.POST if "title" in request.POST else None)
     if form.is_valid():
         try:
             create_course(form.instance, user)
@@ -29,7 +32,7 @@ def home(request: HttpRequest) -> HttpResponse:
         except IntegrityError:
             form.add_error("slug", form.fields["slug"].error_messages["unique"])
     courses = courses.annotate(lesson_count=Count("lessons", filter=Q(lessons__archived=False)))
-    context = {"courses": courses.order_by("title"), "form": form}
+    context |= {"courses": courses.order_by("title"), "form": form}
     return render(request, "authoring/home.html", context)
 
 

@@ -9,17 +9,19 @@ from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods
 
-from authoring.banks import BankError, read_bank
+from authoring.banks import read_bank
 from authoring.editing import drafts
 from authoring.editing.consequences import consequences_of
 from authoring.editing.differences import combine, compare
 from authoring.editing.drafts import Draft, latest_of
 from authoring.editing.inserts import SNIPPETS, add_image
+from authoring.publishing import Overtaken
 from authoring.views.access import get_own_lesson, signed_in_user
 from courses.assets import MAX_ASSET_BYTES, AssetError
 from courses.models import Lesson
 from learning.body import preview_body
-from markup.front import normalise
+from markup.limits import Refusal
+from markup.source import normalise
 
 Context = dict[str, Any]
 
@@ -82,7 +84,7 @@ def _act(request: HttpRequest, draft: Draft) -> Context:
             drafts.discard(draft)
         elif action == "combine":
             context = _combine(draft)
-    except drafts.Overtaken:
+    except Overtaken:
         context = {"stopped": True}
     return context | {"unsaved": not drafts.autosave(draft), "replace": draft.source != sent}
 
@@ -122,7 +124,7 @@ def _attach(request: HttpRequest, draft: Draft) -> Context:
             text = bank.markdown()
     except AssetError as error:
         return {"refusal": str(error), "insert": ""}
-    except BankError as error:
+    except Refusal as error:
         return {"refusal": f"{name}, line {error.line}: {error.message}", "insert": ""}
     if text and "HX-Request" not in request.headers:
         draft.source = f"{draft.source.rstrip()}\n\n{text.rstrip()}\n"

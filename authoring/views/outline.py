@@ -4,9 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from authoring.editing.drafts import lock_course
-from authoring.editing.listing import list_outline
-from authoring.editing.outline import (
+from authoring.editing.arranging import (
     add_lesson,
     add_module,
     change_slug,
@@ -14,7 +12,9 @@ from authoring.editing.outline import (
     place_module,
     rename_lesson,
 )
+from authoring.editing.listing import list_outline
 from authoring.forms import LessonForm, ModuleForm, NewLessonForm, NewModuleForm, PlaceForm
+from authoring.publishing import lock_course
 from authoring.views.access import get_own_course, get_own_lesson, signed_in_user
 from courses.models import Lesson
 

@@ -12,8 +12,9 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from authoring.banks import BankError, is_bank, read_bank
+from authoring.banks import is_bank, read_bank
 from markup.lessons import parse_lesson
+from markup.limits import Refusal
 from tests.authoring.test_banks import FILES
 
 SEEDED = settings(max_examples=60, derandomize=True, deadline=None)
@@ -84,7 +85,7 @@ def test_a_damaged_file_is_read_or_refused(name, place, length, junk):
     data = (FILES[name][:place] + junk + FILES[name][place + length :]).encode()
     is_bank(name, data)
 
-    with suppress(BankError):
+    with suppress(Refusal):
         bank = read_bank(name, data)
         document = parse_lesson(bank.markdown())
         assert document.errors == []

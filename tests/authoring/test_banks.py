@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from authoring.banks import MAX_BANK_BYTES, BankError, is_bank, read_bank
+from authoring.banks import MAX_BANK_BYTES, is_bank, read_bank
+from markup.lessons import parse_lesson
+from markup.limits import Refusal
 
 FILES = {
     "quiz.json": """[{"question": "Which?", "options": ["One", "Two", "Three"],
@@ -214,7 +216,15 @@ def test_a_skipped_question_is_named_by_number_and_line(name, text):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_unreadable_file_is_refused_with_its_line_and_cause(name, data, line, words):
-    with pytest.raises(BankError, match=words) as refusal:
+    with pytest.raises(Refusal, match=words) as refusal:
         read_bank(name, data)
 
     assert refusal.value.line == line
+
+
+def test_a_short_code_in_plain_text_stays_as_typed():
+    bank = read_bank("a.csv", b"question,a,b,answer\nIs :tada::x: a code?,:+1:,No,A")
+    (question,) = parse_lesson(bank.markdown()).questions
+
+    assert question.prompt_html == "<p>Is :tada::x: a code?</p>"
+    assert question.choices[0].html == ":+1:"

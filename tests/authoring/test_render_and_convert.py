@@ -33,6 +33,13 @@ def test_render_writes_a_folders_good_lessons_and_names_the_faulty(tmp_path, cap
     assert "latin.md:2: This file is not UTF-8" in errors
 
 
+def test_render_refuses_a_playground_block_that_import_would(tmp_path):
+    (tmp_path / "a.md").write_text("```playground\ncall: [\n```\n")
+
+    with pytest.raises(CommandError, match="1 of 1"):
+        call_command("render", tmp_path / "a.md")
+
+
 def test_render_asks_where_a_folder_should_go(tmp_path):
     with pytest.raises(CommandError, match="--out"):
         call_command("render", tmp_path)

@@ -29,7 +29,7 @@ def test_values_are_read_as_they_were_typed(source):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("title: MCP: a tour", "not valid YAML"),
+        ("- title: MCP", "not valid YAML"),
         ("title: [a]", "`title` must be text"),
         ("id: twice", "given twice"),
         ("draft: maybe", "true or false"),
@@ -51,6 +51,33 @@ def test_a_fault_is_an_error_on_its_line(line, words):
 
     assert (problem.line, problem.error) == (3, True)
     assert words in problem.message
+
+
+@pytest.mark.parametrize(
+    ("lines", "title"),
+    [
+        ("title: MCP: a tour\ndraft: true", "MCP: a tour"),
+        ("Title:\tA tour\nDRAFT:\ttrue", "A tour"),
+        ("title:A tour\ndraft:true", "A tour"),
+        ("title: [WIP] C#: a tour\ndraft: true  # why: unfinished", "[WIP] C#: a tour"),
+        ('title: "Tools" in `MCP`\nsummary: Note: new\ndraft: true', '"Tools" in `MCP`'),
+        ("title:\xa0`add`\nquiz:\n\tattempts: 2\ndraft: true", "`add`"),
+        ("draft:true", ""),
+    ],
+)
+@pytest.mark.parametrize("above", ["", "\n \n"])
+def test_front_matter_is_read_as_people_type_it(lines, title, above):
+    document = parse_lesson(f"{above}---\n{lines}\n---\nText")
+
+    assert (document.title, document.front.draft, document.problems) == (title, True, [])
+
+
+def test_settings_below_the_title_are_pointed_out():
+    settings = "---\nquiz: {attempts: 1}\n---\n"
+    problem = only_problem(f"# Title\n\n{settings}")
+
+    assert (problem.line, "very top" in problem.message) == (3, True)
+    assert parse_lesson(f"# Title\n\n```\n{settings}```\n").problems == []
 
 
 def test_draw_counts_the_questions_under_each_heading():

@@ -170,3 +170,10 @@ def test_the_author_hears_of_whatever_is_not_shown(source, words):
 
     assert (problem.line, problem.error) == (3 + source.count("\n"), False)
     assert words in problem.message
+
+
+def test_short_codes_become_emoji_under_githubs_anchors():
+    document = parse_lesson("## :tada: Done\n\n:+1::rocket: `:tada:` :nothing: 1:100:2 \\:tada:")
+
+    assert (document.headings[0].anchor, document.headings[0].text) == ("tada-done", "🎉 Done")
+    assert document.sections[0].text == "👍🚀 :tada: :nothing: 1:100:2 :tada:"

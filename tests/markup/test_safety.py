@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from markup import limits
 from markup.allowed import TAGS
 from markup.document import BLANK
-from markup.lessons import MAX_LESSON_BYTES, parse_lesson
+from markup.lessons import parse_lesson
+from markup.limits import MAX_LESSON_BYTES
 from markup.standalone import body_html
 from tests.markup.reading import only_problem, page, question, quiz
 

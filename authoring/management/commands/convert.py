@@ -4,7 +4,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from authoring.banks import MAX_BANK_BYTES, BankError, read_bank
+from authoring.banks import MAX_BANK_BYTES, read_bank
+from markup.limits import Refusal
 
 
 class Command(BaseCommand):
@@ -20,10 +21,12 @@ class Command(BaseCommand):
                 bank = read_bank(file.name, stream.read(MAX_BANK_BYTES + 1))
         except OSError as error:
             raise CommandError(f"{file}: {error.strerror}.") from None
-        except BankError as error:
+        except Refusal as error:
             raise CommandError(f"{file}:{error.line}: {error}") from None
         for skipped in bank.skipped:
             self.stderr.write(f"{file}:{skipped.line}: {skipped}")
+        if bank.minutes:
+            self.stderr.write(f"{file}: {bank.time_advice}")
         if not bank.questions:
             raise CommandError(f"{file}: none of its questions could be converted.")
         self.stdout.write(bank.markdown())

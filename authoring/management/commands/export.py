@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from authoring.exporting import export_course
 from authoring.files.findings import FileError
-from authoring.files.writing import write_folder
+from authoring.files.output import write_folder
 from courses.management.lookup import find_course
 
 

@@ -1,15 +1,15 @@
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
-from time import monotonic
 from typing import Any
-from urllib.parse import unquote
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
+from authoring.files.findings import FileError
 from authoring.files.names import is_slug, slug_from
-from authoring.files.tree import FileError, read_path
+from authoring.files.tree import read_path
 from authoring.importing import Report, import_course
 from courses.models import Course
 
@@ -35,14 +35,13 @@ class Command(BaseCommand):
             tree = read_path(path)
         except FileError as error:
             raise CommandError(error) from None
-        self.shown_at = monotonic()
         report = import_course(
             tree,
             course,
             access=options["access"],
             prefer=options["prefer"],
             dry_run=dry_run,
-            progress=self.show_progress,
+            progress=partial(self.stderr.write, style_func=str),
         )
         for line in report.skipped:
             self.stdout.write(f"Skipped {line}")
@@ -60,19 +59,15 @@ class Command(BaseCommand):
             )
         self.stdout.write("Dry run: nothing was changed." if dry_run else summary(report))
 
-    def show_progress(self, done: int, total: int) -> None:
-        if monotonic() - self.shown_at > 2:
-            self.shown_at = monotonic()
-            self.stderr.write(f"Rendered {done} of {total} lessons", style_func=str)
-
 
 def summary(report: Report) -> str:
     course = report.course
     counts = list(course.lessons.live().values_list("published__question_count", flat=True))
     lessons, questions = len(counts), sum(counts)
+    # Reversing the address would load every view, which takes longer than an unchanged import.
     return (
         f"{'' if report.changes else 'Nothing changed. '}“{course.title}” has "
         f"{lessons} lesson{pluralize(lessons)} and {questions} question{pluralize(questions)}, "
-        f"at {settings.PARLEY_URL}{unquote(course.get_absolute_url())}\n"
+        f"at {settings.PARLEY_URL}/courses/{course.slug}/\n"
         f"Who can see it: {course.get_access_display().lower()} (--access {course.access})."
     )

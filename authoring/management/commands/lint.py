@@ -6,7 +6,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
-from authoring.files.tree import FileError, read_path
+from authoring.files.findings import FileError
+from authoring.files.tree import read_path
 from authoring.linting import lint_tree
 
 

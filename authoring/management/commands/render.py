@@ -4,7 +4,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from markup.lessons import parse_lesson
+from authoring.files.findings import FileError, findings_in, read_text
+from authoring.publishing import read_source
 from markup.standalone import body_html
 
 
@@ -45,12 +46,10 @@ class Command(BaseCommand):
     def render(self, file: Path) -> str | None:
         """The lesson's HTML, or None if it has errors. Its problems go to standard error."""
         try:
-            document = parse_lesson(file.read_text(encoding="utf-8-sig"))
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            self.stderr.write(f"{file}:{line}: This file is not UTF-8 text. Save it as UTF-8.")
+            document = read_source(read_text(str(file), file.read_bytes()), file.name)
+        except FileError as error:
+            self.stderr.write(str(error))
             return None
-        for problem in document.problems:
-            kind = "" if problem.error else "warning: "
-            self.stderr.write(f"{file}:{problem.line}: {kind}{problem.message}")
+        for finding in findings_in(str(file), document.problems):
+            self.stderr.write(str(finding))
         return None if document.errors else body_html(document)

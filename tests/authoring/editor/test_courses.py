@@ -73,10 +73,18 @@ def test_a_newer_description_is_not_silently_replaced(client):
     client.post(SETTINGS, opened | {"description": "Alpha"})
 
     stopped = client.post(SETTINGS, opened | {"description": "Beta"})
-    assert "to: “Alpha”" in words(stopped)
+    assert "is now “Alpha”" in words(stopped)
     client.post(SETTINGS, VALID | hidden_fields(stopped.text) | {"description": "Beta"})
 
     assert Course.objects.get().description == "Beta"
+
+
+def test_a_page_left_open_does_not_reopen_a_course_that_was_closed(client):
+    opened = VALID | hidden_fields(client.get(SETTINGS).text)
+    client.post(SETTINGS, opened | {"access": "invited"})
+
+    assert "is now “invited”" in words(client.post(SETTINGS, opened | {"pass_mark": "80"}))
+    assert Course.objects.get().access == "invited"
 
 
 def every_page(lesson):

@@ -5,8 +5,9 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as File
 
-from courses.models import Lesson
-from tests.authoring.editor.tab import FILES, Tab, png, words, zipped
+from courses.models import Course, Lesson
+from tests.authoring.editor.tab import FILES, Tab, hidden_fields, png, words, zipped
+from tests.factories import client_of
 
 IMPORT = "/author/demo/import/"
 
@@ -51,6 +52,57 @@ def test_a_side_holds_only_for_the_file_that_it_was_chosen_for(client, author):
     assert "disagree" in upload(client, second, **side)
     assert "Imported." in upload(client, first, **side)
     assert Lesson.objects.get(slug="intro").published.source == "# Intro\n\nA\n"
+
+
+def test_a_zip_becomes_a_new_course_of_its_author(client, author):
+    def send(button):
+        data = zipped(FILES | {"course.yml": "title: Demo"})
+        return words(client.post("/author/", {"file": File("demo.zip", data), button: ""}))
+
+    assert "Nothing has been changed yet" in send("check")
+    assert Course.objects.count() == 1
+    assert "Imported." in send("import")
+    course = Course.objects.get(slug="demo-2")
+    assert (course.lessons.live().count(), course.access) == (2, "invited")
+    assert {(role.user, role.kind) for role in course.roles.all()} == {
+        (author, "author"),
+        (author, "instructor"),
+    }
+
+
+def test_a_learner_cannot_import_a_course(course, learner):
+    fields = {"file": File("new.zip", zipped(FILES)), "import": ""}
+
+    assert client_of(learner).post("/author/", fields).status_code == 403
+    assert Course.objects.count() == 1
+
+
+def test_the_zip_of_another_course_archives_nothing_unasked(client):
+    upload(client, zipped(FILES))
+    other = zipped({"bread.md": "# Bread\n\nFlour, water and salt.\n"})
+
+    asked = client.post(IMPORT, {"file": File("course.zip", other), "import": ""})
+
+    assert "look like another course" in words(asked)
+    assert Lesson.objects.live().count() == 2
+    assert "Imported." in upload(client, other, **hidden_fields(asked.text))
+    assert Lesson.objects.live().get().slug == "bread"
+
+
+def test_only_its_author_sees_how_far_an_import_has_come(client, author, coauthor, monkeypatch):
+    def ask(client):
+        return client.get("/author/import-progress.txt").text
+
+    def check_course(*arguments):
+        seen.extend([ask(client_of(author)), ask(client_of(coauthor))])
+        return []
+
+    seen = []
+    monkeypatch.setattr("authoring.sync.rendering.PROGRESS_SECONDS", -1)
+    monkeypatch.setattr("authoring.importing.check_course", check_course)
+    upload(client, zipped(FILES))
+
+    assert [*seen, ask(client)] == ["Read all 2 lessons. Finishing…", "", ""]
 
 
 def test_what_was_made_in_the_browser_exports_and_imports_unchanged(client, author):

@@ -4,7 +4,6 @@ from django.test.utils import CaptureQueriesContext
 from pytest_django.asserts import assertContains
 
 from authoring import publishing
-from authoring.sync import writing
 from courses.models import Asset, Completion, Course, Lesson, Module, Revision
 from quizzes.models import Question
 from tests.authoring.files.folders import (
@@ -83,16 +82,17 @@ def test_a_faulty_file_is_named_and_the_course_stays_as_it_was():
 
 
 def test_a_failure_half_way_writes_nothing(monkeypatch):
-    monkeypatch.setattr(writing, "write_originals", None)
+    monkeypatch.setattr("authoring.sync.storing.write_originals", None)
     with pytest.raises(TypeError):
         attempt(COURSE)
     assert not Course.objects.exists()
 
 
-def test_an_edit_made_while_the_import_renders_is_not_lost():
+def test_an_edit_made_while_the_import_renders_is_not_lost(monkeypatch):
+    monkeypatch.setattr("authoring.sync.rendering.PROGRESS_SECONDS", -1)
     load(COURSE)
 
-    def edit(done, total):
+    def edit(progress):
         publish(lesson("intro"), INTRO + "Typed meanwhile.")
 
     report = attempt(COURSE | {"1-basics/1-intro.md": INTRO + "New."}, progress=edit)

@@ -1,11 +1,14 @@
-from zipfile import ZipInfo
+import json
+from io import BytesIO
+from zipfile import ZIP_BZIP2, ZIP_LZMA, ZipFile, ZipInfo
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from authoring.files import tree
-from authoring.files.tree import FileError, read_upload
+from authoring.files.findings import FileError
+from authoring.files.tree import read_upload
 from authoring.linting import lint_tree
 from courses.models import Asset, Course, Lesson
 from tests.authoring.files.folders import (
@@ -168,6 +171,34 @@ def test_two_banks_called_quiz_json_are_two_lessons(tmp_path):
 
     assert outline() == [("", ["quiz", "quiz-2"])]
     assert "Tea" in lesson("quiz-2").published.source
+
+
+def test_an_exam_keeps_its_time_limit_and_its_domains(tmp_path):
+    for right in 0, 1:
+        questions = [
+            {"domain": domain, "prompt": f"Q{n}?", "options": ["A", "B"], "correct": [right]}
+            for n, domain in enumerate(["Basics", "Basics", "C# *tips*", None])
+        ]
+        exam = {"title": "Final <exam>", "timeLimitMinutes": 30, "questions": questions}
+        parley("import", write(tmp_path, {"exam.json": json.dumps(exam)}) / "exam.json")
+
+    revision = Lesson.objects.get().published
+    assert (revision.title, revision.rules.minutes) == ("Final <exam>", 30)
+    assert revision.question_sections == {"Basics": 2, "C# *tips*": 1, "Other questions": 1}
+    assert "- [x] B" in revision.source
+    assert "`quiz: {minutes: 30}`" in parley("convert", tmp_path / "exam.json")[1]
+    beside = write(tmp_path / "in", {"a.md": INTRO, "a.quiz.json": json.dumps(exam)})
+    assert "a.quiz.json: warning: To keep the file's time limit" in parley("lint", beside)[1]
+
+
+@pytest.mark.parametrize("method", [ZIP_BZIP2, ZIP_LZMA])
+def test_a_zip_that_cannot_be_unpacked_within_a_bound_is_refused(method):
+    buffer = BytesIO()
+    with ZipFile(buffer, "w", method) as archive:
+        archive.writestr("a.md", INTRO)
+
+    with pytest.raises(FileError, match="Zip it again"):
+        read_upload("a.zip", buffer.getvalue())
 
 
 NAMES = ["a.md", "README.md", "SUMMARY.md", "course.yml", "mkdocs.yml", "book.toml", "quiz.json"]

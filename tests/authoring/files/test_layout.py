@@ -169,15 +169,27 @@ def test_settings_read_alike_however_they_are_typed(text):
         ("pass_mark: 0.8", "course.yml:1: `pass_mark` must be a percentage"),
         ("topics: [A, B]", "course.yml:1: `topics` must be each topic with a weight"),
         ("topics: {A: .nan}", "course.yml:1: `topics` must be"),
-        ("\ntitle: A: B", "course.yml:2: This is not valid YAML"),
+        ('\n"title: A', "course.yml:2: This is not valid YAML"),
+        ("exclude: [*.psd]", "course.yml:1: This is not valid YAML"),
         ("- a", "course.yml:1: Write each setting"),
-        ("acess: public", "course.yml:1: warning: `acess` has no effect. Did you mean `access`?"),
+        (
+            "acess: public",
+            "course.yml:1: warning: There is no setting `acess`. Did you mean `access`?",
+        ),
         ("outline:\n- lessons: [../a.md]", "course.yml:2: `lessons` must be a path within"),
         ("outline: &a [{lessons: *a}]", "course.yml:1: `lessons` must be"),
-        ("a: " + "[" * 5000, "course.yml:1: This is not valid YAML"),
+        ("a: " + "[" * 5000, "course.yml:1: These settings are nested"),
         ("title: é".encode("latin-1"), "course.yml:1: This file is not UTF-8 text"),
     ],
     ids=lambda value: repr(value[:20]),
 )
 def test_a_faulty_setting_is_named_with_its_line(text, expected):
     assert str(read(pages("a.md") | {"course.yml": text}).findings[0]).startswith(expected)
+
+
+def test_settings_are_read_as_people_type_them():
+    text = "Title: MCP: a tour\naccess:public\nPass mark:\t80%\nexclude: *.psd\n"
+    config = read(pages("a.md") | {"course.yml": text}).config
+
+    assert config.settings == {"title": "MCP: a tour", "access": "public", "pass_mark": 80}
+    assert (config.exclude, config.findings) == (["*.psd"], [])

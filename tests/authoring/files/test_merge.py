@@ -236,3 +236,15 @@ def test_any_import_settles_at_once_and_loses_no_lesson(rounds, side):
             assert before <= set(Revision.objects.values_list("lesson", "source"))
             edit_on_site(course, edits)
         transaction.set_rollback(True)
+
+
+def test_unpublishing_in_the_files_leaves_a_waiting_draft_as_it_was():
+    load(COURSE)
+    save_draft("intro", "# Intro\n\nOnly in the draft.\n")
+    entries = "[{file: 1-basics/1-intro.md, unpublished: true}, 1-basics/2-tools.md]"
+    config = f"outline: [{{title: Basics, folder: 1-basics, lessons: {entries}}}]"
+
+    load(COURSE | {"course.yml": config})
+
+    assert lesson("intro").published is None
+    assert "Only in the draft." in str(lesson("intro").latest.parts)

@@ -4,16 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 
-from markup.front import normalise, read_front_matter, split_front_matter
+from authoring.banks.text import escape_text
+from markup.front import read_front_matter, split_front_matter
 from markup.lessons import parse_lesson
+from markup.source import normalise
 
-# What would be read as Markdown in a heading or in a link's text.
-SPECIAL = re.compile(r"[\\`*_\[\]<&$~{]|#$")
 HEADING = re.compile(r"^( {0,3}#{1,6})[ \t]+.*$|^\S.*\n {0,3}(=+|-+)[ \t]*$", re.M)
-
-
-def escaped(text: str) -> str:
-    return SPECIAL.sub(r"\\\g<0>", text)
 
 
 def _with_key(source: str, key: str, value: str) -> Iterator[str]:
@@ -24,7 +20,9 @@ def _with_key(source: str, key: str, value: str) -> Iterator[str]:
         return
     front = source[: len(source) - len(head.body)]
     if key not in head.lines:
-        yield front.replace("\n", f"\n{key}: {value}\n", 1) + head.body
+        yield (
+            re.sub("---.*\n", lambda rule: f"{rule[0]}{key}: {value}\n", front, count=1) + head.body
+        )
         yield front.replace("{", f"{{{key}: {value}, ", 1) + head.body
         return
     name = rf"[\"']?\b{key}[\"']?[ \t]*:"
@@ -59,11 +57,13 @@ def retitled(source: str, title: str) -> str:
     front = source[: len(source) - len(body)]
     stated = bool(read_front_matter(source).title)
     if not old:
-        return f"{front}# {escaped(title)}\n\n{body}"
+        return f"{front}# {escape_text(title)}\n\n{body}"
     heading = HEADING.search(body)
     if heading and parse_lesson(heading[0]).title.casefold() == old.casefold():
         marks = heading[1] or ("#" if "=" in heading[2] else "##")
-        renamed = f"{front}{body[: heading.start()]}{marks} {escaped(title)}{body[heading.end() :]}"
+        renamed = (
+            f"{front}{body[: heading.start()]}{marks} {escape_text(title)}{body[heading.end() :]}"
+        )
         if stated:
             source = renamed
         elif parse_lesson(renamed).title == title:

@@ -88,9 +88,10 @@ def _write_text(
 ) -> None:
     if not document.title and old and (old.path, old.digest) != (new.path, new.digest):
         _update(lesson, title=_title(new))
+    revision = lesson.published or lesson.latest
     if new.unpublished:
         _update(lesson, published_id=None)
-    if old and old.digest == new.digest and (revision := lesson.published or lesson.latest):
+    if old and old.digest == new.digest and revision:
         store_rendering(revision, document)
     else:
         revision = save_revision(lesson, new.source, document, author, note="Imported")

@@ -1,30 +1,18 @@
 """Making courses, modules and lessons, and putting them in order."""
 
 import posixpath
-from collections.abc import Container
 
 from django.db import transaction
 from django.db.models import Max
 
 from accounts.models import User
-from authoring.editing.drafts import latest_of, lock_course, lock_lesson, read
-from authoring.editing.sources import escaped, retitled
-from authoring.files.names import slug_from, unused
-from authoring.publishing import publish_revision, render_again, save_revision
-from courses.models import AssetUse, Course, Lesson, Module, OldAddress, Revision, Role
+from authoring.banks.text import escape_text
+from authoring.editing.drafts import latest_of, lock_lesson, read
+from authoring.editing.rewriting import retitled
+from authoring.files.names import free_slug
+from authoring.publishing import lock_course, publish_revision, render_again, save_revision
+from courses.models import AssetUse, Course, Lesson, Module, OldAddress, Revision
 from courses.paths import CourseFiles
-
-
-def free_slug(title: str, fallback: str, taken: Container[str]) -> str:
-    """Return a slug for a title, numbered if it has to be."""
-    return unused(slug_from(title, 60).strip("-") or fallback, taken)
-
-
-@transaction.atomic
-def create_course(course: Course, founder: User) -> None:
-    course.save()
-    for kind in Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR:
-        course.roles.create(user=founder, kind=kind)
 
 
 @transaction.atomic
@@ -58,7 +46,7 @@ def add_lesson(course: Course, module: Module | None, title: str, author: User) 
         path=posixpath.join(module.path, f"{slug}.md"),
         position=module.lessons.aggregate(last=Max("position", default=-1))["last"] + 1,
     )
-    source = f"# {escaped(title)}\n\n"
+    source = f"# {escape_text(title)}\n\n"
     save_revision(lesson, source, read(lesson, source), author, "Created")
     return lesson
 

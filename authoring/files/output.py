@@ -8,12 +8,13 @@ from typing import Any
 import yaml
 from pathspec import GitIgnoreSpec
 
-from authoring.files.config import SETTINGS, compose_yaml, key_name, plain_number, read_config
+from authoring.files.config import SETTINGS, compose_yaml, plain_number, read_config
 from authoring.files.findings import FileError, read_text
 from authoring.files.names import slugs_of
 from authoring.files.state import DEFAULTS, CourseState, LessonState, digest_of
 from courses.assets import is_course_path
 from markup.front import read_front_matter
+from markup.keys import key_name
 
 TANGLED = re.compile(r"(?m)^\.\.\.|[\s\[,]&\w|[\x85\u2028\u2029]")  # an end, an anchor, odd breaks
 MARK_COMMENT = "# Tells the next import which version of the site these files started from.\n"
@@ -51,7 +52,7 @@ def _without_keys(original: bytes, names: set[str]) -> str:
     root = compose_yaml("course.yml", original)
     if not isinstance(root, yaml.MappingNode):
         return ""
-    kept = [(key, value) for key, value in root.value if key_name(key.value) not in names]
+    kept = [(key, value) for key, value in root.value if key_name(key) not in names]
     lines = read_text("course.yml", original).replace(MARK_COMMENT, "\0\n").split("\n")
     if root.flow_style or root.start_mark.column or TANGLED.search("\n".join(lines)):
         # Such a file cannot be changed line by line.
@@ -62,7 +63,7 @@ def _without_keys(original: bytes, names: set[str]) -> str:
         )
     starts = [key.start_mark.line for key, _ in root.value]
     for (key, _), start, end in zip(root.value, starts, [*starts[1:], len(lines)], strict=True):
-        if key_name(key.value) in names:
+        if key_name(key) in names:
             lines[start:end] = [line if line.startswith("#") else "\0" for line in lines[start:end]]
     return "\n".join(line for line in lines if line != "\0").rstrip("\n").removeprefix(
         "\n"
