@@ -250,22 +250,12 @@ class DueDate(models.Model):
         return f"{self.module} is due on {self.date}"
 
 
-class CompletionQuerySet(models.QuerySet["Completion"]):
-    def counted(self, course: Course) -> Self:
-        """The completions that make up progress in a course."""
-        # With the "+ 0", SQLite reads each learner's rows in one run, not lesson by lesson.
-        in_one_run = self.alias(lesson_number=models.F("lesson_id") + 0)
-        return in_one_run.filter(lesson_number__in=course.lessons.live().values("pk"))
-
-
 class Completion(models.Model):
     learner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="completions", db_index=False
     )
     lesson = models.ForeignKey(Lesson, models.RESTRICT, related_name="completions")
     completed_at = models.DateTimeField(default=timezone.now)
-
-    objects = CompletionQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["learner", "lesson"], name="one_completion")]

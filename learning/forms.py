@@ -1,7 +1,11 @@
 from functools import cache
+from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from accounts.models import User
 
@@ -12,8 +16,17 @@ def _time_zones() -> list[tuple[str, str]]:
     return [("", "UTC"), *((name, name.replace("_", " ")) for name in names)]
 
 
+class LongSelect(forms.Select):
+    """Django renders a template for each option, and there are 500 time zones."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        rows = ((key, " selected" * (key == value), label) for key, label in self.choices)
+        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), options)
+
+
 class ProfileForm(forms.ModelForm):
-    time_zone = forms.ChoiceField(choices=_time_zones, required=False)
+    time_zone = forms.ChoiceField(choices=_time_zones, required=False, widget=LongSelect)
 
     class Meta:
         model = User

@@ -39,7 +39,7 @@ async function send() {
   const body = new URLSearchParams([...fields, ...[...sent.keys()].map(naming)]);
   const request = { method: "POST", body, keepalive: true, signal: AbortSignal.timeout(15000) };
   const response = await fetch(form.dataset.save, request).catch(() => null);
-  const refused = [400, 401, 409].includes(response?.status);
+  const refused = response?.status >= 400 && response.status < 500 && response.headers.get("Content-Type")?.startsWith("text/plain");
   offline = !refused && response?.status !== 204;
   if (refused) return showRefusal(response);
   if (offline) {

@@ -106,7 +106,7 @@ def save(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRespon
     except attempts.Refused as refusal:
         return _refuse(str(refusal), 409)
     except Http404:
-        return _refuse(CLOSED, 409)
+        return _refuse(CLOSED, 404)
     return HttpResponse(status=204)
 
 

@@ -1,3 +1,5 @@
+from pytest_django.asserts import assertContains
+
 from accounts.models import User
 from courses.models import Revision
 from learning.own_data import PLAIN_RECORDS
@@ -87,3 +89,10 @@ def test_download_holds_questions_as_shown_and_not_their_source(client, course):
     [answer] = client.get("/me/data.json").json()["attempts"][0]["answers"]
 
     assert (answer["question"], answer["answer"]) == ("Is 1 < 2?", ["No"])
+
+
+def test_form_shows_the_saved_time_zone(client):
+    page = client.post("/me/", {"name": "A", "time_zone": "Asia/Kolkata"}, follow=True)
+
+    assertContains(page, '<option value="Asia/Kolkata" selected>Asia/Kolkata</option>', html=True)
+    assertContains(page, '<select name="time_zone" id="id_time_zone">')

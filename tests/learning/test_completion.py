@@ -158,7 +158,6 @@ def test_progress_is_the_ticks_among_live_lessons(client, learner, course, lesso
         outline = read_outline(course, learner.pk)
 
         assert (outline.completed, outline.total) == (len(ticked & live), len(live))
-        assert Completion.objects.counted(course).count() == outline.completed
         transaction.set_rollback(True)
 
 

@@ -57,7 +57,7 @@ def test_save_to_a_lesson_that_has_closed_is_refused_in_words(course, model, cha
 
     response = page.save("Right 1")
 
-    assert response.status_code == 409
+    assert response.status_code == 404
     assert b"no longer open" in response.content
 
 
