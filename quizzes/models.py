@@ -161,7 +161,7 @@ class Card(models.Model):
     learner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="cards", db_index=False
     )
-    question = models.ForeignKey(Question, models.CASCADE, related_name="cards")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="cards", db_index=False)
     schedule = models.JSONField(help_text="The fsrs library's state.")
     due_at = models.DateTimeField()
     answered_at = models.DateTimeField()
@@ -169,6 +169,12 @@ class Card(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["learner", "question"], name="one_card")]
+        indexes = [
+            # Readiness reads this index alone.
+            models.Index(
+                fields=["question", "learner", "known", "due_at", "answered_at"], name="readiness"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.question}, due {self.due_at:%Y-%m-%d}"

@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
-from courses.access import Rights, refusal, rights_in
+from courses.access import Rights, get_course, refusal, rights_in
 from courses.models import Course, CourseClass, Lesson
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
@@ -64,10 +64,11 @@ class Scope:
 
 def get_staff_scope(request: HttpRequest, slug: str) -> Scope:
     """For any of a course's staff. Everyone else is told that there is no such page."""
-    course = Course.objects.defer("description", "description_html").filter(slug=slug).first()
-    if not (course and isinstance(request.user, User) and rights_in(request, course).staff):
+    course = get_course(request, slug)
+    rights = rights_in(request, course)
+    if not (isinstance(request.user, User) and rights.staff):
         raise refusal(request)
-    return Scope(request.user, course, rights_in(request, course))
+    return Scope(request.user, course, rights)
 
 
 def get_scope(request: HttpRequest, slug: str) -> Scope:

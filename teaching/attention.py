@@ -3,13 +3,14 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from courses.models import DueDate, Role
+from courses.prepared import prepared
 from teaching.cohorts import Cohort
 from teaching.rows import raw_rows
 from teaching.standings import Standing
@@ -33,8 +34,7 @@ def reasons_by_learner(cohort: Cohort, standings: list[Standing]) -> dict[int, l
     titles = {lesson.id: lesson.title for lesson in cohort.lessons}
     deadlines, stuck, now = _past_deadlines(cohort), _stuck_on_labs(cohort), timezone.now()
     long_ago = now - QUIET
-    members = cohort.course.roles.filter(kind=Role.Kind.LEARNER, created_at__lt=long_ago)
-    joined_long_ago = set(members.values_list("user_id", flat=True))
+    joined_long_ago = set(_joined_before(cohort.course.pk, long_ago))
 
     def reasons(standing: Standing) -> Iterator[Reason]:
         for due in deadlines.get(standing.class_id, ()):
@@ -64,9 +64,20 @@ def most_urgent(standings: list[Standing], reasons: dict[int, list[Reason]]) -> 
     return heapq.nlargest(SHOWN, standings, key=urgency)
 
 
+@prepared
+def _joined_before(course_id: int, moment: datetime) -> QuerySet[Role, int]:
+    members = Role.objects.filter(course_id=course_id, kind=Role.Kind.LEARNER)
+    return members.filter(created_at__lt=moment).values_list("user_id", flat=True)
+
+
+@prepared
+def _due_before(course_id: int, day: str) -> QuerySet[DueDate, Any]:
+    past = DueDate.objects.filter(module__course_id=course_id, date__lt=day)
+    return past.order_by("date").values_list("course_class", "module", "module__title", "date")
+
+
 def _past_deadlines(cohort: Cohort) -> dict[int | None, list[Deadline]]:
-    past = DueDate.objects.filter(module__course=cohort.course, date__lt=timezone.localdate())
-    rows = past.order_by("date").values_list("course_class", "module", "module__title", "date")
+    rows = _due_before(cohort.course.pk, timezone.localdate().isoformat())
     deadlines: dict[int | None, list[Deadline]] = defaultdict(list)
     for class_id, module_id, title, day in rows:
         lessons = frozenset(each.id for each in cohort.lessons if each.module_id == module_id)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Self, TypeVar
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from accounts.models import User
-from courses.models import Completion, Course, Role
+from courses.models import Completion, Course, Lesson, Role
+from courses.prepared import prepared
 from playground.models import LabAttempt
 from quizzes.models import Attempt
 
@@ -19,10 +20,24 @@ class LiveLesson(NamedTuple):
     slug: str
     title: str
     module_id: int
-    module_title: str
     revision_id: int
     questions: int
     labs: tuple[str, ...]
+
+
+@prepared
+def _live_lessons(course_id: int) -> QuerySet[Lesson, Any]:
+    lessons = Lesson.objects.live().filter(course_id=course_id).in_order()
+    return lessons.values_list(
+        *("id", "slug", "title", "module_id"),
+        *("published_id", "published__question_count", "published__labs"),
+    )
+
+
+@prepared
+def _staff(course_id: int) -> QuerySet[Role, int]:
+    roles = Role.objects.filter(course_id=course_id).exclude(kind=Role.Kind.LEARNER)
+    return roles.values_list("user_id", flat=True)
 
 
 @dataclass(frozen=True)
@@ -37,16 +52,9 @@ class Cohort:
 
     @classmethod
     def of(cls, course: Course, class_ids: Iterable[int] | None = None) -> Self:
-        rows = (
-            course.lessons.live()
-            .in_order()
-            .values_list(
-                *("id", "slug", "title", "module_id", "module__title"),
-                *("published_id", "published__question_count", "published__labs"),
-            )
-        )
+        rows = _live_lessons(course.pk)
         lessons = tuple(LiveLesson._make([*fields, tuple(labs)]) for *fields, labs in rows)
-        staff = course.roles.exclude(kind=Role.Kind.LEARNER).values_list("user_id", flat=True)
+        staff = _staff(course.pk)
         return cls(course, lessons, tuple(staff), None if class_ids is None else tuple(class_ids))
 
     @property

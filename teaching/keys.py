@@ -11,9 +11,8 @@ class Unmappable(Exception):
 
 
 def find_choice(text: str, question: Question) -> int | None:
-    """Choices are matched by text, never by position. Twins that disagree match nothing."""
-    found = [index for index, choice in enumerate(question.choices) if choice.text == text]
-    return found[0] if len({question.choices[index].right for index in found}) == 1 else None
+    """Choices are matched by text, never by position."""
+    return next((n for n, choice in enumerate(question.choices) if choice.text == text), None)
 
 
 def key_texts(question: Question) -> list[str]:
@@ -24,19 +23,15 @@ def mark_again(picked: Sequence[int | str], shown: Question, current: Question) 
     """Mark what was picked in `shown` by the key of `current`, or raise `Unmappable`."""
     if len(shown.blanks) != len(current.blanks):
         raise Unmappable("its blanks have changed")
-    if shown.blanks or not picked or _choices(shown) == _choices(current):
+    if shown.blanks or not picked:
         return is_right(current, picked)
     mapped = []
     for text in (shown.choices[int(index)].text for index in picked):
         if (index := find_choice(text, current)) is None:
-            raise Unmappable(f"the choice “{text}” is gone, reworded or there twice")
+            raise Unmappable(f"the choice “{text}” is gone or reworded")
         mapped.append(index)
     if missing := set(key_texts(current)) - {choice.text for choice in shown.choices}:
         raise Unmappable(f"the right choice “{min(missing)}” was not offered")
     if len(shown.key) == 1 < len(current.key):
         raise Unmappable("it took one choice, and now needs several")
     return is_right(current, mapped)
-
-
-def _choices(question: Question) -> list[tuple[str, bool]]:
-    return [(choice.text, choice.right) for choice in question.choices]

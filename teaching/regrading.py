@@ -37,8 +37,8 @@ class Plan:
     marks: dict[tuple[bool, bool], list[int]] = field(default_factory=lambda: defaultdict(list))
     # How many answers keep their mark, by the question's prompt and the reason.
     unmapped: Counter[tuple[str, str]] = field(default_factory=Counter)
-    # The published versions whose key differs from one that was answered, with that old key.
-    new_keys: dict[QuestionVersion, list[str]] = field(default_factory=dict)
+    # The published versions whose key differs from one that was answered, with that older one.
+    new_keys: dict[QuestionVersion, QuestionVersion] = field(default_factory=dict)
 
 
 class Marker:
@@ -72,7 +72,7 @@ class Marker:
         except Unmappable as trouble:
             return Answer(right=right, voided=voided), "" if voided else str(trouble)
         if now_right != right and key_texts(shown.content) != key_texts(current.content):
-            self.plan.new_keys[current] = key_texts(shown.content)
+            self.plan.new_keys[current] = shown
         return Answer(right=now_right, voided=voided), ""
 
 

@@ -13,6 +13,7 @@ from django.utils.text import Truncator
 
 from courses.progress import progress_percent
 from markup.document import BLANK, Question
+from teaching.keys import key_texts
 from teaching.standings import score_text
 
 register = template.Library()
@@ -38,6 +39,11 @@ def gist(question: Question) -> str:
     """The start of a question, as plain text."""
     text = html.unescape(strip_tags(with_gaps(question)))
     return Truncator(" ".join(text.split())).chars(130)
+
+
+@register.filter
+def key_of(question: Question) -> str:
+    return ", ".join(f"“{text}”" for text in key_texts(question))
 
 
 @register.filter

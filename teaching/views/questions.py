@@ -7,7 +7,6 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_safe
 
 from teaching.access import get_scope
-from teaching.keys import key_texts
 from teaching.models import ScoreChange
 from teaching.questions import report_on_quizzes
 from teaching.regrading import apply_regrade, plan_regrade
@@ -64,7 +63,6 @@ def regrade(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
         "lesson": found,
         "plan": plan,
         "changes": Paginator(plan.changes, 100).get_page(request.GET.get("page")),
-        "new_keys": [(v, old, key_texts(v.content)) for v, old in plan.new_keys.items()],
         "unmapped": plan.unmapped.items(),
         "switched": [v for v in versions if v.question_id in void ^ already_void],
         "basis": basis,

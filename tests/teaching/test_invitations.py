@@ -231,3 +231,14 @@ def test_no_reset_link_old_or_new_opens_an_account_that_is_more_than_an_invitee(
 
     assert make_reset_link(tutor, ada) in (403, 404)
     assert not sets_password(earlier, ada)
+
+
+def test_nobody_revokes_an_invitation_that_is_not_theirs_to_manage(red, blue, teach, tutor, author):
+    invite(teach, blue)
+    teach.post(PEOPLE, {"email": "colleague@example.com", "role": "instructor"})
+    both = {"revoke": list(Invitation.objects.values_list("pk", flat=True))}
+
+    client_of(tutor).post(f"/teach/demo/classes/{red.pk}/invitations/", both)
+    client_of(author).post(f"{PEOPLE}remove/", both)
+
+    assert Invitation.objects.count() == 2

@@ -127,3 +127,31 @@ def test_the_count_of_first_attempts_agrees_with_the_list_after_a_rewrite(course
 
     assert table(soup_of(teach.get("/teach/demo/questions/")), "main")[0][2] == "1 of 2"
     assert figures(soup_of(teach.get(PAGE)))["First attempts"] == "2"
+
+
+def test_a_void_question_counts_in_neither_the_rest_nor_alpha(course, red, teach):
+    lesson = make_lesson(course, body=quiz(4))
+    sit(red, lesson, [row + str(n % 2) for n, row in enumerate(MATRIX)])
+    lesson.questions.filter(versions__position=3).update(voided=True)
+
+    response = teach.get(PAGE)
+
+    assert figures(soup_of(response))["Cronbach’s alpha"] == "0.645"
+    assert [figures(item)["Item-rest correlation"] for item in items(response)] == [
+        *("0.563", "0.344", "0.470", "Not counted")
+    ]
+
+
+def test_a_confusing_question_is_listed_before_one_that_is_only_hard(course, red, teach):
+    lesson = make_lesson(course, body=quiz(4))
+    for n in range(12):
+        strong, guess = n < 6, "abc"[n % 3]
+        picks = ["Right 2", "Right 3", f"Wrong 4{guess}"] if strong else ["Right 4"]
+        answer(enrol(red, f"learner{n}"), lesson, f"Wrong 1{guess}", *picks)
+
+    flags = soup_of(teach.get("/teach/demo/questions/")).select(".flags b")
+
+    assert [words(flag) for flag in flags] == [
+        "Stronger learners get this wrong more often: check the wording.",
+        "Most learners get this wrong: teach it again.",
+    ]

@@ -1,4 +1,5 @@
 import pytest
+from django.utils import timezone
 
 from courses.models import Completion
 from quizzes.models import Attempt, Card
@@ -75,7 +76,7 @@ def test_a_corrected_key_changes_scores_only_on_the_regrade_and_only_once(
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
-        (which("Acd"), "the choice “B” is gone, reworded or there twice"),
+        (which("Acd"), "the choice “B” is gone or reworded"),
         (which("abcD"), "the right choice “D” was not offered"),
         (which("aBC"), "it took one choice, and now needs several"),
         (quiz(1), "the question is no longer in the lesson"),
@@ -157,3 +158,34 @@ def test_a_class_instructor_regrades_their_class_and_voids_nothing(lesson, red, 
 
     assert results() == [(1, 1, True), (0, 1, False)]
     assert not lesson.questions.get().voided
+
+
+def test_earlier_regrades_count_only_the_attempts_that_the_reader_may_see(
+    lesson, red, blue, tutor, teach
+):
+    answer(enrol(red, "own"), lesson, "C")
+    answer(enrol(blue, "other"), lesson, "C")
+    rewrite(lesson, which("abC"))
+
+    regrade(teach)
+
+    assert "by Instructor: 2 attempts changed" in teach.get(PAGE).text
+    assert "by Instructor: 1 attempt changed" in client_of(tutor).get(PAGE).text
+
+
+def test_a_regrade_leaves_what_a_later_review_has_shown(lesson, learner, teach):
+    answer(learner, lesson, "B")
+    rewrite(lesson, which("abC"))
+    Card.objects.update(known=True, answered_at=timezone.now())
+
+    regrade(teach)
+
+    assert results() == [(0, 1, False)]
+    assert Card.objects.get().known
+
+
+def test_the_preview_warns_when_a_question_was_reworded_along_with_its_key(lesson, learner, teach):
+    answer(learner, lesson, "B")
+    rewrite(lesson, which("abC").replace("Which?", "Which is not?"))
+
+    assert "Learners were asked “Which?”" in words(soup_of(teach.get(PAGE)))

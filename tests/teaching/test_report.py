@@ -380,3 +380,16 @@ def test_the_report_says_when_anyone_can_see_a_key(course, red, teach, access, s
     enrol(red, "ann")
 
     assert ("anyone can see a practice quiz’s key" in teach.get(REPORT).text) == says_so
+
+
+def test_work_in_a_lesson_between_two_published_ones_does_not_count(course, learner, teach):
+    first, withdrawn, _ = (make_lesson(course, title, quiz(1)) for title in "ABC")
+    score(learner, first, 1)
+    score(learner, withdrawn, 0)
+    complete(learner, first, withdrawn)
+    withdrawn.archived = True
+    withdrawn.save()
+
+    [row] = csv_rows(teach.get("/teach/demo/progress.csv"))
+
+    assert (row["completed"], row["lessons"], row["mean_score"]) == ("1", "2", "100")
