@@ -41,13 +41,14 @@ HALO = (
 # good, so the rarer kinds are drawn in a process that can be stopped.
 BOUNDED = re.compile(r"\s*(?:flowchart|graph|sequenceDiagram)\b")
 DRAW_APART = """
-import sys, mmdr
+import resource, sys, mmdr
+resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
 try:
     sys.stdout.write(mmdr.render(sys.stdin.read()).svg())
 except ValueError as error:
     sys.exit(str(error))
 """
-SECONDS_APART = 2
+PATIENCE = 30  # seconds by the clock, since a busy machine must not cost a lesson its diagram
 LONGEST_ALT = 300
 
 
@@ -86,12 +87,12 @@ def _svg(source: str) -> str:
     command = [sys.executable, "-I", "-X", "utf8", "-c", DRAW_APART]
     try:
         done = subprocess.run(
-            command, input=source, capture_output=True, encoding="utf-8", timeout=SECONDS_APART
+            command, input=source, capture_output=True, encoding="utf-8", timeout=PATIENCE
         )
     except subprocess.TimeoutExpired:
         raise ValueError("it takes too long to draw") from None
     if done.returncode:
-        raise ValueError(done.stderr.strip().rpartition("\n")[2] or "it is too complex")
+        raise ValueError(done.stderr.strip().rpartition("\n")[2] or "it takes too long to draw")
     return done.stdout
 
 

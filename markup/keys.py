@@ -31,7 +31,7 @@ UNQUOTED = re.compile(
 
 def compose(source: str, keys: Iterable[str] = ()) -> yaml.Node | None:
     """Forgive tabs, missing quotes, and a missing space after any of the `keys`."""
-    source = source.expandtabs(4).replace("\xa0", " ")
+    source = source.expandtabs(2).replace("\xa0", " ")
     for key in keys:
         source = re.sub(rf"(?im)^({key}:)(?=\S)", r"\1 ", source)
     node: yaml.Node | None
@@ -46,7 +46,7 @@ def compose(source: str, keys: Iterable[str] = ()) -> yaml.Node | None:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        advice = "Write `key: value` on each line, close each bracket, and quote text with symbols."
+        advice = "Indent evenly with spaces, close each bracket, and quote text that has symbols."
         message = f"This is not valid YAML: {cause}. {advice}"
         raise Refusal(mark.line + 1 if mark else 1, message) from None
     return node

@@ -4,6 +4,7 @@ Code, formulas, diagrams and blocks need markup that authors may not write. Each
 numbered slot while the rest is cleaned, and markup.page puts it back.
 """
 
+import os
 import re
 import time
 from dataclasses import dataclass
@@ -138,9 +139,9 @@ class Renderer:
         if self.budget.drawing > MAX_DRAWING_SECONDS:
             self.warn(line, "This block is shown as plain text: the lesson takes too long to draw.")
             return _code(text)
-        started = time.monotonic()
+        started = _work_done()
         fragment = self._diagram(text, line) if language == "mermaid" else _code(text, language)
-        self.budget.drawing += time.monotonic() - started
+        self.budget.drawing += _work_done() - started
         self.budget.spend(line, steps=5, html=len(fragment.html))
         return fragment
 
@@ -171,6 +172,12 @@ class Renderer:
                 message = f"The footnote [^{label}] is not shown, as no text here refers to it."
                 self.warn(env["line"] + line, message)
             seen.add(label)
+
+
+def _work_done() -> float:
+    """Processor seconds, with diagrams drawn apart. A clock would count others' work too."""
+    times = os.times()
+    return time.thread_time() + times.children_user + times.children_system
 
 
 def _code(text: str, language: str = "") -> Fragment:

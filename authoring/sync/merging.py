@@ -26,8 +26,11 @@ FIELDS = {
 
 @dataclass(frozen=True)
 class Clash:
+    """`texts` are the site's and the files', where the clash is over a lesson's text."""
+
     key: str
     message: str
+    texts: tuple[str, str] | None = None
 
     def __str__(self) -> str:
         return self.message
@@ -60,20 +63,28 @@ class Merge:
         for name in "slug", "path":
             _make_unique(self.result.lessons, site, name)
 
-    def _files_win(self, key: str, message: str) -> bool:
-        side = self.prefer.get(key) if isinstance(self.prefer, Mapping) else self.prefer
+    def _side(self, clash: Clash) -> Side | None:
+        side = self.prefer.get(clash.key) if isinstance(self.prefer, Mapping) else self.prefer
         if side is None:
-            self.clashes.append(Clash(key, message))
-        return side == "files"
+            self.clashes.append(clash)
+        return side
 
-    def _pick(self, place: str, what: str, base: T, files: T, site: T) -> T:
-        message = f"{place}: {what} was changed both on the site and in the files."
+    def _pick(
+        self,
+        place: str,
+        what: str,
+        base: T,
+        files: T,
+        site: T,
+        texts: tuple[str, str] | None = None,
+    ) -> T:
         if files == site or site == base:
             return files
-        if files != base and self._files_win(f"{place}: {what}", message):
-            return files
-        self.kept.append(f"{place}: {what} was changed on the site")
-        return site
+        message = f"{place}: {what} was changed both on the site and in the files."
+        side = "site" if files == base else self._side(Clash(f"{place}: {what}", message, texts))
+        if side == "site":
+            self.kept.append(f"{place}: {what} was changed on the site")
+        return files if side == "files" else site
 
     def _settings(self) -> dict[str, Any]:
         if not self.site.settings:
@@ -115,14 +126,15 @@ class Merge:
         edited = site.digest != base.digest or site.draft
         if files.archived and not base.archived and not site.archived and edited:
             message = f"{place}: this lesson was edited on the site and removed from the files."
-            if not self._files_win(f"{place}: the text", message):
+            if self._side(Clash(f"{place}: the text", message)) != "files":
                 return site
         merged = replace(site, **self._fields(place, base, files, site))
         # A draft is an edit too, unless the files bring that very text.
         current = site.digest
         if site.draft and files.digest not in (base.digest, site.digest):
             current = files.digest if site.draft == files.source else UNKNOWN
-        if self._pick(place, "the text", base.digest, files.digest, current) != files.digest:
+        texts = site.draft or site.source, files.source
+        if self._pick(place, "the text", base.digest, files.digest, current, texts) != files.digest:
             # Whether the files' text is a draft says nothing about the site's.
             merged = replace(merged, unpublished=site.unpublished)
         elif files.digest != site.digest:

@@ -65,10 +65,10 @@ def render_changes(
         lesson = result.lessons[key]
         renderings.lessons[key] = read_source(lesson.source, lesson.path, files)
         if progress and monotonic() - told > PROGRESS_SECONDS:
-            progress(f"Read {number} of {len(keys)} lessons…")
+            progress(f"Checked {number} of {len(keys)} lessons…")
             told = monotonic()
     if progress and told > began:
-        progress(f"Read all {len(keys)} lessons. Finishing…")
+        progress(f"Checked all {len(keys)} lessons. Finishing…")
     description = result.settings.get("description", "")
     if description != site.settings.get("description", "") or None in stale:
         renderings.description = read_source(description, "README.md", files)

@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import User
+from authoring.editing.differences import compare
 from authoring.exporting import export_course
 from authoring.files.findings import FileError
 from authoring.files.state import digest_of
@@ -72,7 +73,8 @@ def _import(
         author=author,
         progress=partial(cache.set, _progress_key(author), timeout=600),
     )
-    context = {"report": report, "dry_run": dry_run, "prefix": prefix}
+    clashes = [(clash, clash.texts and compare(*clash.texts)) for clash in report.clashes]
+    context = {"report": report, "clashes": clashes, "dry_run": dry_run, "prefix": prefix}
     return context if report.ok and not dry_run else context | {"sides": sides, "warned": warned}
 
 

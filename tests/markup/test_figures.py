@@ -1,3 +1,4 @@
+import time
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -42,7 +43,7 @@ def test_a_broken_diagram_shows_its_source_and_warns(source):
 
 
 def test_an_endless_diagram_is_stopped(monkeypatch):
-    monkeypatch.setattr(diagrams, "SECONDS_APART", 0.3)
+    monkeypatch.setattr(diagrams, "PATIENCE", 0.3)
     source = "gantt\ndateFormat YYYY-MM-DD\nexcludes weekends\ntickInterval 1second\n"
 
     assert "too long" in only_problem(mermaid(f"{source}t :2000-01-01, 9999999d")).message
@@ -92,3 +93,14 @@ def test_highlighting_keeps_every_character_and_each_line_whole(language):
 
     assert all(line.count("<span") == line.count("</span>") for line in lines)
     assert BeautifulSoup("<pre>.{}</pre>".format("\n".join(lines)), "html.parser").text[1:] == text
+
+
+def test_a_busy_machine_does_not_cost_a_lesson_its_diagrams(monkeypatch):
+    def slow_draw(source):
+        time.sleep(0.06)
+        return "<figure></figure>"
+
+    monkeypatch.setattr("markup.render.draw", slow_draw)
+    monkeypatch.setattr("markup.render.MAX_DRAWING_SECONDS", 0.05)
+
+    assert len(page(mermaid("pie") + "\n" + mermaid("pie"))("figure")) == 2

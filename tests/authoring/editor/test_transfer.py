@@ -102,7 +102,17 @@ def test_only_its_author_sees_how_far_an_import_has_come(client, author, coautho
     monkeypatch.setattr("authoring.importing.check_course", check_course)
     upload(client, zipped(FILES))
 
-    assert [*seen, ask(client)] == ["Read all 2 lessons. Finishing…", "", ""]
+    assert [*seen, ask(client)] == ["Checked all 2 lessons. Finishing…", "", ""]
+
+
+def test_a_clash_shows_both_texts_and_is_not_listed_as_kept(client, author):
+    upload(client, zipped(FILES))
+    Tab(author, Lesson.objects.get(slug="intro")).press("publish", "# Intro\n\nAlpha\n")
+
+    said = upload(client, zipped(FILES | {"basics/1-intro.md": "# Intro\n\nBeta\n"}))
+
+    assert re.search("removed: Alpha .*added: Beta", said)
+    assert "Kept as edited here" not in said
 
 
 def test_what_was_made_in_the_browser_exports_and_imports_unchanged(client, author):
