@@ -21,7 +21,13 @@ class LabAttempt(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["learner", "lesson"], name="lab_attempts_of_learner")]
+        indexes = [
+            # Wide, so that the instructor's report reads the index alone.
+            models.Index(
+                fields=["learner", "lesson", "lab", "success", "created_at"],
+                name="lab_attempts_of_learner",
+            )
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["learner", "lesson", "lab"],

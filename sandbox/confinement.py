@@ -13,11 +13,18 @@ from pathlib import Path
 
 LIMITS = {resource.RLIMIT_AS: 2**30, resource.RLIMIT_NOFILE: 4096, resource.RLIMIT_CORE: 0}
 
-# Per machine: its AUDIT_ARCH, then socket, connect, execve, execveat and io_uring_setup.
+# Each kind of system call that is refused, with its numbers on x86-64 and on ARM64.
 DENIED_CALLS = {
-    "x86_64": (0xC000003E, [41, 42, 59, 322, 425]),
-    "aarch64": (0xC00000B7, [198, 203, 221, 281, 425]),
+    "socket, connect, io_uring_setup": ([41, 42, 425], [198, 203, 425]),
+    "execve": ([59, 322], [221, 281]),
+    "chmod": ([90, 91, 268, 452], [52, 53, 452]),
+    "chown": ([92, 93, 94, 260], [54, 55]),
+    "utime": ([132, 235, 261, 280], [88]),
+    "setxattr": ([188, 189, 190, 463], [5, 6, 7, 463]),
+    "removexattr": ([197, 198, 199, 466], [14, 15, 16, 466]),
 }
+# Each machine's AUDIT_ARCH, and its column above.
+MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 
 
 def confine() -> list[str]:
@@ -30,7 +37,7 @@ def confine() -> list[str]:
         # A refusal means a lower limit already holds or, on macOS, that there is no such limit.
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(kind, (limit, limit))
-    closed = {"opening files": _close_files(), "making connections": _close_sockets()}
+    closed = {"opening files": _close_files(), "making connections": _deny_calls()}
     return [ability for ability, done in closed.items() if not done]
 
 
@@ -48,11 +55,12 @@ def _close_files() -> bool:
     return True
 
 
-def _close_sockets() -> bool:
-    """Refuse new sockets and programs with seccomp: Landlock lets UDP and Unix sockets through."""
-    if sys.platform != "linux" or platform.machine() not in DENIED_CALLS or sys.maxsize < 2**32:
+def _deny_calls() -> bool:
+    """Use seccomp for what Landlock lets through, such as UDP, Unix sockets and `chmod`."""
+    if sys.platform != "linux" or platform.machine() not in MACHINES or sys.maxsize < 2**32:
         return False
-    architecture, calls = DENIED_CALLS[platform.machine()]
+    architecture, column = MACHINES[platform.machine()]
+    calls = [call for numbers in DENIED_CALLS.values() for call in numbers[column]]
     load, if_equal, if_at_least, answer = 0x20, 0x15, 0x35, 0x06
     deny, allow = (answer, 0, 0, 0x50000 | errno.EPERM), (answer, 0, 0, 0x7FFF0000)
     # A step is (operation, steps to skip if true, steps to skip if false, operand).

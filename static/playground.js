@@ -142,10 +142,12 @@ function read(block, part) {
     return null;
   }
 }
-function forget(unwanted) {
+function stored() {
   try {
-    for (const key of Object.keys(localStorage)) if (key.startsWith("playground:") && unwanted(key)) localStorage.removeItem(key);
-  } catch {}
+    return Object.entries(localStorage).filter(([key]) => key.startsWith("playground:"));
+  } catch {
+    return [];
+  }
 }
 
 // Checkboxes are told apart by value, and other fields of one name by their order.
@@ -167,15 +169,20 @@ function saveFields(block) {
 function saveRuns(block) {
   const shown = [...block.querySelectorAll(".pg-run")].map((run) => [run.dataset.time, run.outerHTML.replace(/<iframe .*?<\/iframe>/, "")]);
   const runs = [...new Map([...(read(block, "runs") ?? []), ...shown])].sort(([a], [b]) => b - a).slice(0, MAX_RUNS);
-  if (write(block, "runs", runs)) return;
-  // Make room at the cost of other playgrounds' history, then of this one's oldest runs.
-  forget((key) => key.endsWith(":runs"));
-  while (!write(block, "runs", runs) && runs.pop());
+  while (!write(block, "runs", runs) && (dropStalest(block) || runs.pop()));
+}
+
+// Make room at the cost of the playground that was used longest ago. Its text begins with that time.
+function dropStalest(block) {
+  const others = stored().filter(([key]) => key.endsWith(":runs") && key !== keyOf(block, "runs"));
+  const [key] = others.sort(([, a], [, b]) => (a < b ? -1 : 1))[0] ?? [];
+  if (key) localStorage.removeItem(key);
+  return key;
 }
 
 async function restore(block) {
   const state = memory(block);
-  forget((key) => !key.startsWith(shelfOf(block)));
+  for (const [key] of stored()) if (!key.startsWith(shelfOf(block))) localStorage.removeItem(key);
   if (!block.dataset.history) return;
   block.querySelector(".pg-runs").innerHTML = (read(block, "runs") ?? []).map(([, html]) => html).join("");
   for (const form of block.querySelectorAll(".pg-running")) stop(form);

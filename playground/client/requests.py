@@ -30,7 +30,9 @@ def params_of(setup: Setup) -> dict[str, Any]:
     if setup.method in ("tools/call", "prompts/get") and setup.name:
         params = {"arguments": params}
     if setup.name:
-        params = {NAME_PARAMS[setup.method]: setup.name, **params}
+        # The name comes first, and beats one that an earlier request left in the arguments.
+        named = {NAME_PARAMS[setup.method]: setup.name}
+        params = named | params | named
     if setup.meta:
         params["_meta"] = dig_object(params, "_meta") | setup.meta
     return params

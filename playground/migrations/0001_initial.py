@@ -73,7 +73,10 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["learner", "lesson"], name="lab_attempts_of_learner")
+                    models.Index(
+                        fields=["learner", "lesson", "lab", "success", "created_at"],
+                        name="lab_attempts_of_learner",
+                    )
                 ],
                 "constraints": [
                     models.UniqueConstraint(

@@ -68,6 +68,26 @@ def test_history_is_gone_for_the_next_person(page, sign_in, learner, course):
     assert "Private" not in page.evaluate("JSON.stringify(localStorage)")
 
 
+FILL_STORAGE = """() => {
+  const runs = (time) => JSON.stringify([[time, "x".repeat(200_000)]]);
+  localStorage["playground:visitor:recent:runs"] = runs("1700000000000");
+  localStorage["playground:visitor:stale:runs"] = runs("1600000000000");
+  for (let size = 2 ** 22; size > 1; size /= 2) {
+    try { localStorage[`filler ${size}`] = "x".repeat(size); } catch {}
+  }
+}"""
+
+
+def test_full_storage_costs_only_the_stalest_playground_its_runs(page):
+    page.goto("/playground/?scenario=call-tool")
+    page.evaluate(FILL_STORAGE)
+
+    send(page)
+
+    kept = page.evaluate("Object.keys(localStorage).filter((key) => key.endsWith(':runs'))")
+    assert sorted(key.split(":")[2] for key in kept) == ["recent", "workbench"]
+
+
 def test_block_shows_what_it_is_about_and_unfolds_what_was_changed(page, course):
     page.goto(make_lesson(course, body=fenced(SOURCE)).get_absolute_url())
     boxes = page.get_by_role("checkbox")

@@ -3,7 +3,7 @@
 import pytest
 
 from playground.catalogue import EXTENSIONS, OFFERED
-from playground.client import resuming, skills, starting
+from playground.client import apps, resuming, skills, starting
 from playground.client.runs import Run
 from playground.exchanges import decode_token, header
 from playground.scenarios import SCENARIOS
@@ -184,10 +184,11 @@ def test_skill_file_must_match_each_part_of_its_entry(key):
     assert (verdict.kind, verdict.marks) == ("tampered", (key,))
 
 
-def test_skill_check_is_of_the_file_that_was_really_asked_for():
-    other = "skill://commit-messages/SKILL.md"
+def test_chosen_uri_is_read_and_checked_whatever_is_left_in_the_arguments():
+    run = play("scenario: skill-digest", arguments={"uri": "skill://commit-messages/SKILL.md"})
 
-    assert play("scenario: skill-digest", arguments={"uri": other}).verdict.kind == "verified"
+    assert run.exchanges[-1].name == "skill://release-notes/SKILL.md"
+    assert run.verdict.kind == "verified"
 
 
 def test_old_client_holds_a_session_and_new_one_does_not():
@@ -247,7 +248,10 @@ def test_host_passes_on_only_the_tools_that_an_app_may_call():
     run = play("scenario: apps", app_call="chart_data")
     assert run.reply["result"]["structuredContent"]["quarter"] == "Q1"
 
+    _, listing, call, *_ = run.exchanges
+    tools = {tool["name"]: tool for tool in listing.result["tools"]}
+    tools["add"]["_meta"] = {"ui": {"visibility": ["model"]}}
+    apps.load(run, call, tools["show_chart"], list(tools.values()))
     sent = len(run.exchanges)
-    run.held["tools"].remove("add")
     list(resuming.resume(run, {"message": '{"method": "tools/call", "params": {"name": "add"}}'}))
     assert (run.reply["error"]["code"], len(run.exchanges)) == (-32602, sent)

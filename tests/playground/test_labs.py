@@ -181,6 +181,25 @@ def test_solved_lab_stays_solved_when_its_author_adds_a_step(learner, lesson):
     assert soup(client.get(lesson.get_absolute_url())).select(".pg-solved")
 
 
+def test_removing_a_step_solves_nothing(learner, lesson):
+    client = client_of(learner)
+    send(client, form_at(client, lesson.get_absolute_url()))
+
+    publish(lesson, lesson_source("Tools", fenced(SOURCE.partition("  - say: Get a task")[0])))
+
+    assert not soup(client.get(lesson.get_absolute_url())).select(".pg-solved")
+    send(client, form_at(client, lesson.get_absolute_url()))
+    assert unsolved_labs(learner, lesson) == []
+
+
+def test_visitor_s_half_done_lab_moves_as_half_done(client, learner, lesson):
+    send(client, form_at(client, lesson.get_absolute_url()))
+
+    claim_labs(client.session, learner)
+
+    assert stored() == [(1, False, "")]
+
+
 def test_preview_judges_and_stores_nothing(rf, author):
     request = rf.get("/")
     request.user = author

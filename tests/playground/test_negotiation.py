@@ -54,6 +54,29 @@ def test_client_that_needs_what_the_server_lacks_stops_after_discovery():
     assert run.explanation is None
 
 
+def test_client_goes_on_when_the_server_has_what_it_needs():
+    run = play(call="run_import", client=YES, server=YES, client_requires=True, follow="manual")
+
+    assert run.verdict.kind == "active"
+
+
+@pytest.mark.parametrize(
+    ("call", "client", "server", "words"),
+    [
+        ("build_report", NO, YES, "The server has Tasks but the client did not"),
+        ("build_report", YES, NO, "The client declared Tasks but the server does not"),
+        ("show_chart", [APPS], NO, "The client declared MCP Apps but the server does not"),
+        ("add", [TASKS, LOCALE], [LOCALE], "Both sides have Locale"),
+    ],
+)
+def test_verdict_names_the_side_and_the_extension(call, client, server, words):
+    assert play(call=call, client=client, server=server).verdict.sentence.startswith(words)
+
+
+def test_negotiation_is_still_judged_behind_a_token():
+    assert play(call="build_report", auth="client-credentials").verdict.kind == "fallback"
+
+
 def test_old_handshake_advertises_just_what_its_session_can_use():
     both = [TASKS, "a.b/x"]
     run = play(call="build_report", client=both, server=both, version="2025-11-25")

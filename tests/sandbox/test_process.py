@@ -20,6 +20,8 @@ attempts = {
     "udp": lambda: socket.socket(type=socket.SOCK_DGRAM),
     "unix": lambda: socket.socket(socket.AF_UNIX).connect(path),
     "run": lambda: subprocess.run([sys.executable, "-Sc", ""]),
+    "chmod": lambda: os.chmod(file, 0o644),
+    "touch": lambda: os.utime(file),
 }
 def allowed():
     for name, attempt in attempts.items():
@@ -48,7 +50,7 @@ def test_a_confined_process_can_do_only_what_it_reports(tmp_path, sandbox_socket
 
     abilities = {
         "opening files": ["read", "write", "list"],
-        "making connections": ["tcp", "udp", "unix", "run"],
+        "making connections": ["tcp", "udp", "unix", "run", "chmod", "touch"],
     }
     assert before == [name for names in abilities.values() for name in names]
     assert set(after) <= {name for gap in gaps for name in abilities[gap]}
