@@ -1,4 +1,4 @@
-"""Syntax highlighting. The colours are in static/prose.css."""
+"""Syntax highlighting. The colours are in static/parley.css."""
 
 import time
 from functools import lru_cache

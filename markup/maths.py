@@ -20,7 +20,7 @@ GROUPING = re.compile(r"\\(?:left|begin|right|end)\b|\\.|[{}]")
 MACRO = re.compile(r"\\(?:[gex]?def|let|(?:new|renew|provide)command)(?![a-zA-Z])")
 TAG = re.compile(r'<(\w+)((?: [\w-]+="[^"]*")+)>')
 ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
-# Pages allow no style attribute, so the converter's styles become classes of static/prose.css.
+# Pages allow no style attribute, so the converter's styles become classes of static/parley.css.
 STYLES = {
     "text-align:left": "m-left",
     "text-align:right": "m-right",

@@ -144,9 +144,18 @@ def save_answers(
     if not everything:
         named = form.getlist("questions") + form.getlist("flags")
         answers = answers.filter(position__in=[n for n in named if re.fullmatch("[0-9]{1,5}", n)])
-    for answer in fill_in(answers, form):
-        answer.save(update_fields=["picked", "flagged"])
+    this_save = form.get("sequence", "")[:40]
+    current = [answer for answer in answers if not _overtaken(this_save, answer.last_save)]
+    changed = fill_in(current, form)
+    for answer in current if this_save else changed:
+        answer.last_save = this_save
+        answer.save(update_fields=["picked", "flagged", "last_save"])
     return True
+
+
+def _overtaken(this_save: str, last_save: str) -> bool:
+    """A request that a tab gave up on can still arrive after that tab's next one."""
+    return this_save.partition(":")[0] == last_save.partition(":")[0] and this_save < last_save
 
 
 @transaction.atomic

@@ -125,6 +125,7 @@ class Answer(models.Model):
     position = models.PositiveIntegerField(help_text="The version's place in its revision.")
     order = models.JSONField(default=list, help_text="Indexes of the choices, as shown.")
     picked = models.JSONField(default=list, help_text="Indexes of choices, or each blank's text.")
+    last_save = models.CharField(max_length=40, blank=True, help_text="As tab:counter.")
     flagged = models.BooleanField(default=False)
     right = models.BooleanField(default=False)
     voided = models.BooleanField(default=False)

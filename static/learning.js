@@ -13,6 +13,8 @@ const unsaved = new Map(); // an input's name, and the event that changed it las
 let saving = Promise.resolve();
 let offline = false;
 let timer;
+const tab = Math.random().toString(36).slice(2);
+let saves = 0;
 
 // The server takes a missing value to mean "emptied" only for what the form names like this.
 const naming = (name) => [name.startsWith("flag") ? "flags" : "questions", name.match(/\d+/)[0]];
@@ -37,6 +39,7 @@ async function send() {
   const wanted = [...sent.keys(), "ticket", "csrfmiddlewaretoken"];
   const fields = [...new FormData(form)].filter(([name]) => wanted.includes(name));
   const body = new URLSearchParams([...fields, ...[...sent.keys()].map(naming)]);
+  body.set("sequence", `${tab}:${String(++saves).padStart(8, "0")}`);
   const request = { method: "POST", body, keepalive: true, signal: AbortSignal.timeout(15000) };
   const response = await fetch(form.dataset.save, request).catch(() => null);
   const refused = response?.status >= 400 && response.status < 500 && response.headers.get("Content-Type")?.startsWith("text/plain");

@@ -56,3 +56,6 @@ function addCopyButtons() {
 }
 addCopyButtons();
 addEventListener("htmx:afterSettle", addCopyButtons);
+
+// The next person at this computer must not find the playground's history.
+addEventListener("submit", ({ target }) => target.matches("[action='/accounts/logout/']") && localStorage.clear());

@@ -64,6 +64,17 @@ def test_reload_on_another_device_resumes_with_the_clock_running(client, learner
     assert 200 < seconds_left(resumed) <= 240
 
 
+def test_delayed_save_does_not_replace_its_tabs_newer_one(client, timed):
+    page = LessonPage(client, timed).start()
+
+    page.save("Right 1", sequence="laptop:02")
+    page.save("Wrong 1a", sequence="laptop:01")
+    assert page.reload().picked == ["Right 1"]
+
+    page.save("Wrong 1b", sequence="desk:01")
+    assert page.reload().picked == ["Wrong 1b"]
+
+
 def test_late_answers_do_not_count(client, timed, wait):
     page = LessonPage(client, timed).start()
     page.save("Right 1")
