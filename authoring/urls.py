@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from authoring.views import courses, editor, history, outline, transfer
 
@@ -12,7 +12,7 @@ lesson_pages = [
     path("history/", history.history, name="history"),
     path("history/<int:revision_id>/", history.revision, name="revision"),
 ]
-course_pages = [
+course_pages: list[URLPattern | URLResolver] = [
     path("", outline.outline, name="outline"),
     path("order/", outline.order, name="order"),
     path("settings/", courses.settings, name="settings"),

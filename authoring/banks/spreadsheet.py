@@ -129,7 +129,9 @@ def _options(row: dict[str, str]) -> dict[str, str]:
     if row.get("choices"):
         texts = enumerate(row["choices"].split("|"))
         options = {LETTERS[n] if n < 26 else str(n + 1): text.strip() for n, text in texts}
-    options = {label: text for label, text in options.items() if text}
+    # In the order of their labels, which a choice such as "Both A and B" relies on.
+    labels = sorted(filter(options.get, options), key=lambda label: label.zfill(2))
+    options = {label: options[label] for label in labels}
     own = {label: re.match(rf"\(?{label}[.)]\s+", text, re.I) for label, text in options.items()}
     if all(own.values()):
         return {label: options[label][found.end() :] for label, found in own.items() if found}

@@ -101,12 +101,12 @@ class Merge:
         }
 
     def _assets(self) -> dict[str, str]:
-        sides = self.base.assets, self.files.assets, self.site.assets
+        base, files, site = self.base.assets, self.files.assets, self.site.assets
         picked = {
-            path: self._pick(path, "the file", *(side.get(path) for side in sides))
-            for path in sorted(self.base.assets | self.files.assets)
+            path: self._pick(path, "the file", base.get(path), files.get(path), site.get(path))
+            for path in sorted(base | files)
         }
-        return {path: digest for path, digest in (self.site.assets | picked).items() if digest}
+        return {path: digest for path, digest in (site | picked).items() if digest}
 
     def _fields(self, place: str, base: object, files: object, site: object) -> dict[str, Any]:
         return {

@@ -228,3 +228,10 @@ def test_a_short_code_in_plain_text_stays_as_typed():
 
     assert question.prompt_html == "<p>Is :tada::x: a code?</p>"
     assert question.choices[0].html == ":+1:"
+
+
+def test_choices_follow_their_letters_whatever_the_order_of_the_columns():
+    (question,) = read_bank("a.csv", b"c,answer,b,question,a\nBoth A and B,C,Two,Q?,One").questions
+
+    assert [choice.text for choice in question.choices] == ["One", "Two", "Both A and B"]
+    assert question.key == {2}
