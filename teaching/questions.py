@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-from django.db.models import IntegerField, TextField, Value
+from django.db.models import IntegerField, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Concat
 
 from quizzes.models import QuestionVersion
@@ -128,10 +128,10 @@ def _first_sheets(cohort: Cohort) -> dict[int, Counter[str]]:
         *(Cast("answers__picked", TextField()), Value(APART)),
         output_field=TextField(),
     )
-    firsts = cohort.attempts().filter(number=1, answers__isnull=False)
-    firsts = firsts.values_list("learner_id", "lesson_id")
+    firsts: QuerySet[Any, Any] = cohort.attempts().filter(number=1, answers__isnull=False)
+    rows = firsts.values_list("learner_id", "lesson_id").annotate(sheet=Joined(answer))
     sheets: dict[int, Counter[str]] = defaultdict(Counter)
-    for _, lesson_id, sheet in firsts.annotate(sheet=Joined(answer)).iterator():
+    for _, lesson_id, sheet in rows.iterator():
         sheets[lesson_id][sheet] += 1
     return sheets
 

@@ -65,7 +65,9 @@ def test_from_a_new_class_to_a_regraded_download(
     follow(page, "Regrade")
     expect(page.get_by_role("heading", name="2 attempts would change")).to_be_visible()
     assert_accessible(page)
-    press(page, "Apply the regrade")
+    page.evaluate("addEventListener('submit', (event) => event.preventDefault(), {once: true})")
+    press(page, "Apply the regrade")  # held back, as by a slow server
+    press(page, "Regrading…")
     expect(page.get_by_text("Regraded. 2 attempts changed.")).to_be_visible()
     ann.reload()
     expect(ann.get_by_role("status").filter(has_text="1 of 1")).to_be_visible()
