@@ -80,7 +80,7 @@ class Regrade(models.Model):
 
     lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="regrades")
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
-    author = models.ForeignKey(
+    instructor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
     voided = models.JSONField(default=list, help_text="Numbers of the questions left uncounted.")

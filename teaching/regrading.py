@@ -122,7 +122,7 @@ def apply_regrade(cohort: Cohort, lesson: Lesson, void: Collection[int], by: Use
     regrade = Regrade.objects.create(
         lesson=lesson,
         revision=lesson.live_revision,
-        author=by,
+        instructor=by,
         voided=sorted(v.position + 1 for v in versions if v.question_id in void),
     )
     ScoreChange.objects.bulk_create(

@@ -67,10 +67,10 @@ def test_a_corrected_key_changes_scores_only_on_the_regrade_and_only_once(
     assert "No attempt would change" in teach.get(PAGE).text
     assert "0 attempts changed" in teach.post(PAGE, form_of(preview), follow=True).text
     record = Regrade.objects.get()
-    assert record.author == instructor
+    assert record.instructor == instructor
     assert sorted(record.changes.values_list("old_right", flat=True)) == [0, 0, 0, 1, 1]
     instructor.delete()
-    assert Regrade.objects.get().author is None
+    assert Regrade.objects.get().instructor is None
 
 
 @pytest.mark.parametrize(
