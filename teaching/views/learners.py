@@ -71,6 +71,6 @@ def attempt(request: HttpRequest, course: str, attempt_id: int) -> HttpResponse:
     context = {
         "attempt": found,
         "body": attempt_html(found, show_key=True, whose="Their"),
-        "changes": found.score_changes.select_related("regrade__author").order_by("pk"),
+        "changes": found.score_changes.select_related("regrade__instructor").order_by("pk"),
     }
     return render(request, "teaching/attempt.html", {"scope": scope, **context})

@@ -58,7 +58,7 @@ def regrade(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
 
     plan = plan_regrade(scope.everyone, found, void)
     own_changes = ScoreChange.objects.filter(attempt__in=scope.everyone.attempts())
-    history = found.regrades.select_related("author").order_by("-created_at")
+    history = found.regrades.select_related("instructor").order_by("-created_at")
     context = {
         "lesson": found,
         "plan": plan,
