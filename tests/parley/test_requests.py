@@ -1,4 +1,5 @@
 import errno
+import gzip
 import logging
 from ipaddress import ip_network
 
@@ -39,6 +40,8 @@ def test_only_a_trusted_proxy_says_who_the_client_is(
 def test_pages_are_compressed_and_allow_no_inline_code(client):
     response = client.get("/accounts/login/", headers={"Accept-Encoding": "gzip"})
     assert response["Content-Encoding"] == "gzip"
+    assert int(response["Content-Length"]) == len(response.content)
+    assert b"<h1>Sign in</h1>" in gzip.decompress(response.content)
     assert "script-src 'self'" in response["Content-Security-Policy"]
     assert "unsafe" not in response["Content-Security-Policy"]
 
