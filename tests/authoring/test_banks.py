@@ -201,7 +201,7 @@ def test_a_skipped_question_is_named_by_number_and_line(name, text):
     ("name", "data", "line", "words"),
     [
         ("a.json", b"[\n{,}]", 2, "not valid JSON"),
-        ("a.json", b"[" * 5000, 1, "nested"),
+        ("a.json", b"[" * 200_000, 1, "nested"),
         ("a.json", b"[]", 1, "no questions"),
         ("a.json", option_list(1, 2, 2).encode(), 1, "count from 1"),
         ("a.xml", b"\n<quiz>\n<question></quiz>", 3, "not valid XML"),
