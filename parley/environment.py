@@ -89,7 +89,8 @@ def database(folder: Path) -> dict[str, Any]:
         config = {}
     if not config.get("NAME"):
         raise SettingError("DATABASE_URL must look like postgres://user:password@host/database.")
-    options: dict[str, Any] = {"connect_timeout": 5}
+    # PostgreSQL's JIT spends four times as long compiling the report's query as running it.
+    options: dict[str, Any] = {"connect_timeout": 5, "options": "-c jit=off"}
     if config["ENGINE"] == SQLITE:
         options = {
             # A writer takes the lock at BEGIN and waits its turn, instead of failing halfway.
