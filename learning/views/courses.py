@@ -1,3 +1,4 @@
+import re
 from datetime import date
 from typing import Any
 
@@ -20,6 +21,9 @@ from learning.outline import outline_html
 from learning.resuming import continue_at, courses_begun
 from learning.reviewing import due_cards
 from quizzes.readiness import readiness_of
+
+# A description's first paragraph, if only its title's anchor stands before it.
+OPENING = re.compile(r'(<span id="[^"]*"></span>)?\s*<p\b.*?</p>', re.S)
 
 
 @require_safe
@@ -44,12 +48,12 @@ def course(request: HttpRequest, course_slug: str) -> HttpResponse:
     course = get_course(request, course_slug)
     rights, outline = rights_in(request, course), outline_for(request, course)
     url, learner_id = course.get_absolute_url(), request.user.pk
-    opening, end, rest = course.description_html.partition("</p>")
+    opening = OPENING.match(course.description_html)
     context: dict[str, Any] = {
         "course": course,
         "course_url": url,
-        "opening": opening + end if opening.lstrip().startswith("<p") else "",
-        "about": rest.strip() if opening.lstrip().startswith("<p") else course.description_html,
+        "opening": opening[0] if opening else "",
+        "about": course.description_html[opening.end() if opening else 0 :].strip(),
         "rights": rights,
         "outline": outline,
         "outline_html": outline_html(outline, url, notes=_due_notes(outline, rights.class_id)),

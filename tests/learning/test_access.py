@@ -1,6 +1,7 @@
 import pytest
 from django.test import Client
 
+from authoring.publishing import describe_course, read_source
 from courses.models import Asset, DueDate, Lesson, Module
 from tests.factories import client_of, give_role, make_lesson, make_user
 from tests.learning.forms import LessonPage, text_of
@@ -105,3 +106,13 @@ def test_visitor_cannot_tell_which_lessons_a_private_course_has(course, lesson, 
 
     for slug in ("tools", "absent"):
         assert Client().get(f"/courses/demo/{slug}/{page}").status_code == 302
+
+
+def test_course_page_opens_with_the_descriptions_first_paragraph(client, course):
+    source = "# Demo\n\nWhat it is for.\n\nWho wrote it."
+    describe_course(course, source, read_source(source, "README.md"))
+
+    page = text_of(client.get(PAGES[0]))
+
+    assert "Demo What it is for." in page
+    assert "About this course Who wrote it." in page
