@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from django.conf import settings
@@ -142,7 +143,9 @@ def test_a_wrong_message_is_named_unless_it_is_wrong_on_purpose(message, cause):
 
 def test_a_message_that_is_not_json_is_named_but_an_excerpt_is_not():
     text = '```json\n{"jsonrpc": "2.0",\n %s}\n```'
-    assert lint({"a.md": text % ""})[0].startswith("a.md:3: ")
+    # Python 3.13 points at the trailing comma, and earlier versions at what follows it.
+    line = 2 if sys.version_info >= (3, 13) else 3
+    assert lint({"a.md": text % ""})[0].startswith(f"a.md:{line}: ")
     assert lint({"a.md": text % "..."}) == []
 
 
