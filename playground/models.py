@@ -26,7 +26,8 @@ class LabAttempt(models.Model):
             models.Index(
                 fields=["learner", "lesson", "lab", "success", "created_at"],
                 name="lab_attempts_of_learner",
-            )
+            ),
+            models.Index(fields=["learner", "created_at", "lesson"], name="latest_lab_attempts"),
         ]
         constraints = [
             models.UniqueConstraint(

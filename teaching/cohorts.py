@@ -75,9 +75,9 @@ class Cohort:
 
     def learners(self) -> QuerySet[User]:
         if self.class_ids is not None:
-            return self._eligible()
+            return self.eligible()
         here = Q(learner=OuterRef("pk"), lesson__course=self.course)
-        return self._eligible().filter(
+        return self.eligible().filter(
             Q(pk__in=self._members().values("user_id"))
             | Exists(Completion.objects.filter(here))
             | Exists(Attempt.objects.filter(here))
@@ -88,7 +88,7 @@ class Cohort:
         """Keep the rows whose `learner` belongs here."""
         if self.learner_ids is not None:
             return rows.filter(learner_id__in=self.learner_ids)
-        return rows.filter(learner_id__in=self._eligible().values("pk"))
+        return rows.filter(learner_id__in=self.eligible().values("pk"))
 
     def completions(self) -> QuerySet[Completion]:
         return self._at(self.lessons, Completion.objects.all())
@@ -120,7 +120,7 @@ class Cohort:
     def _members(self) -> QuerySet[Role]:
         return Role.objects.filter(course=self.course, kind=Role.Kind.LEARNER)
 
-    def _eligible(self) -> QuerySet[User]:
+    def eligible(self) -> QuerySet[User]:
         people = User.objects.filter(is_superuser=False).exclude(pk__in=self.staff_ids)
         if self.class_ids is not None:
             members = self._members().filter(course_class_id__in=self.class_ids)

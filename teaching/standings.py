@@ -11,6 +11,7 @@ from django.db.models import (
     Aggregate,
     Count,
     Exists,
+    F,
     FilteredRelation,
     FloatField,
     Max,
@@ -23,6 +24,7 @@ from django.db.models import (
 )
 from django.db.models.functions import Cast, Coalesce, NullIf
 
+from playground.models import LabAttempt
 from quizzes.grading import percent
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
@@ -103,7 +105,8 @@ def fill_in(cohort: Cohort, standings: list[Standing]) -> list[Standing]:
         standing.failing = failing
         standing.seen(as_time(last))
     for id_, last in raw_rows(_last_starts, cohort) + raw_rows(_last_labs, cohort):
-        by_id[id_].seen(as_time(last))
+        if last:
+            by_id[id_].seen(as_time(last))
     return standings
 
 
@@ -126,7 +129,11 @@ def _last_starts(cohort: Cohort) -> QuerySet[Any, Any]:
 
 
 def _last_labs(cohort: Cohort) -> QuerySet[Any, Any]:
-    return cohort.lab_attempts().values_list("learner_id").annotate(Max("created_at"))
+    # One step into the index by time for each person. The "+ 0" keeps the other index out of it.
+    own = LabAttempt.objects.filter(learner=OuterRef("pk")).alias(lesson_number=F("lesson_id") + 0)
+    here = own.filter(lesson_number__in=[lesson.id for lesson in cohort.lessons if lesson.labs])
+    last = Subquery(here.order_by("-created_at").values("created_at")[:1])
+    return cohort.eligible().values_list("id", last) if cohort.labs else LabAttempt.objects.none()
 
 
 def quiz_results(cohort: Cohort) -> dict[int, dict[int, QuizResult]]:
