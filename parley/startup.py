@@ -1,10 +1,10 @@
 """What `serve` and `runserver` do before the first request."""
 
-from authoring.importing import import_bundled
 from django.conf import settings
 from django.core.management import call_command
 
 from accounts.setup import setup_path
+from authoring.importing import import_bundled
 from authoring.publishing import refresh_renderings
 from parley.database import exclusively, migrate
 
