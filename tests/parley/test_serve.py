@@ -3,12 +3,13 @@ import re
 import signal
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 
 from tests.factories import PASSWORD
-from tests.harness.site import Site, is_listening, wait_until
+from tests.harness.site import ROOT, Site, is_listening, wait_until
 from tests.harness.visitor import Visitor
 
 WELL = {"database": "ok", "sandbox": "ok"}
@@ -78,6 +79,21 @@ def test_no_process_outlives_the_server(site, how):
     site.process.send_signal(how)
     wait_until(lambda: have_ended([site.process.pid, *children]))
     assert "Traceback" not in site.output
+
+
+def test_the_thread_that_runs_while_workers_fork_imports_nothing():
+    script = """
+import django, socket, sys
+django.setup()
+from parley.management.commands.serve import Command
+command, listener = Command(), socket.create_server(("127.0.0.1", 0))
+sys.modules.pop("encodings.idna", None)
+before = set(sys.modules)
+command.announce(*listener.getsockname(), "Ready")
+print(set(sys.modules) - before)
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
+    assert output == "Ready\nset()\n"
 
 
 def test_runserver_brings_the_sandbox_and_static_files(new_site):

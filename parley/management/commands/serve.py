@@ -43,13 +43,15 @@ class Command(BaseCommand):
             serve(address, port, workers)
 
     def announce(self, address: str, port: int, message: str) -> None:
-        """Print the address once it answers, and no sooner."""
+        """Print the address once it answers, and no sooner.
+
+        Workers are forked while this runs, so it must import nothing: they would inherit the
+        import's lock and hang on it. That rules out `socket.create_connection`.
+        """
         while True:
-            try:
-                socket.create_connection((address, port)).close()
-            except OSError:
-                time.sleep(0.02)
-            else:
-                self.stdout.write(message)
-                self.stdout.flush()
-                return
+            with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as probe:
+                if probe.connect_ex((address, port)) == 0:
+                    break
+            time.sleep(0.02)
+        self.stdout.write(message)
+        self.stdout.flush()
