@@ -85,8 +85,8 @@ class Site:
         assert self.process.poll() is None, self.output
         return self
 
-    def stop(self, how=signal.SIGINT):
-        """Signal the server's process group, as Ctrl-C does, and wait for the port to close."""
+    def stop(self, how=signal.SIGTERM):
+        """Signal the server's process group and wait for the port to close."""
         if self.process:
             with suppress(ProcessLookupError):
                 os.killpg(self.process.pid, how)

@@ -73,7 +73,7 @@ def test_killed_workers_and_sandbox_are_replaced(running):
     wait_until(lambda: Visitor(running.url).get("/healthz").json() == WELL)
 
 
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_outlives_the_server(site, how):
     children = site.children("worker") + site.children("sandbox")
     site.process.send_signal(how)
