@@ -51,6 +51,9 @@ def field(page):
 
 
 def choose_file(page, button, name, data):
+    page.on("filechooser", lambda _: None)  # Playwright starts to listen only after a round trip
+    page.wait_for_load_state()
+    expect(field(page)).to_be_visible()
     with page.expect_file_chooser() as chooser:
         press(page, button)
     chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
