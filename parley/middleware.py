@@ -10,6 +10,8 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.template.defaultfilters import filesizeformat
 
+from courses.access import roles_of
+from courses.models import Role
 from parley.errors import error_page, too_large
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -52,6 +54,18 @@ def _without_nul(fields: QueryDict) -> QueryDict:
     return clean
 
 
+def _is_long_form(request: HttpRequest) -> bool:
+    """Decoding percent signs takes up to 80 times a form's size in memory."""
+    length = request.META.get("CONTENT_LENGTH") or ""
+    encoded = request.content_type == "application/x-www-form-urlencoded"
+    return encoded and length.isdecimal() and int(length) > settings.MAX_LEARNER_FORM_SIZE
+
+
+def _is_staff(request: HttpRequest) -> bool:
+    kinds = {kind for _, kind, _ in roles_of(request)}
+    return request.user.is_superuser or bool(kinds - {Role.Kind.LEARNER})
+
+
 class InputMiddleware:
     """Refuse a body past the limit unread, and replace NUL, which PostgreSQL cannot hold."""
 
@@ -76,5 +90,7 @@ class InputMiddleware:
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
         # A view that is exempt from CSRF takes no form, and may want the raw body.
         if request.method == "POST" and not getattr(view, "csrf_exempt", False):
+            if _is_long_form(request) and not _is_staff(request):
+                return too_large(f"{filesizeformat(settings.MAX_LEARNER_FORM_SIZE)} of text")
             request.POST = _without_nul(request.POST)  # type: ignore[assignment]
         return None

@@ -67,6 +67,7 @@ if len(bytes(SANDBOX_SOCKET)) > 100:
 
 # A 1 MB lesson is up to 3 MB once the browser has percent-encoded it.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20
+MAX_LEARNER_FORM_SIZE = 2**20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 100
 MAX_REQUEST_SIZE = 110 * 2**20

@@ -66,9 +66,21 @@ def test_nul_never_reaches_the_database(client, administrator):
     ],
     ids=["text", "fields", "upload"],
 )
-def test_a_request_past_a_limit_is_told_the_limit(client, body, extra, limit):
+def test_a_request_past_a_limit_is_told_the_limit(client, author, body, extra, limit):
+    client.force_login(author)
     response = client.post("/accounts/login/", body, content_type=FORM, **extra)
     assertContains(response, f"The limit is {limit}", status_code=413)
+
+
+def test_only_staff_may_send_a_long_form(client, learner, author):
+    def status():
+        return client.post("/search/", "q=" + "%5B" * 400_000, content_type=FORM).status_code
+
+    assert status() == 413
+    client.force_login(learner)
+    assert status() == 413
+    client.force_login(author)
+    assert status() == 405
 
 
 @pytest.mark.parametrize(
