@@ -54,11 +54,15 @@ def _without_nul(fields: QueryDict) -> QueryDict:
     return clean
 
 
+def _is_longer_than(request: HttpRequest, limit: int) -> bool:
+    length = request.META.get("CONTENT_LENGTH") or ""
+    return length.isdecimal() and int(length) > limit
+
+
 def _is_long_form(request: HttpRequest) -> bool:
     """Decoding percent signs takes up to 80 times a form's size in memory."""
-    length = request.META.get("CONTENT_LENGTH") or ""
     encoded = request.content_type == "application/x-www-form-urlencoded"
-    return encoded and length.isdecimal() and int(length) > settings.MAX_LEARNER_FORM_SIZE
+    return encoded and _is_longer_than(request, settings.MAX_LEARNER_FORM_SIZE)
 
 
 def _is_staff(request: HttpRequest) -> bool:
@@ -73,8 +77,7 @@ class InputMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        length = request.META.get("CONTENT_LENGTH") or ""
-        if length.isdecimal() and int(length) > settings.MAX_REQUEST_SIZE:
+        if _is_longer_than(request, settings.MAX_REQUEST_SIZE):
             return too_large(filesizeformat(settings.MAX_REQUEST_SIZE))
         if "\0" in request.path:
             return error_page(404, "Page not found", "There is nothing at this address.")
