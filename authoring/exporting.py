@@ -19,8 +19,8 @@ from authoring.files.reading import read_folder, with_questions
 from authoring.files.state import DEFAULTS, CourseState, digest_of
 from authoring.files.tree import tree_of
 from authoring.models import Original
-from authoring.publishing import lock_course
 from authoring.sync.site import find_baseline, read_known, read_site
+from courses.locks import lock_course
 from courses.models import Course
 
 NAVIGATION_NAMES = ("summary.md", "book.toml", "mkdocs.yml", "mkdocs.yaml")

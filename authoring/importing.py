@@ -17,7 +17,7 @@ from authoring.files.state import CourseState
 from authoring.files.tree import Tree, is_hidden, read_path
 from authoring.linting import check_course
 from authoring.models import Baseline, BundledCourse
-from authoring.publishing import Overtaken, create_course, lock_course
+from authoring.publishing import Overtaken, create_course
 from authoring.sync import storing
 from authoring.sync.changes import describe_changes
 from authoring.sync.matching import identify
@@ -25,6 +25,7 @@ from authoring.sync.merging import Clash, Merge, Preference
 from authoring.sync.rendering import Progress, Renderings, render_changes
 from authoring.sync.single import identify_single
 from authoring.sync.site import find_baseline, read_known, read_site, rekeyed
+from courses.locks import lock_course
 from courses.models import AssetUse, Course
 
 logger = logging.getLogger(__name__)

@@ -33,11 +33,6 @@ def create_course(course: Course, founder: User) -> None:
         course.roles.create(user=founder, kind=kind)
 
 
-def lock_course(course: Course) -> None:
-    """Make other authors of the course wait until this transaction ends."""
-    Course.objects.select_for_update(no_key=True).only("id").get(pk=course.pk)
-
-
 def read_source(source: str, path: str, files: CourseFiles | None = None) -> Document:
     """Render the file at `path` and check its blocks. Without `files`, links stay as written."""
     document = parse_lesson(source, partial(files.resolve, path) if files else None)

@@ -10,7 +10,8 @@ from authoring.banks.text import escape_text
 from authoring.editing.drafts import latest_of, lock_lesson, read
 from authoring.editing.rewriting import retitled
 from authoring.files.names import free_slug
-from authoring.publishing import lock_course, publish_revision, render_again, save_revision
+from authoring.publishing import publish_revision, render_again, save_revision
+from courses.locks import lock_course
 from courses.models import AssetUse, Course, Lesson, Module, OldAddress, Revision
 from courses.paths import CourseFiles
 

@@ -12,12 +12,12 @@ from authoring.linting import lint_lesson
 from authoring.models import WorkingCopy
 from authoring.publishing import (
     Overtaken,
-    lock_course,
     publish_revision,
     read_source,
     render_again,
     save_revision,
 )
+from courses.locks import lock_course
 from courses.models import Lesson, Revision
 from courses.paths import CourseFiles
 from markup.document import Document

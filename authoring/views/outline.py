@@ -14,8 +14,8 @@ from authoring.editing.arranging import (
 )
 from authoring.editing.listing import list_outline
 from authoring.forms import LessonForm, ModuleForm, NewLessonForm, NewModuleForm, PlaceForm
-from authoring.publishing import lock_course
 from authoring.views.access import get_own_course, get_own_lesson, signed_in_user
+from courses.locks import lock_course
 from courses.models import Lesson
 
 # Each button names the state that it wants: the fields to set, and what to say.
