@@ -133,7 +133,7 @@ class SettingsForm(CourseForm):
         source = normalise(self.cleaned_data["description"])
         self.document = read_source(source, "README.md", CourseFiles(self.instance))
         problems = [f"Line {error.line}: {error.message}" for error in self.document.errors]
-        if self.document.questions or self.document.playgrounds:
+        if self.document.questions or self.document.activities:
             problems.append("A description cannot hold questions or playgrounds. Use a lesson.")
         if problems:
             raise forms.ValidationError(problems)

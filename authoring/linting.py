@@ -68,7 +68,7 @@ def check_course(
         ]
         problems += _advice(readme) if thorough else []
         message = "A course's description shows no questions or playgrounds. Move this to a lesson."
-        for block in readme.questions + readme.playgrounds:
+        for block in readme.questions + readme.activities:
             problems.append(Problem(block.line, message, error=False))
         yield from findings_in(folder.description_path or "README.md", problems)
 

@@ -13,12 +13,12 @@ from django.utils.text import Truncator
 
 from accounts.models import User
 from courses.models import AssetUse, Course, Lesson, Revision, Role
+from courses.parts import encode, parts_of
 from courses.paths import CourseFiles, path_of
 from courses.search import index_lesson
-from learning.body import stored_parts
 from markup.document import Document
 from markup.lessons import RENDERER_VERSION, parse_lesson
-from playground.blocks import check_blocks, lab_keys
+from playground.activities import check_activities, lab_titles
 from quizzes.questions import refresh_questions, store_questions
 
 
@@ -36,7 +36,7 @@ def create_course(course: Course, founder: User) -> None:
 def read_source(source: str, path: str, files: CourseFiles | None = None) -> Document:
     """Render the file at `path` and check its blocks. Without `files`, links stay as written."""
     document = parse_lesson(source, partial(files.resolve, path) if files else None)
-    document.problems += check_blocks(document.playgrounds)
+    document.problems += check_activities(document.activities)
     document.problems.sort(key=lambda problem: problem.line)
     return document
 
@@ -49,9 +49,9 @@ def rendered_fields(lesson: Lesson, document: Document) -> dict[str, Any]:
         "topic": document.front.topic,
         "require": list(document.front.require),
         "quiz": asdict(document.front.quiz),
-        "parts": stored_parts(document),
+        "parts": [encode(part) for part in parts_of(document)],
         "headings": [asdict(heading) for heading in document.headings if heading.level in (2, 3)],
-        "labs": [] if document.errors else lab_keys(document.playgrounds),
+        "labs": [] if document.errors else list(lab_titles(document.activities)),
         "question_count": len(document.questions),
         "question_sections": dict(Counter(question.section for question in document.questions)),
         "reading_minutes": document.reading_minutes,

@@ -7,7 +7,8 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from markup.document import QuizRules
+from courses.parts import Part, decode
+from markup.document import Activity, QuizRules
 
 
 class Course(models.Model):
@@ -124,8 +125,7 @@ class Revision(models.Model):
     topic = models.TextField(blank=True)
     require = models.JSONField(default=list)
     quiz = models.JSONField(default=dict)
-    # Each part is HTML, {"question": position} or {"playground": source}.
-    parts = models.JSONField(default=list)
+    parts = models.JSONField(default=list)  # read it as `body`
     headings = models.JSONField(default=list)
     labs = models.JSONField(default=list)
     question_count = models.PositiveIntegerField(default=0)
@@ -134,6 +134,14 @@ class Revision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.title}, {self.created_at:%Y-%m-%d %H:%M %Z}"
+
+    @cached_property
+    def body(self) -> list[Part]:
+        return [decode(stored) for stored in self.parts]
+
+    @property
+    def activities(self) -> list[Activity]:
+        return [part for part in self.body if isinstance(part, Activity)]
 
     @cached_property
     def rules(self) -> QuizRules:

@@ -40,7 +40,7 @@ def may_fetch(request: HttpRequest, course: Course, path: str) -> bool:
 def _shown(taker: Taker, lesson: Lesson) -> Iterator[str]:
     """Yield all the HTML of a lesson that this person can see now."""
     revision, history = lesson.live_revision, history_of(taker, lesson)
-    yield from (part for part in revision.parts if isinstance(part, str))
+    yield from (part for part in revision.body if isinstance(part, str))
     for attempt in reversed(history.attempts):
         yield attempt_html(attempt, show_key=history.may_see_key and bool(attempt.submitted_at))
     if taker.learner_id and history.left and not (history.open or history.minutes):

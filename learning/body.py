@@ -1,18 +1,17 @@
-"""A lesson's stored prose, with its questions and playgrounds put in their places."""
+"""A lesson's stored prose, with its questions and activities put in their places."""
 
 import re
 from dataclasses import asdict
-from itertools import count
-from typing import Any
 
 from django.http import HttpRequest, QueryDict
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
 from courses.models import Course, Lesson
+from courses.parts import Part, parts_of
 from learning.quiz_state import QuizState
-from markup.document import Document, Playground, Question
-from playground.embed import render_blocks
+from markup.document import Activity, Document
+from playground.activities import render_activities
 from quizzes.grading import grade
 from quizzes.history import History
 from quizzes.models import Attempt, QuestionVersion
@@ -21,32 +20,20 @@ from quizzes.sheets import fill_in, lay_out
 LAST_HEADING = re.compile(r"<h([2-6])\b(?:(?!<h[2-6]\b).)*</h\1>\s*\Z", re.S)
 
 
-def stored_parts(document: Document) -> list[Any]:
-    """Return a document's parts as `Revision.parts` holds them, without any key."""
-    positions = count()
-
-    def stored(part: str | Question | Playground) -> object:
-        if isinstance(part, Question):
-            return {"question": next(positions)}
-        return {"playground": part.source} if isinstance(part, Playground) else part
-
-    return [stored(part) for part in document.parts]
-
-
 def lesson_body(
-    request: HttpRequest, lesson: Lesson | None, parts: list[Any], quiz: QuizState | None
+    request: HttpRequest, lesson: Lesson | None, parts: list[Part], quiz: QuizState | None
 ) -> SafeString:
-    sources = [p["playground"] for p in parts if isinstance(p, dict) and "playground" in p]
-    blocks = iter(render_blocks(request, lesson, sources) if sources else [])
+    activities = [part for part in parts if isinstance(part, Activity)]
+    blocks = iter(render_activities(request, lesson, activities))
     slots = quiz.slots() if quiz else []
     html = [""]
     for part in parts:
         if isinstance(part, str):
             html.append(part)
-        elif "playground" in part:
+        elif isinstance(part, Activity):
             html.append(next(blocks))
         elif quiz:
-            place = part["question"]
+            place = part.position
             if not quiz.answers:  # before "Start", a heading over questions would stand alone
                 html[-1] = LAST_HEADING.sub("", html[-1])
             html.append(f'<div id="p-slot{place}" class="slot">{slots[place]}</div>')
@@ -69,7 +56,7 @@ def preview_body(
     same document, to see it graded. Its "Try again" posts `again`.
     """
     quiz = _preview_quiz(course, document, action_url, answers) if document.questions else None
-    return lesson_body(request, None, stored_parts(document), quiz)
+    return lesson_body(request, None, parts_of(document), quiz)
 
 
 def _preview_quiz(

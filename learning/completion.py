@@ -8,7 +8,7 @@ from courses.models import Course, Lesson
 from courses.progress import Outline, mark_complete
 from learning.models import Certificate
 from learning.visitors import taker_of
-from playground.labs import unsolved_labs
+from playground.progress import unsolved_labs
 from quizzes.attempts import history_of
 from quizzes.history import History
 

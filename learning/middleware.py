@@ -11,7 +11,7 @@ from courses.access import SignInNeeded, may_read_lesson
 from courses.models import Lesson
 from learning.completion import complete_lesson, missing_for
 from learning.visitors import VISITOR, take_wanted_ticks
-from playground.labs import claim_labs
+from playground.progress import claim_labs
 from quizzes.attempts import claim_attempts
 
 

@@ -1,7 +1,7 @@
 """What a lesson's Markdown turns into. Line numbers count from the top of the file."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 # Stands in a question's `prompt_html` for each `[[blank]]`, in order.
 BLANK = "<!--blank-->"
@@ -51,11 +51,27 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Playground:
-    """The text inside a `playground` fence, which starts on the line after `line`."""
+class Activity:
+    """The text inside a fence that the site brings to life. It starts on the line after `line`."""
+
+    kind: ClassVar[str]  # the word after the opening fence
+    minutes: ClassVar[float]  # what it adds to the reading time
 
     source: str
-    line: int
+    line: int = 0
+
+
+class Playground(Activity):
+    kind = "playground"
+    minutes = 1.5
+
+
+class Exercise(Activity):
+    kind = "exercise"
+    minutes = 5
+
+
+ACTIVITIES: dict[str, type[Activity]] = {each.kind: each for each in (Playground, Exercise)}
 
 
 @dataclass(frozen=True)
@@ -128,12 +144,12 @@ class Document:
     """A lesson without its title heading.
 
     Text in `parts` is safe HTML. It is balanced only when all parts are joined, since a
-    question or a playground may sit inside a list item or a callout.
+    question or an activity may sit inside a list item or a callout.
     """
 
     title: str = ""
     front: FrontMatter = FrontMatter()
-    parts: list[str | Question | Playground] = field(default_factory=list)
+    parts: list[str | Question | Activity] = field(default_factory=list)
     headings: list[Heading] = field(default_factory=list)
     anchors: set[str] = field(default_factory=set)
     sections: list[Section] = field(default_factory=list)
@@ -145,6 +161,10 @@ class Document:
     @property
     def questions(self) -> list[Question]:
         return [part for part in self.parts if isinstance(part, Question)]
+
+    @property
+    def activities(self) -> list[Activity]:
+        return [part for part in self.parts if isinstance(part, Activity)]
 
     @property
     def playgrounds(self) -> list[Playground]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from html import escape
 
-from markup.document import Document, Heading, Playground, Problem, Question, Section
+from markup.document import Activity, Document, Heading, Problem, Question, Section
 from markup.front import Head, split_front_matter
 from markup.limits import MAX_LESSON_BYTES, Refusal
 from markup.links import Resolver
@@ -19,7 +19,6 @@ RENDERER_VERSION = 5
 
 WORDS_PER_MINUTE = 200
 MINUTES_PER_QUESTION = 0.5
-MINUTES_PER_PLAYGROUND = 1.5
 # Chinese and Japanese have no spaces, and are read at about two characters to a word.
 WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\s\u3040-\u30ff\u3400-\u9fff]+")
 
@@ -29,8 +28,8 @@ PERMALINK = '<a class="permalink" href="#{}" tabindex="-1" aria-hidden="true"></
 # Front matter that is not at the top reads as a rule and a heading.
 LATE_SETTINGS = re.compile(r"^---\n(?:\w+:.*\n){0,5}(?:draft|require|quiz):", re.M)
 
-Block = Question | Playground
-Item = Piece | Quiz | Playground
+Block = Question | Activity
+Item = Piece | Quiz | Activity
 
 
 def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
@@ -71,7 +70,7 @@ def _assemble(items: list[Item], page: Page, document: Document) -> list[Piece |
                 document.problems.append(Problem(item.line + error.offset, str(error)))
             continue
         parts.append(item)
-        if isinstance(item, Playground):
+        if isinstance(item, Activity):
             continue
         if not heading and item.tag not in HEADINGS:
             sections[-1][2].append(item.text)
@@ -115,7 +114,7 @@ def _join_html(parts: list[Piece | Block]) -> Iterator[str | Block]:
 
 def _reading_minutes(document: Document) -> int:
     words = sum(len(WORD.findall(section.text)) for section in document.sections)
-    minutes = words / WORDS_PER_MINUTE + MINUTES_PER_PLAYGROUND * len(document.playgrounds)
+    minutes = words / WORDS_PER_MINUTE + sum(each.minutes for each in document.activities)
     draw = document.front.quiz.draw
     asked = sum(draw.values()) if isinstance(draw, dict) else draw or len(document.questions)
     return max(1, round(minutes + MINUTES_PER_QUESTION * asked))

@@ -12,7 +12,7 @@ from html import escape, unescape
 from markup import links
 from markup.allowed import FORMATTING
 from markup.anchors import Anchors, slug
-from markup.document import Playground
+from markup.document import Activity
 from markup.render import Fragment, Quiz, Renderer
 
 PIECE = re.compile(
@@ -42,7 +42,7 @@ class Page:
         self.resolve = resolve
         self.anchors = Anchors(renderer.document.anchors)
 
-    def pieces(self, html: str, *, ids: bool = True) -> Iterator[Piece | Quiz | Playground]:
+    def pieces(self, html: str, *, ids: bool = True) -> Iterator[Piece | Quiz | Activity]:
         """Without `ids`, only footnotes keep theirs: a question is no place to link to."""
         for match in PIECE.finditer(html):
             if match["text"]:

@@ -18,7 +18,7 @@ from markup.allowed import CLEANER, RawHtml
 from markup.callouts import callout_class, group_tabs
 from markup.code import code_block
 from markup.diagrams import draw
-from markup.document import Code, Document, Playground, Problem
+from markup.document import ACTIVITIES, Activity, Code, Document, Problem
 from markup.emojis import anchor_heading
 from markup.limits import MAX_DRAWING_SECONDS, Budget, Refusal
 from markup.maths import typeset
@@ -45,7 +45,7 @@ class Quiz:
     line: int
 
 
-Slot = Fragment | Quiz | Playground
+Slot = Fragment | Quiz | Activity
 
 
 class Renderer:
@@ -132,8 +132,9 @@ class Renderer:
         if BLANK_MARK.search(text):
             return _code(text)
         self.document.code.append(Code(info, text, line))
-        if language == "playground":
-            return Playground(text, line)
+        # In braces, `{exercise}` is another tool's directive, which holds prose.
+        if language in ACTIVITIES and not info.startswith("{exercise}"):
+            return ACTIVITIES[language](text, line)
         if language == "math":
             return self._formula(text, "$$", line)
         if self.budget.drawing > MAX_DRAWING_SECONDS:

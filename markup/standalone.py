@@ -1,16 +1,18 @@
 """A lesson's body as plain HTML, for use outside the site. Nothing in it tells a key."""
 
 from markup.code import code_block
-from markup.document import BLANK, Document, Playground, Question
+from markup.document import BLANK, Activity, Document, Playground, Question
 
 
 def body_html(document: Document) -> str:
     return "".join(map(_part, document.parts))
 
 
-def _part(part: str | Question | Playground) -> str:
+def _part(part: str | Question | Activity) -> str:
     if isinstance(part, Playground):
         return code_block(part.source.rstrip(), "yaml")
+    if isinstance(part, Activity):
+        return f"<p>This {part.kind} works only on the site.</p>\n"  # its source has the solution
     return _question(part) if isinstance(part, Question) else part
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -142,19 +142,6 @@ def check_block(block: Playground) -> list[Problem]:
     return [Problem(block.line + line, f"Playground block: {message}")]
 
 
-def check_blocks(blocks: Iterable[Playground]) -> list[Problem]:
-    """Check each block of a lesson, and that no two labs would share their success."""
-    problems = []
-    lines: dict[str, int] = {}
-    for block in blocks:
-        problems += check_block(block)
-        for key in lab_keys([block]):
-            if lines.setdefault(key, block.line) != block.line:
-                message = f"This lab has the same `id` or goal as the one on line {lines[key]}."
-                problems.append(Problem(block.line, f"{message} Give each its own `id`."))
-    return problems
-
-
 def read_sound_block(source: str) -> Block | None:
     try:
         return read_block(source)
@@ -162,11 +149,6 @@ def read_sound_block(source: str) -> Block | None:
         return None
 
 
-def lab_titles(sources: Iterable[str]) -> dict[str, str]:
-    """Return each lab's title by its key, in order."""
-    blocks = filter(None, map(read_sound_block, sources))
-    return {block.lab: block.title or block.steps[0].say for block in blocks if block.lab}
-
-
-def lab_keys(blocks: Iterable[Playground]) -> list[str]:
-    return list(lab_titles(block.source for block in blocks))
+def lab_of(playground: Playground) -> tuple[str, str] | None:
+    block = read_sound_block(playground.source)
+    return (block.lab, block.title or block.steps[0].say) if block and block.lab else None

@@ -10,10 +10,12 @@ from django.utils.safestring import SafeString
 
 from accounts.csrf import page_token
 from courses.models import Lesson
+from markup.document import Playground
 from playground import forms
 from playground.blocks import read_sound_block
 from playground.display.controls import controls, subjects_of
-from playground.labs import Lab, progress_in
+from playground.labs import Lab
+from playground.progress import progress_in
 
 # These stand in cached HTML for what differs by reader. An author's `<` is always escaped.
 _TOKEN, _PERSON = SafeString("<csrf>"), SafeString("<person>")
@@ -25,11 +27,10 @@ def person_of(request: HttpRequest) -> str:
 
 
 def render_blocks(
-    request: HttpRequest, lesson: Lesson | None, sources: Sequence[str]
+    request: HttpRequest, lesson: Lesson | None, playgrounds: Sequence[Playground]
 ) -> list[SafeString]:
     """Return each block's HTML. With no lesson they are a preview, which stores nothing."""
-    if not sources:
-        return []
+    sources = [playground.source for playground in playgrounds]
     labs = [block.lab if (block := read_sound_block(source)) else "" for source in sources]
     progress = progress_in(request, lesson.pk) if lesson and any(labs) else {}
     lesson_id, token = lesson.pk if lesson else None, page_token(request)

@@ -1,26 +1,20 @@
-"""Each learner's progress in labs: in the database or, for a visitor, in the session."""
+"""A playground's lab: its goal, judged on what was exchanged."""
 
 from dataclasses import astuple, dataclass, replace
 from typing import Self
 
-from django.contrib.auth.models import AnonymousUser
-from django.contrib.sessions.backends.base import SessionBase
 from django.core import signing
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from accounts.models import User
 from courses.access import may_read_lesson
 from courses.models import Lesson
 from courses.prepared import prepared
 from playground import goals
 from playground.client.runs import Run
 from playground.exchanges import Outcome
-from playground.goals import MAX_STEPS, Step
-from playground.models import LabAttempt
-
-# Stands for the steps met in a solved lab, which stays solved if its author adds a step.
-SOLVED = MAX_STEPS + 1
+from playground.goals import Step
+from playground.progress import SOLVED, progress_in, record_try
 
 
 @dataclass(frozen=True)
@@ -51,24 +45,9 @@ class Lab:
 
 
 @prepared
-def _attempts(learner_id: int, lesson_id: int) -> QuerySet[LabAttempt, tuple[str, int, bool]]:
-    attempts = LabAttempt.objects.filter(learner_id=learner_id, lesson_id=lesson_id)
-    return attempts.values_list("lab", "steps_met", "success").distinct()
-
-
-@prepared
 def _live_lesson(lesson_id: int) -> QuerySet[Lesson]:
     lessons = Lesson.objects.live().select_related("course", "published")
     return lessons.only("course", "published__labs").filter(pk=lesson_id)
-
-
-def progress_in(request: HttpRequest, lesson_id: int) -> dict[str, int]:
-    """Return the number of steps met, or SOLVED, for each lab of a lesson that was tried."""
-    if not request.user.is_authenticated:
-        return request.session.get("labs", {}).get(str(lesson_id), {})
-    rows = _attempts(request.user.pk, lesson_id)
-    # Sorted, so that the furthest try at each lab is the one that stays.
-    return dict(sorted((lab, SOLVED if success else met) for lab, met, success in rows))
 
 
 def open_lab(request: HttpRequest, token: str) -> Lab | None:
@@ -108,50 +87,5 @@ def judge(request: HttpRequest, lab: Lab, run: Run) -> Lab:
 
 
 def _store(request: HttpRequest, lab: Lab, mistake: str = "") -> None:
-    if lab.lesson_id is None:
-        return
-    if request.user.is_authenticated:
-        attempt = LabAttempt(
-            learner_id=request.user.pk,
-            lesson_id=lab.lesson_id,
-            lab=lab.key,
-            success=lab.solved,
-            steps_met=lab.met,
-            mistake=mistake,
-        )
-        LabAttempt.objects.bulk_create([attempt], ignore_conflicts=True)
-    elif lab.met:
-        session = request.session
-        if not session.modified:
-            # Read it again: another lab may have been solved while this one's stream was open.
-            session = type(session)(session.session_key)
-        progress = session.setdefault("labs", {}).setdefault(str(lab.lesson_id), {})
-        progress[lab.key] = SOLVED if lab.solved else lab.met
-        session.save()
-
-
-def unsolved_labs(user: User | AnonymousUser, lesson: Lesson) -> list[str]:
-    """Return the keys of the published lesson's labs that the user has yet to solve."""
-    labs: list[str] = lesson.live_revision.labs
-    if not labs or not user.is_authenticated:
-        return labs
-    solved = {lab for lab, _, success in _attempts(user.pk, lesson.pk) if success}
-    return [lab for lab in labs if lab not in solved]
-
-
-def claim_labs(session: SessionBase, user: User) -> None:
-    """Move a visitor's progress to the account that they have signed in to."""
-    if not (progress := session.pop("labs", {})):
-        return
-    attempts = [
-        LabAttempt(
-            learner=user,
-            lesson_id=lesson_id,
-            lab=lab,
-            success=met == SOLVED,
-            steps_met=0 if met == SOLVED else met,
-        )
-        for lesson_id in Lesson.objects.filter(pk__in=progress).values_list("pk", flat=True)
-        for lab, met in progress[str(lesson_id)].items()
-    ]
-    LabAttempt.objects.bulk_create(attempts, ignore_conflicts=True)
+    if lab.lesson_id is not None:
+        record_try(request, lab.lesson_id, lab.key, met=lab.met, solved=lab.solved, mistake=mistake)

@@ -4,7 +4,6 @@ from django.db.models import Q
 from django.utils import timezone
 
 from courses.models import Lesson
-from playground.mistakes import Mistake
 
 
 class LabAttempt(models.Model):
@@ -17,7 +16,7 @@ class LabAttempt(models.Model):
     lab = models.CharField(max_length=64)
     success = models.BooleanField(default=False)
     steps_met = models.PositiveSmallIntegerField(default=0)
-    mistake = models.CharField(max_length=20, choices=Mistake, blank=True)
+    mistake = models.CharField(max_length=20, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

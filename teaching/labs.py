@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
-from courses.models import Lesson
-from playground.blocks import lab_titles
+from courses.models import Lesson, Revision
+from playground.activities import lab_titles
 from playground.mistakes import Mistake
 from teaching.cohorts import Cohort, LiveLesson
 
@@ -48,11 +48,13 @@ class Lab:
 def live_labs(cohort: Cohort) -> dict[tuple[int, str], Lab]:
     """Every published lab in course order, by lesson id and key, with nothing counted yet."""
     with_labs = {lesson.id: lesson for lesson in cohort.lessons if lesson.labs}
-    parts = dict(Lesson.objects.filter(pk__in=with_labs).values_list("id", "published__parts"))
+    revisions = Revision.objects.filter(
+        pk__in=Lesson.objects.filter(pk__in=with_labs).values("published")
+    )
+    activities = {each.lesson_id: each.activities for each in revisions.only("lesson", "parts")}
     labs: dict[tuple[int, str], Lab] = {}
     for id_, lesson in with_labs.items():
-        blocks = [part for part in parts[id_] if isinstance(part, dict) and "playground" in part]
-        titles = lab_titles([block["playground"] for block in blocks])
+        titles = lab_titles(activities[id_])
         labs |= {(id_, key): Lab(lesson, titles.get(key) or key) for key in lesson.labs}
     return labs
 

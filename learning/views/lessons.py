@@ -46,7 +46,7 @@ def _content(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str
     revision, quiz = lesson.live_revision, None
     if revision.question_count:
         quiz = quiz_state(request, lesson, again="again" in request.GET)
-    body, headings = lesson_body(request, lesson, revision.parts, quiz), revision.headings
+    body, headings = lesson_body(request, lesson, revision.body, quiz), revision.headings
     if quiz and not quiz.answers:  # before "Start", the headings over questions are left out
         headings = [heading for heading in headings if f'id="{heading["anchor"]}"' in body]
     return {
@@ -54,7 +54,7 @@ def _content(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str
         "quiz": quiz,
         "headings": headings,
         "attachments": [(basename(p), file_url(lesson.course, p)) for p in lesson.attachments],
-        "has_playground": any(isinstance(p, dict) and "playground" in p for p in revision.parts),
+        "has_playground": bool(revision.activities),
         "missing": _missing(request, lesson, outline, quiz.history if quiz else None),
     }
 

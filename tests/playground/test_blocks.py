@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from markup.document import Playground
 from playground import forms
-from playground.blocks import check_block, check_blocks, lab_keys, read_block
+from playground.activities import check_activities, lab_titles
+from playground.blocks import check_block, read_block
 from playground.exchanges import Outcome
 from playground.goals import STARTS
 from playground.scenarios import SCENARIOS
@@ -79,7 +80,7 @@ def test_another_request_drops_the_scenario_s_arguments():
 
 def test_lab_keeps_its_key_when_reworded_but_not_when_its_conditions_change():
     def keys(source):
-        return lab_keys([Playground("call: add", 1), Playground(source, 5)])
+        return list(lab_titles([Playground("call: add", 1), Playground(source, 5)]))
 
     assert keys(LAB) == keys("title: New\n" + LAB.replace("Fail", "Err"))
     assert keys(LAB) != keys(LAB.replace("400", "404"))
@@ -87,7 +88,7 @@ def test_lab_keeps_its_key_when_reworded_but_not_when_its_conditions_change():
 
 
 def test_two_labs_cannot_share_a_key():
-    [problem] = check_blocks([Playground(LAB, 3), Playground(LAB, 30)])
+    [problem] = check_activities([Playground(LAB, 3), Playground(LAB, 30)])
 
     assert problem.line == 30
     assert "line 3." in problem.message

@@ -5,9 +5,10 @@ from bs4 import BeautifulSoup
 from django.contrib.auth.models import AnonymousUser
 from django.test import Client
 
+from markup.document import Playground
 from playground.embed import render_blocks
-from playground.labs import claim_labs, unsolved_labs
 from playground.models import LabAttempt
+from playground.progress import claim_labs, unsolved_labs
 from playground.protocol import TASKS
 from tests.factories import client_of, lesson_source, make_lesson, make_user, publish
 from tests.playground.web import HTMX, fields_of, form_at, resume, send, soup
@@ -203,7 +204,7 @@ def test_visitor_s_half_done_lab_moves_as_half_done(client, learner, lesson):
 def test_preview_judges_and_stores_nothing(rf, author):
     request = rf.get("/")
     request.user = author
-    page = BeautifulSoup(render_blocks(request, None, [SOURCE])[0], "html.parser")
+    page = BeautifulSoup(render_blocks(request, None, [Playground(SOURCE)])[0], "html.parser")
     client, form = client_of(author), fields_of(page.form, page)
 
     halfway = soup(send(client, form)).select_one("[name=lab]")["value"]
@@ -237,9 +238,10 @@ def test_blocks_cost_one_query_and_only_with_a_lab(rf, learner, lesson, django_a
     request = rf.get("/")
     request.user = learner
     with django_assert_num_queries(1):
-        render_blocks(request, lesson, [SOURCE, "call: add", SOURCE.replace("id: ", "id: b")])
+        sources = [SOURCE, "call: add", SOURCE.replace("id: ", "id: b")]
+        render_blocks(request, lesson, [Playground(source) for source in sources])
     with django_assert_num_queries(0):
-        render_blocks(request, lesson, ["call: add"])
+        render_blocks(request, lesson, [Playground("call: add")])
 
 
 def test_visitor_has_every_lab_unsolved_for_the_gate(lesson):

@@ -1,0 +1,75 @@
+"""Each learner's progress in labs of any kind: in the database or, for a visitor, the session."""
+
+from django.contrib.auth.models import AnonymousUser
+from django.contrib.sessions.backends.base import SessionBase
+from django.http import HttpRequest
+
+from accounts.models import User
+from courses.models import Lesson
+from playground.models import LabAttempt
+
+# Stands for the steps met in a solved lab, which stays solved if its author adds a step.
+# Visitors' sessions hold it, and no lab has so many steps.
+SOLVED = 21
+
+
+def progress_in(request: HttpRequest, lesson_id: int) -> dict[str, int]:
+    """Return the number of steps met, or SOLVED, for each lab of a lesson that was tried."""
+    if not request.user.is_authenticated:
+        return request.session.get("labs", {}).get(str(lesson_id), {})
+    attempts = LabAttempt.objects.filter(learner_id=request.user.pk, lesson_id=lesson_id)
+    rows = attempts.values_list("lab", "steps_met", "success").distinct()
+    # Sorted, so that the furthest try at each lab is the one that stays.
+    return dict(sorted((lab, SOLVED if success else met) for lab, met, success in rows))
+
+
+def record_try(
+    request: HttpRequest, lesson_id: int, lab: str, *, met: int, solved: bool, mistake: str = ""
+) -> None:
+    """Store one try, after which `met` steps are met. A visitor keeps only their progress."""
+    if request.user.is_authenticated:
+        attempt = LabAttempt(
+            learner_id=request.user.pk,
+            lesson_id=lesson_id,
+            lab=lab,
+            success=solved,
+            steps_met=met,
+            mistake=mistake,
+        )
+        LabAttempt.objects.bulk_create([attempt], ignore_conflicts=True)
+    elif met:
+        session = request.session
+        if not session.modified:
+            # Read it again: another lab may have been solved while this one's stream was open.
+            session = type(session)(session.session_key)
+        progress = session.setdefault("labs", {}).setdefault(str(lesson_id), {})
+        progress[lab] = SOLVED if solved else met
+        session.save()
+
+
+def unsolved_labs(user: User | AnonymousUser, lesson: Lesson) -> list[str]:
+    """Return the keys of the published lesson's labs that the user has yet to solve."""
+    labs: list[str] = lesson.live_revision.labs
+    if not labs or not user.is_authenticated:
+        return labs
+    successes = LabAttempt.objects.filter(learner_id=user.pk, lesson_id=lesson.pk, success=True)
+    solved = set(successes.values_list("lab", flat=True))
+    return [lab for lab in labs if lab not in solved]
+
+
+def claim_labs(session: SessionBase, user: User) -> None:
+    """Move a visitor's progress to the account that they have signed in to."""
+    if not (progress := session.pop("labs", {})):
+        return
+    attempts = [
+        LabAttempt(
+            learner=user,
+            lesson_id=lesson_id,
+            lab=lab,
+            success=met == SOLVED,
+            steps_met=0 if met == SOLVED else met,
+        )
+        for lesson_id in Lesson.objects.filter(pk__in=progress).values_list("pk", flat=True)
+        for lab, met in progress[str(lesson_id)].items()
+    ]
+    LabAttempt.objects.bulk_create(attempts, ignore_conflicts=True)
