@@ -220,6 +220,7 @@ class Role(models.Model):
     course_class = models.ForeignKey(
         CourseClass, models.CASCADE, null=True, blank=True, related_name="roles"
     )
+    student_id = models.CharField(max_length=64, blank=True, help_text="As the roster gave it.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

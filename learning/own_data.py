@@ -20,7 +20,14 @@ CARD = ("question_id", "question__lesson__title", "due_at", "answered_at", "know
 
 # Each kind of record that points to a user: its name in the file, and the fields that go there.
 PLAIN_RECORDS = {
-    "courses.Role": ("roles", "course__title", "kind", "course_class__name", "created_at"),
+    "courses.Role": (
+        "roles",
+        "course__title",
+        "kind",
+        "course_class__name",
+        "student_id",
+        "created_at",
+    ),
     "courses.Completion": ("completions", *LESSON, "completed_at"),
     "courses.Revision": ("revisions", *LESSON, "created_at", "note"),
     "quizzes.Allowance": ("allowances", *LESSON, "attempts", "minutes"),
