@@ -14,6 +14,7 @@ usage: parley COMMAND [options]
   import     Import a folder, a zip, a lesson or a question bank
   export     Write a course as a folder
   lint       List the problems in a course's files
+  prove      Play a course's solutions and near misses
   render     Print a lesson as HTML
   convert    Print a question bank as Markdown
 
@@ -38,7 +39,7 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
     if arguments[0] == "runserver":
         os.environ.setdefault("PARLEY_DEBUG", "1")
-    if arguments[0] in ("lint", "render", "convert"):
+    if arguments[0] in ("lint", "prove", "render", "convert"):
         # These only read files, and must not leave a data folder among them.
         scratch = tempfile.TemporaryDirectory()
         os.environ["PARLEY_DATA"] = scratch.name

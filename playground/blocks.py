@@ -17,8 +17,14 @@ from playground.scenarios import SCENARIOS
 from playground.setups import Keys, Setup, SetupError, merge, unknown
 
 MAX_LENGTH = 20_000
-# What a solution can do besides changing the set-up.
-MOVES = ("answer", "action", "cancel", "app_call")
+# What a solution or a near miss can do besides changing the set-up.
+MOVES: dict[str, tuple[type, str]] = {
+    "answer": (dict, "a mapping"),
+    "action": (str, "text"),
+    "cancel": (bool, "true or false"),
+    "app_call": (str, "text"),
+}
+ACTIONS = ("accept", "decline", "cancel")
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Block:
     setup: Setup
     steps: tuple[Step, ...] = ()
     solutions: tuple[Keys, ...] = ()
+    near_misses: tuple[tuple[Keys, ...], ...] = ()  # for each step
     lab: str = ""  # the key under which success is stored
 
 
@@ -70,10 +77,10 @@ def read_block(source: str) -> Block:
     setup = Setup.from_keys(keys)
     if goal is None:
         return Block(title, keys, setup)
-    steps, solutions = _read_goal(goal, keys)
+    steps, solutions, near_misses = _read_goal(goal, keys)
     conditions = json.dumps([step.when for step in steps], sort_keys=True)
     lab = hashlib.sha256(conditions.encode()).hexdigest()[:16] if lab is None else str(lab)
-    return Block(title, keys, setup, steps, solutions, lab)
+    return Block(title, keys, setup, steps, solutions, near_misses, lab)
 
 
 def _load(source: str) -> Keys:
@@ -89,33 +96,52 @@ def _load(source: str) -> Keys:
     return keys or {}
 
 
-def _read_goal(goal: Any, keys: Keys) -> tuple[tuple[Step, ...], tuple[Keys, ...]]:
+def _read_goal(
+    goal: Any, keys: Keys
+) -> tuple[tuple[Step, ...], tuple[Keys, ...], tuple[tuple[Keys, ...], ...]]:
     listed = goal if isinstance(goal, list) else [goal]
     if not 1 <= len(listed) <= MAX_STEPS:
         raise SetupError(f"A goal has 1 to {MAX_STEPS} steps.", "goal")
-    steps, solutions = [], []
+    steps, solutions, near_misses = [], [], []
     for index, data in enumerate(listed):
         try:
             steps.append(read_step(data))
-            solutions.append(data.get("solution", {}))
-            keys = _apply_solution(keys, solutions[-1])
+            near_misses.append(_read_near_misses(keys, data.get("near_misses", [])))
+            solutions.append(_read_try(keys, data.get("solution", {}), "solution"))
         except SetupError as error:
             raise SetupError(str(error), "goal", index, *error.path) from None
-    return tuple(steps), tuple(solutions)
+        keys = changed(keys, solutions[-1])
+    return tuple(steps), tuple(solutions), tuple(near_misses)
 
 
-def _apply_solution(keys: Keys, solution: Any) -> Keys:
-    if not isinstance(solution, dict):
-        raise SetupError("`solution` must be a mapping of the keys to change.", "solution")
-    keys = merge(keys, {key: value for key, value in solution.items() if key not in MOVES})
+def _read_near_misses(keys: Keys, misses: Any) -> tuple[Keys, ...]:
+    if not isinstance(misses, list):
+        raise SetupError("`near_misses` must be a list of tries.", "near_misses")
+    return tuple(_read_try(keys, miss, "near_misses", n) for n, miss in enumerate(misses))
+
+
+def _read_try(keys: Keys, changes: Any, *path: str | int) -> Keys:
+    """Check a solution or a near miss."""
+    if not isinstance(changes, dict):
+        raise SetupError("A solution or near miss must be a mapping of the keys to change.", *path)
+    for move, (kind, wording) in MOVES.items():
+        if move in changes and not isinstance(changes[move], kind):
+            raise SetupError(f"`{move}` must be {wording}.", *path, move)
+    if changes.get("action", "accept") not in ACTIONS:
+        raise SetupError(unknown("action", changes["action"], ACTIONS), *path, "action")
     try:
-        Setup.from_keys(keys)
+        Setup.from_keys(changed(keys, changes))
     except SetupError as error:
-        raise SetupError(str(error), "solution", *error.path) from None
-    return keys
+        raise SetupError(str(error), *path, *error.path) from None
+    return changes
 
 
-def _line_of(source: str, path: Sequence[str | int]) -> int:
+def changed(keys: Keys, changes: Keys) -> Keys:
+    """Return a block's keys after a solution or a near miss."""
+    return merge(keys, {key: value for key, value in changes.items() if key not in MOVES})
+
+
+def line_of(source: str, path: Sequence[str | int]) -> int:
     """Return the line, from 1, of the deepest key on the path that the source has."""
     line, node = 0, yaml.compose(source, _Loader) if path else None
     for part in path:
@@ -133,7 +159,7 @@ def check_block(block: Playground) -> list[Problem]:
     try:
         read_block(block.source)
     except SetupError as error:
-        line, message = _line_of(block.source, error.path), str(error)
+        line, message = line_of(block.source, error.path), str(error)
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
         line, message = mark.line + 1 if mark else 0, f"This is not valid YAML: {problem}."

@@ -6,9 +6,12 @@ from typing import Any
 
 from playground.exchanges import Exchange, Headers, Outcome, decode_token
 from playground.jsontext import children, dig, dumps
+from playground.protocol import trace_in
 from playground.setups import SetupError, unknown
+from playground.verdicts import has_failed, task_in
 
 MAX_STEPS = 20
+FAILED = "The try failed, and this step does not ask for that failure."
 
 
 def _lowered(headers: Headers) -> dict[str, str]:
@@ -35,13 +38,18 @@ STARTS: dict[str, Callable[[Exchange], Any]] = {
     "server": lambda exchange: exchange.advertised,
     "capabilities": lambda exchange: exchange.capabilities,
     "token": _claims,
+    "task": lambda exchange: task_in(exchange) or None,
+    "trace": lambda exchange: trace_in(exchange.request),
     "verdict": lambda exchange: exchange.verdict and exchange.verdict.kind.value,
 }
 _PLAIN_STARTS = ("method", "name", "status", "url", "verdict")
+_ANSWER_STARTS = ("response", "response_headers", "events", "task")
+_ERROR_KEYS = {"error", "error_description", "www-authenticate"}
 # Each test, with the type of its operand.
 TESTS: dict[str, Any] = {
     "exists": bool,
     "contains": object,
+    "starts_with": str,
     "not": object,
     "one_of": list,
     "at_least": int | float,
@@ -53,13 +61,14 @@ class Step:
     say: str
     when: dict[str, Any]
     hint: str = ""
+    may_fail: bool = False
 
 
 def read_step(data: Any) -> Step:
     """Raises SetupError, with a path that starts inside the step."""
     if not isinstance(data, dict):
         raise SetupError("A step of the goal must be a mapping with `say` and `when`.")
-    known = ("say", "when", "hint", "solution")
+    known = ("say", "when", "hint", "may_fail", "solution", "near_misses")
     for key in data.keys() - known:
         raise SetupError(unknown("key of a step", key, known), key)
     say, when, hint = data.get("say"), data.get("when"), data.get("hint", "")
@@ -67,12 +76,15 @@ def read_step(data: Any) -> Step:
         raise SetupError("The step needs `say`: a sentence that tells the learner what to do.")
     if not isinstance(hint, str):
         raise SetupError("`hint` must be text.", "hint")
+    may_fail = data.get("may_fail", False)
+    if not isinstance(may_fail, bool):
+        raise SetupError("`may_fail` must be true or false.", "may_fail")
     if not isinstance(when, dict) or not when:
         raise SetupError("The step needs `when`: conditions such as `status: 400`.", "when")
     for path, expected in when.items():
         if fault := _fault_in_path(path) or _fault_in_test(path, expected):
             raise SetupError(fault, "when", path)
-    return Step(say, when, hint)
+    return Step(say, when, hint, may_fail)
 
 
 def _fault_in_path(path: str) -> str:
@@ -148,6 +160,8 @@ def holds(found: list[Any], expected: Any) -> bool:
             return not holds(found, operand)
         case "contains":
             return any(_contains(value, operand) for value in found)
+        case "starts_with":
+            return any(isinstance(value, str) and value.startswith(operand) for value in found)
         case "one_of":
             return any(_equal(value, option) for value in found for option in operand)
         case "at_least":
@@ -160,10 +174,37 @@ def _unmet(step: Step, exchange: Exchange) -> list[str]:
     return [path for path, test in step.when.items() if not holds(find(exchange, path), test)]
 
 
+def _asks_for_failure(exchange: Exchange, path: str, expected: Any) -> bool:
+    """Say whether a condition that holds does so because the exchange failed."""
+    start, *keys = path.lower().split(".")
+    if start == "status":
+        is_named = _split(expected)[0] == "one_of" or not holds([200], expected)
+        return (exchange.status or 0) >= 400 and is_named
+    if holds([], expected):
+        return False
+    if start not in _ANSWER_STARTS:
+        return start == "verdict"
+    found = find(exchange, path)
+    if "iserror" in keys:
+        return not holds([False], expected) and holds(found, True)
+    if "status" in keys:
+        return holds(found, "failed") and holds(["failed"], expected)
+    return not _ERROR_KEYS.isdisjoint(keys)
+
+
+def meets(step: Step, exchange: Exchange) -> bool:
+    """An exchange that failed meets only a step that asks for that failure."""
+    if _unmet(step, exchange):
+        return False
+    if step.may_fail or not has_failed(exchange):
+        return True
+    return any(_asks_for_failure(exchange, path, test) for path, test in step.when.items())
+
+
 def advance(steps: Sequence[Step], met: int, exchanges: Sequence[Exchange]) -> int:
     """Return how many steps are met once these exchanges follow the `met` earlier ones."""
     for exchange in exchanges:
-        if met < len(steps) and not _unmet(steps[met], exchange):
+        if met < len(steps) and meets(steps[met], exchange):
             met += 1
     return met
 
@@ -178,6 +219,8 @@ def shortfall(step: Step, exchanges: Sequence[Exchange]) -> list[str]:
         return aside, len(unmet), exchange.verdict is None
 
     closest = min(reversed(exchanges), key=distance)
+    if not _unmet(step, closest) and not meets(step, closest):
+        return [FAILED]
     return [
         f"`{path}` should {_wording(step.when[path])}, but {_seen(find(closest, path))}."
         for path in _unmet(step, closest)
@@ -190,7 +233,13 @@ def _wording(expected: Any) -> str:
         return f"not {_wording(operand)}".removeprefix("not not ")
     if test == "exists":
         return "be there" if operand else "be absent"
-    verbs = {"": "be", "contains": "contain", "one_of": "be one of", "at_least": "be at least"}
+    verbs = {
+        "": "be",
+        "contains": "contain",
+        "starts_with": "start with",
+        "one_of": "be one of",
+        "at_least": "be at least",
+    }
     return f"{verbs[test]} `{dumps(operand)}`"
 
 

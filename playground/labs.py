@@ -66,7 +66,9 @@ def open_lab(request: HttpRequest, token: str) -> Lab | None:
     if not request.user.is_authenticated:
         # The cookie must be set now: a streamed answer is judged after its headers have gone.
         request.session.setdefault("labs", {})
-    return lab.at(progress_in(request, lesson.pk).get(lab.key, 0))
+    stored = lab.at(progress_in(request, lesson.pk).get(lab.key, 0))
+    # A page that is further on was drawn for someone else, or for a sign-in that has ended.
+    return stored if stored.met >= lab.met else None
 
 
 def judge(request: HttpRequest, lab: Lab, run: Run) -> Lab:

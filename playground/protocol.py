@@ -35,6 +35,10 @@ NAME_PARAMS = {
 _LABEL = r"[A-Za-z](?:[A-Za-z0-9-]*[A-Za-z0-9])?"
 _PREFIX = re.compile(rf"{_LABEL}(?:\.{_LABEL})*")
 _NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?")
+_TRACEPARENT = re.compile(
+    r"(?P<version>00)-(?P<id>(?!0{32})[0-9a-f]{32})"
+    r"-(?P<span>(?!0{16})[0-9a-f]{16})-(?P<flags>[0-9a-f]{2})"
+)
 
 
 def identifier_fault(identifier: str) -> str:
@@ -52,6 +56,12 @@ def identifier_fault(identifier: str) -> str:
 def name_in(message: Any) -> str:
     """Return the tool, prompt, resource or task that a request is about."""
     return dig_text(message, "params", NAME_PARAMS.get(dig_text(message, "method"), ""))
+
+
+def trace_in(message: Any) -> dict[str, str] | None:
+    """Return the parts of a request's `traceparent`, if it is valid W3C trace context."""
+    match = _TRACEPARENT.fullmatch(dig_text(message, "params", "_meta", "traceparent"))
+    return match.groupdict() if match else None
 
 
 def header_value(text: str) -> str:

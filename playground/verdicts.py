@@ -35,6 +35,14 @@ def verdict_of(exchange: Exchange) -> Verdict:
     return verdict
 
 
+def has_failed(exchange: Exchange) -> bool:
+    """Say whether the request, its tool, its task or the check of its file failed."""
+    if not exchange.succeeded:
+        return True
+    kind = (exchange.verdict or verdict_of(exchange)).kind
+    return kind in (Outcome.TOOL_ERROR, Outcome.PROTOCOL_ERROR, Outcome.TAMPERED)
+
+
 def task_in(exchange: Exchange) -> dict[str, Any]:
     """Return the latest state of a task that the exchange tells of."""
     pushed = [e for e in exchange.events if dig(e, "method") == "notifications/tasks"]

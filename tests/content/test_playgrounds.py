@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from tests.content.course import LESSONS
-from tests.playground.player import play, solve
+from tests.playground.player import play, prove
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -30,5 +30,6 @@ def test_block_plays_and_its_start_solves_nothing(place):
 
 
 @pytest.mark.parametrize("place", LABS)
-def test_lab_can_be_solved(place):
-    assert solve(BLOCKS[place])
+def test_solutions_meet_their_steps_and_near_misses_do_not(place):
+    assert all(len(step["near_misses"]) >= 2 for step in GOALS[place])
+    assert prove(BLOCKS[place]) == []

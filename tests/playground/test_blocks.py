@@ -13,7 +13,7 @@ from playground.exchanges import Outcome
 from playground.goals import STARTS
 from playground.scenarios import SCENARIOS
 from playground.setups import Setup
-from tests.playground.player import play, solve
+from tests.playground.player import play, prove
 
 DOCS = (Path(__file__).parents[2] / "docs/playground.md").read_text(encoding="utf-8")
 LAB = "goal:\n  - say: Fail.\n    when: {status: 400}\n"
@@ -50,6 +50,12 @@ LAB = "goal:\n  - say: Fail.\n    when: {status: 400}\n"
         ("goal:\n  say: Go.\n  when: {status: '400'}", 13, "can never be"),
         ("goal:\n  say: Go.\n  when: {events: {at_least: x}}", 13, "`at_least` cannot take"),
         (LAB + "    solution:\n      cal: add", 15, "Did you mean `call`?"),
+        (LAB + "    solution: {action: refuse}", 14, "not a known action"),
+        (LAB + "    solution: {answer: Ada}", 14, "`answer` must be a mapping"),
+        (LAB + "    near_misses: {call: add}", 14, "must be a list"),
+        (LAB + "    near_misses:\n      - {}\n      - cal: add", 16, "Did you mean `call`?"),
+        (LAB + "    near_misses:\n      - add", 15, "mapping of the keys"),
+        (LAB + "    may_fail: 1", 14, "true or false"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -60,7 +66,8 @@ def test_fault_is_reported_with_its_line(source, line, words):
     assert words in problem.message
 
 
-WORDS = "call client server goal say when raw body id scenario solution not status !!int !!set 1 ~"
+WORDS = "call client server goal say when raw body id scenario solution near_misses not status"
+WORDS += " !!int !!set 1 ~"
 PIECES = st.sampled_from([*WORDS.split(), *"[]{},*&?\0", ": ", "- ", "\n", "\n  ", " "])
 
 
@@ -118,4 +125,4 @@ def test_examples_in_the_docs_work(sandbox):
     assert play(plain, follow="manual").verdict.kind == "active"
     assert play(raw).exchanges[0].error_code == -32020
     assert play(lab).steps_met == 0
-    assert solve(lab)
+    assert prove(lab) == []

@@ -25,6 +25,7 @@ goal:
     when: {response.error.code: -32021}
     hint: Try run_import.
     solution: {meta: {secret: ZEBRA-42}}
+    near_misses: [{call: ZEBRA-43}]
   - say: Get a task.
     when: {response.result.resultType: task}
 """
@@ -75,6 +76,20 @@ def test_steps_count_only_in_order_and_for_their_own_learner(learner, lesson):
     send(second, form, lab=halfway, client=TASKS)
 
     assert not LabAttempt.objects.filter(success=True).exists()
+
+
+def test_sign_in_that_expires_mid_lab_does_not_call_the_right_answer_wrong(learner, lesson):
+    client = client_of(learner)
+    form = form_at(client, lesson.get_absolute_url())
+    halfway = soup(send(client, form)).select_one("[name=lab]")["value"]
+    client.logout()
+
+    text = send(client, form, lab=halfway, client=TASKS).text
+
+    assert "your sign-in has expired" in text
+    assert "not met" not in text
+    client.force_login(learner)
+    assert "You solved the lab." in send(client, form, lab=halfway, client=TASKS).text
 
 
 def test_made_up_token_that_no_server_checks_meets_no_step(learner, course):

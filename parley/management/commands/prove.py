@@ -1,0 +1,70 @@
+from argparse import ArgumentParser
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.template.defaultfilters import pluralize
+
+from authoring.files.findings import FileError, Finding, findings_in
+from authoring.files.reading import read_folder
+from authoring.files.tree import read_path
+from authoring.publishing import read_source
+from markup.document import Document, Problem
+from parley.supervisor import supervised_sandbox
+from playground.blocks import read_block
+from playground.proofs import prove_lab
+
+
+class Command(BaseCommand):
+    help = "Play each lab's solutions and near misses against the sandbox. Fails if any is wrong."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path, help="a folder, a zip or a lesson")
+
+    def handle(self, *, path: Path, **options: Any) -> None:
+        try:
+            folder = read_folder(read_path(path))
+        except FileError as error:
+            raise CommandError(error) from None
+        self.path = path
+        self.counts: Counter[str] = Counter()
+        for finding in folder.findings:
+            self.report(finding)
+        with supervised_sandbox() as sandbox:
+            sandbox.wait_until_ready(seconds=30)
+            for lesson in folder.state.lessons.values():
+                document = read_source(lesson.source, lesson.path)
+                for finding in findings_in(lesson.path, document.errors or self.prove(document)):
+                    self.report(finding)
+        if self.counts["errors"]:
+            raise CommandError(self.total())
+        self.stdout.write(self.total())
+
+    def prove(self, document: Document) -> list[Problem]:
+        problems = []
+        for fence in document.playgrounds:
+            block = read_block(fence.source)
+            if block.lab:
+                self.counts["labs"] += 1
+                self.counts["steps"] += len(block.steps)
+                self.counts["misses"] += sum(len(misses) for misses in block.near_misses)
+                problems += prove_lab(fence)
+        return problems
+
+    def report(self, finding: Finding) -> None:
+        if finding.error:
+            self.counts["errors"] += 1
+            # As seen from here, so that a terminal or an editor can open the file.
+            place = self.path / finding.path if self.path.is_dir() else finding.path
+            self.stdout.write(str(replace(finding, path=str(place))))
+
+    def total(self) -> str:
+        labs, steps = self.counts["labs"], self.counts["steps"]
+        misses, errors = self.counts["misses"], self.counts["errors"]
+        return (
+            f"{labs} lab{pluralize(labs)}, {steps} step{pluralize(steps)}, "
+            f"{misses} near miss{pluralize(misses, 'es')}: {errors} error{pluralize(errors)}."
+        )
