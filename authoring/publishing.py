@@ -79,10 +79,17 @@ def publish_revision(revision: Revision, document: Document) -> None:
     if document.errors:
         raise ValueError(f"A lesson with errors cannot be published: {document.errors[0]}")
     lesson = revision.lesson
-    lesson.published, lesson.title = revision, revision.title
-    lesson.save(update_fields=["published", "title"])
+    lesson.published, lesson.withdrawn, lesson.title = revision, None, revision.title
+    lesson.save(update_fields=["published", "withdrawn", "title"])
     store_questions(revision, document.questions)
     _index(lesson, document)
+
+
+def unpublish_lesson(lesson: Lesson) -> None:
+    """Hide a lesson, and remember which text to bring back. The caller holds the course's lock."""
+    if lesson.published_id is not None:
+        lesson.withdrawn_id, lesson.published = lesson.published_id, None
+        lesson.save(update_fields=["published", "withdrawn"])
 
 
 def _index(lesson: Lesson, document: Document) -> None:

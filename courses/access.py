@@ -51,8 +51,10 @@ def roles_of(request: HttpRequest) -> list[tuple[int, str, int | None]]:
 def rights_in(request: HttpRequest, course: Course) -> Rights:
     held = [(kind, class_id) for id_, kind, class_id in roles_of(request) if id_ == course.pk]
     administrator = request.user.is_superuser
+    staff = administrator or any(kind != Role.Kind.LEARNER for kind, _ in held)
+    admitted = bool(held) or course.access in _open_to(request)
     return Rights(
-        read=administrator or bool(held) or course.access in _open_to(request),
+        read=staff or (admitted and not course.archived),
         author=administrator or (Role.Kind.AUTHOR, None) in held,
         instructor=administrator or (Role.Kind.INSTRUCTOR, None) in held,
         taught_classes=frozenset(c for kind, c in held if c and kind == Role.Kind.INSTRUCTOR),
@@ -67,10 +69,11 @@ def _open_to(request: HttpRequest) -> list[str]:
 
 @prepared
 def _catalogue() -> QuerySet[Course]:
-    return Course.objects.defer("description", "description_html", "topics")
+    return Course.objects.filter(archived=False).defer("description", "description_html", "topics")
 
 
 def readable_courses(request: HttpRequest) -> list[Course]:
+    """The courses to list, search and review. Archived ones are left out, for staff too."""
     return [course for course in _catalogue() if rights_in(request, course).read]
 
 

@@ -26,6 +26,7 @@ class Course(models.Model):
     pass_mark = models.FloatField(default=70)
     sequential = models.BooleanField(default=False)
     topics = models.JSONField(default=dict, blank=True, help_text="Each topic with its weight.")
+    archived = models.BooleanField(default=False, help_text="Closed to all but its staff.")
 
     class Meta:
         ordering = ["title"]
@@ -77,6 +78,10 @@ class Lesson(models.Model):
     position = models.PositiveIntegerField(default=0)
     latest = models.ForeignKey("Revision", models.SET_NULL, null=True, blank=True, related_name="+")
     published = models.ForeignKey(
+        "Revision", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    # While it is unpublished: what learners last saw, which may be older than `latest`.
+    withdrawn = models.ForeignKey(
         "Revision", models.SET_NULL, null=True, blank=True, related_name="+"
     )
     archived = models.BooleanField(default=False)
