@@ -6,9 +6,10 @@ from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
 
+from authoring.editing.places import moved_since
 from authoring.files.names import free_slug
-from authoring.files.state import digest_of
 from authoring.publishing import read_source
+from courses.forms import GuardedForm
 from courses.models import Course, Lesson, Module
 from courses.paths import CourseFiles
 from markup.source import normalise
@@ -41,6 +42,14 @@ class ModuleField(forms.ModelChoiceField):
     def __init__(self, modules: QuerySet[Module], **options: Any) -> None:
         widget = forms.Select if modules.count() > 1 else forms.HiddenInput
         super().__init__(modules, empty_label=None, widget=widget, **options)
+
+    def to_python(self, value: Any) -> Module | None:
+        try:
+            return super().to_python(value)
+        except forms.ValidationError:
+            self.widget = forms.Select(choices=self.choices)
+            message = "That module is no longer in the outline. Choose another."
+            raise forms.ValidationError(message) from None
 
     def label_from_instance(self, obj: Module) -> str:
         return obj.title or "Untitled module"
@@ -80,7 +89,7 @@ class NewCourseForm(CourseForm):
         return self.cleaned_data["slug"] or free_slug(title, "course", set(taken))
 
 
-class SettingsForm(CourseForm):
+class SettingsForm(GuardedForm, CourseForm):
     description = forms.CharField(
         required=False,
         strip=False,
@@ -96,38 +105,20 @@ class SettingsForm(CourseForm):
         widget=forms.Textarea({"rows": 4}),
         help_text="For exam readiness: a topic and its weight on each line, as in “Security: 24”.",
     )
-    seen = forms.CharField(widget=forms.HiddenInput, required=False)
 
     class Meta:
         model = Course
         fields = ["title", "description", "access", "pass_mark", "sequential", "topics"]
 
     def __init__(self, course: Course, data: QueryDict | None) -> None:
-        # A copy, so that the page's heading never shows a title that was refused.
-        super().__init__(data and data.copy(), instance=Course.objects.get(pk=course.pk))
+        # Read again, under the lock. The page's heading then never shows a refused title.
+        course = Course.objects.get(pk=course.pk)
+        super().__init__(data, instance=course)
         self.initial = {
             **self.initial,
             "topics": "\n".join(f"{name}: {weight:g}" for name, weight in course.topics.items()),
             "pass_mark": f"{course.pass_mark:g}",
         }
-        self.initial["seen"] = digest_of(repr([self.initial[name] for name in self.Meta.fields]))
-
-    def clean(self) -> None:
-        """A page that was left open must not undo a co-author's change, or an import's."""
-        super().clean()
-        changed = [
-            self[name]
-            for name, value in self.cleaned_data.items()
-            if value != getattr(self.instance, name, value)
-        ]
-        if changed and self.data.get("seen", self.initial["seen"]) != self.initial["seen"]:
-            self.data["seen"] = self.initial["seen"]  # type: ignore[index]
-            self.add_error(
-                None,
-                "The settings have changed since you opened this page. Check, then save again.",
-            )
-            for field in changed:
-                self.add_error(field.name, f"On the site this is now “{field.initial}”.")
 
     def clean_description(self) -> str:
         source = normalise(self.cleaned_data["description"])
@@ -161,6 +152,23 @@ class SettingsForm(CourseForm):
         return topics
 
 
+class DeleteCourseForm(PlainForm, forms.Form):
+    name = TitleField(
+        label="Type the course's title to confirm",
+        widget=forms.TextInput({"autocomplete": "off"}),
+    )
+
+    def __init__(self, course: Course, data: QueryDict | None) -> None:
+        super().__init__(data)
+        self.course = course
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if name.casefold() != " ".join(self.course.title.split()).casefold():
+            raise forms.ValidationError(f"Nothing is deleted. The title is “{self.course}”.")
+        return name
+
+
 class NewLessonForm(PlainForm, forms.Form):
     title = TitleField(label="Title of a new lesson")
 
@@ -174,7 +182,7 @@ class NewModuleForm(PlainForm, forms.Form):
     title = TitleField(label="Title of a new module")
 
 
-class ModuleForm(PlainForm, forms.ModelForm):
+class ModuleForm(GuardedForm, PlainForm, forms.ModelForm):
     title = TitleField(required=False, help_text="Without one, its lessons show no heading.")
 
     class Meta:
@@ -182,9 +190,10 @@ class ModuleForm(PlainForm, forms.ModelForm):
         fields = ["title"]
 
 
-class LessonForm(PlainForm, forms.Form):
+class LessonForm(GuardedForm, PlainForm, forms.Form):
     title = TitleField(help_text="Changes the title in the lesson's text, for learners too.")
     slug = AddressField(max_length=200, help_text="Links to the old address keep working.")
+    taking = ""  # another lesson's old address, once the author has been warned of it
 
     def __init__(self, lesson: Lesson, data: QueryDict | None) -> None:
         initial = {"title": lesson.title, "slug": lesson.slug, "module": lesson.module_id}
@@ -196,8 +205,16 @@ class LessonForm(PlainForm, forms.Form):
 
     def clean_slug(self) -> str:
         slug: str = self.cleaned_data["slug"]
-        if other := self.lesson.course.lessons.exclude(pk=self.lesson.pk).filter(slug=slug).first():
+        others = self.lesson.course.lessons.exclude(pk=self.lesson.pk)
+        if other := others.filter(slug=slug).first():
             raise forms.ValidationError(f"“{other}” has this address. Choose another.")
+        former = others.filter(old_addresses__slug=slug).first()
+        if former and slug != self.data.get("taking"):
+            self.taking = slug
+            raise forms.ValidationError(
+                f"This was the address of “{former}”, and bookmarks to it still lead there. "
+                "Choose another, or save again to lead them here instead."
+            )
         return slug
 
 
@@ -206,10 +223,20 @@ class PlaceForm(forms.Form):
 
     before = forms.IntegerField(required=False)
 
-    def __init__(self, course: Course, place: str) -> None:
+    def __init__(self, course: Course, place: str, seen: str) -> None:
         super().__init__(dict(zip(["lesson", "module", "before"], place.split(":"), strict=False)))
+        self.course, self.seen = course, seen
         lessons, modules = course.lessons, course.modules
         self.fields["lesson"] = forms.ModelChoiceField(
             lessons.filter(archived=False), required=False
         )
         self.fields["module"] = forms.ModelChoiceField(modules.filter(archived=False))
+
+    def clean(self) -> None:
+        """Other moves do not matter, unless they took this one's subject or its landmark."""
+        if self.errors or not self.seen:
+            return
+        subject = self.cleaned_data["lesson"] or self.cleaned_data["module"]
+        moved = moved_since(self.course, self.seen, type(subject))
+        if moved & {subject.pk, self.cleaned_data["before"]}:
+            raise forms.ValidationError("The outline has changed.")

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from authoring.views import courses, editor, history, outline, transfer
+from authoring.views import courses, details, editor, history, outline, transfer
 
 app_name = "authoring"
 
@@ -8,7 +8,7 @@ app_name = "authoring"
 lesson_pages = [
     path("", editor.edit, name="edit"),
     path("preview/", editor.preview, name="preview"),
-    path("details/", outline.lesson_details, name="details"),
+    path("details/", details.lesson_details, name="details"),
     path("history/", history.history, name="history"),
     path("history/<int:revision_id>/", history.revision, name="revision"),
 ]
@@ -16,9 +16,10 @@ course_pages: list[URLPattern | URLResolver] = [
     path("", outline.outline, name="outline"),
     path("order/", outline.order, name="order"),
     path("settings/", courses.settings, name="settings"),
+    path("delete/", courses.delete, name="delete"),
     path("import/", transfer.import_zip, name="import"),
     path("export.zip", transfer.export_zip, name="export"),
-    path("modules/<int:module_id>/", outline.module_details, name="module"),
+    path("modules/<int:module_id>/", details.module_details, name="module"),
     path("lessons/<str:lesson_slug>/", include(lesson_pages)),
 ]
 urlpatterns = [

@@ -22,7 +22,7 @@ function aim(event) {
   if (!dragged || !module) return;
   event.preventDefault();
   const { lesson } = dragged.dataset;
-  const siblings = [...(lesson ? module.querySelectorAll("[data-lesson]") : modules.children)];
+  const siblings = [...(lesson ? module.querySelectorAll("[data-lesson]") : modules.querySelectorAll("[data-module]"))];
   const next = siblings.find((sibling) => {
     const { top, height } = sibling.getBoundingClientRect();
     return event.clientY < top + height / 2;

@@ -1,10 +1,11 @@
 // The lesson editor: autosave, live preview, and saving that never leaves the page.
 // Without this file the same form posts and comes back.
 
+import { forget, keep, takeOver } from "./editor-shelf.js";
 import { goToLine, insert, replaceAll } from "./editor-text.js";
 
 const form = document.getElementById("p-editor");
-const { source } = form.elements;
+const { source, base, stamp } = form.elements;
 const status = document.getElementById("p-saved");
 const failure = document.getElementById("p-failure");
 const report = document.getElementById("p-report");
@@ -12,8 +13,18 @@ const preview = document.getElementById("p-preview");
 
 // The newest text that the server is known to hold.
 let stored = source.dataset.unsaved === undefined ? source.defaultValue : null;
+// The text and base of a write that got no reply, which the server may or may not have.
+let unanswered = null;
+
+function shelve() {
+  if (source.value === stored && !unanswered) forget();
+  else keep({ source: source.value, base: base.value, stamp: stamp.value, unanswered });
+}
 
 // Requests
+
+// After any other error, the request may still have been carried out.
+class Refusal extends Error {}
 
 async function post(url, fields) {
   const body = new FormData(form);
@@ -27,9 +38,9 @@ async function post(url, fields) {
     throw new Error("The server could not be reached.");
   });
   if (response.redirected || response.headers.has("HX-Redirect")) {
-    throw new Error("You are signed out. Sign in again in another tab.");
+    throw new Refusal("You are signed out. Sign in again in another tab.");
   }
-  if (!response.ok) throw new Error(`The server answered with error ${response.status}.`);
+  if (!response.ok) throw new (response.status < 500 ? Refusal : Error)(`The server answered with error ${response.status}.`);
   return Object.assign(document.createElement("template"), { innerHTML: await response.text() }).content;
 }
 
@@ -47,39 +58,80 @@ function fill(part) {
   if (hadFocus) source.focus();
 }
 
+// `sent` is a text and the revision that it began from.
+async function write(fields, sent) {
+  const earlier = unanswered;
+  unanswered = sent;
+  shelve();
+  const reply = await post(location.pathname, Object.entries({ ...fields, ...sent })).catch((error) => {
+    if (error instanceof Refusal) unanswered = earlier;
+    throw error;
+  });
+  unanswered = null;
+  stamp.value = reply.querySelector("[name=stamp]").value;
+  // An undo may have gone back to an older base meanwhile.
+  if (base.value === sent.base) base.value = reply.querySelector("[name=base]").value;
+  return reply;
+}
+
+async function act(fields) {
+  const { action } = fields;
+  if (unanswered) {
+    // Sending it again does no harm, and the reply says where this tab stands.
+    await write({ action: "autosave" }, unanswered);
+    stored = null;
+  }
+  const sent = { source: source.value, base: base.value };
+  if (action === "autosave" && sent.source === stored) return;
+  // These two answer with a new text, which must not race with typing.
+  const rebasing = ["combine", "discard"].includes(action);
+  source.readOnly = rebasing;
+  const reply = await write(fields, sent).finally(() => (source.readOnly = false));
+  failure.hidden = true;
+  for (const part of reply.querySelectorAll("#p-heading, #p-saved, #p-notice")) fill(part);
+  if (action !== "autosave" && action !== "attach") report.replaceChildren();
+  report.append(...reply.getElementById("p-report").children);
+  const { value, dataset } = reply.querySelector("textarea");
+  if (dataset.insert !== undefined) return insert(value);
+  const text = dataset.replace !== undefined ? value : sent.source;
+  if (text !== sent.source) {
+    if (source.value === sent.source) replaceAll(text);
+    else if (rebasing) base.value = sent.base;
+  }
+  if (rebasing) rebases.push({ historyUndo: sent, historyRedo: { source: text, base: base.value } });
+  if (dataset.unsaved !== undefined) stored = null;
+  else stored = action === "combine" ? sent.source : text;
+  if (source.value !== stored && stored !== null) typed();
+  if (action === "autosave") return;
+  stale = true;
+  showPreview();
+  document.querySelector("#p-notice [tabindex='-1']")?.focus();
+}
+
 // One write at a time, since each carries the revision that the last one made.
 let queue = Promise.resolve();
+let retry;
 function send(fields) {
-  queue = queue.then(async () => {
-    const text = source.value;
-    const automatic = fields.action === "autosave";
-    const attaching = fields.action === "attach";
-    if (automatic && text === stored) return;
-    try {
-      // These two answer with a new text, which must not race with typing.
-      source.readOnly = ["combine", "discard"].includes(fields.action);
-      const reply = await post(location.pathname, Object.entries(fields)).finally(() => (source.readOnly = false));
-      failure.hidden = true;
-      for (const part of reply.querySelectorAll("#p-heading, #p-saved, #p-state, #p-notice")) fill(part);
-      if (!automatic && !attaching) report.replaceChildren();
-      report.append(...reply.getElementById("p-report").children);
-      const { value: saved, dataset } = reply.querySelector("textarea");
-      if (dataset.insert !== undefined) return insert(saved);
-      if (dataset.replace !== undefined && source.value === text) replaceAll(saved);
-      stored = dataset.unsaved !== undefined ? null : dataset.replace !== undefined ? saved : text;
-      if (source.value !== stored && stored !== null) typed();
-      if (automatic) return;
-      stale = true;
-      showPreview();
-      document.querySelector("#p-notice [tabindex='-1']")?.focus();
-    } catch (error) {
-      const what = attaching ? "The file was not added." : "Your text was not saved.";
-      fail(`${what} ${error.message} Your text is still here: try again.`);
-      status.textContent = "Not saved";
-      if (automatic) setTimeout(autosave, 10_000);
-    }
-  });
+  const failed = (error) => {
+    const what = fields.action === "attach" ? "The file was not added." : "Your text was not saved.";
+    fail(`${what} ${error.message} Your text is still here: try again.`);
+    status.textContent = "Not saved";
+    clearTimeout(retry);
+    if (fields.action === "autosave") retry = setTimeout(autosave, 10_000);
+  };
+  queue = queue.then(() => act(fields)).catch(failed).then(shelve);
 }
+
+// "Combine both" and "Discard mine" change the text and its base together, so Ctrl-Z must too.
+// Otherwise the old text would pass for one that has the co-author's changes.
+const rebases = [];
+source.addEventListener("input", ({ inputType }) => {
+  const step = rebases.map((rebase) => rebase[inputType]).find((state) => state?.source === source.value);
+  if (!step) return;
+  base.value = step.base;
+  stored = null;
+  report.replaceChildren();
+});
 
 // Runs soon after typing stops, and every so often while it goes on.
 function whenIdle(work, pause, longest) {
@@ -94,12 +146,13 @@ function whenIdle(work, pause, longest) {
 const autosave = whenIdle(() => send({ action: "autosave" }), 800, 5000);
 const previewSoon = whenIdle(showPreview, 250, 2000);
 function typed() {
+  shelve();
   autosave();
   previewSoon();
 }
 
 source.addEventListener("input", typed);
-if (source.value !== source.defaultValue) typed();
+addEventListener("online", autosave);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   const { name, value } = event.submitter;
@@ -219,5 +272,14 @@ addEventListener("drop", (event) => {
   attach([...event.dataTransfer.files]);
 });
 
+// Start
+
+const kept = source.value === source.defaultValue && takeOver();
+if (kept && kept.source !== source.value) {
+  [source.value, base.value, stamp.value, unanswered] = [kept.source, kept.base, kept.stamp, kept.unanswered];
+  document.getElementById("p-notice").replaceChildren();
+  report.append(document.getElementById("p-recovered").content);
+}
+if (source.value !== source.defaultValue) typed();
 if (!source.selectionEnd && !source.scrollTop) source.setSelectionRange(source.textLength, source.textLength);
 if (location.hash.startsWith("#line-")) goToLine(Number(location.hash.slice(6)));

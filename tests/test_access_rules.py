@@ -46,7 +46,7 @@ RULES = {
     **rule(SIGNED_IN, "authoring:import_progress"),
     **rule(AUTHORS, "authoring:outline authoring:order authoring:settings authoring:module"),
     **rule(AUTHORS, "authoring:edit authoring:preview authoring:details authoring:history"),
-    **rule(AUTHORS, "authoring:revision authoring:import authoring:export"),
+    **rule(AUTHORS, "authoring:revision authoring:delete authoring:import authoring:export"),
     **rule(ANYONE, "teaching:join teaching:invitation"),
     **rule(SIGNED_IN, "teaching:home"),
     **rule(INSTRUCTORS, "teaching:report teaching:grid teaching:labs teaching:readiness"),

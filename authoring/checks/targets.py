@@ -4,6 +4,8 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
+from django.utils.encoding import iri_to_uri
+
 from courses.paths import CourseFiles, lesson_files, path_of
 from markup.document import Document, Link, Problem
 
@@ -34,6 +36,18 @@ def _fault(link: Link, origin: str, files: CourseFiles, anchors: Mapping[str, se
     if names is not None and fragment not in ("", "top") and fragment not in names:
         return "names a heading that is not there"
     return ""
+
+
+def check_hidden_links(
+    document: Document, origin: str, files: CourseFiles, hidden: Mapping[str, str]
+) -> Iterator[Problem]:
+    """`hidden` says, for each lesson's address that learners cannot open, what the lesson is."""
+    for link in document.links:
+        target = files.resolve(origin, link.target)
+        url = (target.url if target else link.target).partition("#")[0]
+        if state := hidden.get(iri_to_uri(url).removesuffix("/") + "/"):
+            message = f"Learners cannot follow the link to {link.target[:200]}: it is {state}."
+            yield Problem(link.line, message, error=False)
 
 
 def check_alternatives(document: Document) -> Iterator[Problem]:

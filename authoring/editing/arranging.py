@@ -14,6 +14,7 @@ from authoring.publishing import publish_revision, render_again, save_revision
 from courses.locks import lock_course
 from courses.models import AssetUse, Course, Lesson, Module, OldAddress, Revision
 from courses.paths import CourseFiles
+from markup.document import Document
 
 
 @transaction.atomic
@@ -85,19 +86,20 @@ def place_module(module: Module, before: int | None = None) -> None:
 def rename_lesson(lesson: Lesson, title: str, author: User) -> None:
     """Retitle the published text at once, and any later draft without publishing it."""
 
-    def revise(revision: Revision, *, publish: bool) -> None:
+    def revise(revision: Revision) -> tuple[Revision, Document]:
         source = retitled(revision.source, title)
         document = read(lesson, source)
-        renamed = save_revision(lesson, source, document, author, "Renamed")
-        if publish:
-            publish_revision(renamed, document)
+        return save_revision(lesson, source, document, author, "Renamed"), document
 
     lock_lesson(lesson)
-    published, latest = lesson.published, latest_of(lesson)
-    if published:
-        revise(published, publish=True)
-    if latest != published:
-        revise(latest, publish=False)
+    shown, latest = lesson.published or lesson.withdrawn, latest_of(lesson)
+    if lesson.published:
+        publish_revision(*revise(lesson.published))
+    elif lesson.withdrawn:
+        lesson.withdrawn, _ = revise(lesson.withdrawn)
+        lesson.save(update_fields=["withdrawn"])
+    if latest != shown:
+        revise(latest)
 
 
 @transaction.atomic

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from accounts.models import User
+from authoring.checks.targets import check_hidden_links
 from authoring.editing.consequences import Consequence, consequences_of
+from authoring.editing.links import hidden_lessons
 from authoring.editing.rewriting import without_draft
 from authoring.files.state import digest_of
 from authoring.linting import lint_lesson
@@ -16,6 +18,7 @@ from authoring.publishing import (
     read_source,
     render_again,
     save_revision,
+    store_rendering,
 )
 from courses.locks import lock_course
 from courses.models import Lesson, Revision
@@ -55,13 +58,15 @@ def latest_of(lesson: Lesson) -> Revision:
 
 def lock_lesson(lesson: Lesson) -> None:
     lock_course(lesson.course)
-    lesson.refresh_from_db(fields=["latest", "published", "title", "slug", "path"])
+    lesson.refresh_from_db(fields=["latest", "published", "withdrawn", "title", "slug", "path"])
 
 
 def read(lesson: Lesson, source: str) -> Document:
-    """Render a text as this lesson, with every problem that `parley lint` would find in it."""
+    """Render a text as this lesson, with what `parley lint` would find and what the site knows."""
     files = CourseFiles(lesson.course)
     document = read_source(source, lesson.path, files)
+    hidden = hidden_lessons(lesson.course, lesson)
+    document.problems += check_hidden_links(document, lesson.path, files, hidden)
     document.problems = lint_lesson(document, lesson.path, files)
     return document
 
@@ -78,6 +83,9 @@ def open_draft(lesson: Lesson, author: User) -> Draft:
 def autosave(draft: Draft) -> bool:
     """Store the text as its author's working copy, unless that holds another tab's text."""
     lock_lesson(draft.lesson)
+    if not draft.changed:
+        # This tab may have saved the text itself, and never had the reply.
+        draft.base = latest_of(draft.lesson)
     copies = draft.lesson.working_copies.filter(author=draft.author)
     stored = copies.values_list("source", flat=True).first()
     if stored is not None and stored != draft.source and digest_of(stored) != draft.stamp:
@@ -142,11 +150,38 @@ def publish_draft(draft: Draft, document: Document, agreed: str = "") -> bool:
     return True
 
 
+def outruns_withdrawn(draft: Draft) -> bool:
+    """Say whether publishing would bring a lesson back with a draft that was waiting."""
+    withdrawn = draft.lesson.withdrawn
+    if withdrawn is None:
+        return False
+    return normalise(withdrawn.source) not in (draft.source, normalise(draft.base.source))
+
+
 @transaction.atomic
-def restore_revision(revision: Revision, author: User, note: str) -> None:
-    """Make an earlier text the latest draft. What the author was typing enters the history."""
+def publish_again(lesson: Lesson) -> None:
+    """Show learners what they last saw. A later draft stays a draft."""
+    lock_lesson(lesson)
+    if revision := lesson.withdrawn:
+        revision.lesson = lesson
+        document = read(lesson, revision.source)
+        store_rendering(revision, document)
+        publish_revision(revision, document)
+    elif lesson.published_id is None:
+        raise ValueError("Publish it from the editor.")
+
+
+@transaction.atomic
+def restore_revision(revision: Revision, author: User, note: str, seen: int = 0) -> None:
+    """Make an earlier text the latest draft. What the author was typing enters the history.
+
+    `seen` is the id of the latest revision that the author knows of.
+    """
     lesson = revision.lesson
     lock_lesson(lesson)
+    restored = normalise(latest_of(lesson).source) == normalise(revision.source)
+    if seen and seen != lesson.latest_id and not restored:
+        raise Overtaken
     draft = open_draft(lesson, author)
     for source, why in (draft.source, "Typed before a restore"), (revision.source, note):
         draft.source, draft.base = normalise(source), latest_of(lesson)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from accounts.models import User
+from authoring.editing.places import write_order
 from courses.models import Course, Lesson, Module
 
 
@@ -33,7 +34,8 @@ def list_outline(course: Course, author: User) -> dict[str, object]:
     typed = set(author.working_copies.values_list("lesson", flat=True))
     modules = list(course.modules.all())
     archived, rows = [], defaultdict(list)
-    for lesson in course.lessons.order_by("position", "id"):
+    lessons = list(course.lessons.order_by("position", "id"))
+    for lesson in lessons:
         if lesson.archived:
             archived.append(lesson)
         else:
@@ -49,6 +51,7 @@ def list_outline(course: Course, author: User) -> dict[str, object]:
         _point_arrows(group, above, below)
     return {
         "groups": groups,
+        "order": write_order(modules, lessons),
         "archived_lessons": [lesson for lesson in archived if lesson.module_id in module_ids],
         "archived_modules": [module for module in modules if module.archived],
     }

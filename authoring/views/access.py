@@ -1,10 +1,15 @@
 """Fetching a course or a lesson for one of its authors."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest
+from django.db import transaction
+from django.http import Http404, HttpRequest, QueryDict
 
 from accounts.models import User
 from courses.access import SignInNeeded, get_course, rights_in
+from courses.locks import lock_course
 from courses.models import Course, Lesson
 
 
@@ -24,11 +29,32 @@ def get_own_course(request: HttpRequest, slug: str) -> Course:
 
 
 def get_own_lesson(request: HttpRequest, course_slug: str, slug: str) -> Lesson:
-    """An old slug finds the lesson too, since an editor may be open while it changes."""
+    """A page may be open while addresses change, so the id in its form counts above the slug."""
     course = get_own_course(request, course_slug)
     lessons = course.lessons.filter(latest__isnull=False).select_related("module", "latest")
     lessons = lessons.defer("latest__parts")
-    lesson = lessons.filter(slug=slug).first() or lessons.filter(old_addresses__slug=slug).last()
+    if "lesson_id" in request.POST:
+        lesson = lessons.filter(pk=posted_id(request, "lesson_id")).first()
+    else:
+        formerly = lessons.filter(old_addresses__slug=slug)
+        lesson = lessons.filter(slug=slug).first() or formerly.last()
     if lesson is None:
         raise Http404
     return lesson
+
+
+def posted_id(request: HttpRequest, name: str) -> int:
+    """Return the id in a form's field, or 0, which no row has."""
+    text = request.POST.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 19 else 0
+
+
+@contextmanager
+def posting(request: HttpRequest, course: Course) -> Iterator[QueryDict | None]:
+    """Yield what was posted, if anything, and keep other staff waiting until it is saved."""
+    if request.method != "POST":
+        yield None
+        return
+    with transaction.atomic():
+        lock_course(course)
+        yield request.POST

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from django.core.exceptions import BadRequest
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import cache_control
@@ -16,7 +16,7 @@ from authoring.editing.differences import combine, compare
 from authoring.editing.drafts import Draft, latest_of
 from authoring.editing.inserts import SNIPPETS, add_image
 from authoring.publishing import Overtaken
-from authoring.views.access import get_own_lesson, signed_in_user
+from authoring.views.access import get_own_lesson, posted_id, signed_in_user
 from courses.assets import MAX_ASSET_BYTES, AssetError
 from courses.models import Lesson
 from learning.body import preview_body
@@ -30,10 +30,12 @@ Context = dict[str, Any]
 @cache_control(private=True, no_store=True)
 def edit(request: HttpRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
     scripted = "HX-Request" in request.headers
-    if "source" in request.POST and not scripted and not request.user.is_authenticated:
-        # A redirect to the sign-in page would drop the text.
-        return render(request, "authoring/signed_out.html", {"source": request.POST["source"]})
-    lesson = get_own_lesson(request, course_slug, lesson_slug)
+    try:
+        lesson = get_own_lesson(request, course_slug, lesson_slug)
+    except (Http404, PermissionDenied) as refusal:
+        if scripted or "source" not in request.POST:
+            raise
+        return _hand_back(request, refusal)
     if request.method == "POST":
         draft = _posted_draft(request, lesson)
         context = _act(request, draft)
@@ -49,13 +51,20 @@ def edit(request: HttpRequest, course_slug: str, lesson_slug: str) -> HttpRespon
     return render(request, "authoring/edit.html", context)
 
 
+def _hand_back(request: HttpRequest, refusal: Exception) -> HttpResponse:
+    """An error page, or a redirect to the sign-in page, would drop the text."""
+    status = 403 if isinstance(refusal, PermissionDenied) else 404
+    if not request.user.is_authenticated:
+        status = 200
+    context = {"source": request.POST["source"]}
+    return render(request, "authoring/not_saved.html", context, status=status)
+
+
 def _posted_draft(request: HttpRequest, lesson: Lesson) -> Draft:
     if "source" not in request.POST:
         raise BadRequest("The form has no text.")
-    base_id = request.POST.get("base", "")
-    known = base_id.isdecimal() and len(base_id) < 19
     # A text of unknown origin is taken to be as old as can be, so that it replaces nothing.
-    base = lesson.revisions.filter(pk=base_id).first() if known else None
+    base = lesson.revisions.filter(pk=posted_id(request, "base")).first()
     return Draft(
         lesson,
         signed_in_user(request),
@@ -83,7 +92,7 @@ def _act(request: HttpRequest, draft: Draft) -> Context:
         elif action == "discard":
             drafts.discard(draft)
         elif action == "combine":
-            context = _combine(draft)
+            return _combine(draft)
     except Overtaken:
         context = {"stopped": True}
     return context | {"unsaved": not drafts.autosave(draft), "replace": draft.source != sent}
@@ -91,7 +100,11 @@ def _act(request: HttpRequest, draft: Draft) -> Context:
 
 def _publish(request: HttpRequest, draft: Draft) -> Context:
     document = drafts.read(draft.lesson, draft.source)
-    if drafts.publish_draft(draft, document, request.POST.get("agreed", "")):
+    agreed = request.POST.get("agreed", "")
+    waiting = not agreed and drafts.outruns_withdrawn(draft)
+    if waiting:
+        drafts.save_draft(draft, document)
+    elif drafts.publish_draft(draft, document, agreed):
         return {
             "published": True,
             "live": draft.lesson.course.lessons.live().contains(draft.lesson),
@@ -99,14 +112,17 @@ def _publish(request: HttpRequest, draft: Draft) -> Context:
     if document.errors:
         return {"errors": document.errors}
     consequences = consequences_of(draft.lesson, document)
-    return {"to_agree": consequences, "agreed": drafts.agreement(consequences)}
+    agreed = drafts.agreement(consequences) or "waiting"
+    return {"to_agree": consequences, "agreed": agreed, "waiting": waiting}
 
 
 def _combine(draft: Draft) -> Context:
+    """The working copy stays the tab's own text, since this reply may never reach the tab."""
+    unsaved = not drafts.autosave(draft)
     latest = latest_of(draft.lesson)
     draft.source, overlaps = combine(draft.base.source, latest.source, draft.source)
     draft.base = latest
-    return {"combined": True, "overlaps": overlaps}
+    return {"combined": True, "overlaps": overlaps, "unsaved": unsaved, "replace": True}
 
 
 def _attach(request: HttpRequest, draft: Draft) -> Context:

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -6,7 +8,8 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from authoring.editing.differences import compare
 from authoring.editing.drafts import restore_revision
-from authoring.views.access import get_own_lesson, signed_in_user
+from authoring.publishing import Overtaken
+from authoring.views.access import get_own_lesson, posted_id, signed_in_user
 
 
 @require_safe
@@ -28,9 +31,13 @@ def revision(
     earlier = lesson.revisions.filter(pk__lt=shown.pk).order_by("id")
     number = earlier.count() + 1
     if request.method == "POST":
-        restore_revision(shown, signed_in_user(request), f"Restored revision {number}")
-        messages.success(request, f"Revision {number} is the draft again. Publish it when ready.")
-        return redirect("authoring:edit", course_slug, lesson.slug)
+        note, seen = f"Restored revision {number}", posted_id(request, "seen")
+        # If a newer revision stops it, the page comes back and shows that revision.
+        with suppress(Overtaken):
+            restore_revision(shown, signed_in_user(request), note, seen)
+            said = f"Revision {number} is the draft again. Publish it when ready."
+            messages.success(request, said)
+            return redirect("authoring:edit", course_slug, lesson.slug)
     against_published = "published" in request.GET and lesson.published_id is not None
     other = lesson.published if against_published else earlier.last()
     context = {
@@ -38,6 +45,7 @@ def revision(
         "lesson": lesson,
         "revision": shown,
         "number": number,
+        "stopped": request.method == "POST",
         "against_published": against_published,
         "rows": compare(other.source if other else "", shown.source),
     }

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.authoring.editor.tab import Tab
+from tests.authoring.editor.tab import Tab, url_of
 from tests.factories import client_of, give_role, make_lesson, make_user
 
 
@@ -22,3 +22,10 @@ def client(author):
 @pytest.fixture
 def tab(author, lesson):
     return Tab(author, lesson)
+
+
+@pytest.fixture
+def editor(page, sign_in, live_server, author, lesson):
+    sign_in(page, author)
+    page.goto(url_of("edit", lesson))
+    return page

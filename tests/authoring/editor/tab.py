@@ -45,6 +45,34 @@ class Tab:
         return self._show(self.client.post(self.url, data))
 
 
+class Page:
+    """A page that stays open, and sends back what its first form showed but for what is typed."""
+
+    def __init__(self, user, url):
+        self.client, self.url = client_of(user), url
+        self._show(self.client.get(url))
+
+    def _show(self, response):
+        form = response.text.partition("<main")[2].partition("</form>")[0]
+        self.fields = hidden_fields(form)
+        if response.context and "form" in response.context:
+            shown = {each.html_name: each.value() for each in response.context["form"]}
+            self.fields |= {name: value for name, value in shown.items() if value}
+        self.words = words(response)
+        return self.words
+
+    def send(self, **typed):
+        return self._show(self.client.post(self.url, self.fields | typed, follow=True))
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def field(page):
+    return page.get_by_role("textbox", name="Markdown")
+
+
 def take_quiz(learner, lesson):
     """Submit the first choice shown for each question."""
     client = client_of(learner)

@@ -1,8 +1,7 @@
-import pytest
 from playwright.sync_api import expect
 
 from courses.models import Lesson
-from tests.authoring.editor.tab import FILES, GIFT, Tab, png, url_of, zipped
+from tests.authoring.editor.tab import FILES, GIFT, Tab, field, png, press, zipped
 from tests.factories import make_lesson, quiz
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
 
@@ -33,21 +32,6 @@ GIVE_FILE = """(field, [kind, bytes]) => {
   const options = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data };
   field.dispatchEvent(new (kind === "paste" ? ClipboardEvent : DragEvent)(kind, options));
 }"""
-
-
-@pytest.fixture
-def editor(page, sign_in, live_server, author, lesson):
-    sign_in(page, author)
-    page.goto(url_of("edit", lesson))
-    return page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def field(page):
-    return page.get_by_role("textbox", name="Markdown")
 
 
 def choose_file(page, button, name, data):
@@ -124,6 +108,7 @@ def test_typing_survives_leaving_and_a_stopped_server(editor, lesson):
     expect(field(editor)).to_have_value("One.\n\nTwo.\n\nThree.")
     assert warnings == []
 
+    editor.wait_for_load_state()
     editor.context.set_offline(True)
     field(editor).fill("Four.")
     press(editor, "Save draft")

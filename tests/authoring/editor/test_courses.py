@@ -83,8 +83,9 @@ def test_a_page_left_open_does_not_reopen_a_course_that_was_closed(client):
     opened = VALID | hidden_fields(client.get(SETTINGS).text)
     client.post(SETTINGS, opened | {"access": "invited"})
 
-    assert "is now “invited”" in words(client.post(SETTINGS, opened | {"pass_mark": "80"}))
-    assert Course.objects.get().access == "invited"
+    client.post(SETTINGS, opened | {"pass_mark": "80"})
+
+    assert Course.objects.values_list("access", "pass_mark").get() == ("invited", 80)
 
 
 def every_page(lesson):

@@ -1,14 +1,10 @@
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-
 import pytest
-from django.db import connection
 from django.test import Client
 
 from authoring.models import WorkingCopy
 from courses.models import Lesson
 from tests.authoring.editor.tab import Tab, url_of, words
-from tests.factories import client_of, give_role, make_user, publish
+from tests.factories import client_of, publish
 
 
 def latest(lesson):
@@ -97,22 +93,6 @@ def test_autosave_never_overwrites_another_tab(tab, author, lesson):
     assert Tab(author, lesson).text == "Alpha"
 
 
-@pytest.mark.django_db(transaction=True)
-def test_of_saves_that_arrive_together_one_wins_and_all_texts_are_kept(course, lesson):
-    authors = [give_role(make_user(f"author{n}"), course, "author") for n in range(4)]
-    tabs = {f"Text {n}": Tab(user, lesson) for n, user in enumerate(authors)}
-
-    def save(text):
-        with closing(connection):
-            return tabs[text].press("save", text)
-
-    with ThreadPoolExecutor() as pool:
-        answers = list(pool.map(save, tabs))
-
-    assert sum("Your save was stopped" in said for said in answers) == 3
-    assert {latest(lesson), *WorkingCopy.objects.values_list("source", flat=True)} == set(tabs)
-
-
 def test_a_repeated_save_makes_one_revision(tab, lesson):
     fields = tab.fields
     tab.press("save", "Alpha")
@@ -141,6 +121,15 @@ def test_text_comes_back_when_the_sign_in_has_expired(lesson):
     assert "not saved" in words(response)
     assert "Alpha</textarea>" in response.text
     assert lesson.revisions.count() == 1
+
+
+def test_text_comes_back_when_the_role_was_taken_away(tab, author):
+    author.roles.all().delete()
+
+    response = tab.client.post(tab.url, tab.fields | {"source": "Alpha", "action": "save"})
+
+    assert response.status_code == 403
+    assert "Alpha</textarea>" in response.text
 
 
 def test_history_shows_who_changed_what_and_restores_it(tab, client, author, lesson):

@@ -1,0 +1,39 @@
+"""Links between a course's pages that break when a lesson is hidden from learners."""
+
+from django.db.models import Q, QuerySet
+
+from courses.models import AssetUse, Course, Lesson
+from courses.paths import CourseFiles
+
+
+def hidden_lessons(course: Course, seen_from: Lesson | None = None) -> dict[str, str]:
+    """Return the address of each hidden lesson, and why it is hidden.
+
+    Those that will appear together with the lesson `seen_from` are left out.
+    """
+    lessons = course.lessons.exclude(pk__in=course.lessons.live()).select_related("module")
+    if seen_from:
+        beside = Q(module=seen_from.module_id, published__isnull=False, archived=False)
+        lessons = lessons.exclude(beside | Q(pk=seen_from.pk))
+    return {lesson.get_absolute_url(): _state(lesson) for lesson in lessons}
+
+
+def _state(lesson: Lesson) -> str:
+    if lesson.archived:
+        return "archived"
+    if lesson.module.archived:
+        return "in an archived module"
+    if lesson.module.unpublished:
+        return "in an unpublished module"
+    return "a draft"
+
+
+def pages_linking_to(course: Course, lessons: QuerySet[Lesson]) -> list[str]:
+    """Name the other pages that learners see and that link to the file of one of `lessons`."""
+    files = CourseFiles(course)
+    addresses = {lesson.get_absolute_url() for lesson in lessons}
+    shown = Q(lesson=None) | Q(lesson__in=course.lessons.live().exclude(pk__in=lessons))
+    uses = AssetUse.objects.filter(shown, course=course).values_list("lesson__title", "path")
+    leading = {path for path in {path for _, path in uses} if files.page_url(path) in addresses}
+    titles = {title for title, path in uses if path in leading}
+    return sorted(f"“{title}”" if title else "the course's description" for title in titles)
