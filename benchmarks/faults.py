@@ -61,10 +61,7 @@ def kill_during_a_class(stage):
         work = [pool.submit(study, stage, n, acknowledged, mishaps) for n in range(LEARNERS)]
         for step, victim in enumerate(["worker", "worker", "sandbox", "everything"], start=1):
             wait_until(lambda due=writes * step / 6: len(acknowledged) >= due, 300)
-            if victim == "everything":
-                pids = [site.process.pid, *site.children("worker"), *site.children("sandbox")]
-            else:
-                pids = site.children(victim)
+            pids = site.processes() if victim == "everything" else site.children(victim)
             for pid in pids:
                 os.kill(pid, signal.SIGKILL)
             print(f"  killed {victim} ({len(pids)}) after {len(acknowledged)} writes", flush=True)

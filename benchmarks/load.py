@@ -63,7 +63,7 @@ def exam_rush(stage):
 
 def memory(stage):
     site = stage.site
-    pids = [site.process.pid, *site.children("worker"), *site.children("sandbox")]
+    pids = site.processes()
     sizes = subprocess.check_output(["ps", "-o", "rss=", "-p", ",".join(map(str, pids))]).split()
     total = sum(map(int, sizes)) * 1024 / 1e6
     figure = f"{total:.0f} MB resident"
@@ -72,7 +72,7 @@ def memory(stage):
         words = [Path(f"/proc/{pid}/smaps_rollup").read_text().split() for pid in pids]
         total = sum(int(each[each.index("Pss:") + 1]) for each in words) * 1024 / 1e6
         figure = f"{total:.0f} MB ({figure}, counting shared pages again)"
-    yield "Memory of site and sandbox", figure, "400 MB", total < 400
+    yield "Memory of site, jobs and sandbox", figure, "450 MB", total < 450
 
 
 def _seconds(work, *arguments):

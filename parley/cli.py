@@ -8,7 +8,8 @@ import tempfile
 USAGE = """\
 usage: parley COMMAND [options]
 
-  serve      Run the site and its sandbox
+  serve      Run the site, its jobs and its sandbox
+  jobs       Run one more job worker
   sandbox    Run the sandbox alone, for a site on several hosts
 
   import     Import a folder, a zip, a lesson or a question bank

@@ -1,10 +1,13 @@
 import gzip
 import io
+import re
 import secrets
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
 from django.utils.cache import patch_vary_headers
+
+COMPRESSIBLE = re.compile("text/|json|xml")
 
 
 class CompressionMiddleware(GZipMiddleware):
@@ -13,7 +16,11 @@ class CompressionMiddleware(GZipMiddleware):
     def process_response(
         self, request: HttpRequest, response: HttpResponseBase
     ) -> HttpResponseBase:
-        is_page = response.get("Content-Type", "").startswith("text/html")
+        kind = response.get("Content-Type", "")
+        # A file goes as it is, so that ranges work and no thread waits on the client.
+        if isinstance(response, FileResponse) or not COMPRESSIBLE.search(kind):
+            return response
+        is_page = kind.startswith("text/html")
         wanted = "gzip" in request.META.get("HTTP_ACCEPT_ENCODING", "")
         if not (is_page and wanted and isinstance(response, HttpResponse) and response.content):
             return super().process_response(request, response)

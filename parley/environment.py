@@ -90,7 +90,9 @@ def database(folder: Path) -> dict[str, Any]:
     if not config.get("NAME"):
         raise SettingError("DATABASE_URL must look like postgres://user:password@host/database.")
     # PostgreSQL's JIT spends four times as long compiling the report's query as running it.
-    options: dict[str, Any] = {"connect_timeout": 5, "options": "-c jit=off"}
+    # The probes make it free the locks of a host that has vanished, within about a minute.
+    session = "-c jit=off -c tcp_keepalives_idle=30 -c tcp_keepalives_interval=5"
+    options: dict[str, Any] = {"connect_timeout": 5, "options": session}
     if config["ENGINE"] == SQLITE:
         options = {
             # A writer takes the lock at BEGIN and waits its turn, instead of failing halfway.

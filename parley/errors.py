@@ -21,6 +21,11 @@ def too_large(limit: str) -> HttpResponse:
     return error_page(413, "That is too much to send at once", advice)
 
 
+def too_slow() -> HttpResponse:
+    advice = "Nothing was saved. Check your connection, then go back and send it again."
+    return error_page(408, "Your request stopped arriving", advice)
+
+
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     match exception:
         case exceptions.RequestDataTooBig():
@@ -35,7 +40,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return error_page(400, "Parley could not read that request", "Go back and try again.")
 
 
-def server_error(request: HttpRequest) -> HttpResponse:
+def server_error(request: HttpRequest | None) -> HttpResponse:
     error = sys.exception()
     if isinstance(error, OperationalError | InterfaceError | OSError):
         full = getattr(error, "errno", None) == errno.ENOSPC or "disk is full" in str(error)

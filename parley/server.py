@@ -1,36 +1,32 @@
-"""The web server: granian workers, forked from a process that has the site loaded."""
+"""A web worker: granian, with Django behind the gateway."""
 
-import gc
-import multiprocessing
-import os
+import asyncio
+import resource
 import signal
 import socket
-import sys
-import threading
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from copy import deepcopy
-from functools import partial
-from multiprocessing.process import BaseProcess
-from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
 from django.urls import reverse
 from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
-from granian.server.mp import MPServer, WorkerProcess
+from granian.server.embed.asyncio import Server
 
-CAN_FORK = sys.platform == "linux"  # on macOS a fork is not safe
-POOL = {"min_size": 1, "max_size": 16, "timeout": 5, "reconnect_timeout": 3}
+from parley.gateway import BLOCK, Gateway
+from parley.wsgi import application
+
+MAX_CONNECTIONS = 10_000
 
 
 def claim(host: str, port: int) -> tuple[str, int]:
     """Return the IP address and port to listen on, or say why they cannot be used."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        # granian would share a port with another Parley without a word, so try it first.
+        # Workers share their port, and would share it with another Parley, so try it first.
         with socket.socket(family) as trial:
             trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             trial.bind((host, port))
@@ -40,74 +36,52 @@ def claim(host: str, port: int) -> tuple[str, int]:
         raise CommandError(f"Cannot listen on {host} port {port}: {cause}.") from None
 
 
-def _exit_with_parent() -> None:
-    def watch(parent: BaseProcess) -> None:
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=watch, args=[multiprocessing.parent_process()], daemon=True).start()
+def is_listening(address: str, port: int) -> bool:
+    with suppress(OSError), socket.create_connection((address, port), timeout=1):
+        return True
+    return False
 
 
-def _start_worker() -> Any:
-    from parley.wsgi import application
-
-    # Ctrl-C is for the parent. A worker that gets two signals at once can miss both.
-    os.setpgid(0, 0)
-    _exit_with_parent()
-    if connection.vendor == "postgresql":
-        # A connection for each thread would be more than PostgreSQL allows by default.
-        connection.settings_dict["CONN_MAX_AGE"] = 0
-        connection.settings_dict["OPTIONS"]["pool"] = POOL
-    return application
-
-
-def run_apart(work: Callable[[], None]) -> None:
-    """Do `work` in a passing process, so that no worker inherits its memory or its threads."""
-    if not CAN_FORK:
-        return work()
-    connection.close()
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _exit_with_parent) as process:
-        return process.submit(work).result()
-
-
-def load_site() -> None:
-    """Import the middleware and every view, so that no worker has to."""
-    import parley.wsgi  # noqa: F401
-
+def load_views() -> None:
+    """Import every view before workers are forked, so that they share the memory."""
     reverse("account_login")
 
 
-def serve(address: str, port: int, workers: int) -> None:
-    """Serve until SIGINT or SIGTERM. A worker that dies is replaced."""
-    connection.close()
-    if CAN_FORK:
-        # Forked workers share the loaded code's memory, and start at once.
-        WorkerProcess._spawn_method = "fork"
-        gc.freeze()
-    while True:
-        server = MPServer(
-            "parley.wsgi:application",
-            address=address,
-            port=port,
-            interface=Interfaces.WSGI,
-            http=HTTPModes.http1,
-            websockets=False,
-            workers=workers,
-            blocking_threads=settings.THREADS,
-            backlog=2048,
-            backpressure_timeout=10_000,
-            respawn_failed_workers=True,
-            workers_kill_timeout=2,
-            log_level=LogLevels.error,
-            log_dictconfig=deepcopy(settings.LOGGING),
-        )
-        # Closing the terminal should end Parley, where granian would take it as a cue to reload.
-        server.on_startup(partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP)))
-        try:
-            server.serve(target_loader=_start_worker, wrap_loader=False)
-        except SystemExit:
-            # granian gives up when a worker dies twice in a few seconds. A site should not.
-            if not server.interrupt_signal:
-                continue
-        gc.unfreeze()
-        return
+def _allow_many_open_files() -> None:
+    """Each connection is an open file, and the usual allowance is 1,024, or 256 on macOS."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * MAX_CONNECTIONS
+    if hard != resource.RLIM_INFINITY:
+        wanted = min(wanted, hard)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def serve_pages(address: str, port: int) -> None:
+    """Answer requests until SIGTERM."""
+    _allow_many_open_files()
+    if connection.vendor == "postgresql":
+        from parley.pool import use_pool
+
+        use_pool()
+    asyncio.run(_serve(Gateway(application, at_once=2), address, port))
+
+
+async def _serve(gateway: Gateway, address: str, port: int) -> None:
+    server = Server(
+        gateway,
+        address=address,
+        port=port,
+        interface=Interfaces.ASGINL,
+        http=HTTPModes.http1,
+        http1_settings=HTTP1Settings(
+            header_read_timeout=settings.CLIENT_TIMEOUT * 1000, max_buffer_size=BLOCK
+        ),
+        websockets=False,
+        backlog=2048,
+        backpressure=MAX_CONNECTIONS,
+        log_level=LogLevels.error,
+        log_dictconfig=deepcopy(settings.LOGGING),
+    )
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, server.stop)
+    await server.serve()

@@ -58,6 +58,7 @@ CONTENT_SECURITY_POLICY = {
 # Serving
 
 THREADS = 64  # per worker; most are for playground streams, which each hold one
+CLIENT_TIMEOUT = 30  # seconds for which a client may send, or read, nothing
 SANDBOX_URL = environment.origin("PARLEY_SANDBOX_URL", "http://10.0.0.5:8001")
 SANDBOX_SOCKET = DATA_DIR / "sandbox.sock"
 if len(bytes(SANDBOX_SOCKET)) > 100:
@@ -91,6 +92,8 @@ INSTALLED_APPS = [
     *(f"allauth.socialaccount.providers.{name}" for name in SOCIALACCOUNT_PROVIDERS),
     "csp",
     "django_htmx",
+    "django_tasks",
+    "django_tasks_db",
     "template_partials",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -105,7 +108,6 @@ MIDDLEWARE = [
     "parley.middleware.proxy_middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "parley.turns.TurnsMiddleware",
     "parley.compression.CompressionMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -153,11 +155,16 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"line": {"()": "parley.logs.LineFormatter"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "line"},
+        "trouble": {"class": "logging.StreamHandler", "formatter": "line", "level": "WARNING"},
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "parley": {"level": "INFO"},
         "django": {"handlers": [], "level": "WARNING"},
+        # Its commands set their own level, and would announce each start and stop.
+        "django_tasks_db": {"handlers": ["trouble"], "propagate": False},
         "django.request": {"level": "ERROR"},
     },
 }
@@ -177,6 +184,8 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
 }
+
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
 
 # Mail
 

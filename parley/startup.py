@@ -1,7 +1,6 @@
 """What `serve` and `runserver` do before the first request."""
 
 from django.conf import settings
-from django.core.management import call_command
 
 from accounts.setup import setup_path
 from authoring.importing import import_bundled
@@ -14,7 +13,6 @@ def prepare_site() -> None:
     with exclusively():
         refresh_renderings()
         import_bundled(settings.CONTENT_DIR)
-    call_command("clearsessions")
 
 
 def welcome(origin: str) -> str:

@@ -1,77 +1,148 @@
-"""Keeping the sandbox running beside the site."""
+"""Keeping the site's processes running: web workers, the job worker and the sandbox."""
 
+import fcntl
 import logging
 import os
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
+from typing import Any, NoReturn, Self
 
 from django.conf import settings
+from django.core.management import CommandError
 
+from parley import processes
 from parley.health import sandbox_answers
 
 logger = logging.getLogger(__name__)
 
-CODE_DIR = settings.PACKAGE_DIR.parent
+TIME_TO_STOP = 2  # seconds
 
 
-def sandbox_command(*options: str) -> list[str]:
-    """Return the command line. Run it in CODE_DIR with an empty environment: it gets no secret."""
-    return [sys.executable, "-m", "sandbox", *options]
+class Child:
+    """A process that is started again whenever it ends, less eagerly if it keeps ending."""
+
+    def __init__(self, name: str, function: str, *arguments: Any, fork: bool) -> None:
+        self.name = name
+        self.call = (function, *arguments)
+        self.fork = fork
+        self.pause = 0.0
+        self.due: float | None = None
+        self.start()
+
+    def start(self) -> None:
+        self.process: BaseProcess = processes.start(self.name, *self.call, fork=self.fork)
+        self.started = time.monotonic()
+        self.due = None
+
+    def tend(self) -> None:
+        now = time.monotonic()
+        if self.due is None and not self.process.is_alive():
+            status = self.process.exitcode
+            logger.warning("The %s ended with status %s. Restarting it.", self.name, status)
+            self.pause = 0 if now - self.started > 10 else min(self.pause + 0.5, 5)
+            self.due = now + self.pause
+        if self.due is not None and now >= self.due:
+            self.start()
 
 
-class Sandbox(threading.Thread):
-    """Runs the sandbox, and runs it again whenever it ends."""
+class Supervisor:
+    """Its children run until the `with` block ends."""
 
-    def __init__(self) -> None:
-        super().__init__(name="sandbox", daemon=True)
-        self.stopping = threading.Event()
-        self.has_ended = False
+    def __init__(self, fork: bool = processes.CAN_FORK) -> None:
+        self.fork = fork
+        self.children: list[Child] = []
+        self.stopping = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for child in self.children:
+            child.process.terminate()
+        deadline = time.monotonic() + TIME_TO_STOP
+        for child in self.children:
+            child.process.join(max(0, deadline - time.monotonic()))
+            child.process.kill()
+            child.process.join()
+
+    def add(self, name: str, function: str, *arguments: Any) -> Child:
+        self.children.append(Child(name, function, *arguments, fork=self.fork))
+        return self.children[-1]
+
+    def tend(self) -> None:
+        time.sleep(0.05)
+        for child in self.children:
+            child.tend()
 
     def run(self) -> None:
-        command = sandbox_command("--socket", os.fspath(settings.SANDBOX_SOCKET))
-        pause = 0.0
-        while not self.stopping.wait(pause):
-            started = time.monotonic()
-            # In a group of its own, Ctrl-C does not reach it, so the site stops first.
-            process = subprocess.Popen(
-                [*command, "--exit-with-parent"],
-                env={},
-                cwd=CODE_DIR,
-                stdin=subprocess.DEVNULL,
-                process_group=0,
-            )
-            while process.poll() is None:
-                if self.stopping.wait(0.1):
-                    process.kill()  # it holds nothing worth saving
-                    process.wait()
-                    return
-            self.has_ended = True
-            logger.warning("The sandbox ended with status %s. Restarting it.", process.returncode)
-            pause = 0 if time.monotonic() - started > 10 else min(pause + 0.5, 5)
+        while not self.stopping:
+            self.tend()
 
-    def wait_until_ready(self, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        while self.is_alive() and not self.has_ended and time.monotonic() < deadline:
-            if sandbox_answers():
-                return
-            time.sleep(0.03)
+    def stop(self, *_: object) -> None:
+        """Make `run` return. This can be a signal's handler."""
+        self.stopping = True
+
+    @contextmanager
+    def in_background(self) -> Iterator[None]:
+        thread = threading.Thread(target=self.run)
+        thread.start()
+        try:
+            yield
+        finally:
+            self.stop()
+            thread.join()
+
+
+def become_sandbox(*options: str) -> NoReturn:
+    """Replace this process, which leaves no setting or secret in the sandbox's memory."""
+    os.chdir(settings.PACKAGE_DIR.parent)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.execve(sys.executable, [sys.executable, "-m", "sandbox", *options], {})
 
 
 @contextmanager
-def supervised_sandbox() -> Iterator[Sandbox]:
-    """Run the sandbox for the length of the block, unless PARLEY_SANDBOX_URL names another."""
-    sandbox = Sandbox()
+def sandbox_socket() -> Iterator[None]:
+    """Keep the socket for this site. A second site's sandbox would take it from the first."""
     if settings.SANDBOX_URL:
-        yield sandbox
+        yield
         return
     settings.SANDBOX_SOCKET.parent.mkdir(mode=0o700, exist_ok=True)
-    sandbox.start()
-    try:
-        yield sandbox
-    finally:
-        sandbox.stopping.set()
-        sandbox.join()
+    with (settings.DATA_DIR / "sandbox.lock").open("w") as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise CommandError(
+                f"Parley is already running on {settings.DATA_DIR}. "
+                "Stop it first, or set PARLEY_DATA to another folder."
+            ) from None
+        yield
+
+
+def add_sandbox(supervisor: Supervisor) -> Child | None:
+    """Start the sandbox, unless PARLEY_SANDBOX_URL names another."""
+    if settings.SANDBOX_URL:
+        return None
+    options = ["--socket", os.fspath(settings.SANDBOX_SOCKET), "--exit-with-parent"]
+    return supervisor.add("sandbox", "parley.supervisor.become_sandbox", *options)
+
+
+def wait_for_sandbox(sandbox: Child | None) -> None:
+    """Lessons work without it, so this gives up on one that ends or takes long."""
+    deadline = time.monotonic() + 30
+    while sandbox and sandbox.process.is_alive() and time.monotonic() < deadline:
+        if sandbox_answers():
+            return
+        time.sleep(0.03)
+
+
+@contextmanager
+def supervised_sandbox() -> Iterator[None]:
+    """Keep a sandbox answering for the length of the block."""
+    with sandbox_socket(), Supervisor() as supervisor:
+        wait_for_sandbox(add_sandbox(supervisor))
+        with supervisor.in_background():
+            yield

@@ -13,6 +13,8 @@ from parley.settings import DATA_DIR, DATABASES
 atexit.register(shutil.rmtree, DATA_DIR, ignore_errors=True)
 
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
+# A job runs as it is enqueued. Tests that start a real site get the real queue.
+TASKS = {"default": {"BACKEND": "django_tasks.backends.immediate.ImmediateBackend"}}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # no scan of every static file for each test client
 

@@ -3,7 +3,7 @@ from pathlib import PurePosixPath
 
 from csp.constants import NONE
 from csp.decorators import csp
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header
@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 from courses.access import get_course
 from courses.paths import lesson_files
 from learning.assets import may_fetch
+from learning.downloads import download
 
 SHOWN_INLINE = ("image/", "audio/", "video/")
 
@@ -28,7 +29,7 @@ SHOWN_INLINE = ("image/", "audio/", "video/")
         "sandbox": True,
     }
 )
-def file(request: HttpRequest, course_slug: str, path: str) -> HttpResponse:
+def file(request: HttpRequest, course_slug: str, path: str) -> HttpResponseBase:
     """Serve an asset so that it can run no script, or lead to the lesson at this path."""
     course = get_course(request, course_slug)
     asset = course.assets.defer("data").filter(path=path).first()
@@ -43,8 +44,9 @@ def file(request: HttpRequest, course_slug: str, path: str) -> HttpResponse:
     kind = mimetypes.guess_type(path)[0] or ""
     inline = kind.startswith(SHOWN_INLINE)
     disposition = content_disposition_header(not inline, PurePosixPath(path).name)
-    return HttpResponse(
-        bytes(asset.data),
-        content_type=kind if inline else "application/octet-stream",
-        headers={"ETag": etag, "Content-Disposition": disposition},
-    )
+    headers = {
+        "Content-Type": kind if inline else "application/octet-stream",
+        "Content-Disposition": str(disposition),
+        "ETag": etag,
+    }
+    return download(request, asset, headers)

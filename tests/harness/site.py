@@ -98,14 +98,17 @@ class Site:
         self.stop()
         self.start()
 
+    def processes(self):
+        kinds = ("worker", "jobs", "sandbox")
+        return [self.process.pid, *(pid for kind in kinds for pid in self.children(kind))]
+
     def children(self, kind):
-        """Return the process ids of the server's living "sandbox" or "worker" processes."""
+        """Return the process ids of the server's living "worker", "jobs" or "sandbox" processes."""
+        title = {"worker": "parley: web", "jobs": "parley: job", "sandbox": "-m sandbox"}[kind]
         listing = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,stat=,args="], text=True)
         rows = (line.split(maxsplit=3) for line in listing.splitlines())
         return [
             int(pid)
             for pid, parent, state, command in rows
-            if int(parent) == self.process.pid
-            and not state.startswith("Z")
-            and ("-m sandbox" in command) == (kind == "sandbox")
+            if int(parent) == self.process.pid and not state.startswith("Z") and title in command
         ]

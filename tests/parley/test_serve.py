@@ -3,13 +3,12 @@ import re
 import signal
 import sqlite3
 import subprocess
-import sys
 from contextlib import closing
 
 import pytest
 
 from tests.factories import PASSWORD
-from tests.harness.site import ROOT, Site, is_listening, wait_until
+from tests.harness.site import Site, is_listening, wait_until
 from tests.harness.visitor import Visitor
 
 WELL = {"database": "ok", "sandbox": "ok"}
@@ -62,47 +61,35 @@ def test_a_port_in_use_gets_one_line(running):
 
 
 def test_killed_workers_and_sandbox_are_replaced(running):
-    for _ in range(2):  # twice in a row is what granian alone would give up on
+    for _ in range(2):
         workers = wait_until(lambda: running.children("worker"))
         for pid in workers:
             os.kill(pid, signal.SIGKILL)
         wait_until(lambda: have_ended(workers) and len(running.children("worker")) == 2)  # noqa: B023
         wait_until(lambda: is_listening(running.port))
     os.kill(*running.children("sandbox"), signal.SIGKILL)
-    wait_until(lambda: "Restarting it" in running.output)
+    wait_until(lambda: "The sandbox ended" in running.output)
     wait_until(lambda: Visitor(running.url).get("/healthz").json() == WELL)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_outlives_the_server(site, how):
-    children = site.children("worker") + site.children("sandbox")
+    children = site.children("worker") + site.children("jobs") + site.children("sandbox")
+    assert len(children) == 4
     site.process.send_signal(how)
     wait_until(lambda: have_ended([site.process.pid, *children]))
     assert "Traceback" not in site.output
 
 
-def test_the_thread_that_runs_while_workers_fork_imports_nothing():
-    script = """
-import django, socket, sys
-django.setup()
-from parley.management.commands.serve import Command
-command, listener = Command(), socket.create_server(("127.0.0.1", 0))
-sys.modules.pop("encodings.idna", None)
-before = set(sys.modules)
-command.announce(*listener.getsockname(), "Ready")
-print(set(sys.modules) - before)
-"""
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
-    assert output == "Ready\nset()\n"
-
-
-def test_runserver_brings_the_sandbox_and_static_files(new_site):
+def test_runserver_brings_the_sandbox_jobs_and_static_files(new_site):
     site = new_site()
     site.start("runserver", site.port, "--noreload")
     visitor = Visitor(site.url)
     assert visitor.get("/healthz").json() == WELL
     assert "/static/parley.css" in visitor.get("/").text
     assert visitor.get("/static/parley.css").status_code == 200
+    site.run("shell", "-c", "from tests.parley.tasks import fail; fail.enqueue()")
+    wait_until(lambda: "No luck" in site.output)
 
 
 def test_a_command_works_on_an_empty_data_folder(tmp_path):

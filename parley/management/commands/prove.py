@@ -33,8 +33,7 @@ class Command(BaseCommand):
         self.counts: Counter[str] = Counter()
         for finding in folder.findings:
             self.report(finding)
-        with supervised_sandbox() as sandbox:
-            sandbox.wait_until_ready(seconds=30)
+        with supervised_sandbox():
             for lesson in folder.state.lessons.values():
                 document = read_source(lesson.source, lesson.path)
                 for finding in findings_in(lesson.path, document.errors or self.prove(document)):

@@ -1,25 +1,30 @@
 import os
+from contextlib import ExitStack
 from typing import Any
 
 from django.contrib.staticfiles.management.commands import runserver
 from django.utils.autoreload import DJANGO_AUTORELOAD_ENV
 
 from parley.startup import prepare_site, welcome
-from parley.supervisor import supervised_sandbox
+from parley.supervisor import Supervisor, supervised_sandbox
 
 
 class Command(runserver.Command):
-    help = "Run Django's development server, with the sandbox and the bundled courses."
+    help = "Run Django's development server, with jobs, the sandbox and the bundled courses."
     addr: str
 
     def run(self, **options: Any) -> None:
-        if os.environ.get(DJANGO_AUTORELOAD_ENV):
-            # The reloader's child. Its parent keeps the sandbox through each reload.
-            super().run(**options)
-            return
-        with supervised_sandbox() as sandbox:
-            prepare_site()
-            sandbox.wait_until_ready(seconds=10)
+        # The reloader's parent keeps the sandbox, and its child the jobs, which need the new code.
+        reloaded = os.environ.get(DJANGO_AUTORELOAD_ENV)
+        with ExitStack() as stack:
+            if not reloaded:
+                stack.enter_context(supervised_sandbox())
+                prepare_site()
+            if reloaded or not options["use_reloader"]:
+                # Django's server has threads, and a fork would copy whatever locks they held.
+                supervisor = stack.enter_context(Supervisor(fork=False))
+                supervisor.add("job worker", "parley.jobs.work")
+                stack.enter_context(supervisor.in_background())
             super().run(**options)
 
     def on_bind(self, server_port: int) -> None:

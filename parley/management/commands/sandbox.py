@@ -1,10 +1,9 @@
-import os
 from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand
 
-from parley.supervisor import CODE_DIR, sandbox_command
+from parley.supervisor import become_sandbox
 
 
 class Command(BaseCommand):
@@ -18,7 +17,4 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         self.stdout.write(f"Starting the sandbox on {host} port {port}.")
         self.stdout.flush()
-        command = sandbox_command("--host", host, "--port", str(port))
-        # Replacing this process leaves no setting or secret in the sandbox's memory.
-        os.chdir(CODE_DIR)
-        os.execve(command[0], command, {})
+        become_sandbox("--host", host, "--port", str(port))

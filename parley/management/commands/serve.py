@@ -1,19 +1,19 @@
-import socket
-import threading
-import time
+import gc
+import signal
 from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
 from accounts.network import network_address
-from parley.server import claim, load_site, run_apart, serve
+from parley.processes import run_apart
+from parley.server import claim, is_listening, load_views
 from parley.staticfiles import collect_static
-from parley.supervisor import supervised_sandbox
+from parley.supervisor import Supervisor, add_sandbox, sandbox_socket, wait_for_sandbox
 
 
 class Command(BaseCommand):
-    help = "Prepare the database, import the bundled courses, and run the site and its sandbox."
+    help = "Prepare the database, import the bundled courses, and run the site, jobs and sandbox."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -25,33 +25,30 @@ class Command(BaseCommand):
         if workers < 1:
             raise CommandError("--workers must be 1 or more.")
         address, port = claim(host, port)
-        with supervised_sandbox() as sandbox:
+        local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+        with sandbox_socket(), Supervisor() as supervisor:
+            sandbox = add_sandbox(supervisor)
             # Imported here so that the sandbox starts while the site's code loads.
             from parley.startup import prepare_site, welcome
 
             run_apart(prepare_site)
             collect_static()
-            load_site()
-            sandbox.wait_until_ready(seconds=10)
-            local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+            load_views()
             message = welcome(
                 f"http://[{local}]:{port}" if ":" in local else f"http://{local}:{port}"
             )
             if local != address and (shared := network_address()):
                 message += f"\nOthers on your network can open http://{shared}:{port}/"
-            threading.Thread(target=self.announce, args=(local, port, message), daemon=True).start()
-            serve(address, port, workers)
+            wait_for_sandbox(sandbox)
 
-    def announce(self, address: str, port: int, message: str) -> None:
-        """Print the address once it answers, and no sooner.
-
-        Workers are forked while this runs, so it must import nothing: they would inherit the
-        import's lock and hang on it. That rules out `socket.create_connection`.
-        """
-        while True:
-            with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as probe:
-                if probe.connect_ex((address, port)) == 0:
-                    break
-            time.sleep(0.02)
-        self.stdout.write(message)
-        self.stdout.flush()
+            gc.freeze()  # or each fork's collector would write to, and so copy, the shared pages
+            signal.signal(signal.SIGTERM, supervisor.stop)
+            signal.signal(signal.SIGINT, supervisor.stop)
+            for _ in range(workers):
+                supervisor.add("web worker", "parley.server.serve_pages", address, port)
+            supervisor.add("job worker", "parley.jobs.work")
+            while not (supervisor.stopping or is_listening(local, port)):
+                supervisor.tend()
+            self.stdout.write(message)
+            self.stdout.flush()
+            supervisor.run()

@@ -1,0 +1,15 @@
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from parley.jobs import work
+
+
+class Command(BaseCommand):
+    help = "Run one more job worker. `parley serve` already runs one."
+    requires_system_checks: list[str] = []
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.stdout.write("Waiting for jobs.")
+        self.stdout.flush()
+        work()

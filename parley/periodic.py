@@ -1,0 +1,35 @@
+"""What every job worker does at its start and at intervals, also while a long job runs.
+
+Each must be quick, and safe to run on several hosts at once. Long work enqueues a job from here.
+"""
+
+from collections.abc import Callable
+
+from django.core.management import call_command
+
+from learning.downloads import remove_old_copies
+from quizzes.attempts import close_overdue
+from quizzes.models import Attempt
+
+HOUR = 3600
+
+
+def close_overdue_attempts() -> None:
+    close_overdue(Attempt.objects.all())
+
+
+def prune_finished_jobs() -> None:
+    call_command("prune_db_task_results", min_age_days=7)
+
+
+def clear_expired_sessions() -> None:
+    call_command("clearsessions")
+
+
+# The seconds from one run to the next, and what to run.
+PERIODIC: list[tuple[float, Callable[[], None]]] = [
+    (5, close_overdue_attempts),
+    (HOUR, prune_finished_jobs),
+    (HOUR, clear_expired_sessions),
+    (HOUR, remove_old_copies),
+]
