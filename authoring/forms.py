@@ -47,7 +47,8 @@ class ModuleField(forms.ModelChoiceField):
         try:
             return super().to_python(value)
         except forms.ValidationError:
-            self.widget = forms.Select(choices=self.choices)
+            self.widget = forms.Select()
+            self.widget.choices = self.choices
             message = "That module is no longer in the outline. Choose another."
             raise forms.ValidationError(message) from None
 

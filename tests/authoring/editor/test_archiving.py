@@ -53,7 +53,7 @@ def test_an_archived_course_is_nowhere_for_learners_until_it_is_restored(author,
     assert "The course is archived" in page.send(state="archive")
     for client in reader, Client():
         assert not any(traces(client, lesson).values())
-    assert reader.post(f"{lesson.get_absolute_url()}complete/").status_code == 404
+    assert reader.post(f"{lesson.get_absolute_url()}quiz/").status_code == 404
 
     page.send(state="restore")
     assert traces(reader, lesson) == before
