@@ -30,7 +30,10 @@ def is_local_only(request: HttpRequest) -> bool:
 
 
 def reset_link(request: HttpRequest, user: User) -> str:
-    """Return a link that sets `user`'s password. It works once, within three days."""
-    token = app_settings.PASSWORD_RESET_TOKEN_GENERATOR().make_token(user)
+    """Return a link that sets `user`'s password. It works once, within three days.
+
+    It is the signed-in user's to hand over, and ends with their role.
+    """
+    token = app_settings.PASSWORD_RESET_TOKEN_GENERATOR(maker=request.user).make_token(user)
     key = {"uidb36": user_pk_to_url_str(user), "key": token}
     return absolute_url(request, reverse("account_reset_password_from_key", kwargs=key))

@@ -20,7 +20,6 @@ from markup.limits import Refusal
 MAX_BYTES = 5_000_000
 MAX_ROWS = 50_000
 MAX_COLUMNS = 2_000
-MAX_STRAY_QUOTES = 20
 MAX_SECONDS = 10
 
 WORKBOOKS = (".xlsx", ".xls", ".ods")
@@ -76,8 +75,10 @@ def split_rows(text: str, separator: str = "") -> list[Row]:
     separator = separator or max(SEPARATORS, key=lambda mark: _even_rows(lines, mark))
 
     rows: list[Row] = []
-    for _ in range(MAX_STRAY_QUOTES + 1):
-        first, rest = start, islice(lines, start, None)
+    # An open quote is only known to be stray at its end, and what lay between is read again.
+    rereading_left = 2 * len(text) + 100_000
+    while rereading_left > 0:
+        first, rest = start, (lines[index] for index in range(start, len(lines)))
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for cells in reader:
@@ -89,8 +90,8 @@ def split_rows(text: str, separator: str = "") -> list[Row]:
                 raise Refusal(start + 1, "This row is too long.") from None
             _add(rows, start + 1, lines[start].split(separator), stray_quote=True)
             start += 1
-    line = next(row.line for row in rows if row.stray_quote)
-    raise Refusal(line, "The quotes do not pair up, in this row and many more.")
+            rereading_left -= sum(map(len, lines[start : first + reader.line_num]))
+    raise Refusal(start, "The quotes do not pair up, in this row and many more.")
 
 
 def _even_rows(lines: list[str], separator: str) -> int:

@@ -35,6 +35,8 @@ PLAIN_RECORDS = {
     "learning.Certificate": ("certificates", "id", "course_title", "lessons", "issued_at"),
     "authoring.WorkingCopy": ("working_copies", *LESSON, "source", "saved_at"),
     "teaching.Invitation": ("invitations_made", "course__title", "kind", "created_at"),
+    "teaching.JoinLink": ("join_links_made", "course_class__name", "created_at"),
+    "teaching.Removal": ("removals", "course_class__name", "student_id", "joined_at", "removed_at"),
     "teaching.Regrade": ("regrades_made", *LESSON, "created_at"),
     "account.EmailAddress": ("email_addresses", "email", "verified"),
     "socialaccount.SocialAccount": ("linked_sign_ins", "provider", "uid", "extra_data"),

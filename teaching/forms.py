@@ -4,8 +4,8 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from accounts.forms import AdministratorForm
+from courses.forms import GuardedForm
 from courses.models import CourseClass, Lesson, Module
-from teaching.rosters import MAX_BYTES, Roster, read_roster
 from teaching.simulation import CLASS_NAME
 
 
@@ -15,7 +15,7 @@ class NoColons(forms.BaseForm):
         self.label_suffix = ""
 
 
-class ClassForm(NoColons, forms.ModelForm):
+class ClassForm(GuardedForm, NoColons, forms.ModelForm):
     """Give it an instance that has its course."""
 
     class Meta:
@@ -32,38 +32,7 @@ class ClassForm(NoColons, forms.ModelForm):
         return name
 
 
-class RosterForm(NoColons, forms.Form):
-    text = forms.CharField(
-        label="Learners",
-        help_text="One on each line: an email address, with or without a name.",
-        required=False,
-        strip=False,
-        max_length=MAX_BYTES,
-        widget=forms.Textarea({"rows": 4, "placeholder": "Ada Example, ada@example.org"}),
-    )
-    file = forms.FileField(
-        label="Or a CSV file", required=False, widget=forms.FileInput({"accept": ".csv,.tsv,.txt"})
-    )
-    roster: Roster
-
-    def clean_file(self) -> str:
-        upload = self.cleaned_data["file"]
-        if upload and upload.size > MAX_BYTES:
-            raise ValidationError(f"{upload.name} is larger than 1 MB, the limit for a roster.")
-        try:
-            return upload.read().decode("utf-8-sig") if upload else ""
-        except UnicodeDecodeError:
-            raise ValidationError(f"{upload.name} is not UTF-8. Save it as “CSV UTF-8”.") from None
-
-    def clean(self) -> None:
-        if not self.errors:
-            text, file = self.cleaned_data["text"], self.cleaned_data["file"]
-            if text.strip() and file:
-                raise ValidationError("Paste a list or choose a file, not both.")
-            self.roster = read_roster(file or text)
-
-
-class DueDatesForm(NoColons, forms.Form):
+class DueDatesForm(GuardedForm, NoColons, forms.Form):
     def __init__(self, course_class: CourseClass, data: Any = None) -> None:
         super().__init__(data)
         self.course_class = course_class
@@ -86,7 +55,7 @@ class DueDatesForm(NoColons, forms.Form):
         for name, module in self.modules.items():
             if date := self.cleaned_data[name]:
                 self.course_class.due_dates.update_or_create(module=module, defaults={"date": date})
-            elif name in self.data:
+            else:
                 self.course_class.due_dates.filter(module=module).delete()
 
 

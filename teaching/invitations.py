@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from smtplib import SMTPDataError, SMTPRecipientsRefused
+from typing import NamedTuple
 
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
@@ -15,8 +16,10 @@ from django.template.loader import render_to_string
 
 from accounts.models import User
 from courses.models import Course, CourseClass, Role
-from teaching.models import Invitation
-from teaching.rosters import Person
+from teaching.join_links import revoke_join_link
+from teaching.members import join_class
+from teaching.models import Invitation, JoinLink
+from teaching.rosters.people import Person
 
 logger = logging.getLogger(__name__)
 
@@ -33,10 +36,11 @@ def invite(
         *earlier.values_list("email", flat=True),
         *Role.objects.filter(**place).values_list("user__email", flat=True),
     }
+    shared = {"invited_by": by, "mailed": settings.MAIL_ENABLED, **place}
     new = [
-        Invitation(email=email, name=name, invited_by=by, mailed=settings.MAIL_ENABLED, **place)
-        for email, name in people
-        if email not in known
+        Invitation(email=person.email, name=person.name, student_id=person.student_id, **shared)
+        for person in people
+        if person.email not in known
     ]
     Invitation.objects.bulk_create(new, ignore_conflicts=True, batch_size=500)
     return new
@@ -62,25 +66,15 @@ def send_invitations(invitations: list[Invitation], address_of: Callable[[str], 
     return Invitation.objects.filter(token__in=unsent).update(mailed=False)
 
 
-def join_class(user: User, course_class: CourseClass) -> None:
-    """A learner is in one class of a course, so this moves them out of any other."""
-    Role.objects.update_or_create(
-        user=user,
-        course_id=course_class.course_id,
-        kind=Role.Kind.LEARNER,
-        defaults={"course_class": course_class},
-    )
-
-
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
-    """Raises `Invitation.DoesNotExist` if someone else was quicker."""
-    deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
+    """Raises `Invitation.DoesNotExist` if it was used, or ended, a moment ago."""
+    deleted, _ = Invitation.objects.pending().filter(pk=invitation.pk).delete()
     if not deleted:
         raise Invitation.DoesNotExist
     course, course_class = invitation.course, invitation.course_class
     if course_class and invitation.kind == Role.Kind.LEARNER:
-        join_class(user, course_class)
+        join_class(user, course_class, invitation.student_id)
     else:
         course.roles.get_or_create(user=user, kind=invitation.kind, course_class=course_class)
 
@@ -114,8 +108,28 @@ def may_reset(instructor: User, learner: User, course: Course) -> bool:
     )
 
 
+class EndedLinks(NamedTuple):
+    invitations: int
+    join_links: list[str]  # the names of their classes
+
+
 @transaction.atomic
-def remove_staff(role: Role) -> None:
-    """Their unused links to staff roles go too, since one of them would be a way back in."""
-    role.delete()
-    role.course.invitations.filter(invited_by=role.user_id, kind=role.kind).delete()
+def remove_staff(role: Role) -> EndedLinks:
+    """Delete the links that end with the role, so that getting it again does not revive them."""
+    own = role.course.invitations.filter(invited_by=role.user_id)
+    before = own.pending().count()
+    Role.objects.filter(pk=role.pk).delete()
+    own.exclude(pk__in=own.pending()).delete()
+    links = JoinLink.objects.ended().filter(made_by=role.user_id, course_class__course=role.course)
+    classes = [link.course_class for link in links.order_by("course_class__name")]
+    for course_class in classes:
+        revoke_join_link(course_class)
+    return EndedLinks(before - own.count(), [course_class.name for course_class in classes])
+
+
+@transaction.atomic
+def links_ending_with(role: Role) -> EndedLinks:
+    """What `remove_staff` would end, found by trying it."""
+    ended = remove_staff(role)
+    transaction.set_rollback(True)
+    return ended

@@ -4,6 +4,7 @@ from typing import Self
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import get_random_string
@@ -22,7 +23,18 @@ def new_token() -> str:
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
     def pending(self) -> Self:
-        return self.filter(created_at__gt=timezone.now() - INVITATION_LIFE)
+        """Those that work: not too old, and from someone who could make them again today."""
+        makers_roles = Role.objects.filter(user=OuterRef("invited_by"), course=OuterRef("course"))
+        over_the_course = makers_roles.filter(course_class=None)
+        over_the_class = makers_roles.filter(course_class=OuterRef("course_class"))
+        teaches = Exists((over_the_course | over_the_class).filter(kind=Role.Kind.INSTRUCTOR))
+        return self.filter(
+            Q(invited_by__is_superuser=True)
+            | Q(teaches, kind=Role.Kind.LEARNER)
+            | Q(Exists(over_the_course.filter(kind=OuterRef("kind")))),
+            invited_by__is_active=True,
+            created_at__gt=timezone.now() - INVITATION_LIFE,
+        )
 
 
 class Invitation(models.Model):
@@ -35,6 +47,7 @@ class Invitation(models.Model):
     )
     email = models.EmailField()
     name = models.CharField(max_length=150, blank=True)
+    student_id = models.CharField(max_length=64, blank=True)
     token = models.CharField(max_length=32, unique=True, default=new_token)
     mailed = models.BooleanField(
         default=False, help_text="The link was shown to nobody, so using it proves the address."
@@ -54,7 +67,7 @@ class Invitation(models.Model):
             ),
             models.UniqueConstraint(
                 fields=["course", "kind", "email"],
-                condition=models.Q(course_class=None),
+                condition=Q(course_class=None),
                 name="one_invitation_to_a_course",
             ),
         ]
@@ -73,6 +86,50 @@ class Invitation(models.Model):
     @property
     def expires_at(self) -> datetime:
         return self.created_at + INVITATION_LIFE
+
+
+class JoinLinkQuerySet(models.QuerySet["JoinLink"]):
+    def ended(self) -> Self:
+        """Those whose maker no longer teaches the class."""
+        teaching = Role.objects.filter(
+            Q(course_class=None) | Q(course_class=OuterRef("course_class")),
+            user=OuterRef("made_by"),
+            course=OuterRef("course_class__course"),
+            kind=Role.Kind.INSTRUCTOR,
+        )
+        entitled = Q(made_by__is_superuser=True) | Q(Exists(teaching))
+        return self.exclude(entitled, made_by__is_active=True)
+
+
+class JoinLink(models.Model):
+    """Who made a class's `join_token`. A token with no such record lasts until it is revoked."""
+
+    course_class = models.OneToOneField(CourseClass, models.CASCADE, related_name="+")
+    made_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = JoinLinkQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Join link of {self.course_class}"
+
+
+class Removal(models.Model):
+    """A learner's place in a class, kept from their removal until they are in a class again."""
+
+    course_class = models.ForeignKey(CourseClass, models.CASCADE, related_name="removals")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="removals")
+    student_id = models.CharField(max_length=64, blank=True)
+    joined_at = models.DateTimeField()
+    removed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course_class", "user"], name="one_removal")]
+
+    def __str__(self) -> str:
+        return f"{self.user}, removed from {self.course_class}"
 
 
 class Regrade(models.Model):

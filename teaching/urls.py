@@ -1,17 +1,17 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from teaching.views import classes, joining, learners, people, questions, reports
+from teaching.views import classes, joining, learners, members, people, questions, reports, rosters
 
 app_name = "teaching"
 
 of_a_class = [
     path("", classes.class_page, name="class"),
     path("join-link/", classes.join_link, name="join_link"),
-    path("roster/", classes.roster, name="roster"),
-    path("invitations/", classes.invitations, name="invitations"),
-    path("invitations.csv", classes.invitations_csv, name="invitations_csv"),
+    path("roster/", rosters.roster, name="roster"),
+    path("invitations/", rosters.invitations, name="invitations"),
+    path("invitations.csv", rosters.invitations_csv, name="invitations_csv"),
     path("due-dates/", classes.due_dates, name="due_dates"),
-    path("members/", classes.members, name="members"),
+    path("members/", members.members, name="members"),
     path("rename/", classes.rename, name="rename_class"),
     path("delete/", classes.delete, name="delete_class"),
 ]

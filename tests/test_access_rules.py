@@ -120,7 +120,11 @@ def world(db):
         "administrator": make_user("administrator", is_superuser=True),
     }
     course.invitations.create(
-        kind="learner", course_class=red, email="invitee@example.com", token="jointoken"
+        kind="learner",
+        course_class=red,
+        email="invitee@example.com",
+        token="jointoken",
+        invited_by=tutor,
     )
     certificate = Certificate.objects.create(learner=learner, course_title="Shared", lessons=[])
     values = {

@@ -13,12 +13,18 @@ from accounts.models import User
 from courses.access import rights_in
 from courses.models import Course, CourseClass, Role
 from teaching.forms import NewAccountForm
-from teaching.invitations import accept, accept_as_new_user, has_account, join_class
+from teaching.invitations import accept, accept_as_new_user, has_account
+from teaching.join_links import is_shut_out, join_by_link, working_token
+from teaching.members import removed_since
 from teaching.models import Invitation
 
 
 def _dead_link(request: HttpRequest) -> HttpResponse:
     return render(request, "teaching/dead_link.html", status=404)
+
+
+def _shut_out(request: HttpRequest) -> HttpResponse:
+    return render(request, "teaching/shut_out.html", status=403)
 
 
 def _about_class(request: HttpRequest, course_class: CourseClass) -> dict[str, object]:
@@ -40,11 +46,13 @@ def _welcome(request: HttpRequest, course: Course, kind: str, place: CourseClass
 @require_http_methods(["GET", "HEAD", "POST"])
 def join(request: HttpRequest, token: str) -> HttpResponse:
     course_class = CourseClass.objects.filter(join_token=token, simulated=False).first()
-    if course_class is None:
+    if course_class is None or course_class.course.archived or not working_token(course_class):
         return _dead_link(request)
+    if isinstance(request.user, User) and is_shut_out(request.user, course_class):
+        return _shut_out(request)
     about = _about_class(request, course_class)
     if request.method == "POST" and isinstance(request.user, User) and not about["is_staff"]:
-        join_class(request.user, course_class)
+        join_by_link(request.user, course_class)
         return redirect(_welcome(request, course_class.course, Role.Kind.LEARNER, course_class))
     return render(request, "teaching/join.html", {"course": course_class.course, **about})
 
@@ -53,10 +61,13 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     found = Invitation.objects.pending().filter(token=token).first()
-    if found is None:
+    if found is None or (found.course.archived and found.kind == Role.Kind.LEARNER):
         return _dead_link(request)
     context: dict[str, object] = {"invitation": found, "course": found.course}
     if found.course_class and found.kind == Role.Kind.LEARNER:
+        user = request.user
+        if isinstance(user, User) and removed_since(user, found.course, found.created_at):
+            return _shut_out(request)
         context |= _about_class(request, found.course_class)
     posted, role = request.method == "POST", (found.course, found.kind, found.course_class)
     try:

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.links import is_local_only, reset_link
 from accounts.models import User
+from courses.models import Role
 from quizzes.display import attempt_html
 from teaching.access import Scope, get_scope
 from teaching.allowances import limited_quizzes, set_allowance
@@ -31,6 +32,7 @@ def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
     context = {
         "scope": scope,
         "standing": standing,
+        "place": person.roles.filter(course=scope.course, kind=Role.Kind.LEARNER).first(),
         "reasons": reasons_by_learner(own, [standing]).get(person.pk),
         "work": work,
         "events": events,

@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -6,11 +7,13 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from accounts.links import is_local_only
 from accounts.models import UserManager
+from courses.locks import lock_course
 from courses.models import Role
 from teaching.access import Scope, get_staff_scope
 from teaching.forms import StaffForm
-from teaching.invitations import invite, remove_staff
-from teaching.rosters import Person
+from teaching.invitations import invite, links_ending_with, remove_staff
+from teaching.rosters.people import Person
+from teaching.views.confirming import fingerprint, is_confirmed
 from teaching.views.sending import ids_in, send, with_links
 
 AUTHOR, INSTRUCTOR = Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR
@@ -64,7 +67,13 @@ def remove(request: HttpRequest, course: str) -> HttpResponse:
     role = get_object_or_404(scope.course.roles, kind__in=kinds, pk__in=ids_in(request, "role")[:1])
     if role.user == scope.user and not scope.user.is_superuser and not role.course_class:
         messages.error(request, f"Ask another {role.kind}, or an administrator, to remove you.")
-    else:
-        remove_staff(role)
-        messages.success(request, f"{role.user.display_name} is no longer an {role.kind} here.")
-    return redirect("teaching:people", course)
+        return redirect("teaching:people", course)
+    with transaction.atomic():
+        lock_course(scope.course)
+        ending = links_ending_with(role)
+        if is_confirmed(request, ending):
+            remove_staff(role)
+            messages.success(request, f"{role.user.display_name} is no longer an {role.kind} here.")
+            return redirect("teaching:people", course)
+    context = {"scope": scope, "role": role, "ending": ending, "confirm": fingerprint(ending)}
+    return render(request, "teaching/remove_staff.html", context)

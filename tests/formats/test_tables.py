@@ -79,7 +79,7 @@ REFUSED = {
     "long.csv": (b"a\n" * (MAX_ROWS + 1), "at most 50,000 rows"),
     "wide.csv": (b"a," * 3000, "at most 2,000 columns"),
     "cell.csv": (b"a" * 200_000, "too long"),
-    "quotes.csv": (b'"a"b,c\n' * 1000, "quotes do not pair up"),
+    "quotes.csv": (b'a","b\n' * 1000, "quotes do not pair up"),
     "renamed.csv": (xlsx(ROWS), "cannot be read as text"),
     "renamed.xlsx": (COMMAS.encode(), "not a spreadsheet"),
     "corner.xlsx": (far_corner(), "too large"),

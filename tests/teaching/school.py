@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 from bs4 import BeautifulSoup
 from django.http import QueryDict
@@ -13,6 +14,7 @@ from quizzes.history import Taker
 from quizzes.models import Attempt
 from quizzes.sheets import Ticket, deal
 from tests.factories import give_role, make_user
+from tests.harness.visitor import read_form
 
 
 def enrol(course_class, handle, **fields):
@@ -41,6 +43,27 @@ def score(learner, lesson, *marks):
     """Answer a `factories.quiz`, with 1 for right and 0 for wrong."""
     picks = [f"Right {n}" if mark else f"Wrong {n}a" for n, mark in enumerate(marks, 1)]
     return answer(learner, lesson, *picks)
+
+
+def press(client, page, button, **typed):
+    """Send the form that holds `button`, as `page` showed it. Return the page that follows."""
+    action, fields = read_form(page.text, button)
+    return client.post(action or page.request["PATH_INFO"], fields | typed, follow=True)
+
+
+def confirm(client, page, **typed):
+    """Answer yes to a page that asks first."""
+    button = soup_of(page).select_one("button[name=confirm]")
+    return press(client, page, button.get_text().strip(), **typed)
+
+
+def invite(client, course_class, text="Ada Example, ada@example.com"):
+    address = f"/teach/demo/classes/{course_class.pk}/roster/"
+    return confirm(client, client.post(address, {"text": text}))
+
+
+def links_on(response):
+    return re.findall(r"http://testserver/teach/~invitation/\w+/", response.text)
 
 
 def soup_of(response):

@@ -1,11 +1,20 @@
 from datetime import date
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from courses.models import CourseClass, Role
 from tests.factories import client_of, give_role, make_lesson, make_user, quiz
-from tests.teaching.school import enrol, figures, score, soup_of, table
+from tests.teaching.school import (
+    confirm,
+    enrol,
+    figures,
+    invite,
+    links_on,
+    press,
+    score,
+    soup_of,
+    table,
+)
 
 
 def page_of(course_class, action=""):
@@ -77,8 +86,9 @@ def test_learners_are_moved_and_removed_and_keep_their_work(course, red, blue, t
     assert "learners first" in teach.post(page_of(red, "delete/"), follow=True).text
 
     teach.post(page_of(red, "members/"), {"learner": ann.pk, "to": blue.pk})
-    teach.post(page_of(red, "members/"), {"learner": [ann.pk, bo.pk, "x"], "remove": ""})
-    teach.post(page_of(red, "delete/"))
+    ticked = {"learner": [ann.pk, bo.pk, "x"], "remove": ""}
+    confirm(teach, teach.post(page_of(red, "members/"), ticked))
+    confirm(teach, teach.get(page_of(red, "delete/")))
 
     assert (ann.roles.get().course_class, bo.roles.count(), bo.attempts.count()) == (blue, 0, 1)
     assert list(course.classes.all()) == [blue]
@@ -108,20 +118,101 @@ def test_due_dates_are_set_shown_to_learners_and_cleared(course, red, tutor):
     assert not red.due_dates.exists()
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("Zoë,zoe@example.org".encode("cp1252"), "list.csv is not UTF-8"),
-        (b"a" * 1_000_001, "larger than 1 MB"),
-        (b"ada@example.org\nzoe@", "Line 2"),
-    ],
-    ids=["encoding", "size", "address"],
-)
-def test_a_faulty_roster_invites_nobody(red, teach, content, message):
-    upload = SimpleUploadedFile("list.csv", content)
+def test_a_stale_form_keeps_a_colleagues_date_and_asks_about_a_clash(course, red, teach, tutor):
+    first = f"due{make_lesson(course).module_id}"
+    second = f"due{make_lesson(course, 'More', module=course.modules.create(title='M')).module_id}"
+    stale = teach.get(page_of(red))
+    client_of(tutor).post(page_of(red, "due-dates/"), {first: "2031-03-01"})
 
-    assert message in teach.post(page_of(red, "roster/"), {"file": upload}).text
-    assert not red.invitations.exists()
+    press(teach, stale, "Save due dates", **{second: "2031-04-01"})
+    clash = press(teach, stale, "Save due dates", **{first: "2031-03-09"})
+
+    assert "this is now “2031-03-01”" in clash.text
+    assert {each.date for each in red.due_dates.all()} == {date(2031, 3, 1), date(2031, 4, 1)}
+    press(teach, clash, "Save due dates")
+    assert {each.date for each in red.due_dates.all()} == {date(2031, 3, 9), date(2031, 4, 1)}
+
+
+def test_a_stale_page_undoes_no_new_name_and_revokes_no_newer_link(red, teach):
+    stale = teach.get(page_of(red))
+    teach.post(page_of(red, "rename/"), {"name": "Crimson"})
+    press(teach, press(teach, stale, "Revoke the link"), "Make a join link")
+
+    press(teach, stale, "Rename")
+    assert "this is now “Crimson”" in press(teach, stale, "Rename", name="Rose").text
+    assert "a newer one" in press(teach, stale, "Revoke the link").text
+
+    assert CourseClass.objects.get().name == "Crimson"
+    assert join_link(teach, red)
+
+
+def test_deleting_a_class_asks_first_and_again_if_more_would_go(red, teach, tutor):
+    question = teach.post(page_of(red, "delete/"))
+    assert "Tutor will no longer teach it" in question.text
+    invite(client_of(tutor), red)
+
+    again = confirm(teach, question)
+
+    assert "1 open invitation" in again.text
+    assert red.invitations.exists()
+    assert "Red is deleted" in confirm(teach, again).text
+    assert not CourseClass.objects.exists()
+
+
+def ask_to_remove(client, course_class, *learners):
+    ticked = {"learner": [learner.pk for learner in learners], "remove": ""}
+    return client.post(page_of(course_class, "members/"), ticked)
+
+
+def test_a_learner_is_removed_on_confirmation_and_put_back_as_they_were(red, teach):
+    ann = enrol(red, "ann")
+    ann.roles.update(student_id="007")
+    place = list(ann.roles.values("course_class", "student_id", "created_at"))
+    question = ask_to_remove(teach, red, ann)
+    assert ann.roles.exists()
+
+    page = confirm(teach, question)
+    assert not ann.roles.exists()
+
+    assert "Ann is back in Red" in press(teach, page, "Put back Ann").text
+    assert list(ann.roles.values("course_class", "student_id", "created_at")) == place
+    assert "Nothing is done yet" in confirm(teach, question).text
+    assert ann.roles.exists()
+
+
+def test_a_removed_learner_gets_in_by_no_link_that_was_out(red, blue, teach):
+    own, other = links_on(invite(teach, red, "Ann,ann@example.com\nOther,ann@school.example"))
+    [elsewhere] = links_on(invite(teach, blue, "ann@example.com"))
+    teach.post(page_of(blue, "join-link/"))
+    ann = enrol(red, "ann")
+
+    confirm(teach, ask_to_remove(teach, red, ann))
+
+    links = own, elsewhere, other, join_link(teach, red), join_link(teach, blue)
+    assert [client_of(ann).post(link).status_code for link in links] == [404, 404, 403, 403, 403]
+    assert not ann.roles.exists()
+    assert not links_on(invite(teach, red, "ann@example.com"))
+
+
+def test_a_removed_learner_joins_a_later_class_and_is_then_not_pulled_back(course, red, teach):
+    ann = enrol(red, "ann")
+    ann.roles.update(student_id="007")
+    stale = confirm(teach, ask_to_remove(teach, red, ann))
+    teach.post("/teach/demo/classes/", {"name": "Autumn"})
+    autumn = course.classes.get(name="Autumn")
+
+    client_of(ann).post(join_link(teach, autumn))
+
+    assert "joined another class" in press(teach, stale, "Put back Ann").text
+    assert ann.roles.values_list("course_class", "student_id").get() == (autumn.pk, "007")
+
+
+def test_a_class_instructor_puts_back_nobody_of_another_class(red, blue, teach, tutor):
+    confirm(teach, ask_to_remove(teach, blue, enrol(blue, "ann")))
+
+    client_of(tutor).post(page_of(red, "members/"), {"put_back": blue.removals.get().pk})
+
+    assert not blue.roles.exists()
 
 
 def test_a_learner_who_joins_the_staff_leaves_every_count(course, red, teach):

@@ -6,7 +6,9 @@ from playwright.sync_api import expect
 
 from teaching.simulation import add_simulated_class
 from tests.factories import PASSWORD, lesson_source, make_lesson, publish, quiz
+from tests.formats.workbooks import xlsx
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
+from tests.teaching.school import enrol
 
 SPEAKS_FIRST = "<quiz>\nWho speaks first?\n- [{}] The server\n- [{}] The client\n</quiz>"
 
@@ -40,7 +42,8 @@ def test_from_a_new_class_to_a_regraded_download(
     press(page, "Create class")
     join_link = page.get_by_label("Join link").input_value()
     page.get_by_label("Learners").fill("Bo Example, bo@example.com")
-    press(page, "Invite")
+    press(page, "Check the list")
+    press(page, "Invite 1 person")
     invitation = page.locator(".slip code").inner_text()
 
     ann, bo = new_page(), new_page()
@@ -106,3 +109,46 @@ def test_every_page_is_accessible_and_fits_a_phone(
         assert page.goto(f"/teach/demo/{address}").ok
         assert_no_sideways_scroll(page)
         assert_accessible(page)
+
+
+def test_enter_removes_and_revokes_nothing(course, red, blue, instructor, tutor, page, sign_in):
+    ann = enrol(red, "ann")
+    course.invitations.create(kind="instructor", email="x@example.com", invited_by=instructor)
+    sign_in(page, instructor)
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
+    page.goto("/teach/demo/people/")
+    page.get_by_label("Invitation link for x@example.com").press("Enter")
+    page.goto(f"/teach/demo/classes/{red.pk}/")
+    page.get_by_label("Join link").press("Enter")
+    page.get_by_role("checkbox", name="Ann").check()
+    page.keyboard.press("Enter")
+
+    press(page, "Remove ticked learners")
+
+    expect(page.get_by_role("heading", name="Remove 1 learner from Red?")).to_be_visible()
+    assert len(sent) == 1
+    assert_accessible(page)
+    press(page, "Remove 1 learner")
+    press(page, "Put back Ann")
+    expect(page.get_by_text("Ann is back in Red.")).to_be_visible()
+    assert ann.roles.get().course_class == red
+
+
+def test_a_roster_is_checked_and_confirmed_on_a_phone(red, instructor, page, sign_in):
+    sign_in(page, instructor)
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(f"/teach/demo/classes/{red.pk}/")
+    rows = [["A", "B", "C"], ["Ada", "x@example.org", "ada@example.org"]]
+    file = {"name": "list.xlsx", "mimeType": "application/zip", "buffer": xlsx(rows)}
+    page.get_by_label("Or a spreadsheet").set_input_files(file)
+    press(page, "Check the list")
+
+    page.get_by_label("Email address").select_option(label="Column 3 (ada@example.org)")
+    press(page, "Read it again")
+
+    expect(page.get_by_role("cell", name="ada@example.org")).to_be_visible()
+    assert_accessible(page)
+    assert_no_sideways_scroll(page)
+    press(page, "Invite 1 person")
+    expect(page.locator(".slip")).to_contain_text("Ada ada@example.org")

@@ -1,10 +1,12 @@
 import re
 from datetime import timedelta
+from itertools import product
 
 import pytest
 from aiosmtpd.controller import Controller
 from django.test import Client
 from django.utils import timezone
+from django.utils.http import int_to_base36
 
 from accounts.models import User
 from accounts.proof import has_proven_address
@@ -12,19 +14,10 @@ from teaching.models import Invitation
 from tests.accounts.test_with_mail_and_providers import Mailbox
 from tests.factories import PASSWORD, client_of, give_role, make_course, make_lesson, make_user
 from tests.harness.site import free_port
-from tests.teaching.school import complete, csv_rows, enrol, soup_of
+from tests.teaching.school import complete, confirm, csv_rows, enrol, invite, links_on, soup_of
 
 PEOPLE = "/teach/demo/people/"
 NEW_ACCOUNT = {"name": "Ada Example", "password1": PASSWORD}
-
-
-def invite(client, course_class, text="Ada Example, ada@example.com"):
-    address = f"/teach/demo/classes/{course_class.pk}/roster/"
-    return client.post(address, {"text": text}, follow=True)
-
-
-def links_on(response):
-    return re.findall(r"http://testserver/teach/~invitation/\w+/", response.text)
 
 
 @pytest.fixture
@@ -35,7 +28,7 @@ def with_mail(settings):
 def test_without_mail_a_sheet_and_a_csv_hold_links_that_work_once(red, tutor, mailoutbox):
     teach = client_of(tutor)
     links = links_on(invite(teach, red, "=Ada, ada@example.com\nbo@example.com"))
-    assert links_on(invite(teach, red, "bo@example.com")) == links
+    assert "already matches" in invite(teach, red, "bo@example.com").text
     rows = csv_rows(teach.get(f"/teach/demo/classes/{red.pk}/invitations.csv"))
     assert [(row["name"], row["link"]) for row in rows] == [("", links[0]), ("'=Ada", links[1])]
 
@@ -156,8 +149,10 @@ def test_a_removed_instructor_has_no_way_back_in(course, teach, instructor, auth
     spare = {"email": "spare@example.com", "role": "instructor"}
     [link] = links_on(browser.post(PEOPLE, spare, follow=True))
 
-    for person in leaver, instructor, author:
-        teach.post(f"{PEOPLE}remove/", {"role": person.roles.get().pk})
+    confirm(teach, teach.post(f"{PEOPLE}remove/", {"role": leaver.roles.get().pk}))
+    own = teach.post(f"{PEOPLE}remove/", {"role": instructor.roles.get().pk}, follow=True)
+    assert "Ask another instructor" in own.text
+    assert teach.post(f"{PEOPLE}remove/", {"role": author.roles.get().pk}).status_code == 404
 
     assert {role.user for role in course.roles.all()} == {instructor, author}
     assert browser.post(link).status_code == browser.get("/teach/demo/").status_code == 404
@@ -231,6 +226,123 @@ def test_no_reset_link_old_or_new_opens_an_account_that_is_more_than_an_invitee(
 
     assert make_reset_link(tutor, ada) in (403, 404)
     assert not sets_password(earlier, ada)
+
+
+def remove_under_people(maker, administrator):
+    client = client_of(administrator)
+    confirm(client, client.post(f"{PEOPLE}remove/", {"role": maker.roles.get().pk}))
+
+
+def remove_and_name_again(maker, administrator):
+    role = maker.roles.get()
+    remove_under_people(maker, administrator)
+    give_role(maker, role.course, role.kind, role.course_class)
+
+
+def change(**fields):
+    return lambda maker, _: User.objects.filter(pk=maker.pk).update(**fields)
+
+
+def delete_the_account(maker, _):
+    User.objects.get(pk=maker.pk).delete()
+
+
+@pytest.mark.parametrize(
+    ("kind", "lose_it"),
+    [
+        *product(
+            ["class", "course"],
+            [
+                remove_under_people,
+                remove_and_name_again,
+                change(is_active=False),
+                delete_the_account,
+            ],
+        ),
+        *product(
+            ["site"], [change(is_superuser=False), change(is_active=False), delete_the_account]
+        ),
+    ],
+)
+def test_every_link_ends_with_its_makers_role(course, blue, teach, administrator, kind, lose_it):
+    maker = make_user("maker", is_superuser=kind == "site")
+    if kind != "site":
+        give_role(maker, course, "instructor", blue if kind == "class" else None)
+    browser, class_page = client_of(maker), f"/teach/demo/classes/{blue.pk}/"
+    page = browser.post(f"{class_page}join-link/", follow=True)
+    links = [soup_of(page).select_one("[aria-label='Join link']")["value"]]
+    links += links_on(invite(browser, blue))
+    if kind != "class":
+        browser.post(PEOPLE, {"email": "x@example.com", "role": "instructor"})
+        links += links_on(
+            browser.post(PEOPLE, {"email": "y@example.com", "role": blue.pk}, follow=True)
+        )
+    bo = enrol(blue, "bo", invited_by=maker)
+    reset = make_reset_link(maker, bo)
+    [colleagues] = set(links_on(invite(teach, blue, "cy@example.com"))) - set(links)
+    assert {Client().get(link).status_code for link in links} == {200}
+    assert "Choose a password" in Client().get(reset, follow=True).text
+
+    lose_it(maker, administrator)
+
+    assert {client_of(bo).post(link).status_code for link in links} == {404}
+    assert not sets_password(reset, bo)
+    assert "Make a join link" in teach.get(class_page).text
+    assert links_on(teach.get(f"{class_page}invitations/")) == [colleagues]
+    assert len(links_on(invite(teach, blue))) == 2
+
+
+def test_removing_staff_asks_first_and_names_what_ends(red, blue, teach, tutor):
+    give_role(tutor, red.course, "instructor", blue)
+    [kept] = links_on(invite(client_of(tutor), red))
+    client_of(tutor).post(f"/teach/demo/classes/{blue.pk}/join-link/")
+    question = teach.post(f"{PEOPLE}remove/", {"role": blue.roles.get().pk})
+    assert "The join link of Blue" in question.text
+    invite(client_of(tutor), blue)
+
+    again = confirm(teach, question)
+
+    assert "1 open invitation" in again.text
+    assert tutor.roles.count() == Invitation.objects.count() == 2
+    confirm(teach, again)
+    assert tutor.roles.count() == Invitation.objects.count() == 1
+    assert Client().get(kept).status_code == 200
+
+
+def test_an_authors_link_ends_with_that_role_and_not_with_another(course, author, administrator):
+    give_role(author, course, "instructor")
+    page = client_of(author).post(PEOPLE, {"email": "x@example.com", "role": "author"}, follow=True)
+    [link], client = links_on(page), client_of(administrator)
+
+    for kind, status in ("instructor", 200), ("author", 404):
+        confirm(client, client.post(f"{PEOPLE}remove/", {"role": author.roles.get(kind=kind).pk}))
+        assert Client().get(link).status_code == status
+
+
+def test_a_reset_link_cannot_shed_or_swap_its_maker(red, tutor, administrator):
+    ada = enrol(red, "ada", invited_by=tutor)
+    start = make_reset_link(tutor, ada).rpartition("-")[0]
+
+    for end in "", "-" + int_to_base36(administrator.pk), "-!", "-" + "z" * 13:
+        assert not sets_password(f"{start}{end}/", ada)
+
+
+def test_a_reset_link_ends_when_the_learner_leaves_its_makers_class(red, blue, tutor):
+    ada = enrol(red, "ada", invited_by=tutor)
+    link = make_reset_link(tutor, ada)
+
+    ada.roles.update(course_class=blue)
+
+    assert not sets_password(link, ada)
+
+
+def test_an_archived_course_takes_no_learners_until_it_is_restored(course, red, teach, client):
+    links = ["/teach/~join/redtoken/", *links_on(invite(teach, red))]
+
+    for archived, status in (True, 404), (False, 200):
+        course.archived = archived
+        course.save()
+        assert [client.get(link).status_code for link in links] == [status, status]
 
 
 def test_nobody_revokes_an_invitation_that_is_not_theirs_to_manage(red, blue, teach, tutor, author):

@@ -1,0 +1,73 @@
+"""Learners entering a class, leaving it, and being put back."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from allauth.account.models import EmailAddress
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from accounts.models import User
+from courses.models import Course, CourseClass, Role
+from teaching.models import Invitation, Removal
+
+LEARNER = Role.Kind.LEARNER
+
+
+@transaction.atomic
+def join_class(user: User, course_class: CourseClass, student_id: str = "") -> None:
+    """A learner is in one class of a course, so this moves them out of any other."""
+    removals = user.removals.filter(course_class__course_id=course_class.course_id)
+    student_id = student_id or removals.values_list("student_id", flat=True).first() or ""
+    removals.delete()
+    role, _ = Role.objects.update_or_create(
+        user=user,
+        course_id=course_class.course_id,
+        kind=LEARNER,
+        defaults={"course_class": course_class},
+    )
+    if student_id:
+        role.student_id = student_id
+        role.save(update_fields=["student_id"])
+
+
+def removed_since(user: User, course: Course, moment: datetime) -> bool:
+    """A link that was made at `moment` does not undo a later removal."""
+    return user.removals.filter(course_class__course=course, removed_at__gte=moment).exists()
+
+
+def unused_invitations(course: Course, roles: QuerySet[Role]) -> QuerySet[Invitation]:
+    """The links to any of the course's classes that were made out to these learners."""
+    addresses = EmailAddress.objects.filter(user__in=roles.values("user"), verified=True)
+    return course.invitations.filter(
+        Q(email__in=roles.values("user__email"))
+        | Q(email__in=addresses.values("email"))
+        | Q(student_id__in=roles.exclude(student_id="").values("student_id")),
+        kind=LEARNER,
+    )
+
+
+@transaction.atomic
+def remove_learners(course_class: CourseClass, user_ids: Iterable[int]) -> int:
+    """Return how many were removed. Their work stays."""
+    roles = course_class.roles.filter(kind=LEARNER, user_id__in=user_ids)
+    removals = [
+        Removal(
+            course_class=course_class,
+            user_id=role.user_id,
+            student_id=role.student_id,
+            joined_at=role.created_at,
+        )
+        for role in roles
+    ]
+    Removal.objects.bulk_create(removals, ignore_conflicts=True)
+    unused_invitations(course_class.course, roles).delete()
+    roles.delete()
+    return len(removals)
+
+
+@transaction.atomic
+def put_back(removal: Removal) -> None:
+    join_class(removal.user, removal.course_class, removal.student_id)
+    roles = removal.course_class.roles.filter(user=removal.user, kind=LEARNER)
+    roles.update(created_at=removal.joined_at)
