@@ -2,6 +2,7 @@ from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
+from allauth.account.adapter import get_adapter
 from django import forms
 from django.forms.utils import flatatt
 from django.utils.html import format_html, format_html_join
@@ -35,16 +36,30 @@ class ProfileForm(forms.ModelForm):
 
 
 class DeleteForm(forms.Form):
-    email = forms.EmailField(label="Type your e-mail address to confirm")
+    """Asks for the password or, of an account that has none, for its address."""
 
-    def __init__(self, user: User, data: object = None) -> None:
-        super().__init__(data)  # type: ignore[arg-type]
+    password = forms.CharField(
+        label="Your password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+    email = forms.EmailField(label="Type your email address to confirm")
+
+    def __init__(self, user: User, data: Any = None) -> None:
+        super().__init__(data, label_suffix="")
         self.user = user
+        del self.fields["email" if user.has_usable_password() else "password"]
 
-    def clean_email(self) -> str:
+    def clean_password(self) -> None:
+        # Wrong tries count towards the limit on signing in.
+        if not get_adapter().reauthenticate(self.user, self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not this account’s password.")
+
+    def clean_email(self) -> None:
         if self.cleaned_data["email"].lower() != self.user.email:
             raise forms.ValidationError("That is not this account’s address.")
+
+    def clean(self) -> None:
         others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=self.user.pk)
         if self.user.is_superuser and not others.exists():
             raise forms.ValidationError("You are the only administrator. Name another one first.")
-        return self.user.email

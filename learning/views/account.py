@@ -4,9 +4,11 @@ from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control
+from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import User
+from accounts.recent import need_recent_sign_in
 from learning.forms import DeleteForm, ProfileForm
 from learning.own_data import ask_for_deletion, needs_approval, own_data
 
@@ -42,12 +44,15 @@ def download(request: SignedInRequest) -> HttpResponse:
 
 @login_required
 @require_http_methods(["GET", "POST"])
+@sensitive_post_parameters("password")
 def delete(request: SignedInRequest) -> HttpResponse:
     user = request.user
     if "withdraw" in request.POST:
         ask_for_deletion(user, wanted=False)
         messages.success(request, "Your account stays.")
         return redirect("learning:account")
+    if not user.has_usable_password():
+        need_recent_sign_in(request, come_back_to=request.path)
     form = DeleteForm(user, request.POST if request.method == "POST" else None)
     if not form.is_valid():
         context = {"form": form, "needs_approval": needs_approval(user)}

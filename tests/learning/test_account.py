@@ -4,8 +4,10 @@ from accounts.models import User
 from courses.models import Revision
 from learning.own_data import PLAIN_RECORDS
 from quizzes.models import Attempt
-from tests.factories import client_of, give_role, make_lesson, quiz
+from tests.factories import PASSWORD, client_of, give_role, make_lesson, quiz
 from tests.learning.forms import LessonPage, text_of
+
+CONFIRM = {"password": PASSWORD}
 
 
 def test_times_show_in_the_chosen_zone(client, course):
@@ -52,9 +54,10 @@ def test_deleting_an_account_erases_records_and_keeps_revisions_unnamed(author, 
     client = client_of(author)
     LessonPage(client, make_lesson(course, body=quiz(1))).submit("Right 1").mark()
     Revision.objects.update(author=author)
-    assert "not this account" in text_of(client.post("/me/delete/", {"email": "x@example.com"}))
+    guess = {"email": author.email, "password": "a guess"}
+    assert "not this account’s password" in text_of(client.post("/me/delete/", guess))
 
-    client.post("/me/delete/", {"email": author.email})
+    client.post("/me/delete/", CONFIRM)
 
     assert not User.objects.filter(pk=author.pk).exists()
     assert not Attempt.objects.exists()
@@ -68,7 +71,7 @@ def test_class_member_waits_for_an_administrator(
     approve = f"/me/deletions/{learner.pk}/"
     assert client_of(administrator).post(approve).status_code == 404
 
-    assert "waiting" in text_of(client.post("/me/delete/", {"email": learner.email}, follow=True))
+    assert "waiting" in text_of(client.post("/me/delete/", CONFIRM, follow=True))
     assert client_of(instructor).post(approve).status_code == 404
     assert "waiting to be deleted" in text_of(client_of(administrator).get("/"))
 
@@ -76,8 +79,26 @@ def test_class_member_waits_for_an_administrator(
     assert not User.objects.filter(pk=learner.pk).exists()
 
 
+def test_the_password_cannot_be_guessed_at_the_deletion_page(client, learner):
+    for _ in range(10):
+        client.post("/me/delete/", {"password": "a guess"})
+
+    assert "Too many wrong passwords" in text_of(client.post("/me/delete/", CONFIRM))
+    assert User.objects.filter(pk=learner.pk).exists()
+
+
+def test_an_account_with_no_password_is_not_deleted_from_an_old_session(learner):
+    learner.set_unusable_password()
+    learner.save()
+
+    page = client_of(learner).post("/me/delete/", {"email": learner.email})
+
+    assert "Sign in again" in text_of(page)
+    assert User.objects.filter(pk=learner.pk).exists()
+
+
 def test_only_administrator_cannot_leave(administrator):
-    response = client_of(administrator).post("/me/delete/", {"email": administrator.email})
+    response = client_of(administrator).post("/me/delete/", CONFIRM)
 
     assert "only administrator" in text_of(response)
 
