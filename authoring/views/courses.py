@@ -79,5 +79,4 @@ def delete(request: HttpRequest, course_slug: str) -> HttpResponse:
         still_author = user.is_superuser or user.roles.filter(kind=Role.Kind.AUTHOR).exists()
         return redirect("authoring:home" if still_author else "learning:home")
     context = {"course": course, "form": form, "members": members, "allowed": allowed}
-    status = 403 if form.is_bound and not allowed else 200
-    return render(request, "authoring/delete.html", context, status=status)
+    return render(request, "authoring/delete.html", context)

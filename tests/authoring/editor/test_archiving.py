@@ -109,7 +109,7 @@ def test_an_author_who_deletes_their_only_course_lands_on_the_catalogue(author):
 
 
 def test_a_classs_grades_are_deleted_only_by_someone_who_teaches(client, author, course, lesson):
-    assert client.post(DELETE, {"name": "Demo"}).status_code == 403
+    assert "Its classes have learners" in words(client.post(DELETE, {"name": "Demo"}))
     assert lesson.attempts.exists()
 
     give_role(author, course, "instructor")
