@@ -104,9 +104,8 @@ def _error(code: int, message: str, body: bytes) -> dict[str, Any]:
         request_id = json.loads(body)["id"]
     except (ValueError, LookupError, TypeError, RecursionError):
         request_id = None
-    if type(request_id) not in (int, str):
-        request_id = None
-    return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": message}}
+    identity = {"id": request_id} if type(request_id) in (int, str) else {}
+    return {"jsonrpc": "2.0", **identity, "error": {"code": code, "message": message}}
 
 
 urlpatterns = [

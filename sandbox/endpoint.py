@@ -1,11 +1,13 @@
 """The front door of `/mcp`: the checks that come before the SDK, and the choice of server."""
 
+import json
 from typing import Any
 
 from mcp import MCPError
 from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
 from mcp_types import INVALID_REQUEST, PROTOCOL_VERSION_META_KEY
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -25,6 +27,7 @@ class Endpoint:
         self.protected = protected
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["headers"] = _combined(scope["headers"])
         request = Request(scope, receive)
         body = b""
         message: dict[str, Any] = {}
@@ -34,16 +37,16 @@ class Endpoint:
             message = _message_in(body)
             app = await self._admit(request, message, len(body))
         except HTTPException as error:
-            app = _refusal(message, error.status_code, MCPError(error.status_code, error.detail))
+            app = _refusal(error.status_code, MCPError(error.status_code, error.detail))
         except MCPError as error:
-            app = _refusal(message, 400, error)
+            app = _refusal(400, error)
 
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        await app(scope, replay, send)
+        await app(scope, replay, _with_request_id(send, message.get("id")))
 
     async def _admit(self, request: Request, message: dict[str, Any], size: int) -> ASGIApp:
         if self.protected:
@@ -65,8 +68,16 @@ class Endpoint:
         return server.handle_request
 
 
+def _combined(headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
+    """Join repeated headers, as the site's web server does, so that both ways in answer alike."""
+    values: dict[bytes, list[bytes]] = {}
+    for name, value in headers:
+        values.setdefault(name, []).append(value)
+    return [(name, b",".join(parts)) for name, parts in values.items()]
+
+
 def _check_origin(request: Request) -> None:
-    if any(origin != origin_of(request) for origin in request.headers.getlist("origin")):
+    if request.headers.get("origin", origin_of(request)) != origin_of(request):
         raise HTTPException(403, "Origin is not this site, so the request is refused.")
 
 
@@ -103,7 +114,31 @@ def _explain_missing_version(request: Request, message: dict[str, Any]) -> None:
             )
 
 
-def _refusal(message: dict[str, Any], status: int, error: MCPError) -> Response:
-    request_id = message.get("id") if type(message.get("id")) in (int, str) else None
+def _refusal(status: int, error: MCPError) -> Response:
     details = error.error.model_dump(mode="json", exclude_none=True)
-    return JSONResponse({"jsonrpc": "2.0", "id": request_id, "error": details}, status)
+    return JSONResponse({"jsonrpc": "2.0", "error": details}, status)
+
+
+def _with_request_id(send: Send, request_id: object) -> Send:
+    """An error repeats the request's id if that can be read, or has none. The SDK sends null."""
+    held: list[Message] = []
+    identity = {"id": request_id} if type(request_id) in (int, str) else {}
+
+    async def mend(message: Message) -> None:
+        if message.get("status", 0) >= 400 and _is_json(message):
+            held.append(message)
+            return
+        if held and message["body"]:
+            error = json.loads(message["body"])["error"]
+            answer = JSONResponse({"jsonrpc": "2.0", **identity, "error": error})
+            MutableHeaders(scope=held[0])["Content-Length"] = str(len(answer.body))
+            message["body"] = answer.body
+        if held:
+            await send(held.pop())
+        await send(message)
+
+    return mend
+
+
+def _is_json(start: Message) -> bool:
+    return Headers(raw=start["headers"]).get("content-type") == "application/json"

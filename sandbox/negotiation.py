@@ -6,10 +6,14 @@ from mcp.server.mcpserver import Context
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 
+def declared_extensions(ctx: Context) -> dict[str, dict[str, Any]]:
+    capabilities = ctx.client_capabilities
+    return (capabilities.extensions or {}) if capabilities else {}
+
+
 def client_settings(ctx: Context, identifier: str) -> dict[str, Any] | None:
     """What the client declared for an extension on this request, or None if it did not."""
-    capabilities = ctx.client_capabilities
-    return (capabilities.extensions or {}).get(identifier) if capabilities else None
+    return declared_extensions(ctx).get(identifier)
 
 
 def active_settings(ctx: Context, identifier: str) -> dict[str, Any] | None:

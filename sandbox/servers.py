@@ -2,21 +2,18 @@
 
 import secrets
 from collections.abc import Callable
-from typing import Any
 
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
-from mcp import MCPError
 from mcp.server.caching import CacheableMethod, CacheHint
-from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.extension import Extension
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.tools import Tool
 from mcp.server.request_state import RequestStateSecurity
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
-from mcp_types import INVALID_PARAMS
 
+from sandbox import parameters
 from sandbox.core import prompts, resources, subscriptions, tools
 from sandbox.extensions import apps, client_credentials, enterprise, locale, own, skills, tasks
 from sandbox.oauth.resource_server import whoami
@@ -64,6 +61,7 @@ def build_server(identifiers: frozenset[str]) -> MCPServer:
             own.advertise,
             skills.tamper,
             tasks.hide_from_sessions,
+            parameters.refuse_cursor,
         ],
         log_level=None,
     )
@@ -71,19 +69,7 @@ def build_server(identifiers: frozenset[str]) -> MCPServer:
         server.add_tool(apps.show_chart)
     resources.add_to(server)
     prompts.add_to(server)
-
-    async def refuse_unknown_tool(
-        ctx: ServerRequestContext[Any, Any], call_next: CallNext
-    ) -> HandlerResult:
-        """The specification calls this a protocol error, where the SDK would set `isError`."""
-        result = await call_next(ctx)
-        if ctx.method == "tools/call" and isinstance(result, dict) and result.get("isError"):
-            name = (ctx.params or {})["name"]
-            if all(tool.name != name for tool in await server.list_tools()):
-                raise MCPError(INVALID_PARAMS, f"Unknown tool: {name}")
-        return result
-
-    server.middleware.append(refuse_unknown_tool)
+    server.middleware.append(parameters.RefuseUnknownNames(server))
     return server
 
 

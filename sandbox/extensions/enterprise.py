@@ -38,7 +38,9 @@ def exchange(request: Request, form: Form) -> Response:
         raise OAuthError("invalid_grant", f"The ID token {fault}.") from None
     if not POLICY[user]:
         raise OAuthError("invalid_grant", f"Company policy gives {user} no access to this server.")
-    allowed = requested_grant(request, form, user, POLICY[user])
+    asked = {"resource": origin_of(request) + PATH, **form}
+    allowed = requested_grant(request, asked, user, POLICY[user])
+    resource = {"resource": allowed.resource} if "resource" in form else {}
     seconds = tokens.lifetime(form)
     id_jag = IDENTITY_PROVIDER.sign(
         request,
@@ -46,7 +48,7 @@ def exchange(request: Request, form: Form) -> Response:
         seconds,
         sub=user,
         aud=audience,
-        resource=allowed.resource,
+        **resource,
         client_id=CLIENT_ID,
         scope=allowed.scope,
     )
@@ -66,6 +68,8 @@ def grant(request: Request, form: Form) -> Grant:
         claims = IDENTITY_PROVIDER.verify(request, assertion, ID_JAG_TYPE, audience)
     except BadToken as fault:
         raise OAuthError("invalid_grant", f"The ID-JAG {fault}.") from None
-    form = {"resource": claims["resource"], **form}
-    expect(form, "resource", claims["resource"], error="invalid_target")
+    # An ID-JAG need not name a resource. If nobody does, the token is for the protected server.
+    form = {"resource": claims.get("resource", origin_of(request) + PATH), **form}
+    if "resource" in claims:
+        expect(form, "resource", claims["resource"], error="invalid_target")
     return requested_grant(request, form, claims["sub"], claims["scope"].split())

@@ -13,8 +13,11 @@ from mcp_types import INVALID_REQUEST, CallToolResult, TextContent
 from pydantic_core import to_json
 from starlette.datastructures import QueryParams
 
-from sandbox.negotiation import client_settings
+from sandbox.extensions.locale import Locale
+from sandbox.negotiation import client_settings, declared_extensions
 from sandbox.visitors import parse_json
+
+OFFICIAL_PREFIX = "io.modelcontextprotocol/"
 
 
 @dataclass(frozen=True)
@@ -61,22 +64,37 @@ async def use_extension(ctx: Context) -> CallToolResult:
     """Say whether your own extension, given to the server as ?own=ID, is active for this call."""
     own = _own(ctx.request_context)
     if own is None:
-        raise ToolError(
-            "This server has no extension of yours. Give it one in the playground, or add"
-            " ?own=com.acme/trace to its URL."
-        )
+        return _without_own(ctx)
     if own.required:
         require_client_extension(ctx.request_context, own.identifier)
     declared = client_settings(ctx, own.identifier)
     state = "is not declared by the client, so this is core behaviour"
     if declared is not None:
         state = "is active: both sides declared it"
+    return _report(f"{own.identifier} {state}.", own.identifier, own.settings, declared)
+
+
+def _without_own(ctx: Context) -> CallToolResult:
+    """Fall back to core for a client that has an extension of its own."""
+    for identifier, settings in declared_extensions(ctx).items():
+        if identifier != Locale.identifier and not identifier.startswith(OFFICIAL_PREFIX):
+            text = f"{identifier} is not on this server, so this is core behaviour."
+            return _report(text, identifier, server=None, client=settings)
+    raise ToolError(
+        "This server has no extension of yours. Give it one in the playground, or add"
+        " ?own=com.acme/trace to its URL."
+    )
+
+
+def _report(
+    text: str, identifier: str, server: dict[str, Any] | None, client: dict[str, Any] | None
+) -> CallToolResult:
     return CallToolResult(
-        content=[TextContent(text=f"{own.identifier} {state}.")],
+        content=[TextContent(text=text)],
         structured_content={
-            "identifier": own.identifier,
-            "active": declared is not None,
-            "serverSettings": own.settings,
-            "clientSettings": declared,
+            "identifier": identifier,
+            "active": server is not None and client is not None,
+            "serverSettings": server,
+            "clientSettings": client,
         },
     )

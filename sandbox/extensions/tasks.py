@@ -92,11 +92,16 @@ def is_active(ctx: Context) -> bool:
     return is_stateless(ctx) and active_settings(ctx, TASKS) is not None
 
 
-def start(ctx: Context, job: Job, message: str) -> TaskHandle:
-    """Store and start a task, or refuse a client that could not follow it."""
-    require_client_extension(ctx.request_context, TASKS)
+def require_tasks(ctx: Context) -> None:
+    # The version first: -32021 would send an older client to declare what cannot help it.
     if not is_stateless(ctx):
         raise ToolError("The Tasks extension needs protocol version 2026-07-28.")
+    require_client_extension(ctx.request_context, TASKS)
+
+
+def start(ctx: Context, job: Job, message: str) -> TaskHandle:
+    """Store and start a task, or refuse a client that could not follow it."""
+    require_tasks(ctx)
     request = ctx.request_context.request
     task = Task(job, principal_of(request), message)
     task_store.keep(task, address_of(request))
@@ -152,7 +157,7 @@ async def run_import(
     confirm: bool = False,
 ) -> CallToolResult:
     """Import made-up rows. Only runs as a task. With confirm, it stops to ask a question."""
-    require_client_extension(ctx.request_context, TASKS)
+    require_tasks(ctx)
     if confirm:
         forms.require_forms(ctx)
 

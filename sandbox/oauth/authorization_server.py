@@ -13,6 +13,7 @@ from sandbox.fair_table import FairTable
 from sandbox.oauth import tokens
 from sandbox.oauth.requests import (
     CLIENT_ID,
+    SECRET_METHODS,
     Form,
     OAuthError,
     check_client_secret,
@@ -47,7 +48,7 @@ async def metadata(request: Request) -> Response:
             "response_types_supported": [],
             "grant_types_supported": list(GRANTS),
             "authorization_grant_profiles_supported": [enterprise.GRANT_PROFILE],
-            "token_endpoint_auth_methods_supported": ["client_secret_basic", "private_key_jwt"],
+            "token_endpoint_auth_methods_supported": [*SECRET_METHODS, "private_key_jwt"],
             "token_endpoint_auth_signing_alg_values_supported": [tokens.ALGORITHM],
         }
     )
@@ -63,7 +64,7 @@ async def token(request: Request) -> Response:
     if "client_assertion" in form:
         _check_client_assertion(request, form)
     else:
-        check_client_secret(request)
+        check_client_secret(request, form)
     grant_type = expect(form, "grant_type", *GRANTS, error="unsupported_grant_type")
     grant = GRANTS[grant_type](request, form)
     seconds = tokens.lifetime(form)
@@ -87,8 +88,9 @@ async def token(request: Request) -> Response:
 def _check_client_assertion(request: Request, form: Form) -> None:
     expect(form, "client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer")
     issuer = AUTHORIZATION_SERVER.url(request)
+    audiences = [issuer, f"{issuer}/token"]  # RFC 7523 allows either
     try:
-        claims = tokens.verify(form["client_assertion"], CLIENT_KEY, CLIENT_ID, issuer)
+        claims = tokens.verify(form["client_assertion"], CLIENT_KEY, CLIENT_ID, audiences)
     except BadToken as fault:
         raise invalid_client(f"The client assertion {fault}.") from None
     if claims["sub"] != CLIENT_ID:

@@ -15,6 +15,7 @@ from sandbox.fair_table import FairTable
 from sandbox.oauth import tokens
 from sandbox.oauth.requests import (
     CLIENT_ID,
+    SECRET_METHODS,
     Form,
     OAuthError,
     check_client_secret,
@@ -49,7 +50,7 @@ async def metadata(request: Request) -> Response:
             "grant_types_supported": GRANT_TYPES,
             "code_challenge_methods_supported": ["S256"],
             "id_token_signing_alg_values_supported": [tokens.ALGORITHM],
-            "token_endpoint_auth_methods_supported": ["client_secret_basic"],
+            "token_endpoint_auth_methods_supported": SECRET_METHODS,
             "authorization_response_iss_parameter_supported": True,
             "identity_chaining_requested_token_types_supported": [enterprise.ID_JAG],
         }
@@ -78,7 +79,7 @@ async def callback(request: Request) -> Response:
 
 async def token(request: Request) -> Response:
     form = await read_form(request)
-    check_client_secret(request)
+    check_client_secret(request, form)
     grant_type = expect(form, "grant_type", *GRANT_TYPES, error="unsupported_grant_type")
     if grant_type == enterprise.TOKEN_EXCHANGE:
         return enterprise.exchange(request, form)

@@ -12,6 +12,7 @@ from sandbox.visitors import read_body
 # Published on purpose: every learner is this client.
 CLIENT_ID = "demo-client"
 CLIENT_SECRET = "demo-secret"
+SECRET_METHODS = ["client_secret_basic", "client_secret_post"]
 
 Form = dict[str, str]
 
@@ -38,7 +39,13 @@ def token_response(**fields: str | int) -> Response:
 async def read_form(request: Request) -> Form:
     if not request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
         raise OAuthError("invalid_request", "Send application/x-www-form-urlencoded.")
-    return dict(parse_qsl((await read_body(request)).decode(errors="replace")))
+    form = dict(parse_qsl((await read_body(request)).decode(errors="replace")))
+    proofs = [name for name in ("client_secret", "client_assertion") if name in form]
+    if request.headers.get("authorization", "").lower().startswith("basic "):
+        proofs.append("HTTP Basic")
+    if len(proofs) > 1:
+        raise OAuthError("invalid_request", f"Send {proofs[0]} or {proofs[1]}, not both.")
+    return form
 
 
 def expect(form: Form, name: str, *allowed: str, error: str = "invalid_request") -> str:
@@ -54,10 +61,15 @@ def invalid_client(description: str) -> OAuthError:
     return OAuthError("invalid_client", description, 401, 'Basic realm="demonstration"')
 
 
-def check_client_secret(request: Request) -> None:
-    scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
-    expected = base64.b64encode(f"{CLIENT_ID}:{CLIENT_SECRET}".encode())
-    if scheme.lower() != "basic":
-        raise invalid_client("Send the client's id and secret with HTTP Basic.")
-    if not hmac.compare_digest(credentials.encode(), expected):
+def check_client_secret(request: Request, form: Form) -> None:
+    """Take the client's id and secret by HTTP Basic or in the form."""
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    expected = f"{CLIENT_ID}:{CLIENT_SECRET}".encode()
+    if "client_secret" in form:
+        given = f"{form.get('client_id', '')}:{form['client_secret']}"
+    elif scheme.lower() == "basic":
+        expected = base64.b64encode(expected)
+    else:
+        raise invalid_client("Send the client's id and secret, with HTTP Basic or in the form.")
+    if not hmac.compare_digest(given.encode(), expected):
         raise invalid_client("The client's id or secret is wrong.")

@@ -32,13 +32,15 @@ def lifetime(form: Form) -> int:
     return -60 if form.get("demo_expired") == "1" else LIFETIME
 
 
-def verify(token: str, key: ec.EllipticCurvePrivateKey, issuer: str, audience: str) -> Claims:
+def verify(
+    token: str, key: ec.EllipticCurvePrivateKey, issuer: str, audiences: list[str]
+) -> Claims:
     try:
         return jwt.decode(
             token,
             jwt.Key.load(key.public_key(), ALGORITHM),
             issuer=issuer,
-            audience=audience,
+            audience=audiences,
             options={"require": ["exp", "sub"]},
         )
     except jwt.ExpiredSignatureError:
@@ -72,7 +74,7 @@ class Issuer:
         return jwt.encode(payload, jwt.Key.load(self._key, ALGORITHM), headers=headers)
 
     def verify(self, request: Request, token: str, kind: str, audience: str) -> Claims:
-        claims = verify(token, self._key, self.url(request), audience)
+        claims = verify(token, self._key, self.url(request), [audience])
         if jwt.get_unverified_header(token)["typ"] != kind:
             raise BadToken(f"does not have the type {kind}")
         return claims

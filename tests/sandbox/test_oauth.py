@@ -204,3 +204,26 @@ def test_a_task_is_seen_only_by_whoever_started_it():
         for who in (owner, other, {})
     ]
     assert seen == [True, False, False]
+
+
+def test_the_secret_may_come_in_the_form_but_not_in_two_ways_at_once():
+    posted = {"client_id": "demo-client", "client_secret": "demo-secret"}
+    assert client_credentials(secret=None, **posted).status == 200
+    assert exchange(secret=None, **posted).status == 200
+    assert refusal(client_credentials(**posted)) == (400, "invalid_request")
+    for wrong in ({"client_id": "other"}, {"client_secret": "é"}):
+        assert refusal(client_credentials(secret=None, **posted | wrong)) == (401, "invalid_client")
+
+
+def test_a_client_assertion_may_name_the_token_endpoint():
+    assert prove(assertion(aud=f"{AUTH}/token")).status == 200
+
+
+def test_an_id_jag_need_not_name_a_resource():
+    id_jag = exchange(resource="")
+    assert "resource" not in jwt.decode(
+        id_jag.json["access_token"], options={"verify_signature": 0}
+    )
+    assert call("whoami", **bearing(present(id_jag))).text.startswith("You are employee")
+    elsewhere = present(id_jag, resource=f"{ORIGIN}/mcp/other")
+    assert refusal(call("whoami", **bearing(elsewhere))) == (401, "invalid_token")
