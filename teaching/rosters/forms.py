@@ -36,7 +36,7 @@ ENCODINGS = {
 
 
 class RosterForm(NoColons, forms.Form):
-    """Takes a pasted list, a file, or the copy of either that the preview sends back."""
+    """Takes a pasted list, a file, or the copy of a file that the preview sends back."""
 
     text = forms.CharField(
         label="Learners",
@@ -108,24 +108,24 @@ class ColumnsForm(NoColons, forms.Form):
 
     def __init__(self, table: Table, layout: Layout, posted: Any) -> None:
         reading = {"sheet": table.sheet, "encoding": table.encoding}
-        # Choices that were made for another sheet mean nothing in this one.
-        reading["columns_of"] = f"{table.sheet}/{table.encoding}"
+        # Choices that were made for other columns, as in another sheet, mean nothing in these.
+        reading["columns_of"] = f"{table.sheet}/{layout.width}/{layout.address_columns}"
         if posted.get("columns_of") == reading["columns_of"]:
             chosen = {name: posted.get(name) for name in self.LABELS}
         else:
             chosen = dict(zip(self.LABELS, suggest_columns(layout), strict=True))
         super().__init__(chosen | reading)
 
-        if len(table.sheets) > 1:
-            self.fields["sheet"] = forms.ChoiceField(choices=[(n, n) for n in table.sheets])
-        if table.encoding in ENCODINGS:
-            label = "Alphabet, if names look wrong"
-            self.fields["encoding"] = forms.ChoiceField(label=label, choices=ENCODINGS)
         choices = [("", "None"), *((n, _describe(layout, n)) for n in range(layout.width))]
         for name, label in self.LABELS.items():
             self.fields[name] = forms.TypedChoiceField(
                 label=label, choices=choices, coerce=int, empty_value=None, required=False
             )
+        if len(table.sheets) > 1:
+            self.fields["sheet"] = forms.ChoiceField(choices=[(n, n) for n in table.sheets])
+        if table.encoding in ENCODINGS:
+            label = "Alphabet, if names look wrong"
+            self.fields["encoding"] = forms.ChoiceField(label=label, choices=ENCODINGS)
         self.fields["columns_of"] = forms.CharField(widget=forms.HiddenInput)
 
     def columns(self) -> Columns:

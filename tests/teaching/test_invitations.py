@@ -319,6 +319,16 @@ def test_an_authors_link_ends_with_that_role_and_not_with_another(course, author
         assert Client().get(link).status_code == status
 
 
+def test_a_reset_form_that_is_already_open_ends_with_its_makers_role(red, tutor, client):
+    ada = enrol(red, "ada", invited_by=tutor)
+    form_address = client.get(make_reset_link(tutor, ada)).url
+
+    tutor.roles.all().delete()
+
+    client.post(form_address, {"password1": "a brand new one", "password2": "a brand new one"})
+    assert User.objects.get(pk=ada.pk).check_password(PASSWORD)
+
+
 def test_a_reset_link_cannot_shed_or_swap_its_maker(red, tutor, administrator):
     ada = enrol(red, "ada", invited_by=tutor)
     start = make_reset_link(tutor, ada).rpartition("-")[0]

@@ -72,6 +72,15 @@ def test_another_column_is_shown_before_anyone_is_invited_from_it(red, teach, up
     assert invited(red) == [("", "school@a.org", "")]
 
 
+def test_a_pasted_list_is_corrected_on_the_page_that_shows_its_fault(red, teach):
+    preview = teach.post(f"/teach/demo/classes/{red.pk}/roster/", {"text": "Ada,ada@a"})
+    assert soup_of(preview).textarea.text.strip() == "Ada,ada@a"
+
+    confirm(teach, press(teach, preview, "Read it again", text="7,Ada,ada@a.org"))
+
+    assert invited(red) == [("Ada", "ada@a.org", "7")]
+
+
 def test_another_sheet_or_alphabet_can_be_chosen(red, teach, upload):
     preview = upload("list.xlsx", xlsx([["Notes"]], Spring=ROWS))
     assert "Nobody was found" in preview.text
