@@ -1,29 +1,29 @@
 """A course as files which, imported here or on an empty site, give that same course."""
 
-import json
 from dataclasses import dataclass, field, replace
 from io import BytesIO
-from posixpath import basename
-from typing import Any
+from secrets import token_hex
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from django.db import transaction
 
-from authoring.files.config import CONFIG_NAMES
+from authoring.files.config import CONFIG_NAMES, MARK_FILE
 from authoring.files.findings import read_text
 from authoring.files.folder import Folder
 from authoring.files.layout import banks_of, split_title
 from authoring.files.names import home_of, is_index
-from authoring.files.output import write_config
+from authoring.files.output import write_config, write_mark
 from authoring.files.reading import read_folder, with_questions
 from authoring.files.state import DEFAULTS, CourseState, digest_of
 from authoring.files.tree import tree_of
-from authoring.models import Original
-from authoring.sync.site import find_baseline, read_known, read_site
+from authoring.models import Original, RemovedAsset
+from authoring.sync.site import read_converted, read_site
 from courses.locks import lock_course
 from courses.models import Course
+from courses.paths import path_of
+from markup.lessons import parse_lesson
 
-NAVIGATION_NAMES = ("summary.md", "book.toml", "mkdocs.yml", "mkdocs.yaml")
+NAVIGATION_FILES = ("summary.md", ".toml", ".yml", ".yaml")
 
 
 @dataclass
@@ -44,44 +44,68 @@ class Export:
         return buffer.getvalue()
 
 
-def export_course(course: Course) -> Export:
+def export_course(course: Course, download: bool = False) -> Export:
     """Files that nobody touched on the site come back byte for byte. Archived ones stay behind."""
+    _restore_used_assets(course)
     with transaction.atomic():
         lock_course(course)
         course.refresh_from_db()
         site = read_site(course)
         originals = {row.path: row for row in course.originals.all()}
-        files = {path: bytes(data) for path, data in course.assets.values_list("path", "data")}
+        assets = course.assets.filter(removal=None).values_list("path", "data")
+        files = {path: bytes(data) for path, data in assets}
     shown = _without_archived(site)
     files |= _structure_files(originals, site, shown) | _lesson_files(originals, shown)
+    read = _add_config(course, files, originals, shown).state
+
+    # Equal folders name the same state, so git sees no change. Uploads cannot be told apart by
+    # their place as folders can, so each download gets a name of its own.
+    mark = digest_of(repr(sorted(read.files.items())))[:12]
+    if download or course.baselines.filter(name=mark, imported_at__isnull=False).exists():
+        mark = token_hex(6)
+    files[MARK_FILE] = write_mark(mark)
+    state = replace(shown, settings=read.settings, assets=read.assets)
+    digests = {path: digest_of(data) for path, data in files.items() if path != MARK_FILE}
+    values = {"state": state.as_data(), "files": digests}
+    course.baselines.update_or_create(name=mark, sender="", defaults=values)
+    earlier = course.baselines.values_list("files", flat=True).iterator()
+    return Export(files, _notes(site, shown), {pair for row in earlier for pair in row.items()})
+
+
+def _restore_used_assets(course: Course) -> None:
+    """An old revision or an archived lesson that has come back brings its files along."""
+    removed = RemovedAsset.objects.filter(asset__course=course)
+    if removed.exists():
+        used = set()
+        for lesson in _without_archived(read_site(course)).lessons.values():
+            used.update(lesson.attachments)
+            used.update(
+                path_of(x.target, lesson.path) or "" for x in parse_lesson(lesson.source).links
+            )
+        removed.filter(asset__path__in=used).delete()
+
+
+def _add_config(
+    course: Course, files: dict[str, bytes], originals: dict[str, Original], shown: CourseState
+) -> Folder:
+    """Say as little in course.yml as it takes for `files` to read as `shown`."""
     name = next((path for path in originals if path.lower() in CONFIG_NAMES), CONFIG_NAMES[0])
     original = bytes(originals[name].data) if name in originals else b""
-    known = read_known(course)
+    converted = read_converted(course)
 
-    def read_back(config: bytes) -> Folder:
+    def read_with(config: bytes) -> Folder:
         files[name] = config
-        return read_folder(tree_of(course.slug, files), known)
+        return read_folder(tree_of(course.slug, files), converted)
 
-    # Say as little in course.yml as it takes.
-    folder = read_back(original)
+    folder = read_with(original)
     if _drop_strays(files, folder, shown):
-        folder = read_back(original)
-    if not original or folder.skipped or not _same(folder.state, shown):
-        folder = read_back(write_config(original, shown, list(files)))
-    if outline := not _same(folder.state, shown):
-        folder = read_back(write_config(original, shown, list(files), outline=True))
-
-    state = _baseline_state(site, shown, folder)
-    mark = digest_of(json.dumps(state, sort_keys=True))[:12]
-    base = CourseState.from_data(find_baseline(course, folder.config.exported).state)
-    if not _same(_without_archived(base), shown) or base.assets != folder.state.assets:
-        outline = outline or folder.config.outline is not None
-        files[name] = write_config(original, shown, list(files), outline=outline, exported=mark)
-    earlier = course.baselines.values_list("files", flat=True)
-    export = Export(files, _notes(site, shown), {pair for row in earlier for pair in row.items()})
-    digests = {path: digest_of(data) for path, data in files.items()}
-    course.baselines.update_or_create(name=mark, defaults={"state": state, "files": digests})
-    return export
+        folder = read_with(original)
+    excluded = folder.config.exclude and folder.skipped
+    if not original or excluded or not _same(folder.state, shown):
+        folder = read_with(write_config(original, shown, list(files), outline=False))
+    if not _same(folder.state, shown):
+        folder = read_with(write_config(original, shown, list(files), outline=True))
+    return folder
 
 
 def _without_archived(state: CourseState) -> CourseState:
@@ -105,7 +129,7 @@ def _same(one: CourseState, other: CourseState) -> bool:
     def content(state: CourseState) -> object:
         members = state.lessons_by_module()
         return DEFAULTS | {"access": Course.Access.INVITED} | state.settings, [
-            (module, [replace(state.lessons[pk], module=0) for pk in members[key]])
+            (module, [replace(state.lessons[pk], module=0, draft="") for pk in members[key]])
             for key, module in state.modules.items()
         ]
 
@@ -146,7 +170,7 @@ def _structure_files(
             in_use = any(folder.startswith(f"{home_of(path)}/") for folder in folders)
             kept = in_use and not split_title(_text(row))[1]
         else:
-            kept = basename(path).lower() in NAVIGATION_NAMES
+            kept = path.lower().endswith(NAVIGATION_FILES) and path.lower() not in CONFIG_NAMES
         if kept:
             files[path] = bytes(row.data)
     return ({readme: description.encode()} if description else {}) | files
@@ -163,16 +187,6 @@ def _drop_strays(files: dict[str, bytes], folder: Folder, shown: CourseState) ->
     for path in strays & shown.assets.keys():
         del files[path]
     return bool(strays)
-
-
-def _baseline_state(site: CourseState, shown: CourseState, folder: Folder) -> dict[str, Any]:
-    """What an import of these files would record."""
-    modules = {key: replace(module, archived=True) for key, module in site.modules.items()}
-    lessons = {key: replace(lesson, archived=True) for key, lesson in site.lessons.items()}
-    state = CourseState(
-        folder.state.settings, modules | shown.modules, lessons | shown.lessons, folder.state.assets
-    )
-    return state.as_data()
 
 
 def _notes(site: CourseState, shown: CourseState) -> list[str]:

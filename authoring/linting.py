@@ -1,6 +1,5 @@
 """What is wrong or doubtful in a lesson or in a course's files."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from authoring.checks.giveaways import find_giveaways
@@ -46,7 +45,6 @@ def check_course(
 ) -> Iterator[Finding]:
     """The problems of what was rendered. Unless `thorough`, only those that an import minds."""
     anchors = {result.lessons[key].path: doc.anchors for key, doc in renderings.lessons.items()}
-    yield from _check_ids(folder)
     for key, document in renderings.lessons.items():
         lesson, written = result.lessons[key], files.lessons.get(key)
         if lesson.archived and not document.errors:
@@ -57,9 +55,8 @@ def check_course(
         ]
         problems += _advice(document) if thorough else []
         # Work in progress may be faulty, and so may a text that only the site has.
-        binding = thorough or (
-            not lesson.unpublished and written is not None and written.source == lesson.source
-        )
+        from_files = written is not None and written.source == lesson.source
+        binding = thorough or (from_files and not lesson.unpublished)
         yield from _locate(problems, document, lesson, folder, binding)
     if readme := renderings.description:
         problems = [
@@ -91,11 +88,3 @@ def _locate(
     for problem in problems:
         place = (bank, 0) if added and problem.line > last else (lesson.path, problem.line)
         yield Finding(*place, problem.message, problem.error and binding)
-
-
-def _check_ids(folder: Folder) -> Iterator[Finding]:
-    ids = {path: front["id"] for path, front in folder.fronts.items()}
-    uses = Counter(ids.values())
-    for path, name in ids.items():
-        if name and uses[name] > 1:
-            yield Finding(path, 1, f"Another lesson has `id: {name}` too. Give each its own.")

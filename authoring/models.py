@@ -1,7 +1,8 @@
 from django.conf import settings
 from django.db import models
 
-from courses.models import Course, Lesson, Revision
+from authoring.files.state import CourseState
+from courses.models import Asset, Course, Lesson, Revision
 
 
 class WorkingCopy(models.Model):
@@ -25,25 +26,42 @@ class WorkingCopy(models.Model):
 
 
 class Baseline(models.Model):
-    """What one copy of a course's files held when it was last imported or exported.
+    """What an export held, or what one copy of a course's files held at its last import.
 
     An import tells the author's changes from the site's by comparing both with this.
     """
 
-    PLAIN = ""
+    PLAIN = ""  # files that name no export
     BUNDLED = "bundled"
+    SINGLE = "single"  # lessons that were imported one at a time
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="baselines")
-    name = models.CharField(max_length=20, help_text="PLAIN, BUNDLED or an export's mark.")
+    name = models.CharField(max_length=20, help_text="PLAIN, BUNDLED, SINGLE or an export's mark.")
+    sender = models.CharField(max_length=30, blank=True, help_text="Who imported the copy.")
+    place = models.CharField(max_length=64, blank=True, help_text="The digest of its path on disk.")
     state = models.JSONField()
     files = models.JSONField(help_text="Each file's digest.")
     imported_at = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["course", "name"], name="baseline_name")]
+        constraints = [
+            models.UniqueConstraint(fields=["course", "name", "sender", "place"], name="one_copy")
+        ]
 
     def __str__(self) -> str:
         return f"{self.course} {self.name}"
+
+    def read(self) -> CourseState:
+        return CourseState.from_data(self.state, self.files)
+
+
+class RemovedAsset(models.Model):
+    """An asset that has left the course's files, and stays because an old revision shows it."""
+
+    asset = models.OneToOneField(Asset, models.CASCADE, related_name="removal")
+
+    def __str__(self) -> str:
+        return str(self.asset)
 
 
 class Original(models.Model):
@@ -54,7 +72,6 @@ class Original(models.Model):
     data = models.BinaryField()
     digest = models.CharField(max_length=64)
     questions = models.TextField(blank=True, help_text="A question bank as Markdown.")
-    front = models.JSONField(default=dict, blank=True, help_text="A lesson's id and draft.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["course", "path"], name="original_path")]

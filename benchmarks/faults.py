@@ -28,7 +28,7 @@ print(json.dumps([
     *(["quiz", *row] for row in attempts.values_list("learner__name", "lesson__slug", "right", "answered")),
     *(["tick", *row] for row in Completion.objects.filter(**mine).values_list("learner__name", "lesson__slug")),
 ]))
-"""  # noqa: E501
+"""
 
 
 def study(stage, number, acknowledged, mishaps):

@@ -3,6 +3,7 @@
 import re
 from hashlib import sha256
 from io import BytesIO
+from pathlib import PurePosixPath
 
 from PIL import ExifTags, Image
 
@@ -11,6 +12,12 @@ from courses.models import Asset, Course
 MAX_ASSET_BYTES = 20_000_000
 MAX_PATH_LENGTH = 500
 PICTURE_FORMATS = ["AVIF", "BMP", "GIF", "JPEG", "PNG", "WEBP"]
+# What questions are kept in, and archives that may hold those.
+BANK_SUFFIXES = {
+    *(".aiken", ".csv", ".gift", ".json", ".jsonl", ".toml", ".tsv", ".txt", ".xml", ".yaml"),
+    *(".yml", ".ods", ".xls", ".xlsb", ".xlsm", ".xlsx"),
+    *(".7z", ".gz", ".imscc", ".mbz", ".qti", ".rar", ".tar", ".tgz", ".zip"),
+}
 LENGTH = r"(\d{1,5})(?:\.\d+)?"
 
 Size = tuple[int, int] | tuple[None, None]
@@ -38,6 +45,12 @@ def is_course_path(path: str) -> bool:
         and not re.search(r"[\x00-\x1f\\\ud800-\udfff]|^[A-Za-z]:/", path)
         and all(part not in ("", ".", "..") for part in path.split("/"))
     )
+
+
+def could_be_bank(path: str) -> bool:
+    """Judged by name alone, since a bank's content cannot be recognised in every form."""
+    suffixes = PurePosixPath(path.lower()).suffixes
+    return not suffixes or not BANK_SUFFIXES.isdisjoint(suffixes)
 
 
 def image_size(data: bytes) -> Size:

@@ -37,7 +37,7 @@ def _shared_ends(old: list[str], new: list[str]) -> tuple[int, int]:
     return head, sum(takewhile(bool, map(eq, reversed(old[head:]), reversed(new[head:]))))
 
 
-def _changes(old: list[str], new: list[str]) -> list[Change]:
+def changes_between(old: list[str], new: list[str]) -> list[Change]:
     head, tail = _shared_ends(old, new)
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     if max(len(old), len(new)) > MAX_COMPARED:
@@ -76,7 +76,7 @@ def _block(kind: str, first: int, lines: list[str], others: list[str]) -> list[R
 def compare(before: str, after: str) -> list[Row]:
     """Return the changed lines with a few around them. Equal texts give no rows."""
     old = _lines(before)
-    changes = _changes(old, _lines(after))
+    changes = changes_between(old, _lines(after))
     rows: list[Row] = []
     shown = shift = 0
     for index, change in enumerate(changes):
@@ -101,8 +101,8 @@ def combine(base: str, theirs: str, mine: str) -> tuple[str, list[int]]:
     each such place starts.
     """
     old = _lines(base)
-    changes = _changes(old, _lines(theirs))
-    changes += [change for change in _changes(old, _lines(mine)) if change not in changes]
+    changes = changes_between(old, _lines(theirs))
+    changes += [change for change in changes_between(old, _lines(mine)) if change not in changes]
     lines: list[str] = []
     overlaps: list[int] = []
     done, previous = 0, 0

@@ -17,6 +17,7 @@ from markup.document import Problem
 from markup.keys import Readers
 
 CONFIG_NAMES = ("course.yml", "course.yaml")
+MARK_FILE = "parley-export.yml"
 MAX_YAML_BYTES = 1_000_000
 MAX_PATTERNS = 200
 
@@ -51,6 +52,14 @@ class Config:
     exported: str = ""
     findings: list[Finding] = field(default_factory=list)
 
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for group in self.outline or [] for entry in group.lessons]
+
+    @property
+    def outlined(self) -> set[str]:
+        return {entry.file for entry in self.entries}
+
 
 def compose_yaml(path: str, data: bytes) -> yaml.Node | None:
     if len(data) > MAX_YAML_BYTES:
@@ -65,7 +74,7 @@ def compose_yaml(path: str, data: bytes) -> yaml.Node | None:
 def read_config(path: str, data: bytes) -> Config:
     root = compose_yaml(path, data)
     reader = _Reader()
-    structure: Readers = {"exclude": _patterns, "exported": keys.text, "outline": reader.outline}
+    structure: Readers = {"exclude": _patterns, "exported": _mark, "outline": reader.outline}
     values = reader.mapping(root, {**SETTINGS, **structure}) if root else {}
     settings = {name: values.pop(name) for name in SETTINGS if name in values}
     return Config(settings, findings=findings_in(path, reader.problems), **values)
@@ -124,17 +133,26 @@ def _slug(node: yaml.Node) -> str:
 
 
 def _patterns(node: yaml.Node) -> list[str]:
-    try:
-        patterns = [
-            keys.text(item).replace("\\", "/").removeprefix("./") for item in keys.items(node)
-        ]
-        GitIgnoreSpec.from_lines(patterns[:MAX_PATTERNS])
-    except (ValueError, re.error):
-        raise ValueError('a list of patterns, such as [drafts/, "*.pdf"]') from None
+    items = [keys.text(item).replace("\\", "/").removeprefix("./") for item in keys.items(node)]
+    return checked_patterns(items)
+
+
+def checked_patterns(patterns: list[str]) -> list[str]:
+    """Patterns as in .gitignore. The error says what they must be."""
     # Each further star multiplies the time that a long name takes to match.
     if len(patterns) > MAX_PATTERNS or any(len(re.findall(r"\*+", p)) > 3 for p in patterns):
         raise ValueError(f"at most {MAX_PATTERNS} patterns, each with at most three wildcards")
+    try:
+        GitIgnoreSpec.from_lines(patterns)
+    except (ValueError, re.error):
+        raise ValueError('a list of patterns, such as [drafts/, "*.pdf"]') from None
     return patterns
+
+
+def _mark(node: yaml.Node) -> str:
+    if not re.fullmatch("[0-9a-f]{12}", mark := keys.text(node)):
+        raise ValueError("as the export wrote it")
+    return mark
 
 
 def _access(node: yaml.Node) -> str:

@@ -3,13 +3,15 @@
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import yaml
+from pathspec import GitIgnoreSpec
 
-from authoring.files.config import compose_yaml
+from authoring.files.config import checked_patterns, compose_yaml
 from authoring.files.findings import FileError, read_text
+from authoring.files.names import is_markdown
 from authoring.files.tree import Tree
 from courses.paths import path_of
 
@@ -38,11 +40,26 @@ class Navigation:
     source: str = ""
     items: list[Item] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
+    closed: bool = False  # whether the tool builds only the pages that it lists
+    patterns: dict[str, list[str]] = field(default_factory=dict)  # by the setting that has them
+
+    def matching(self, setting: str, paths: Iterable[str]) -> set[str]:
+        spec = GitIgnoreSpec.from_lines(self.patterns.get(setting, []))
+        inside = (path for path in paths if path.startswith(self.root))
+        return {path for path in inside if spec.match_file(path.removeprefix(self.root))}
+
+    def drafts(self, paths: list[str]) -> dict[str, str]:
+        """The files that the tool keeps off its site, each with the reason."""
+        found = dict.fromkeys(self.matching("draft_docs", paths), "draft_docs names it")
+        if self.closed:
+            unlisted = set(filter(is_markdown, paths)) - {item.path for item in self.items}
+            found |= dict.fromkeys(unlisted, f"{self.source} does not list it")
+        return found
 
 
 def read_navigation(tree: Tree) -> Navigation:
     if mkdocs := tree.find("mkdocs.yml", "mkdocs.yaml"):
-        navigation = _read_mkdocs(mkdocs, tree.read(mkdocs))
+        navigation = _read_mkdocs(mkdocs, tree)
     elif book := tree.find("book.toml"):
         navigation = _read_book(book, tree.read(book))
     else:
@@ -54,7 +71,9 @@ def read_navigation(tree: Tree) -> Navigation:
     if summary and not navigation.items:
         items = _read_summary(summary, read_text(summary, tree.read(summary)))
         # A lesson may be called summary.md, and may well link to other lessons.
-        if items and (summary.endswith("SUMMARY.md") or _is_all_links(tree, summary, items)):
+        is_summary = summary.endswith("SUMMARY.md") or _is_all_links(tree, summary, items)
+        if is_summary and (items or navigation.files):
+            navigation.closed = not mkdocs
             navigation.source, navigation.items = summary, items
             navigation.root = summary[: -len("SUMMARY.md")]
             navigation.files.append(summary)
@@ -106,17 +125,35 @@ def _read_summary(path: str, text: str) -> list[Item]:
     return items
 
 
-def _read_mkdocs(path: str, data: bytes) -> Navigation:
-    root = compose_yaml(path, data)
-    nodes = {key.value: value for key, value in _pairs(root)}
+def _read_mkdocs(path: str, tree: Tree) -> Navigation:
+    nodes: dict[str, yaml.Node] = {}
+    files: list[str] = []
+    name: str | None = path
+    while name in tree.sizes and name not in files:
+        files.append(name)
+        own = {key.value: value for key, value in _pairs(compose_yaml(name, tree.read(name)))}
+        nodes = own | nodes
+        name = path_of(str(own["INHERIT"].value), name) if "INHERIT" in own else None
     texts = {key: node.value for key, node in nodes.items() if isinstance(node, yaml.ScalarNode)}
     folder = _folder(texts.get("docs_dir", "docs"))
-    navigation = Navigation(folder, texts.get("site_name", ""), path, files=[path])
+    navigation = Navigation(folder, texts.get("site_name", ""), path, files=files)
+    for setting, default in ("exclude_docs", ["/templates/"]), ("draft_docs", []):
+        lines = [line.partition(" #")[0].strip() for line in _lines(nodes.get(setting))]
+        try:
+            navigation.patterns[setting] = checked_patterns([*default, *filter(None, lines)])
+        except ValueError as error:
+            line = nodes[setting].start_mark.line + 1
+            raise FileError(path, line, f"`{setting}` must be {error}.") from None
     if nav := nodes.get("nav"):
         for node, section in _pages(nav):
             if target := path_of(node.value, folder):
                 navigation.items.append(Item(target, node.start_mark.line + 1, section))
     return navigation
+
+
+def _lines(node: yaml.Node | None) -> list[str]:
+    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    return [line for x in items if isinstance(x, yaml.ScalarNode) for line in x.value.split("\n")]
 
 
 def _pairs(node: yaml.Node | None) -> list[tuple[yaml.Node, yaml.Node]]:

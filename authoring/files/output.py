@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from pathspec import GitIgnoreSpec
 
-from authoring.files.config import SETTINGS, compose_yaml, plain_number, read_config
+from authoring.files.config import MARK_FILE, SETTINGS, compose_yaml, plain_number, read_config
 from authoring.files.findings import FileError, read_text
 from authoring.files.names import slugs_of
 from authoring.files.state import DEFAULTS, CourseState, LessonState, digest_of
@@ -17,12 +17,14 @@ from markup.front import read_front_matter
 from markup.keys import key_name
 
 TANGLED = re.compile(r"(?m)^\.\.\.|[\s\[,]&\w|[\x85\u2028\u2029]")  # an end, an anchor, odd breaks
-MARK_COMMENT = "# Tells the next import which version of the site these files started from.\n"
 
 
-def write_config(
-    original: bytes, state: CourseState, paths: list[str], outline: bool = False, exported: str = ""
-) -> bytes:
+def write_mark(mark: str) -> bytes:
+    comment = "# Tells an import which state of the site these files started from. Keep it.\n"
+    return (comment + _dump({"exported": mark})).encode()
+
+
+def write_config(original: bytes, state: CourseState, paths: list[str], outline: bool) -> bytes:
     """The course.yml for `state`. What still holds in the `original` stays, comments included."""
     before = read_config("course.yml", original)
     stated = DEFAULTS | before.settings
@@ -39,9 +41,8 @@ def write_config(
         values["exclude"] = exclude
     if outline:
         values["outline"] = _outline(state)
-    text = _without_keys(original, {*values, "outline", "exported"})
-    text += _dump(values) if values else ""
-    return (text + (MARK_COMMENT + _dump({"exported": exported}) if exported else "")).encode()
+    kept = _without_keys(original, {*values, "outline"})
+    return (kept + _dump(values) if values else kept).encode()
 
 
 def _dump(values: dict[str, Any]) -> str:
@@ -53,21 +54,19 @@ def _without_keys(original: bytes, names: set[str]) -> str:
     if not isinstance(root, yaml.MappingNode):
         return ""
     kept = [(key, value) for key, value in root.value if key_name(key) not in names]
-    lines = read_text("course.yml", original).replace(MARK_COMMENT, "\0\n").split("\n")
-    if root.flow_style or root.start_mark.column or TANGLED.search("\n".join(lines)):
+    text = read_text("course.yml", original)
+    if not kept:
+        return ""
+    if root.flow_style or root.start_mark.column or TANGLED.search(text):
         # Such a file cannot be changed line by line.
-        return (
-            str(yaml.serialize(yaml.MappingNode(root.tag, kept), allow_unicode=True))
-            if kept
-            else ""
-        )
-    starts = [key.start_mark.line for key, _ in root.value]
-    for (key, _), start, end in zip(root.value, starts, [*starts[1:], len(lines)], strict=True):
-        if key_name(key) in names:
-            lines[start:end] = [line if line.startswith("#") else "\0" for line in lines[start:end]]
-    return "\n".join(line for line in lines if line != "\0").rstrip("\n").removeprefix(
-        "\n"
-    ) + "\n" * bool(kept)
+        return str(yaml.serialize(yaml.MappingNode(root.tag, kept), allow_unicode=True))
+    starts = {key.start_mark.line: key_name(key) for key, _ in root.value}
+    lines, name = [], ""
+    for number, line in enumerate(text.rstrip("\n").split("\n")):
+        name = starts.get(number, name)
+        if name not in names or line.startswith("#"):
+            lines.append(f"{line}\n")
+    return "".join(lines)
 
 
 def _outline(state: CourseState) -> list[dict[str, Any]]:
@@ -111,7 +110,8 @@ def write_folder(
         elif target.is_file():
             found[path] = digest_of(target.read_bytes())
     changed = [path for path, data in files.items() if found.get(path) != digest_of(data)]
-    foreign = sorted(path for path in changed if path in found and (path, found[path]) not in known)
+    replaced = (found.keys() & changed) - {MARK_FILE}
+    foreign = sorted(path for path in replaced if (path, found[path]) not in known)
     if foreign and not force:
         raise FileError(
             str(root),

@@ -1,21 +1,16 @@
 """From a tree of files to the course that they describe. No lesson is rendered here."""
 
-from posixpath import splitext
-from typing import Any
+from collections import Counter
+from posixpath import basename, splitext
+from urllib.parse import unquote
 
 from authoring.banks import read_bank
 from authoring.banks.bank import Bank
 from authoring.banks.text import escape_text
-from authoring.files.config import CONFIG_NAMES, Entry, Group, read_config
+from authoring.files.config import CONFIG_NAMES, MARK_FILE, Config, Entry, Group, read_config
 from authoring.files.findings import FileError, Finding, read_text
-from authoring.files.folder import Folder, Known
-from authoring.files.layout import (
-    arrange,
-    banks_of,
-    find_layout,
-    find_title,
-    plain_title,
-)
+from authoring.files.folder import Folder
+from authoring.files.layout import arrange, banks_of, find_layout, find_title, plain_title
 from authoring.files.names import (
     BANK,
     is_index,
@@ -29,6 +24,7 @@ from authoring.files.navigation import Navigation, read_navigation
 from authoring.files.selection import PAPERWORK, read_assets, select_files
 from authoring.files.state import LessonState, ModuleState, digest_of
 from authoring.files.tree import Tree
+from courses.assets import could_be_bank
 from markup.front import read_front_matter
 from markup.limits import Refusal
 
@@ -37,24 +33,28 @@ def with_questions(text: str, questions: str) -> str:
     return f"{text.rstrip()}\n\n{questions}" if questions else text
 
 
-def read_folder(tree: Tree, known: Known | None = None) -> Folder:
-    """Faults go in `findings`."""
-    folder = Folder(tree.name, tree.single, skipped=dict(tree.skipped))
+def read_folder(tree: Tree, converted: dict[str, str] | None = None) -> Folder:
+    """Faults go in `findings`. `converted` has banks that were read before, by their digest."""
+    folder = Folder(tree.name, tree.single, tree.location)
+    folder.skipped, folder.findings = dict(tree.skipped), list(tree.findings)
     try:
-        (_read_single if tree.single else _read_course)(tree, folder, known or Known())
+        (_read_single if tree.single else _read_course)(tree, folder, converted or {})
     except FileError as error:
         folder.findings.append(error.finding)
-    folder.state.assets = {path: digest_of(data) for path, data in folder.assets.items()}
+    state = folder.state
+    state.assets = {path: digest_of(data) for path, data in folder.assets.items()}
+    state.files = state.assets | {path: digest_of(x) for path, x in folder.originals.items()}
     return folder
 
 
-def _read_course(tree: Tree, folder: Folder, known: Known) -> None:
+def _read_course(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
     if config_path := tree.find(*CONFIG_NAMES):
         folder.config = read_config(config_path, tree.read(config_path))
-        folder.findings += folder.config.findings
     config, navigation = folder.config, read_navigation(tree)
-    entries = [entry for group in config.outline or [] for entry in group.lessons]
-    outlined = {entry.file for entry in entries}
+    mark = read_config(MARK_FILE, tree.read(MARK_FILE)) if MARK_FILE in tree.sizes else Config()
+    folder.mark = mark.exported or config.exported
+    folder.findings += config.findings + mark.findings
+    outlined = config.outlined
     listed = outlined or {item.path for item in navigation.items}
     readme = tree.find("README.md")
     if readme in outlined or _is_one_lesson(tree):
@@ -62,28 +62,34 @@ def _read_course(tree: Tree, folder: Folder, known: Known) -> None:
     structure = {config_path, readme, *navigation.files} - {"", *outlined}
     folder.originals = {path: tree.read(path) for path in structure}
 
-    paths = [path for path in tree.sizes if path not in structure]
-    paths = select_files(tree, paths, navigation.root, listed, folder)
-    handouts = {path for entry in entries for path in entry.attachments or []} - listed
+    paths = [path for path in tree.sizes if path not in structure and path != MARK_FILE]
+    paths = select_files(tree, paths, navigation, listed, folder)
+    handouts = {path for entry in config.entries for path in entry.attachments or []} - listed
     texts = _read_texts(tree, [p for p in paths if is_markdown(p) and p not in handouts], folder)
-    layout = find_layout(texts, [path for path in paths if path not in texts], listed, outlined)
+    drafts = navigation.drafts([path for path in texts if path not in outlined])
+    others = [path for path in paths if path not in texts]
+    layout = find_layout(texts, others, listed | drafts.keys(), outlined)
     if not layout.lessons and not config_path and not folder.findings:
         message = "There are no lessons here. A lesson is a Markdown file other than README.md."
         raise FileError(tree.name, 0, f"{message} Import a question bank by its own path.")
-    _check_listing(folder, navigation, layout.lessons, {*tree.sizes}, config_path)
+    _check_listing(folder, navigation, set(layout.lessons) - drafts.keys(), tree, config_path)
     folder.banks = banks_of(layout.lessons, paths)
     for path in [*layout.lessons, *layout.titles, *folder.banks.values()]:
         folder.originals[path] = tree.read(path)
     read_assets(tree, paths, folder)
     groups = arrange(layout, navigation, config.outline)
-    _add_lessons(folder, groups, texts, layout.attachments, known)
+    for entry in (entry for group in groups for entry in group.lessons):
+        if entry.attachments is None:
+            entry.attachments = layout.attachments.get(entry.file)
+        if entry.file in drafts:
+            entry.unpublished = True
+            folder.warn(entry.file, 0, f"This stays unpublished, since {drafts[entry.file]}.")
+    _add_lessons(folder, groups, texts, converted)
 
     description = read_text(readme, folder.originals[readme]) if readme else ""
     title = plain_title(navigation.title) or find_title(description)
-    stated = {"title": title, "description": description}
-    folder.state.settings = {
-        key: value for key, value in (stated | config.settings).items() if value != ""
-    }
+    stated = {"title": title, "description": description} | config.settings
+    folder.state.settings = {key: value for key, value in stated.items() if value != ""}
     folder.description_path = readme
 
 
@@ -107,65 +113,65 @@ def _read_texts(tree: Tree, paths: list[str], folder: Folder) -> dict[str, str]:
 
 
 def _check_listing(
-    folder: Folder, navigation: Navigation, lessons: list[str], paths: set[str], config_path: str
+    folder: Folder, navigation: Navigation, lessons: set[str], tree: Tree, config_path: str
 ) -> None:
-    if (outline := folder.config.outline) is not None:
-        for path in {entry.file for group in outline for entry in group.lessons} - paths:
+    if folder.config.outline is not None:
+        for path in folder.config.outlined - tree.sizes.keys():
             folder.warn(config_path, 0, f"The outline lists {path}, but there is no such file.")
         if navigation.items:
             folder.warn(navigation.source, 0, f"The outline in {config_path} overrides this order.")
     elif navigation.items:
         for item in navigation.items:
-            if item.path not in paths and is_markdown(item.path):
+            if item.path not in tree.sizes and is_markdown(item.path):
                 folder.warn(navigation.source, item.line, f"There is no file {item.path}.")
-        for path in set(lessons) - {item.path for item in navigation.items}:
+        for path in lessons - {item.path for item in navigation.items}:
             folder.warn(path, 0, f"{navigation.source} does not list this lesson. It comes last.")
 
 
 def _add_lessons(
-    folder: Folder,
-    groups: list[Group],
-    texts: dict[str, str],
-    attachments: dict[str, list[str]],
-    known: Known,
+    folder: Folder, groups: list[Group], texts: dict[str, str], converted: dict[str, str]
 ) -> None:
     entries = [entry for group in groups for entry in group.lessons]
     slugs = slugs_of([entry.file for entry in entries])
-    state = folder.state
     taken: set[str] = set()
     for entry in sorted(entries, key=lambda entry: not entry.slug):
         entry.slug = unused(entry.slug or slugs[entry.file], taken)
         taken.add(entry.slug)
+    fronts = {entry.file: read_front_matter(texts[entry.file]) for entry in entries}
+    ids = Counter(front.id for front in fronts.values() if front.id)
+    state = folder.state
     for number, group in enumerate(groups, 1):
         state.modules[-number] = ModuleState(group.folder, group.title, group.unpublished)
         for entry in group.lessons:
-            path, source = entry.file, texts[entry.file]
+            path, source, front = entry.file, texts[entry.file], fronts[entry.file]
+            if ids[front.id] > 1:
+                message = f"Another lesson has `id: {front.id}` too. Give each its own."
+                folder.findings.append(Finding(path, 1, message))
             if bank := folder.banks.get(path):
-                source = with_questions(source, _questions(bank, folder, known))
-            handouts = attachments.get(path, []) if entry.attachments is None else entry.attachments
-            front = _front(path, source, folder, known)
+                source = with_questions(source, _questions(bank, folder, converted))
             state.lessons[-1 - len(state.lessons)] = LessonState(
                 path,
                 entry.slug,
                 module=-number,
                 digest=digest_of(source),
-                unpublished=front["draft"] if entry.unpublished is None else entry.unpublished,
-                attachments=[handout for handout in handouts if handout in folder.assets],
+                unpublished=front.draft if entry.unpublished is None else entry.unpublished,
+                attachments=_attachments(entry, source, folder),
                 source=source,
             )
 
 
-def _front(path: str, source: str, folder: Folder, known: Known) -> dict[str, Any]:
-    values = known.fronts.get(digest_of(folder.originals.get(path, source)))
-    if not values:
-        front = read_front_matter(source)
-        values = {"id": front.id, "draft": front.draft}
-    return folder.fronts.setdefault(path, values)
+def _attachments(entry: Entry, source: str, folder: Folder) -> list[str]:
+    """What could be a bank is never attached: only a link in the text gives it to learners."""
+    handouts = [path for path in entry.attachments or [] if path in folder.assets]
+    for path in filter(could_be_bank, handouts):
+        if basename(path) not in unquote(source):
+            folder.skipped[path] = "it could hold answers, so learners get it only through a link"
+    return [path for path in handouts if not could_be_bank(path)]
 
 
-def _questions(path: str, folder: Folder, known: Known) -> str:
+def _questions(path: str, folder: Folder, converted: dict[str, str]) -> str:
     data = folder.originals[path]
-    if not (questions := known.questions.get(digest_of(data))):
+    if not (questions := converted.get(digest_of(data))):
         bank = _read_bank(path, data, folder)
         if bank.minutes:
             folder.warn(path, 0, bank.time_advice)
@@ -186,7 +192,7 @@ def _read_bank(path: str, data: bytes, folder: Folder) -> Bank:
     return bank
 
 
-def _read_single(tree: Tree, folder: Folder, known: Known) -> None:
+def _read_single(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
     path = tree.single
     if path not in tree.sizes:
         raise FileError(path, 0, "A hidden or oddly named file cannot be imported. Rename it.")
@@ -194,7 +200,8 @@ def _read_single(tree: Tree, folder: Folder, known: Known) -> None:
         text = read_text(path, tree.read(path))
         folder.banks = banks_of([path], tree.sizes)
         folder.originals = {name: tree.read(name) for name in [path, *folder.banks.values()]}
-        read_assets(tree, select_files(tree, list(tree.sizes), "", {path}, folder), folder)
+        paths = select_files(tree, list(tree.sizes), Navigation(), {path}, folder)
+        read_assets(tree, paths, folder)
     else:
         bank = _read_bank(path, tree.read(path), folder)
         name = bank.title if path.lower() == BANK and slug_from(bank.title) else splitext(path)[0]
@@ -203,4 +210,4 @@ def _read_single(tree: Tree, folder: Folder, known: Known) -> None:
         front = f"---\nquiz: {{minutes: {bank.minutes}}}\n---\n" if bank.minutes else ""
         heading = f"# {escape_text(bank.title or title_from(name))}\n"
         text = with_questions(front + heading, bank.markdown())
-    _add_lessons(folder, [Group(lessons=[Entry(path)])], {path: text}, {}, known)
+    _add_lessons(folder, [Group(lessons=[Entry(path)])], {path: text}, converted)

@@ -9,6 +9,7 @@ from authoring.banks import is_bank
 from authoring.files.folder import Folder
 from authoring.files.layout import folders_above
 from authoring.files.names import BANK, is_markdown
+from authoring.files.navigation import Navigation
 from authoring.files.tree import Tree
 from courses.assets import MAX_ASSET_BYTES
 from markup.front import read_front_matter
@@ -28,16 +29,21 @@ TRANSLATIONS = re.compile(
 
 
 def select_files(
-    tree: Tree, paths: list[str], root: str, listed: set[str], folder: Folder
+    tree: Tree, paths: list[str], navigation: Navigation, listed: set[str], folder: Folder
 ) -> list[str]:
     """The files that may be course material. The rest are noted, a whole folder at a time."""
     excluded = GitIgnoreSpec.from_lines(folder.config.exclude)
+    root, outlined = navigation.root, folder.config.outlined
+    hidden = navigation.matching("exclude_docs", paths)
+    hidden |= navigation.matching("draft_docs", (path for path in paths if not is_markdown(path)))
     selected = []
     for path in paths:
         if excluded.match_file(path):
             above = [f"{name}/" for name in folders_above(path) if name]
             widest = next(filter(excluded.match_file, reversed(above)), path)
             folder.skipped[widest] = "excluded by course.yml"
+        elif path in hidden and path not in outlined:
+            folder.skipped[path] = f"{navigation.source} keeps it off the site"
         elif path in listed:
             selected.append(path)
         elif not path.startswith(root) and (is_markdown(path) or not path.startswith(UPLOADS)):
@@ -60,12 +66,14 @@ def read_assets(tree: Tree, paths: list[str], folder: Folder) -> None:
         if path in folder.originals:
             continue
         data = tree.read(path)
-        text = data.decode(errors="replace") if is_markdown(path) else ""
+        # Without its zero bytes, UTF-16 shows the same marks as UTF-8.
+        marks = data.replace(b"\0", b"")
+        text = marks.decode(errors="ignore") if is_markdown(path) else ""
         if basename(path).lower() == BANK:
             folder.warn(path, 0, "These questions belong to no lesson, so they are left out.")
         elif is_bank(path, data):
             folder.skipped[path] = "a question bank, which can be imported on its own"
-        elif b"</quiz>" in data.lower() or read_front_matter(text).draft:
+        elif b"</quiz>" in marks.lower() or read_front_matter(text).draft:
             folder.skipped[path] = "a draft, or it holds answers, so it is not served"
         else:
             folder.assets[path] = data

@@ -4,14 +4,16 @@ import os
 import stat
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePath
 from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from authoring.files.findings import FileError
+from charset_normalizer import from_bytes
+
+from authoring.files.findings import FileError, Finding
 from authoring.files.names import BANK, home_of, is_index, is_markdown
 from courses.assets import MAX_ASSET_BYTES, is_course_path
 from courses.paths import path_of
@@ -23,6 +25,7 @@ MAX_COURSE_FILES = 10_000
 MAX_LISTED_FILES = 200_000  # before `exclude` applies
 CLUTTER = {"node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 ZIP_ENTRY = b"PK\x01\x02"  # counted before the list of files is read, which is slow
+UTF8 = 0x800  # the flag of an entry whose name is in UTF-8
 ZIP_ERRORS = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error)
 
 
@@ -32,6 +35,8 @@ class Tree:
 
     name: str
     single: str = ""
+    location: Path | None = None  # of the folder or the zip, if it is on disk
+    findings: list[Finding] = field(default_factory=list)
     sizes: dict[str, int] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     neighbours: set[str] = field(default_factory=set)  # exist, and `single` links to them
@@ -96,14 +101,14 @@ def read_path(path: Path) -> Tree:
     """A folder, or a file as for `read_upload`. A lesson brings the files that it links to."""
     try:
         if path.is_dir():
-            tree = Tree(path.resolve().name)
+            tree = Tree(path.resolve().name, location=path.resolve())
             _walk(tree, path, "")
             return tree
         with path.open("rb") as stream:
             data = stream.read(MAX_UPLOAD_BYTES + 1)
         if is_markdown(path.name):
             return _read_lesson(path.parent.resolve() / path.name, data)
-        return read_upload(path.name, data)
+        return replace(read_upload(path.name, data), location=path.resolve())
     except OSError as error:
         raise FileError(str(error.filename or path), 0, f"{error.strerror}.") from None
 
@@ -148,10 +153,8 @@ def _read_zip(file: PurePath, data: bytes) -> Tree:
     if data.count(ZIP_ENTRY) > MAX_LISTED_FILES:
         raise FileError(file.name, 0, f"This zip has over {MAX_LISTED_FILES:,} files.")
     try:
-        archive = ZipFile(BytesIO(data), metadata_encoding="utf-8")
-    except UnicodeDecodeError:
-        message = "The names in this zip are not UTF-8. Zip it with another tool, or rename them."
-        raise FileError(file.name, 0, message) from None
+        encoding = _encoding_of_names(data)
+        archive = ZipFile(BytesIO(data), metadata_encoding=encoding)
     except ZIP_ERRORS:
         raise FileError(file.name, 0, "This is not a zip file, or it is damaged.") from None
     # Python unpacks any other kind without a bound, whatever size the zip states.
@@ -164,6 +167,11 @@ def _read_zip(file: PurePath, data: bytes) -> Tree:
     tops = {path[: path.find("/") + 1] for path in entries if not is_hidden(path.split("/")[0])}
     wrapper = tops.pop() if len(tops) == 1 else ""
     tree = Tree(file.stem)
+    if encoding == "cp850":
+        example = next((path for path in entries if not path.isascii()), "")
+        message = f"Its names were read as Western European, as in “{example[:200]}”. If that is "
+        advice = "wrong, zip the files with a tool that writes UTF-8."
+        tree.findings.append(Finding(file.name, 0, message + advice, error=False))
     for name, entry in entries.items():
         path = name.removeprefix(wrapper)
         if stat.S_ISLNK(entry.external_attr >> 16):
@@ -171,6 +179,14 @@ def _read_zip(file: PurePath, data: bytes) -> Tree:
         else:
             tree.add(path, entry.file_size, partial(_unzip, archive, entry))
     return tree
+
+
+def _encoding_of_names(data: bytes) -> str | None:
+    """Of the names that do not state one: macOS writes UTF-8, and Windows its DOS code page."""
+    entries = [entry for entry in ZipFile(BytesIO(data)).infolist() if not entry.flag_bits & UTF8]
+    names = "\n".join(entry.orig_filename for entry in entries).encode("cp437")
+    guess = from_bytes(names, cp_isolation=["utf_8", "cp850"], threshold=100).best()
+    return guess.encoding if guess else None
 
 
 def _zip_path(file: PurePath, entry: ZipInfo) -> str:

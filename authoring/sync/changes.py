@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from authoring.files.state import CourseState, LessonState, ModuleState
+from courses.assets import could_be_bank
 
 
 def describe_changes(old: CourseState, new: CourseState) -> Iterator[str]:
@@ -31,6 +32,21 @@ def describe_changes(old: CourseState, new: CourseState) -> Iterator[str]:
             yield f"Removed file {path}"
         elif old.assets.get(path) != new.assets[path]:
             yield f"{'Updated' if path in old.assets else 'Added'} file {path}"
+
+
+def describe_losses(old: CourseState, new: CourseState) -> Iterator[str]:
+    """Each lesson that would be archived, or hidden from learners."""
+    for key, lesson in old.lessons.items():
+        if new.lessons[key].archived and not lesson.archived:
+            yield f"Archive {lesson.path}"
+        elif old.is_live(key) and not new.is_live(key):
+            yield f"Unpublish {lesson.path}"
+
+
+def describe_downloads(state: CourseState, linked: dict[str, str]) -> Iterator[str]:
+    for path, page in linked.items():
+        if path in state.assets and could_be_bank(path):
+            yield f"{path}: {page} links to it, so learners can download it. Check for answers."
 
 
 def _reordered(old: list[int], new: list[int]) -> bool:
@@ -64,6 +80,8 @@ def _lesson_changes(old: LessonState | None, new: LessonState, state: CourseStat
         yield f"Moved {{}} to “{state.modules[new.module].title or 'the top level'}”"
     if old.digest != new.digest:
         yield "Updated {}"
+    if new.draft and old.draft != new.draft:
+        yield "Updated the draft of {}"
     if old.attachments != new.attachments:
         yield "Changed the attachments of {}"
     yield from _visibility(old, new)

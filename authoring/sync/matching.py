@@ -11,7 +11,6 @@ from operator import attrgetter
 from zlib import crc32
 
 from authoring.files.state import DEFAULTS, CourseState, LessonState
-from authoring.sync.site import rekeyed
 from markup.front import read_front_matter
 
 SAMPLE = 200  # pairs of words that stand for a lesson's text
@@ -74,11 +73,11 @@ def identify(files: CourseState, site: CourseState, base: CourseState) -> tuple[
     Whatever was in the folder last time, and is not now, comes back as archived.
     """
     lessons, related = _match_lessons(files, site, base)
-    state = rekeyed(files, _match_modules(files, site, base, lessons), lessons)
+    state = files.rekeyed(_match_modules(files, site, base, lessons), lessons)
     for key, module in base.modules.items():
         state.modules.setdefault(key, replace(module, archived=True))
     for key, lesson in base.lessons.items():
-        state.lessons.setdefault(key, replace(lesson, archived=lesson.archived or not lesson.alone))
+        state.lessons.setdefault(key, replace(lesson, archived=True))
     dropped = {name: value for name, value in DEFAULTS.items() if name in base.settings}
     state.settings = base.settings | dropped | files.settings
     return state, related

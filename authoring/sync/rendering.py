@@ -9,7 +9,7 @@ from authoring.files.state import CourseState
 from authoring.publishing import read_source
 from courses.assets import image_size
 from courses.models import AssetUse, Course
-from courses.paths import CourseFiles
+from courses.paths import CourseFiles, path_of
 from markup.document import Document
 
 Progress = Callable[[str], object]  # is told in words how far a long import has come
@@ -19,27 +19,28 @@ RENDERED_WITH = ("digest", "path", "unpublished", "attachments")
 
 @dataclass
 class Renderings:
+    """Documents by their lesson's id."""
+
     files: CourseFiles
     lessons: dict[int, Document] = field(default_factory=dict)
+    drafts: dict[int, Document] = field(default_factory=dict)
+    history: dict[int, Document] = field(default_factory=dict)
     description: Document | None = None
 
+    def read(self, source: str, path: str) -> Document:
+        return read_source(source, path, self.files)
 
-def files_of(course: Course, state: CourseState, assets: dict[str, bytes]) -> CourseFiles:
-    """Where links lead in `state`. Assets that are not given are as the site has them."""
-    files = CourseFiles(course)
-    stored = files.sizes if course.pk else {}
-    files.slugs = {
-        lesson.path: lesson.slug for lesson in state.lessons.values() if not lesson.archived
-    }
-    files.sizes = {
-        path: image_size(assets[path]) if path in assets else stored[path] for path in state.assets
-    }
-    return files
-
-
-def new_assets(folder: Folder, site: CourseState, result: CourseState) -> dict[str, bytes]:
-    changed = (path for path, digest in result.assets.items() if site.assets.get(path) != digest)
-    return {path: folder.assets[path] for path in changed}
+    def linked(self, state: CourseState) -> dict[str, str]:
+        """Each path that a rendered page for learners points to, with that page's own."""
+        pages = {state.lessons[k].path: x for k, x in self.lessons.items() if state.is_live(k)}
+        if self.description:
+            pages["README.md"] = self.description
+        return {
+            path: origin
+            for origin, document in pages.items()
+            for link in document.links
+            if (path := path_of(link.target, origin))
+        }
 
 
 def render_changes(
@@ -50,20 +51,27 @@ def render_changes(
     progress: Progress | None = None,
 ) -> Renderings:
     """Render what is new or changed, and what links to something that has moved."""
-    files = files_of(course, result, new_assets(folder, site, result))
-    stale = _stale_links(course, files_of(course, site, {}), files) if course.pk else set()
-    keys = [
-        key
-        for key, lesson in result.lessons.items()
-        if (old := site.lessons.get(key)) is None
-        or any(vars(old)[name] != vars(lesson)[name] for name in RENDERED_WITH)
-        or key in stale
-    ]
-    renderings = Renderings(files)
+    before, after = _links_in(course, site), _links_in(course, result)
+    before.sizes = before.sizes if course.pk else {}
+    after.sizes = {
+        path: before.sizes[path]
+        if site.assets.get(path) == digest
+        else image_size(folder.assets[path])
+        for path, digest in result.assets.items()
+    }
+    stale = _stale_links(course, before, after)
+    renderings = Renderings(after)
+    keys = []
+    for key, lesson in result.lessons.items():
+        old = site.lessons.get(key)
+        if not old or key in stale or any(vars(old)[n] != vars(lesson)[n] for n in RENDERED_WITH):
+            keys.append(key)
+        if old and lesson.draft and (old.digest, old.draft) != (lesson.digest, lesson.draft):
+            renderings.drafts[key] = renderings.read(lesson.draft, lesson.path)
     began = told = monotonic()
     for number, key in enumerate(keys, 1):
         lesson = result.lessons[key]
-        renderings.lessons[key] = read_source(lesson.source, lesson.path, files)
+        renderings.lessons[key] = renderings.read(lesson.source, lesson.path)
         if progress and monotonic() - told > PROGRESS_SECONDS:
             progress(f"Checked {number} of {len(keys)} lessons…")
             told = monotonic()
@@ -71,12 +79,18 @@ def render_changes(
         progress(f"Checked all {len(keys)} lessons. Finishing…")
     description = result.settings.get("description", "")
     if description != site.settings.get("description", "") or None in stale:
-        renderings.description = read_source(description, "README.md", files)
+        renderings.description = renderings.read(description, "README.md")
     return renderings
 
 
+def _links_in(course: Course, state: CourseState) -> CourseFiles:
+    files = CourseFiles(course)
+    files.slugs = {x.path: x.slug for x in state.lessons.values() if not x.archived}
+    return files
+
+
 def _stale_links(course: Course, before: CourseFiles, after: CourseFiles) -> set[int | None]:
-    if (before.slugs, before.sizes) == (after.slugs, after.sizes):
+    if course.pk is None or (before.slugs, before.sizes) == (after.slugs, after.sizes):
         return set()
     return {
         lesson

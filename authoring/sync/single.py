@@ -16,39 +16,29 @@ T = TypeVar("T")
 ONLY_QUESTIONS = re.compile(r"(?s)(?:\s|## [^\n]*+|<quiz>.*?</quiz>)*+")
 
 
-def identify_single(
-    folder: Folder, site: CourseState, base: CourseState
-) -> tuple[CourseState, bool]:
-    """The baseline with one lesson put in, and whether the site has that lesson already.
+def identify_single(folder: Folder, site: CourseState, singles: CourseState) -> CourseState:
+    """The one lesson under the site's id, or else at the end of the course.
 
     A lesson that the site has stays where it is, and the folder's files move there with it.
     """
     [(key, lesson)] = folder.state.lessons.items()
-    candidates = candidates_of(folder.state, site, base=base)
+    candidates = candidates_of(folder.state, site, base=singles)
     own = candidates.pop(key)
     matches = [
         (bool(own.id) and own.id == other.id, not other.known.archived, own.likeness(other), pk)
         for pk, other in candidates.items()
         if pk in site.lessons and _may_replace(own, other, from_bank=not is_markdown(folder.single))
     ]
-    state = replace(base, modules=dict(base.modules), lessons=dict(base.lessons))
     if matches:
         key = max(matches)[-1]
+        _move_files(folder, lesson.path, site.lessons[key].path)
         place = candidates[key].known
-        _move_files(folder, lesson.path, place.path)
-        text = {name: vars(lesson)[name] for name in ("digest", "source", "unpublished")}
-        lesson = replace(
-            place, archived=False, alone=place.alone or key not in base.lessons, **text
-        )
-    else:
-        lesson = replace(lesson, alone=True)
-        last = next(reversed(site.modules.items()), None)
-        if last and not (last[1].title or last[1].archived or last[1].unpublished):
-            lesson = replace(lesson, module=last[0])
-    state.lessons[key] = lesson
-    state.modules.setdefault(lesson.module, (site.modules | folder.state.modules)[lesson.module])
-    state.assets = base.assets | folder.state.assets
-    return state, bool(matches)
+        lesson = replace(lesson, path=place.path, slug=place.slug, module=place.module)
+        return replace(folder.state, modules={}, lessons={key: lesson})
+    last = next(reversed(site.modules.items()), None)
+    if last and not (last[1].title or last[1].archived or last[1].unpublished):
+        return folder.state.rekeyed({lesson.module: last[0]}, {})
+    return folder.state
 
 
 def _may_replace(new: Candidate, old: Candidate, from_bank: bool) -> bool:
@@ -61,17 +51,15 @@ def _may_replace(new: Candidate, old: Candidate, from_bank: bool) -> bool:
 
 
 def _move_files(folder: Folder, old: str, new: str) -> None:
-    def moved(files: dict[str, T]) -> dict[str, T]:
-        places = (
-            normpath(join(dirname(new), relpath(path, dirname(old) or "."))) for path in files
+    def place_of(path: str) -> str:
+        return (
+            new if path == old else normpath(join(dirname(new), relpath(path, dirname(old) or ".")))
         )
-        return {
-            new if path == old else place: value
-            for place, (path, value) in zip(places, files.items(), strict=True)
-            if is_course_path(place)
-        }
 
-    folder.assets, folder.state.assets = moved(folder.assets), moved(folder.state.assets)
-    folder.originals, folder.questions = moved(folder.originals), moved(folder.questions)
-    folder.fronts = moved(folder.fronts)
+    def moved(files: dict[str, T]) -> dict[str, T]:
+        return {place_of(path): x for path, x in files.items() if is_course_path(place_of(path))}
+
+    folder.assets, folder.originals = moved(folder.assets), moved(folder.originals)
+    folder.state.assets, folder.state.files = moved(folder.state.assets), moved(folder.state.files)
+    folder.questions = moved(folder.questions)
     folder.banks = banks_of([new], folder.questions)

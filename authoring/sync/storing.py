@@ -1,27 +1,85 @@
-"""Making the site hold a merged course. The caller has opened the transaction."""
+"""Writing a planned import. Nothing is parsed or rendered here."""
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
 
 from accounts.models import User
-from authoring.files.folder import Folder
 from authoring.files.names import name_of, title_from
-from authoring.files.state import CourseState, LessonState, digest_of
-from authoring.models import Original
-from authoring.publishing import describe_course, publish_revision, save_revision, store_rendering
-from authoring.sync.rendering import Renderings, new_assets
-from courses.assets import store_asset
+from authoring.files.state import CourseState, LessonState
+from authoring.models import RemovedAsset
+from authoring.publishing import (
+    Overtaken,
+    create_course,
+    describe_course,
+    publish_revision,
+    save_revision,
+    store_rendering,
+    unpublish_lesson,
+)
+from authoring.sync.planning import Plan
+from authoring.sync.site import read_site
+from courses.locks import lock_course
 from courses.models import Course, Lesson, Module, OldAddress
-from markup.document import Document
 
 
-def write_course(course: Course, folder: Folder, site: CourseState, result: CourseState) -> None:
+@transaction.atomic
+def store_plan(plan: Plan, author: User | None) -> None:
+    """Write all of it. Raises Overtaken if the site is no longer as it was planned for."""
+    course, result = plan.course, plan.merge.result
     for name, value in result.settings.items():
         setattr(course, name, value)
-    course.save()
-    course.assets.filter(path__in=site.assets.keys() - result.assets.keys()).delete()
-    for path, data in new_assets(folder, site, result).items():
-        store_asset(course, path, data)
+    if course.pk:
+        _claim(course, plan.merge.site)
+        course.save(update_fields=list(result.settings))
+    else:
+        _create(course, author)
+    _write_assets(plan)
+    modules = _write_modules(course, result)
+    lessons = _write_lessons(plan, result.rekeyed(modules, {}), author)
+    if plan.renderings.description:
+        describe_course(course, course.description, plan.renderings.description)
+    _write_originals(plan)
+    own, state = plan.baseline, plan.recorded.rekeyed(modules, lessons)
+    values = {"state": state.as_data(), "files": state.files, "imported_at": timezone.now()}
+    course.baselines.update_or_create(
+        name=own.name, sender=own.sender, place=own.place, defaults=values
+    )
 
 
-def write_modules(course: Course, result: CourseState) -> dict[int, int]:
+def _claim(course: Course, seen: CourseState) -> None:
+    lock_course(course)
+    now = read_site(Course.objects.get(pk=course.pk))
+    # Dictionaries are equal in any order, and the data is not.
+    if now != seen or now.as_data() != seen.as_data():
+        raise Overtaken
+
+
+def _create(course: Course, author: User | None) -> None:
+    try:
+        if author:
+            create_course(course, author)
+        else:
+            course.save()
+    except IntegrityError:
+        raise Overtaken from None  # Someone has just taken the slug.
+
+
+def _write_assets(plan: Plan) -> None:
+    before, after = plan.merge.site.assets, plan.merge.result.assets
+    changed = [path for path in after if before.get(path) != after[path]]
+    assets = plan.course.assets.only("pk")
+    assets.filter(path__in=[*changed, *(before.keys() - after.keys() - plan.remembered)]).delete()
+    remembered = assets.filter(path__in=plan.remembered)
+    RemovedAsset.objects.bulk_create(RemovedAsset(asset=asset) for asset in remembered)
+    for path in changed:
+        width, height = plan.renderings.files.sizes[path]
+        data = plan.folder.assets[path]
+        plan.course.assets.create(
+            path=path, data=data, digest=after[path], width=width, height=height
+        )
+
+
+def _write_modules(course: Course, result: CourseState) -> dict[int, int]:
     """Return the id that each module now has."""
     rows = course.modules.in_bulk()
     ids = {}
@@ -32,14 +90,9 @@ def write_modules(course: Course, result: CourseState) -> dict[int, int]:
     return ids
 
 
-def write_lessons(
-    course: Course,
-    site: CourseState,
-    result: CourseState,
-    renderings: Renderings,
-    author: User | None,
-) -> dict[int, int]:
+def _write_lessons(plan: Plan, result: CourseState, author: User | None) -> dict[int, int]:
     """Return the id that each lesson now has. Their modules are stored already."""
+    course = plan.course
     rows = course.lessons.in_bulk()
     renamed = [key for key, lesson in rows.items() if lesson.slug != result.lessons[key].slug]
     for key in renamed:
@@ -54,16 +107,11 @@ def write_lessons(
         for position, key in enumerate(members):
             state = result.lessons[key]
             lesson = rows.get(key) or Lesson(course=course, title=_title(state))
-            fields = {
-                name: vars(state)[name] for name in ("path", "slug", "archived", "attachments")
-            }
+            fields = {n: vars(state)[n] for n in ("path", "slug", "archived", "attachments")}
             _update(lesson, module_id=module, position=position, **fields)
-            if document := renderings.lessons.get(key):
-                _write_text(lesson, site.lessons.get(key), state, document, author)
+            _write_texts(plan, key, lesson, author)
             ids[key] = lesson.pk
     addresses.filter(slug__in=course.lessons.values("slug")).delete()
-    if renderings.description:
-        describe_course(course, course.description, renderings.description)
     return ids
 
 
@@ -79,40 +127,43 @@ def _update(row: Lesson | Module, **fields: object) -> None:
         row.save()
 
 
-def _write_text(
-    lesson: Lesson,
-    old: LessonState | None,
-    new: LessonState,
-    document: Document,
-    author: User | None,
-) -> None:
-    if not document.title and old and (old.path, old.digest) != (new.path, new.digest):
-        _update(lesson, title=_title(new))
-    revision = lesson.published or lesson.latest
-    if new.unpublished:
-        _update(lesson, published_id=None)
-    if old and old.digest == new.digest and revision:
-        store_rendering(revision, document)
-    else:
-        revision = save_revision(lesson, new.source, document, author, note="Imported")
-    if not new.unpublished and lesson.published_id != revision.pk:
-        publish_revision(revision, document)
+def _write_texts(plan: Plan, key: int, lesson: Lesson, author: User | None) -> None:
+    """Oldest first: the files' own text if it was merged or lost, the lesson's, and its draft."""
+    old, new = plan.merge.site.lessons.get(key), plan.merge.result.lessons[key]
+    note = "Imported"
+    if document := plan.renderings.history.get(key):
+        before = {"latest": lesson.latest, "title": lesson.title}
+        save_revision(lesson, plan.merge.history[key], document, author, "As it was in the files")
+        _update(lesson, **before)
+        note = "Merged in an import"
+    if document := plan.renderings.lessons.get(key):
+        if not document.title and old and (old.path, old.digest) != (new.path, new.digest):
+            _update(lesson, title=_title(new))
+        revision = lesson.published or lesson.withdrawn or lesson.latest
+        if new.unpublished:
+            unpublish_lesson(lesson)
+        if old and old.digest == new.digest and revision:
+            store_rendering(revision, document)
+        else:
+            revision = save_revision(lesson, new.source, document, author, note)
+            if lesson.withdrawn_id:
+                # The text that was replaced must not be the one that "Publish again" brings back.
+                _update(lesson, withdrawn=revision if new.draft else None)
+        if not new.unpublished and lesson.published_id != revision.pk:
+            publish_revision(revision, document)
+    if document := plan.renderings.drafts.get(key):
+        save_revision(lesson, new.draft, document, author, "Merged in an import")
 
 
-def write_originals(course: Course, folder: Folder) -> None:
-    stored = dict(course.originals.values_list("path", "digest"))
-    digests = {path: digest_of(data) for path, data in folder.originals.items()}
-    changed = [path for path in digests if stored.get(path) != digests[path]]
-    gone = set() if folder.single else stored.keys() - digests.keys()
-    course.originals.filter(path__in=[*changed, *gone]).delete()
-    Original.objects.bulk_create(
-        Original(
-            course=course,
-            path=path,
-            data=folder.originals[path],
-            digest=digests[path],
-            questions=folder.questions.get(path, ""),
-            front=folder.fronts.get(path, {}),
+def _write_originals(plan: Plan) -> None:
+    """Only what these files changed, since the others may have come in newer from elsewhere."""
+    folder, base = plan.folder, plan.merge.base.files
+    stored = dict(plan.course.originals.values_list("path", "digest"))
+    digests = {path: folder.state.files[path] for path in folder.originals}
+    changed = [path for path in digests if digests[path] not in (base.get(path), stored.get(path))]
+    plan.course.originals.filter(path__in=[*changed, *(base.keys() - digests.keys())]).delete()
+    for path in changed:
+        data, questions = folder.originals[path], folder.questions.get(path, "")
+        plan.course.originals.create(
+            path=path, data=data, digest=digests[path], questions=questions
         )
-        for path in changed
-    )

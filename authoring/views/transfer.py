@@ -16,11 +16,11 @@ from authoring.files.findings import FileError
 from authoring.files.state import digest_of
 from authoring.files.tree import MAX_UPLOAD_BYTES, read_upload
 from authoring.importing import import_course
-from authoring.sync.merging import Side
+from authoring.sync.texts import Side
 from authoring.views.access import get_own_course, signed_in_user
 from courses.models import Course
 
-SIDES: dict[str, Side] = {"files": "files", "site": "site"}
+SIDES: dict[str, Side] = {"files": "files", "site": "site", "both": "both"}
 REPORT = "authoring/import_form.html#report"
 
 
@@ -57,7 +57,10 @@ def _import(
     dry_run = "import" not in request.POST
     # What was chosen or agreed to for one file does not hold for another.
     prefix = f"{digest_of(data)[:16]}:"
-    warned = request.POST.get("warned") == prefix
+
+    def agreement(losses: list[str]) -> str:
+        return digest_of("\n".join([prefix, *losses]))
+
     sides = {
         key.removeprefix(prefix): SIDES[side]
         for key, (side, *_) in request.POST.lists()
@@ -68,14 +71,16 @@ def _import(
         course.slug if course else None,
         new=course is None,
         prefer=sides,
-        may_replace=warned,
+        consent=lambda losses: request.POST.get("agreed") == agreement(losses),
         dry_run=dry_run,
         author=author,
         progress=partial(cache.set, _progress_key(author), timeout=600),
     )
     clashes = [(clash, clash.texts and compare(*clash.texts)) for clash in report.clashes]
     context = {"report": report, "clashes": clashes, "dry_run": dry_run, "prefix": prefix}
-    return context if report.ok and not dry_run else context | {"sides": sides, "warned": warned}
+    if report.ok and not dry_run:
+        return context
+    return context | {"sides": sides, "agreement": agreement(report.losses)}
 
 
 def _progress_key(author: User) -> str:
@@ -95,7 +100,7 @@ def export_zip(request: HttpRequest, course_slug: str) -> HttpResponse:
     course = get_own_course(request, course_slug)
     disposition = content_disposition_header(True, f"{course.slug}.zip")
     return HttpResponse(
-        export_course(course).zip(),
+        export_course(course, download=True).zip(),
         content_type="application/zip",
         headers={"Content-Disposition": disposition},
     )

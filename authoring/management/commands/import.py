@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from functools import partial
 from pathlib import Path
@@ -23,8 +24,9 @@ class Command(BaseCommand):
         parser.add_argument("--course", metavar="SLUG", help="by default, the name of PATH")
         parser.add_argument("--access", choices=Course.Access.values, help="who can see it")
         parser.add_argument(
-            "--prefer", choices=["files", "site"], help="the side that wins a clash"
+            "--prefer", choices=["files", "site", "both"], help="what stays in a clash"
         )
+        parser.add_argument("--yes", action="store_true", help="archive and unpublish unasked")
         parser.add_argument("--dry-run", action="store_true", help="list what would happen")
 
     def handle(self, *, path: Path, course: str | None, dry_run: bool, **options: Any) -> None:
@@ -35,11 +37,13 @@ class Command(BaseCommand):
             tree = read_path(path)
         except FileError as error:
             raise CommandError(error) from None
+        asks = sys.stdin is not None and sys.stdin.isatty() and not (dry_run or options["yes"])
         report = import_course(
             tree,
             course,
             access=options["access"],
             prefer=options["prefer"],
+            consent=self.ask if asks else None,
             dry_run=dry_run,
             progress=partial(self.stderr.write, style_func=str),
         )
@@ -49,15 +53,24 @@ class Command(BaseCommand):
             self.stdout.write(f"Kept {line}")
         for line in report.changes if report.ok or (dry_run and not report.errors) else []:
             self.stdout.write(line)
+        for line in report.notes if report.ok else []:
+            self.stdout.write(line)
         for problem in [*report.warnings, *report.errors, *report.clashes]:
             self.stderr.write(str(problem))
-        if report.errors:
+        if report.errors or not report.agreed:
             raise CommandError("Nothing was imported.")
         if report.clashes:
             raise CommandError(
-                "Nothing was imported. Choose a side with --prefer files or --prefer site."
+                "Nothing was imported. Choose a side with --prefer files or --prefer site, "
+                "or combine two texts with --prefer both."
             )
         self.stdout.write("Dry run: nothing was changed." if dry_run else summary(report))
+
+    def ask(self, losses: list[str]) -> bool:
+        self.stderr.write("\n  ".join(["This import would:", *losses]), style_func=str)
+        self.stderr.write("Go on? [y/N] ", style_func=str, ending="")
+        self.stderr.flush()
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def summary(report: Report) -> str:

@@ -16,6 +16,10 @@ def upload(client, data, button="import", **fields):
     return words(client.post(IMPORT, {"file": File("course.zip", data), button: "", **fields}))
 
 
+def agreement(response):
+    return re.search(r'name="agreed" value="([^"]+)"', response.text)[1]
+
+
 def test_checking_first_lists_the_changes_and_makes_none(client):
     said = upload(client, zipped(FILES), "check")
 
@@ -85,8 +89,28 @@ def test_the_zip_of_another_course_archives_nothing_unasked(client):
 
     assert "look like another course" in words(asked)
     assert Lesson.objects.live().count() == 2
-    assert "Imported." in upload(client, other, **hidden_fields(asked.text))
+    assert "Imported." in upload(client, other, agreed=agreement(asked))
     assert Lesson.objects.live().get().slug == "bread"
+
+
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [
+        ({}, "Archive basics/2-tools.md"),
+        ({"basics/2-tools.md": "---\ndraft: true\n---\n# Tools"}, "Unpublish basics/2-tools.md"),
+    ],
+)
+def test_nothing_is_taken_from_learners_but_what_was_shown_and_agreed_to(client, change, told):
+    upload(client, zipped(FILES))
+    fewer = zipped({"basics/1-intro.md": FILES["basics/1-intro.md"]} | change)
+
+    asked = client.post(IMPORT, {"file": File("course.zip", fewer), "import": ""})
+
+    assert told in words(asked)
+    assert "Imported." not in upload(client, fewer, **hidden_fields(asked.text))
+    upload(client, zipped(FILES | {"basics/3-more.md": "# More"}))
+    assert "Archive basics/3-more.md" in upload(client, fewer, agreed=agreement(asked))
+    assert Lesson.objects.live().count() == 3
 
 
 def test_only_its_author_sees_how_far_an_import_has_come(client, author, coauthor, monkeypatch):

@@ -7,6 +7,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.core.management import CommandError, call_command
 from PIL import Image
 
+from authoring.exporting import export_course
+from authoring.files.config import MARK_FILE
 from authoring.files.tree import tree_of
 from authoring.importing import import_course
 from courses.models import Course, Lesson
@@ -75,6 +77,11 @@ def load(files, slug="demo", **options):
     report = attempt(files, slug, **options)
     assert report.ok, [*map(str, report.errors), *report.clashes]
     return report
+
+
+def exported(slug="demo"):
+    """An export's files, but for the one that names its state."""
+    return without(export_course(Course.objects.get(slug=slug)).files, MARK_FILE)
 
 
 def lesson(slug, course="demo"):

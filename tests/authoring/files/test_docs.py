@@ -4,7 +4,16 @@ from shutil import copytree
 
 import pytest
 
-from tests.authoring.files.folders import BANK, contents, lesson, load, outline, parley, write
+from tests.authoring.files.folders import (
+    BANK,
+    contents,
+    lesson,
+    load,
+    outline,
+    parley,
+    without,
+    write,
+)
 
 pytestmark = pytest.mark.django_db
 DOCS = Path(__file__).parents[3] / "docs"
@@ -22,7 +31,7 @@ def test_the_opening_commands_print_what_the_page_shows(tmp_path, monkeypatch):
     steps = [step.split("\n", 1) for step in blocks("console")[0].split("$ parley ")[1:]]
 
     assert [parley(*line.split()) for line, _ in steps] == [(True, shown) for _, shown in steps]
-    assert contents(tmp_path / "copy") == contents(EXAMPLE)
+    assert without(contents(tmp_path / "copy"), "parley-export.yml") == contents(EXAMPLE)
 
 
 def test_the_lesson_folder_is_one_lesson_with_two_attachments():

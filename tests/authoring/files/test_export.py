@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from authoring.exporting import export_course
+from authoring.files.config import MARK_FILE
 from authoring.files.tree import read_upload
 from authoring.importing import import_course
 from authoring.publishing import read_source, save_revision
@@ -17,6 +18,7 @@ from tests.authoring.files.folders import (
     as_bytes,
     attempt,
     contents,
+    exported,
     lesson,
     load,
     parley,
@@ -62,11 +64,13 @@ def as_seen(course):
 
 
 def test_untouched_files_come_back_byte_for_byte():
-    assert export_course(load(AS_SAVED).course).files == as_bytes(AS_SAVED)
-    assert without(export_course(load(BOOK, "book").course).files, "course.yml") == as_bytes(BOOK)
+    load(AS_SAVED)
+    load(BOOK, "book")
+    assert exported() == as_bytes(AS_SAVED)
+    assert without(exported("book"), "course.yml") == as_bytes(BOOK)
 
 
-def test_an_edit_changes_only_its_own_file_and_the_mark_in_course_yml():
+def test_an_edit_changes_only_its_own_file_and_its_own_setting():
     course = load(AS_SAVED).course
     publish(lesson("sky"), lesson("sky").latest.source.replace("up", "high"))
     Course.objects.update(title="Other")
@@ -151,7 +155,7 @@ def test_exporting_over_its_own_folder_updates_it_and_leaves_other_files(tmp_pat
 
     assert ok, output
     assert set(AS_SAVED) ^ set(contents(folder)) == {
-        *("drafts/x.md", "LICENSE"),
+        *("drafts/x.md", "LICENSE", MARK_FILE),
         *("3-sky/quiz.json", "2-more/1-errors.md"),
     }
     assert "Nothing changed" in parley("import", folder)[1]
@@ -167,7 +171,7 @@ def test_export_stops_before_it_writes_over_work_that_the_site_lacks(tmp_path, p
     assert (ok, contents(tmp_path)) == (False, {path: b"Mine"})
     assert path in output
     assert parley("export", "demo", tmp_path, "--force")[0]
-    assert contents(tmp_path) == as_bytes(AS_SAVED)
+    assert without(contents(tmp_path), MARK_FILE) == as_bytes(AS_SAVED)
 
 
 def test_export_does_not_follow_a_link_out_of_the_folder(tmp_path):

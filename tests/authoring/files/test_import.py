@@ -82,7 +82,7 @@ def test_a_faulty_file_is_named_and_the_course_stays_as_it_was():
 
 
 def test_a_failure_half_way_writes_nothing(monkeypatch):
-    monkeypatch.setattr("authoring.sync.storing.write_originals", None)
+    monkeypatch.setattr("authoring.sync.storing._write_originals", None)
     with pytest.raises(TypeError):
         attempt(COURSE)
     assert not Course.objects.exists()
@@ -93,12 +93,25 @@ def test_an_edit_made_while_the_import_renders_is_not_lost(monkeypatch):
     load(COURSE)
 
     def edit(progress):
-        publish(lesson("intro"), INTRO + "Typed meanwhile.")
+        if "meanwhile" not in lesson("intro").published.source:
+            publish(lesson("intro"), INTRO.replace("Intro", "Typed meanwhile"))
+
+    load(COURSE | {"1-basics/1-intro.md": INTRO + "New."}, progress=edit)
+
+    assert lesson("intro").published.source == INTRO.replace("Intro", "Typed meanwhile") + "New."
+
+
+def test_an_import_gives_up_on_a_course_that_never_stops_changing(monkeypatch):
+    monkeypatch.setattr("authoring.sync.rendering.PROGRESS_SECONDS", -1)
+    load(COURSE)
+
+    def edit(progress):
+        publish(lesson("errors"), lesson("errors").published.source + "More.")
 
     report = attempt(COURSE | {"1-basics/1-intro.md": INTRO + "New."}, progress=edit)
 
-    assert "changed on the site during the import" in str(report.errors[0])
-    assert lesson("intro").published.source.endswith("Typed meanwhile.")
+    assert "kept changing" in str(report.errors[0])
+    assert lesson("intro").published.source == INTRO
 
 
 def test_a_dry_run_lists_the_changes_and_makes_none():

@@ -1,5 +1,5 @@
 import json
-from io import BytesIO
+from io import BytesIO, StringIO
 from zipfile import ZIP_BZIP2, ZIP_LZMA, ZipFile, ZipInfo
 
 import pytest
@@ -103,6 +103,41 @@ def test_a_zipped_folder_reads_like_the_folder(tmp_path):
     files = {f"repo-main/{path}": data for path, data in COURSE.items()} | {"__MACOSX/._a": "x"}
     _, output = parley("import", write(tmp_path, {"demo.zip": zipped(files)}) / "demo.zip")
     assert "Nothing changed" in output
+
+
+@pytest.mark.parametrize(("encoding", "warned"), [("cp850", True), ("utf-8", False)])
+def test_a_zip_that_does_not_state_how_its_names_are_written_opens(tmp_path, encoding, warned):
+    files = {"Kurs/1-Einführung.md": "# E\n\n![Ü](Übung.png)", "Kurs/Übung.png": png()}
+    # Python flags every name but a plain one, so plain ones are swapped for the real bytes.
+    plain = {path.encode(encoding): "x" * len(path.encode(encoding)) for path in files}
+    data = zipped(dict(zip(plain.values(), files.values(), strict=True)))
+    for name, stand_in in plain.items():
+        data = data.replace(stand_in.encode(), name)
+
+    ok, output = parley("import", write(tmp_path, {"demo.zip": data}) / "demo.zip")
+
+    assert ok, output
+    assert 'width="3"' in lesson("einführung").published.parts[0]
+    assert ("read as Western European" in output) == warned
+
+
+@pytest.mark.parametrize(
+    ("typed", "options", "left"), [("\n", [], 3), ("y\n", [], 1), ("", ["--yes"], 1)]
+)
+def test_at_a_terminal_an_import_asks_before_it_archives(
+    tmp_path, monkeypatch, typed, options, left
+):
+    class Terminal(StringIO):
+        def isatty(self):
+            return True
+
+    load(COURSE)
+    monkeypatch.setattr("sys.stdin", Terminal(typed))
+
+    _, output = parley("import", write(tmp_path / "demo", {"intro.md": INTRO}), *options)
+
+    assert ("Archive 2-more/1-errors.md" in output) == bool(typed)
+    assert Lesson.objects.live().count() == left
 
 
 def test_no_link_reaches_outside_the_folder(tmp_path):

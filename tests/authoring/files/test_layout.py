@@ -98,7 +98,7 @@ def test_summary_gives_the_order_and_the_modules():
     assert folder.skipped == {"notes/": "outside src/"}
     assert [str(finding) for finding in folder.findings] == [
         "src/SUMMARY.md:8: warning: There is no file src/gone.md.",
-        "src/old.md: warning: src/SUMMARY.md does not list this lesson. It comes last.",
+        "src/old.md: warning: This stays unpublished, since src/SUMMARY.md does not list it.",
     ]
 
 

@@ -31,6 +31,10 @@ def save_draft(slug, source):
     save_revision(lesson(slug), source, read_source(source, ""))
 
 
+def subjects(report):
+    return [clash.message.partition(" was changed")[0] for clash in report.clashes]
+
+
 def test_a_browser_edit_stays_while_its_file_is_unchanged():
     load(COURSE)
     publish(lesson("tools"), TOOLS + "Alpha")
@@ -67,6 +71,63 @@ def test_choosing_a_side_settles_a_clash_for_good(side, ending):
     assert lesson("errors").published.source.endswith("Gamma")
 
 
+def test_a_choice_does_not_hold_for_a_text_that_was_edited_since():
+    load(COURSE)
+    publish(lesson("intro"), INTRO + "Alpha")
+    [clash] = attempt(EDITED).clashes
+    publish(lesson("intro"), INTRO + "Delta")
+    assert attempt(EDITED, prefer={clash.key: "files"}).clashes
+
+
+def test_the_files_edit_reaches_the_published_text_and_the_draft_behind_it():
+    load(COURSE)
+    save_draft("intro", INTRO.replace("Intro", "Soon"))
+
+    load(EDITED)
+
+    assert lesson("intro").published.source == INTRO + "Beta"
+    assert lesson("intro").latest.source == INTRO.replace("Intro", "Soon") + "Beta"
+
+
+def test_keeping_a_draft_publishes_nothing_that_clashed_with_it():
+    load(COURSE)
+    save_draft("intro", INTRO + "Alpha")
+    load(EDITED, prefer="site")
+    assert lesson("intro").published.source == INTRO
+    assert lesson("intro").latest.source == INTRO + "Alpha"
+
+
+@pytest.mark.parametrize(
+    ("on_site", "in_files", "side"),
+    [
+        (("- [x] Right 1", "- [x] Alpha"), ("- [x] Right 1", "- [x] Beta"), "both"),
+        (("- [x] Right 1", "- [x] Beta"), ("</quiz>", "- [ ] Beta\n</quiz>"), None),
+    ],
+    ids=["both keys", "the same choice twice"],
+)
+def test_a_merge_that_spoils_a_question_waits_as_a_draft(on_site, in_files, side):
+    text = "# A\n\n<quiz>\nWhich?\n- [x] Right 1\n- [ ] No\n- [ ] Never\n</quiz>\n"
+    load({"a.md": text})
+    publish(lesson("a"), text.replace(*on_site))
+
+    report = load({"a.md": text.replace(*in_files)}, prefer=side)
+
+    assert lesson("a").published.source == text.replace(*on_site)
+    assert on_site[1] in lesson("a").latest.source
+    assert in_files[1] in lesson("a").latest.source
+    assert "waits as a draft" in report.notes[-1]
+
+
+@pytest.mark.parametrize("model", [Lesson, Module])
+def test_editing_what_was_archived_on_the_site_is_a_clash(model):
+    load(COURSE)
+    model.objects.filter(path__startswith="2-more").update(archived=True)
+
+    assert "was archived on the site" in str(*attempt(EDITED).clashes)
+    load(EDITED, prefer="files")
+    assert outline()[1] == ("More", ["errors"])
+
+
 def test_a_draft_that_restores_the_imported_text_does_not_hide_a_published_edit():
     load(COURSE)
     publish(lesson("intro"), INTRO + "Alpha")
@@ -95,9 +156,7 @@ def test_removing_a_file_that_was_edited_on_the_site_is_a_clash():
 
 def test_a_file_does_not_replace_a_lesson_that_was_written_in_the_browser():
     make_lesson(make_course(), "Intro", "Written here.")
-    assert [clash.key for clash in attempt({"intro.md": INTRO}).clashes] == [
-        "intro.md (“intro”): the text"
-    ]
+    assert subjects(attempt({"intro.md": INTRO})) == ["intro.md (“intro”): the text"]
 
 
 def test_every_kind_of_change_made_on_the_site_outlasts_changes_to_other_things():
@@ -134,9 +193,9 @@ def test_a_setting_a_file_or_an_order_changed_on_both_sides_is_a_clash():
     store_asset(course, "a.png", png(9, 9))
     files = {"1-a.md": INTRO, "2-b.md": TOOLS, "0-c.md": ERRORS, "a.png": png(5, 5)}
 
-    clashes = attempt(files | {"course.yml": "pass_mark: 50"}).clashes
+    report = attempt(files | {"course.yml": "pass_mark: 50"})
 
-    assert [clash.key for clash in clashes] == [
+    assert subjects(report) == [
         "course: pass_mark",
         "a.png: the file",
         "course: the order of lessons",
@@ -156,7 +215,7 @@ def test_files_that_newly_close_a_course_close_it_or_clash():
     Course.objects.update(access="public")
 
     assert load(closing).course.access == "invited"
-    assert [clash.key for clash in attempt(closing, "other").clashes] == ["course: access"]
+    assert subjects(attempt(closing, "other")) == ["course: access"]
     assert load(closing, "other", access="signed-in").course.access == "signed-in"
 
 
@@ -248,3 +307,15 @@ def test_unpublishing_in_the_files_leaves_a_waiting_draft_as_it_was():
 
     assert lesson("intro").published is None
     assert "Only in the draft." in str(lesson("intro").latest.parts)
+
+
+def test_hiding_a_lesson_and_showing_it_again_does_not_publish_its_waiting_draft():
+    load(COURSE)
+    save_draft("intro", INTRO + "Not yet.")
+
+    load(COURSE | {"1-basics/1-intro.md": f"---\ndraft: true\n---\n{INTRO}"})
+    assert lesson("intro").published is None
+    load(COURSE)
+
+    assert lesson("intro").published.source == INTRO
+    assert lesson("intro").latest.source == INTRO + "Not yet."

@@ -1,0 +1,50 @@
+from posixpath import basename
+from urllib.parse import unquote
+
+from django.db import migrations
+
+from courses.assets import could_be_bank
+
+
+def convert_baselines(apps, schema_editor):
+    """Lessons that came as single files get a baseline of their own, apart from the folder's."""
+    Baseline = apps.get_model("authoring", "Baseline")
+    singles = {}
+    for row in Baseline.objects.order_by("pk"):
+        lessons = []
+        for key, lesson in row.state["lessons"]:
+            lesson["attachments"] = [p for p in lesson["attachments"] if not could_be_bank(p)]
+            if lesson.pop("alone", False):
+                singles.setdefault(row.course_id, {})[key] = lesson
+            else:
+                lessons.append([key, lesson])
+        row.state["lessons"] = lessons
+        row.save()
+    for course, lessons in singles.items():
+        state = {"settings": {}, "modules": [], "lessons": list(lessons.items()), "assets": {}}
+        Baseline.objects.create(
+            course_id=course, name="single", sender="command", state=state, files={}
+        )
+
+
+def detach_possible_banks(apps, schema_editor):
+    """The files stay with the course. Learners get only those that a lesson links to."""
+    for lesson in apps.get_model("courses", "Lesson").objects.all():
+        doubtful = [path for path in lesson.attachments if could_be_bank(path)]
+        if not doubtful:
+            continue
+        lesson.attachments = [path for path in lesson.attachments if path not in doubtful]
+        lesson.save(update_fields=["attachments"])
+        text = unquote(lesson.published.source) if lesson.published else ""
+        lesson.asset_uses.filter(path__in=[p for p in doubtful if basename(p) not in text]).delete()
+        # A name in the text may be no link. The next start renders the lesson, and finds out.
+        lesson.revisions.filter(pk=lesson.published_id).update(renderer_version=0)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("authoring", "0002_copies_and_removed_assets")]
+
+    operations = [
+        migrations.RunPython(convert_baselines, migrations.RunPython.noop),
+        migrations.RunPython(detach_possible_banks, migrations.RunPython.noop),
+    ]

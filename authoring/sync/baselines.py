@@ -1,0 +1,113 @@
+"""Which state a set of files started from.
+
+An export names its state, and files that name none follow the last such files. People go on
+editing a copy after they import it, so what each copy held at its last import is kept too.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+from django.db.models import F
+
+from accounts.models import User
+from authoring.files.folder import Folder
+from authoring.files.state import CourseState, digest_of
+from authoring.models import Baseline
+from authoring.sync.site import read_history
+from authoring.sync.texts import merge_texts
+from courses.models import Course
+
+
+class Baselines:
+    """A course's baselines, as seen from one set of files. `own` is where those are recorded."""
+
+    def __init__(
+        self, course: Course, site: CourseState, folder: Folder, author: User | None, bundled: bool
+    ) -> None:
+        self.site, self.folder = site, folder
+        rows = course.baselines.all() if course.pk else Baseline.objects.none()
+        self.rows = rows.order_by(F("imported_at").desc(nulls_last=True), "-pk")
+        self.own = Baseline(
+            name=Baseline.PLAIN, sender=f"user {author.pk}" if author else "command"
+        )
+        if bundled:
+            self.own = Baseline(name=Baseline.BUNDLED)
+        elif folder.single:
+            self.own.name = Baseline.SINGLE
+        elif folder.mark and self.rows.filter(name=folder.mark).exists():
+            self.own.name = folder.mark
+            self.own.place = digest_of(bytes(folder.location)) if folder.location else ""
+
+    def of_folder(self) -> CourseState:
+        named = self.rows.filter(name=self.own.name)
+        if self.own.name in (Baseline.PLAIN, Baseline.BUNDLED):
+            # Each starts from the other, and then goes its own way: an upgrade undoes no import.
+            either = self.rows.filter(name__in=[Baseline.PLAIN, Baseline.BUNDLED])
+            return self._state(named.first() or either.first())
+        exported = self._state(named.filter(sender="").first())
+        for row in named.filter(sender=self.own.sender):
+            earlier, same_place = self._state(row), row.place == self.own.place
+            if same_place and self.folder.location and self.folder.location.is_dir():
+                return earlier
+            if _continues(self.folder.state, earlier, exported, same_place):
+                return earlier
+        return exported
+
+    def of_singles(self) -> CourseState:
+        """The lessons that this person has imported one at a time."""
+        return self._state(self.rows.filter(name=Baseline.SINGLE, sender=self.own.sender).first())
+
+    def of_lesson(self, key: int, source: str) -> CourseState:
+        """One file names no export, so it is taken to start from the nearest text that files had.
+
+        Of two that are as near, the sender's latest counts, and else the oldest.
+        """
+        history, lines = read_history([key]), set(source.split("\n"))
+        nearest, least = CourseState(), None
+        for age, row in enumerate(self.rows.iterator()):
+            state = row.read()
+            if key not in state.lessons or state.lessons[key].digest not in history:
+                continue
+            lesson = replace(state.lessons[key], source=history[state.lessons[key].digest])
+            others = set(lesson.source.split("\n"))
+            # Whoever sends an earlier text again means to go back to it.
+            distance = max(len(lines - others), len(others - lines), 1)
+            is_own = row.sender == self.own.sender and not row.place
+            rank = (distance, 0, age) if is_own else (distance, 1, -age)
+            if least is None or rank < least:
+                nearest, least = CourseState(lessons={key: lesson}, assets=state.assets), rank
+        return nearest
+
+    def _state(self, row: Baseline | None) -> CourseState:
+        """A baseline holds digests. The texts come from the lessons' history."""
+        state = row.read() if row else CourseState()
+        texts = {lesson.digest: lesson.source for lesson in self.site.lessons.values()}
+        texts |= read_history([key for key, x in state.lessons.items() if x.digest not in texts])
+        for key, lesson in state.lessons.items():
+            state.lessons[key] = replace(lesson, source=texts.get(lesson.digest, ""))
+        return state
+
+
+def _continues(
+    files: CourseState, earlier: CourseState, exported: CourseState, same_place: bool
+) -> bool:
+    """Whether files are a later state of an imported copy, and not a second copy of its export.
+
+    A second copy lacks what the first one changed. In doubt the answer is no, which undoes nothing.
+    """
+    before, then, now = _contents(exported), _contents(earlier), _contents(files)
+    found: Counter[str] = Counter()
+    for path in before | then:
+        if before.get(path) != then.get(path):
+            merged = merge_texts(before.get(path, ""), then.get(path, ""), now.get(path, ""))
+            if merged.clashed:
+                found["reworked"] += 1
+            else:
+                found["held" if merged.text == now.get(path, "") else "lacking"] += 1
+    if same_place:
+        return not found["lacking"] or found["held"] > found["lacking"]
+    return not found["lacking"] and found["held"] > found["reworked"]
+
+
+def _contents(state: CourseState) -> dict[str, str]:
+    return state.files | {x.path: x.source for x in state.lessons.values() if not x.archived}
