@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 import tempfile
 import tomllib
@@ -69,6 +70,13 @@ def run_clients(url: str) -> Iterator[str]:
     yield from faults
 
 
+def run_listings() -> Iterator[str]:
+    """Run the tests of the playground's TypeScript, which are kept here because they need Node."""
+    command = [sys.executable, "-m", "pytest", "--quiet", node.HERE / "test_listings.py"]
+    if subprocess.run(command, cwd=node.HERE.parent, check=False).returncode:
+        yield "The TypeScript that the playground shows does not send its request."
+
+
 def main() -> None:
     node.install()
     with tempfile.TemporaryDirectory() as folder:
@@ -81,6 +89,7 @@ def main() -> None:
         # The clients meet the product as it ships, with no fixtures.
         with Site(data) as site:
             faults += run_clients(f"{site.url}/mcp")
+    faults += run_listings()
     sys.exit("\n".join(faults) or None)
 
 

@@ -10,7 +10,7 @@ import jwt
 
 from playground.catalogue import IDENTITY_PROVIDER, PROTECTED
 from playground.jsontext import check, dig, dig_object, dig_text, loads_or_none
-from playground.protocol import CAPABILITIES_KEY, name_in
+from playground.protocol import CAPABILITIES_KEY, VERSION_KEY, name_in
 
 Headers = list[tuple[str, str]]
 FORM_TYPE = "application/x-www-form-urlencoded"
@@ -40,6 +40,7 @@ class Outcome(StrEnum):
     UNAUTHORIZED = "unauthorized"
     VERIFIED = "verified"
     TAMPERED = "tampered"
+    UNVERIFIED = "unverified"
     TOOL_ERROR = "tool-error"
     PROTOCOL_ERROR = "protocol-error"
     HTTP_ERROR = "http-error"
@@ -90,6 +91,7 @@ class Exchange:
     handshake: "Exchange | None" = None
     verdict: Verdict | None = None
     marks: tuple[str, ...] = ()
+    in_sandbox: bool = True  # False for a server whose tools the catalogue does not describe
 
     @cached_property
     def request(self) -> Any:
@@ -125,6 +127,13 @@ class Exchange:
         return code if isinstance(code, int) else None
 
     @property
+    def in_session(self) -> bool:
+        """Whether it belongs to a session, as in 2025-11-25."""
+        is_stateless = dig(self.request, "params", "_meta", VERSION_KEY) is not None
+        has_id = bool(header(self.sent.headers, "Mcp-Session-Id"))
+        return self.handshake is not None or (has_id and not is_stateless)
+
+    @property
     def bearer_token(self) -> str:
         scheme, _, token = header(self.sent.headers, "Authorization").partition(" ")
         return token if scheme.lower() == "bearer" else ""
@@ -157,7 +166,8 @@ class Message:
 
 
 def header(headers: Headers, name: str) -> str:
-    return next((value for key, value in headers if key.lower() == name.lower()), "")
+    """Return a header's value, or nothing. One that is repeated reads as a list, as in HTTP."""
+    return ",".join(value for key, value in headers if key.lower() == name.lower())
 
 
 def decode_token(token: str) -> dict[str, Any] | None:

@@ -8,10 +8,11 @@ from django.utils.datastructures import MultiValueDict
 
 from playground import jsontext
 from playground.catalogue import CLIENT_SETTINGS, EXTENSIONS, OFFERED, Offer
-from playground.client.requests import raw_parts, raw_request
+from playground.client.requests import SESSION, TOKEN, leaves_blank, raw_parts, raw_request
 from playground.setups import (
     CHOICES,
     MAX_SIZE,
+    OPENING_KEYS,
     RAW_PARTS,
     TOO_LONG,
     Keys,
@@ -37,7 +38,10 @@ def values_of(setup: Setup) -> Values:
     """Return what the form holds for a set-up."""
     values: Values = MultiValueDict()
     if setup.raw:
-        values.update({f"raw_{part}": text for part, text in raw_parts(raw_request(setup)).items()})
+        request = raw_request(setup)
+        values.update({f"raw_{part}": text for part, text in raw_parts(request).items()})
+        if leaves_blank(request, TOKEN) or leaves_blank(request, SESSION):
+            values["raw_opening"] = jsontext.dumps(setup.opening_keys())
         return values
     chosen = Offer(setup.method, setup.name, "").value
     values.update({"request": chosen if chosen in OFFERED else ""})
@@ -68,7 +72,10 @@ def setup_from(values: Values) -> Setup:
     if sum(len(text) for _, texts in values.lists() for text in texts) > 2 * MAX_SIZE:
         raise SetupError(TOO_LONG)
     if "raw_body" in values:
-        return Setup.from_keys({"raw": _raw(values)})
+        opening = _object(values.get("raw_opening", ""), "The earlier set-up")
+        return Setup.from_keys(
+            {key: opening.get(key) for key in OPENING_KEYS} | {"raw": _raw(values)}
+        )
     method, _, name = values.get("request", "").partition(" ")
     if not method:
         method, name = values.get("method", "").strip(), values.get("name", "").strip()
@@ -88,7 +95,9 @@ def _raw(values: Values) -> dict[str, str]:
     raw["target"] = raw["target"].strip()
     if raw["method"] not in HTTP_METHODS:
         raise SetupError(f"The HTTP method must be one of {', '.join(HTTP_METHODS)}.")
-    if not re.fullmatch(r"(/\.well-known/[a-z-]+)?/mcp(/[\w-]+)*/?(\?\S*)?", raw["target"]):
+    if not re.fullmatch(
+        r"(/\.well-known/[a-z-]+)?/mcp(/[\w-]+|/\.well-known)*/?(\?\S*)?", raw["target"]
+    ):
         raise SetupError("The path must be the sandbox's: `/mcp`, or one below it.")
     for number, line in enumerate(raw["headers"].splitlines(), start=1):
         if line.strip() and ":" not in line:

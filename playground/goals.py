@@ -15,7 +15,10 @@ FAILED = "The try failed, and this step does not ask for that failure."
 
 
 def _lowered(headers: Headers) -> dict[str, str]:
-    return {name.lower(): value for name, value in headers}
+    values: dict[str, list[str]] = {}
+    for name, value in headers:
+        values.setdefault(name.lower(), []).append(value)
+    return {name: ",".join(parts) for name, parts in values.items()}
 
 
 def _claims(exchange: Exchange) -> Any:

@@ -86,13 +86,21 @@ _BY_CODE = {
 }
 # By a word of the refusal's `error_description`.
 _TOKEN_CAUSES = {
-    "audience": Explanation(
+    "another audience": Explanation(
         Mistake.TOKEN,
         "Each party accepts only a token whose `aud` claim names that party, whoever signed it.",
         ("aud",),
     ),
     "has expired": Explanation(
-        Mistake.TOKEN, "The token's `exp` claim is in the past. Get a new token.", ("exp",)
+        Mistake.TOKEN,
+        "The token's `exp` claim is in the past. The sandbox's tokens last five minutes, and a "
+        "client must then get a new one.",
+        ("exp",),
+    ),
+    "not signed": Explanation(
+        Mistake.TOKEN,
+        "The token was changed, comes from another party, or is older than the sandbox's last "
+        "start. Get a new one.",
     ),
     "policy": Explanation(
         Mistake.POLICY,
@@ -111,17 +119,23 @@ def explain(exchange: Exchange) -> Explanation | None:
         return _old_handshake(exchange) or _identifier(exchange) or _app_settings(exchange)
     if exchange.verdict and exchange.verdict.kind == Outcome.NOT_OFFERED:
         text = (
-            "Use only what `server/discover` advertises. This is not -32021, which only ever "
+            "Use only what the server advertises. This is not -32021, which only ever "
             "reports what the client lacks."
         )
         return Explanation(Mistake.NOT_OFFERED, text)
     if (code := exchange.error_code) is None or code > 0:
         return _transport(exchange)
-    if code in (-32601, -32602, -32020) and exchange.method in _REMOVED and not exchange.handshake:
+    if code in (-32601, -32602, -32020) and exchange.method in _REMOVED and not exchange.in_session:
         text = f"`{exchange.method}` does not exist in {VERSION}. {_REMOVED[exchange.method]}"
         return Explanation(Mistake.REMOVED_METHOD, text, ("method",))
-    particular = {-32602: _meta, -32020: _headers, -32021: _identifier, -32600: _session}.get(code)
-    return (particular(exchange) if particular else None) or _BY_CODE.get(code)
+    particular = {
+        -32602: [_meta, _lapsed],
+        -32020: [_headers],
+        -32021: [_identifier, _undeclared_in_session],
+        -32600: [_session],
+    }
+    found = (explain_one(exchange) for explain_one in particular.get(code, []))
+    return next(filter(None, found), _BY_CODE.get(code))
 
 
 def _token(exchange: Exchange) -> Explanation | None:
@@ -193,6 +207,36 @@ def _meta(exchange: Exchange) -> Explanation | None:
     return Explanation(Mistake.MISSING_META, text, ("params",))
 
 
+def _lapsed(exchange: Exchange) -> Explanation | None:
+    if exchange.method.startswith("tasks/") and "Unknown task" in _message(exchange):
+        text = (
+            "A server keeps a task for its `ttlMs` and may then forget it, result and all. Unless "
+            "the id is mistyped or another user's, call the tool again for a new task."
+        )
+        return Explanation(Mistake.PARAMS, text, ("taskId",))
+    if dig(exchange.response, "error", "data", "reason") == "invalid_request_state":
+        text = (
+            "The `requestState` has expired, was changed, or belongs to another request. Send the "
+            "request again without it."
+        )
+        return Explanation(Mistake.PARAMS, text, ("requestState",))
+    return None
+
+
+def _undeclared_in_session(exchange: Exchange) -> Explanation | None:
+    if not exchange.in_session:
+        return None
+    text = (
+        "In a session the client declares once, in `initialize`. Add what `requiredCapabilities` "
+        "lists there, and open a new session."
+    )
+    return Explanation(Mistake.UNDECLARED, text)
+
+
+def _message(exchange: Exchange) -> str:
+    return dig_text(exchange.response, "error", "message")
+
+
 def _headers(exchange: Exchange) -> Explanation:
     in_body = {
         "MCP-Protocol-Version": dig_text(exchange.request, "params", "_meta", VERSION_KEY),
@@ -204,15 +248,21 @@ def _headers(exchange: Exchange) -> Explanation:
         given = header(exchange.sent.headers, name)
         if value and given != header_value(value):
             state = f"says `{given}`" if given else "is missing"
-            text = f"The `{name}` header {state}, but the body says `{value}`. {why}"
+            wanted = f"`{value}`"
+            if header_value(value) != value:
+                wanted += f", which a header carries as `{header_value(value)}`"
+            text = f"The `{name}` header {state}, but the body says {wanted}. {why}"
             return Explanation(Mistake.HEADER, text, (name.lower(),))
     text = f"An argument marked `x-mcp-header` is repeated in an `Mcp-Param-` header. {why}"
     return Explanation(Mistake.HEADER, text, ("arguments",))
 
 
 def _session(exchange: Exchange) -> Explanation | None:
-    if "session" not in str(dig(exchange.response, "error", "message")).lower():
+    if "session" not in _message(exchange).lower():
         return None
+    if exchange.status == 404:
+        text = "The session has ended, or never existed. A new `initialize` opens another."
+        return Explanation(Mistake.HEADER, text, ("mcp-session-id",))
     text = (
         f"Without `MCP-Protocol-Version: {VERSION}` the server takes this for an older client, "
         "which needs a live session from `initialize`."

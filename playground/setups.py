@@ -19,6 +19,8 @@ NAMED_BY = {"call": "tools/call", "read": "resources/read", "prompt": "prompts/g
 REQUEST_KEYS = (*NAMED_BY, "method")
 RAW_KEYS = ("raw", "headers", "body")
 RAW_PARTS = ("method", "target", "headers", "body")
+# What a typed request keeps of the set-up that it came from, to get a token and open a session.
+OPENING_KEYS = ("auth", "fault", "user", "client", "capabilities")
 
 CHOICES = {
     "follow": {"poll": "Poll", "listen": "Listen for notifications", "manual": "By hand"},
@@ -100,11 +102,18 @@ class Setup:
     def to_keys(self) -> Keys:
         """Undo `from_keys`, leaving out what is the default."""
         if isinstance(self.raw, dict):
-            return {"raw": self.raw}
+            return {"raw": self.raw} | self.opening_keys()
         keys = {key: value for key, value in vars(self).items() if value != _DEFAULTS[key]}
         keys.pop("name", None)
         keys.pop("method", None)
         return request_keys(self.method, self.name) | keys
+
+    def opening_keys(self) -> Keys:
+        return {key: vars(self)[key] for key in OPENING_KEYS if vars(self)[key] != _DEFAULTS[key]}
+
+    @property
+    def gets_token(self) -> bool:
+        return self.auth in ("client-credentials", "enterprise")
 
     @property
     def own(self) -> str:
@@ -114,6 +123,8 @@ class Setup:
     @property
     def target(self) -> str:
         """The path and query of the server that this set-up describes."""
+        if isinstance(self.raw, dict):
+            return self.raw["target"]
         query = {}
         known = [name for name in EXTENSIONS if name in self.server]
         if len(known) < len(EXTENSIONS):

@@ -7,5 +7,6 @@ urlpatterns = [
     path("", views.workbench, name="workbench"),
     path("send/", views.send, name="send"),
     path("resume/", views.resume, name="resume"),
+    path("code/", views.code, name="code"),
     path("app/", views.app, name="app"),
 ]

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from playground.catalogue import OWN_TOOL, extension_for
-from playground.exchanges import Exchange, Outcome, Party, Verdict, header
+from playground.catalogue import label
+from playground.exchanges import Exchange, Outcome, Party, Verdict, decode_token, header
 from playground.jsontext import children, dig, dig_object, dig_text
-from playground.negotiation import negotiation_verdict, refusal_verdict
-from playground.protocol import LISTEN, TASKS
+from playground.negotiation import extension_of, negotiation_verdict, refusal_verdict
+from playground.protocol import CLIENT_CREDENTIALS, ENTERPRISE, LISTEN, TASKS
 
 
 def verdict_of(exchange: Exchange) -> Verdict:
@@ -24,15 +24,47 @@ def verdict_of(exchange: Exchange) -> Verdict:
     if task := task_in(exchange):
         return _task(task)
     if exchange.method == LISTEN:
-        count = len(exchange.events[1:])
-        events = "1 notification" if count == 1 else f"{count or 'no'} notifications"
-        return Verdict(Outcome.CORE, f"The server acknowledged the filter, then sent {events}.")
+        return _listening(exchange)
+    if exchange.method == "resources/read" and exchange.name.startswith("skill://"):
+        sentence = (
+            "The server sent a skill's file, which was not compared with the skill's entry. A "
+            "host must check its size and digest before using it."
+        )
+        return Verdict(Outcome.UNVERIFIED, sentence)
     verdict = negotiation_verdict(exchange)
-    negotiates = extension_for(exchange.method, exchange.name) or exchange.name == OWN_TOOL
-    if exchange.sent.is_protected and not negotiates and verdict.kind != Outcome.MALFORMED:
-        sentence = "The server accepted the bearer token's audience, lifetime and scope."
-        return Verdict(Outcome.AUTHORIZED, sentence, ("authorization", "aud", "scope"))
+    if (
+        exchange.sent.is_protected
+        and not extension_of(exchange)
+        and verdict.kind != Outcome.MALFORMED
+    ):
+        return _authorized(exchange)
     return verdict
+
+
+def _listening(exchange: Exchange) -> Verdict:
+    count = len(exchange.events[1:])
+    events = "1 notification" if count == 1 else f"{count or 'no'} notifications"
+    sentence = f"The server acknowledged the filter, then sent {events}."
+    asked = dig_object(exchange.request, "params", "notifications")
+    honoured = dig_object(next(iter(exchange.events), None), "params", "notifications")
+    if dropped := next((k for k, wanted in asked.items() if wanted and not honoured.get(k)), None):
+        sentence += f" Its acknowledgement leaves out what `{dropped}` asked for"
+        sentence += ": it has no such task, or no longer." if dropped in honoured else "."
+    return Verdict(Outcome.CORE, sentence, ("notifications",) if dropped else ())
+
+
+def _authorized(exchange: Exchange) -> Verdict:
+    sentence = "The server accepted the bearer token's audience, lifetime and scope."
+    marks: tuple[str, ...] = ("authorization", "aud", "scope")
+    claims = dig_object(decode_token(exchange.bearer_token), "claims")
+    flow = CLIENT_CREDENTIALS if claims.get("sub") == claims.get("client_id") else ENTERPRISE
+    if exchange.advertised is not None and flow not in exchange.advertised:
+        sentence += (
+            f" It does not advertise {label(flow)}, but that flow runs at the authorization "
+            "server, and this server checks only the token."
+        )
+        marks += (flow,)
+    return Verdict(Outcome.AUTHORIZED, sentence, marks)
 
 
 def has_failed(exchange: Exchange) -> bool:
@@ -88,7 +120,9 @@ def _task(task: dict[str, Any]) -> Verdict:
         case "completed":
             return Verdict(Outcome.ACTIVE, f"{agreed}, which has now completed.", marks)
         case "cancelled":
-            return Verdict(Outcome.ACTIVE, f"{agreed}, which was then cancelled.", marks)
+            why = dig_text(task, "statusMessage")
+            ending = f": {_quoted(why)}" if why else "."
+            return Verdict(Outcome.ACTIVE, f"{agreed}, which was then cancelled{ending}", marks)
     return Verdict(Outcome.ACTIVE, f"{agreed}, which is still working.", marks)
 
 

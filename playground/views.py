@@ -22,6 +22,7 @@ from playground.client import resuming, starting
 from playground.client.runs import Next, Run
 from playground.connection import Caller
 from playground.display import app_frame, diagram, results
+from playground.display.code import listings
 from playground.display.controls import EVERY_EXTENSION, EVERYTHING, controls, subjects_of
 from playground.embed import person_of
 from playground.scenarios import SCENARIOS
@@ -114,11 +115,28 @@ def _updates(request: HttpRequest, run: Run, lab: labs.Lab | None) -> Iterator[d
         "rows": new_rows(),
         "verdict": _html("run.html#verdict", context) if run.verdict else None,
         "why": _html("run.html#why", context),
+        "app": _html("run.html#app", results.app_of(run)) if run.app else None,
         "next": _html("next.html", context),
         "lab": _html("lab.html", context) if lab else None,
         "solved": context["just_solved"],
         "reply": run.reply,
     }
+
+
+@require_safe
+@vary_on_headers("HX-Request")
+def code(request: HttpRequest) -> HttpResponse:
+    """The code that sends the request of a link's set-up, and the code that answers it."""
+    try:
+        setup = Setup.from_keys(forms.keys_in_link(request.GET.get("setup", "")))
+        # Through the form, which lets a request go nowhere but to the sandbox.
+        setup = forms.setup_from(forms.values_of(replace(setup, raw=setup.raw or True)))
+    except SetupError as error:
+        return render(request, "playground/code.html", {"error": str(error)}, status=400)
+    context = listings(setup, Caller.of(request).origin, "understood" in request.GET)
+    if _in_place(request):
+        return _fragment("code.html#listings", context)
+    return render(request, "playground/code.html", context)
 
 
 @require_safe

@@ -5,7 +5,7 @@ from typing import Any
 
 from mcp import MCPError
 from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
-from mcp_types import INVALID_REQUEST, PROTOCOL_VERSION_META_KEY
+from mcp_types import HEADER_MISMATCH, INVALID_REQUEST, PROTOCOL_VERSION_META_KEY
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
@@ -63,6 +63,7 @@ class Endpoint:
             if message.get("method") == "initialize":
                 return sessions.opener(server, size)
             _explain_missing_version(request, message)
+        _check_characters(request)
         if message.get("method") == "subscriptions/listen":
             return subscriptions.with_pings(server.handle_request)
         return server.handle_request
@@ -79,6 +80,13 @@ def _combined(headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
 def _check_origin(request: Request) -> None:
     if request.headers.get("origin", origin_of(request)) != origin_of(request):
         raise HTTPException(403, "Origin is not this site, so the request is refused.")
+
+
+def _check_characters(request: Request) -> None:
+    """The SDK would read such a header as Latin-1, and let it pass if that matched the body."""
+    for name, value in request.headers.items():
+        if name.startswith("mcp-") and not value.isascii():
+            raise MCPError(HEADER_MISMATCH, f"The {name} header holds more than ASCII.")
 
 
 def _message_in(body: bytes) -> dict[str, Any]:

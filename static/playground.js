@@ -86,6 +86,10 @@ function settle(run, form, update) {
     form.replaceWith(template.content);
   }
   schedule(next);
+  if (update.app) {
+    run.querySelector(".pg-next").insertAdjacentHTML("beforebegin", update.app);
+    if (run.open) openApp(run);
+  }
   revealQuestion(run);
   if (!run.previousElementSibling) announce(block, run);
   saveRuns(block);
@@ -265,6 +269,18 @@ const actions = {
   close: (block, button) => closeApps(button.parentElement),
   async edit(block, link) {
     if (await showRaw(block, link.href)) fieldsReplaced(block);
+  },
+  async code(block, link) {
+    const shown = link.parentElement.nextElementSibling;
+    shown?.remove();
+    link.textContent = "Show the code";
+    if (shown?.matches(".pg-code")) return;
+    const response = await fetch(link.href, { headers: HX }).catch(() => null);
+    const html = response?.ok && (await response.text());
+    link.parentElement.nextElementSibling?.remove();
+    if (!html) return link.parentElement.after(notice("The code could not be loaded. Try again."));
+    link.parentElement.insertAdjacentHTML("afterend", html);
+    link.textContent = "Hide the code";
   },
   clear(block) {
     for (const form of block.querySelectorAll(".pg-next form")) stop(form);

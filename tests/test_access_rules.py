@@ -39,6 +39,7 @@ RULES = {
     **rule(SIGNED_IN, "learning:review learning:account learning:download learning:delete_account"),
     **rule(ADMINISTRATOR, "learning:approve_deletion"),
     **rule(ANYONE, "playground:workbench playground:send playground:resume mcp"),
+    **rule(ANYONE, "playground:code"),
     **rule(ANYONE, "/mcp/auth/jwks /.well-known/oauth-protected-resource/mcp/protected"),
     # These two need a token, which no role stands in for.
     **rule(NOBODY, "playground:app accounts:setup"),

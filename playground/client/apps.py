@@ -6,6 +6,7 @@ from playground.client.runs import Next, Run
 from playground.exchanges import Exchange
 from playground.jsontext import children, dig, dig_object, dig_text
 from playground.protocol import APP_TYPE
+from playground.verdicts import verdict_of
 
 
 def load(run: Run, call: Exchange, tool: Any, tools: list[Any]) -> None:
@@ -34,7 +35,11 @@ def pass_on(run: Run, message: Any) -> None:
     ):
         kept = {key: value for key, value in params.items() if key != "_meta"}
         exchange = run.call(method, kept)
-        error = dig(exchange.response, "error") or {"code": -32603, "message": exchange.failure}
-        run.reply = {"result": exchange.result} if exchange.succeeded else {"error": error}
+        if exchange.succeeded:
+            run.reply = {"result": exchange.result}
+            return
+        run.conclude(exchange)
+        failure = {"code": -32603, "message": verdict_of(exchange).sentence}
+        run.reply = {"error": dig_object(exchange.response, "error") or failure}
     else:
         run.reply = {"error": {"code": -32602, "message": "The app may not make this request."}}

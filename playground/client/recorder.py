@@ -26,6 +26,7 @@ class Client:
     token: str = ""
     advertised: dict[str, Any] | None = None
     handshake: Exchange | None = None
+    session: str = ""
     listen_seconds: float = LISTEN_SECONDS
     log: list[Message] = field(default_factory=list)
     exchanges: list[Exchange] = field(default_factory=list)  # in the order that they ended
@@ -41,6 +42,11 @@ class Client:
     def prepare(
         self, method: str, params: dict[str, Any], headers: Sequence[tuple[str, str]] = ()
     ) -> Request:
+        if self.session:
+            message = requests.envelope(method, params, self.next_id())
+            return self.post(
+                message, requests.BASE_HEADERS + requests.session_headers(self.session)
+            )
         message = requests.modern(self.setup, method, params, self.next_id())
         return self.post(message, [*requests.headers_for(message), *headers])
 

@@ -1,8 +1,11 @@
 """The requests that a set-up stands for."""
 
+from dataclasses import replace
 from typing import Any
 
-from playground.exchanges import Headers, Request
+from playground.catalogue import HEADER_ARGUMENTS
+from playground.connection import WITHHELD
+from playground.exchanges import Exchange, Headers, Request, header
 from playground.jsontext import dig, dig_object, dig_text, dumps, loads_or_none
 from playground.protocol import (
     CAPABILITIES_KEY,
@@ -22,6 +25,8 @@ BASE_HEADERS = [
     ("Content-Type", "application/json"),
     ("Accept", "application/json, text/event-stream"),
 ]
+# In a raw request's header, these stand for what the client must get first.
+TOKEN, SESSION = "Bearer {token}", "{session}"
 
 
 def params_of(setup: Setup) -> dict[str, Any]:
@@ -72,29 +77,88 @@ def headers_for(message: Any) -> Headers:
     return BASE_HEADERS + [(name, header_value(text)) for name, text in mirrored.items() if text]
 
 
+def session_headers(session: str) -> Headers:
+    return [("MCP-Protocol-Version", OLD_VERSION), ("Mcp-Session-Id", session)]
+
+
 def argument_headers(tool: Any, arguments: dict[str, Any]) -> Headers:
     """Return a header for each argument that the tool's schema marks `x-mcp-header`."""
+    properties = dig_object(tool, "inputSchema", "properties")
+    marks = {key: dig_text(schema, "x-mcp-header") for key, schema in properties.items()}
+    return _marked_headers(marks, arguments)
+
+
+def _marked_headers(marks: dict[str, str], arguments: dict[str, Any]) -> Headers:
     return [
         (f"Mcp-Param-{name}", header_value(value if isinstance(value, str) else dumps(value)))
-        for key, schema in dig_object(tool, "inputSchema", "properties").items()
-        if (name := dig_text(schema, "x-mcp-header")) and (value := arguments.get(key)) is not None
+        for key, name in marks.items()
+        if name and (value := arguments.get(key)) is not None
     ]
 
 
+def usual_headers(message: Any, in_session: bool) -> Headers:
+    """Return what the client would send with a message, but for a token."""
+    method = dig_text(message, "method")
+    if in_session:
+        return BASE_HEADERS + ([] if method == "initialize" else session_headers(SESSION))
+    marks = HEADER_ARGUMENTS.get(name_in(message), {}) if method == "tools/call" else {}
+    return headers_for(message) + _marked_headers(marks, dig_object(message, "params", "arguments"))
+
+
 def raw_request(setup: Setup) -> Request:
-    """Return the one request of raw mode."""
+    """Return the one request of raw mode, with TOKEN and SESSION not yet filled in."""
     if isinstance(setup.raw, dict):
         lines = (line.partition(":") for line in setup.raw["headers"].splitlines() if line.strip())
         typed = [(name.strip(), value.strip()) for name, _, value in lines]
         return Request(setup.raw["method"], setup.raw["target"], typed, setup.raw["body"])
-    message = modern(setup, setup.method, params_of(setup), 1)
+    in_session = setup.version == OLD_VERSION
+    if in_session:
+        # A session never sees an id twice, and the handshake takes one, or two after a 401.
+        message = envelope(setup.method, params_of(setup), 3 if setup.gets_token else 2)
+    else:
+        message = modern(setup, setup.method, params_of(setup), 1)
     body = message if setup.body is None else setup.body
     text = body if isinstance(body, str) else dumps(body, indented=True)
+    derived = usual_headers(loads_or_none(text) or message, in_session)
+    if setup.gets_token:
+        derived.append(("Authorization", TOKEN))
     changes = {name.lower(): (name, value) for name, value in setup.headers.items()}
-    derived = headers_for(loads_or_none(text) or message)
     changed = [changes.pop(name.lower(), (name, value)) for name, value in derived]
     changed += changes.values()
     return Request("POST", setup.target, [(n, str(v)) for n, v in changed if v is not None], text)
+
+
+def leaves_blank(request: Request, blank: str) -> bool:
+    return any(value == blank for _, value in request.headers)
+
+
+def filled_in(request: Request, token: str, session: str) -> Request:
+    known = {TOKEN: f"Bearer {token}" if token else "", SESSION: session}
+    return replace(request, headers=[(n, known.get(v) or v) for n, v in request.headers])
+
+
+def repeatable(exchange: Exchange) -> Request:
+    """Return a sent request less what the site added, with SESSION for the run's own session."""
+    opened = (
+        header(exchange.handshake.response_headers, "Mcp-Session-Id") if exchange.handshake else ""
+    )
+    headers = [
+        (name, SESSION if opened and value == opened else value)
+        for name, value in exchange.sent.headers
+        if name.lower() not in WITHHELD
+    ]
+    return replace(exchange.sent, headers=headers)
+
+
+def initialized_after(initialize: Request) -> Request:
+    """Return the notification that ends a handshake."""
+    body = dumps(envelope("notifications/initialized", {}, None))
+    return replace(initialize, headers=initialize.headers + session_headers(SESSION), body=body)
+
+
+def relayable(headers: Headers) -> Headers:
+    """The sandbox ignores `Mcp_Name`, but on its way through the site it can become `Mcp-Name`."""
+    return [(name, value) for name, value in headers if "_" not in name]
 
 
 def raw_parts(request: Request) -> dict[str, str]:

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from playground.client import apps, elicitation, requests
+from playground.client.asking import ask, ask_raw, follow
 from playground.client.runs import Next, Run
-from playground.client.starting import follow
-from playground.exchanges import Kind, Message
+from playground.exchanges import Kind, Message, Outcome
 from playground.jsontext import loads_or_none
 from playground.protocol import LISTEN
+from playground.verdicts import task_in
+
+_UNREMARKABLE = (Outcome.CORE, Outcome.ACTIVE, Outcome.UNUSED, Outcome.FALLBACK, Outcome.AUTHORIZED)
 
 
 def resume(run: Run, form: Mapping[str, Any]) -> Iterator[Message]:
@@ -30,26 +33,21 @@ def resume(run: Run, form: Mapping[str, Any]) -> Iterator[Message]:
 def _stream(run: Run) -> Iterator[Message]:
     setup = run.setup
     if setup.raw:
-        yield from run.stream(requests.raw_request(setup))
-        run.conclude(run.exchanges[-1])
-        run.next = None
-        return
+        yield from ask_raw(run)
+    elif setup.listen and setup.method != LISTEN:
+        yield from _ask_while_listening(run)
+    else:
+        yield from ask(run)
 
-    def send_request() -> Iterator[Message]:
-        yield from run.stream(
-            run.prepare(setup.method, requests.params_of(setup), run.held["headers"])
-        )
-        follow(run, run.exchanges[-1])
 
-    if not setup.listen or setup.method == LISTEN:
-        yield from send_request()
-        return
+def _ask_while_listening(run: Run) -> Iterator[Message]:
     run.next = None
-    for message in run.stream(run.prepare(LISTEN, {"notifications": setup.listen})):
+    for message in run.stream(run.prepare(LISTEN, {"notifications": run.setup.listen})):
         yield message
         if message.kind == Kind.EVENT and message.with_headers:
-            yield from send_request()
-    if run.verdict is None or (run.next is None and run.exchanges[-2].succeeded):
+            yield from ask(run)
+    # The stream's verdict must not hide a failure or a check that the request led to.
+    if run.verdict is None or (run.next is None and run.verdict.kind in _UNREMARKABLE):
         run.conclude(run.exchanges[-1])
 
 
@@ -60,7 +58,12 @@ def _poll(run: Run) -> None:
 def _watch(run: Run) -> Iterator[Message]:
     request = run.prepare(LISTEN, {"notifications": {"taskIds": [run.held["task"]]}})
     yield from run.stream(request)
-    follow(run, run.exchanges[-1])
+    exchange = run.exchanges[-1]
+    if exchange.succeeded and not task_in(exchange):
+        # A stream leaves out a task that has expired. Only `tasks/get` says so.
+        _poll(run)
+    else:
+        follow(run, exchange)
 
 
 def _change_task(run: Run, method: str, params: dict[str, Any]) -> None:

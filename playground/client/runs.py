@@ -1,16 +1,16 @@
 """A run is one press of "Send", with all that follows from it."""
 
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
 from django.core import signing
 
 from playground.client.recorder import Client
-from playground.client.requests import raw_request
+from playground.client.requests import SESSION, leaves_blank, raw_request
 from playground.connection import Caller
-from playground.exchanges import Exchange, Party, Verdict
+from playground.exchanges import Exchange, Party, Request, Verdict
 from playground.mistakes import Explanation, explain
 from playground.setups import Setup
 from playground.verdicts import verdict_of
@@ -18,7 +18,8 @@ from playground.verdicts import verdict_of
 RESUME_SECONDS = 3600
 # Keys of a listing that a later verdict can rest on.
 _LISTED = ("digest", "size", "frontmatter", "resourceUri")
-_CARRIED = ("last_id", "token", "advertised", "id", "next", "held", "advanced", "unmet")
+_CARRIED = ("last_id", "token", "session", "advertised", "id", "next", "held", "expects_app")
+_CARRIED_BY_LAB = ("advanced", "unmet")
 
 
 class Next(StrEnum):
@@ -39,6 +40,7 @@ class Run(Client):
     verdict: Verdict | None = None
     explanation: Explanation | None = None
     app: dict[str, Any] | None = None  # an MCP App to show
+    expects_app: bool = False
     reply: dict[str, Any] | None = None  # the answer that a shown app is waiting for
     # In a lab: whether the run has met a step and, if not, what its nearest exchange lacked.
     advanced: bool = False
@@ -68,22 +70,31 @@ class Run(Client):
     @property
     def parties(self) -> list[Party]:
         """The diagram's lifelines, from left to right."""
-        if self.setup.raw:
-            return [Party.CLIENT, raw_request(self.setup).party]
+        setup = self.setup
         present = {
-            Party.APP: self.next == Next.APP,
-            Party.AUTHORIZATION: self.setup.auth in ("client-credentials", "enterprise"),
-            Party.IDENTITY: self.setup.auth == "enterprise",
+            Party.APP: self.expects_app or self.next == Next.APP,
+            Party.AUTHORIZATION: setup.gets_token,
+            Party.IDENTITY: setup.auth == "enterprise",
         }
+        if setup.raw:
+            request = raw_request(setup)
+            present[Party.SERVER] = setup.gets_token or leaves_blank(request, SESSION)
+            present[request.party] = True
         return [party for party in Party if present.get(party, True)]
 
     def sign(self) -> str:
         """Return what any host needs to go on with the run."""
-        state = {name: getattr(self, name) for name in _CARRIED} | {"setup": self.setup.to_keys()}
+        state = {name: getattr(self, name) for name in (*_CARRIED, *_CARRIED_BY_LAB)}
+        state["setup"] = self.setup.to_keys()
+        if self.handshake:
+            state["handshake"] = astuple(self.handshake.sent)
         return signing.dumps(state, salt=__name__, compress=True)
 
     @classmethod
     def unsign(cls, caller: Caller, token: str) -> Self:
         """Raises BadSignature."""
         state = signing.loads(token, salt=__name__, max_age=RESUME_SECONDS)
+        if "handshake" in state:
+            answer = [("Mcp-Session-Id", state["session"])]
+            state["handshake"] = Exchange(Request(*state["handshake"]), response_headers=answer)
         return cls(caller, Setup.from_keys(state.pop("setup")), **state)

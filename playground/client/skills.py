@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from playground.client.runs import Run
-from playground.exchanges import Outcome, Verdict
+from playground.exchanges import Exchange, Outcome, Verdict
 from playground.jsontext import children, dig, dig_text
 from playground.protocol import SKILLS
 
@@ -18,15 +18,14 @@ def can_check(run: Run, uri: str) -> bool:
     return uri.startswith("skill://") and SKILLS in (run.advertised or ())
 
 
-def read(run: Run, params: dict[str, Any]) -> None:
-    entries = children(run.call("skills/list", {}).result.get("skills"))
-    exchange = run.call("resources/read", params)
+def verdict_on(reading: Exchange, entries: list[Any]) -> Verdict | None:
+    """Judge a file that was read, if one of the skills' entries lists it."""
     verdicts = (
-        check(entry, exchange.name, dig_text(content, "text"))
-        for content in children(exchange.result.get("contents"))
+        check(entry, reading.name, dig_text(content, "text"))
+        for content in children(reading.result.get("contents"))
         for entry in entries
     )
-    run.conclude(exchange, next(filter(None, verdicts), None))
+    return next(filter(None, verdicts), None)
 
 
 def check(entry: Any, uri: str, text: str) -> Verdict | None:

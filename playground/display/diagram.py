@@ -1,7 +1,6 @@
 """Recorded messages as the rows of a sequence diagram."""
 
 import secrets
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,12 +9,12 @@ from urllib.parse import urlencode, urlsplit
 from django.urls import reverse
 from django.utils.safestring import SafeString
 
-from playground import connection
 from playground.catalogue import EXTENSIONS
-from playground.client.requests import raw_parts
+from playground.client.requests import SESSION, leaves_blank, raw_parts, repeatable
 from playground.client.runs import Run
+from playground.display import curl
 from playground.display.highlighting import headers_html, json_html
-from playground.exchanges import Exchange, Kind, Message, Party, Request, decode_token, header
+from playground.exchanges import Exchange, Kind, Message, Party, decode_token, header
 from playground.jsontext import children, dig, dig_object, dig_text, dumps
 from playground.protocol import OLD_VERSION, VERSION
 from playground.setups import Keys
@@ -44,6 +43,7 @@ class Row:
     tokens: Sequence[tuple[str, SafeString]] = ()
     curl: str = ""
     raw_link: str = ""
+    code_link: str = ""
     is_open: bool = False
     id: str = field(default_factory=lambda: f"p-{secrets.token_hex(5)}")
 
@@ -51,7 +51,7 @@ class Row:
 def rows(run: Run, log: Sequence[Message]) -> list[Row]:
     parties = run.parties
     opens_answer = run.next is None and run.setup.version != "both"
-    drawn = [_row(message, parties, run.caller.origin) for message in log]
+    drawn = [_row(message, parties, run) for message in log]
     for row, message in zip(drawn, log, strict=True):
         decisive = message.exchange.verdict and message.kind == Kind.RESPONSE
         row.is_open = bool(decisive and opens_answer and not message.exchange.events)
@@ -69,11 +69,11 @@ def columns(run: Run) -> list[tuple[str, list[Row]]]:
     return [(f"Then: {OLD_VERSION}", then), (f"Now: {VERSION}", now)]
 
 
-def _row(message: Message, parties: list[Party], origin: str) -> Row:
+def _row(message: Message, parties: list[Party], run: Run) -> Row:
     exchange, marks = message.exchange, message.exchange.marks
     if message.kind == Kind.NOTE:
         return Row(message.kind, message.text, failed=bool(exchange.failure))
-    row = _request(exchange, origin) if message.kind == Kind.REQUEST else _answer(message)
+    row = _request(exchange, run) if message.kind == Kind.REQUEST else _answer(message)
     row.lanes = f"{parties.index(Party.CLIENT)}-{parties.index(exchange.sent.party)}"
     row.wire = message.text
     row.body = None if message.value is None else json_html(message.value, marks)
@@ -85,7 +85,7 @@ def _row(message: Message, parties: list[Party], origin: str) -> Row:
     return row
 
 
-def _request(exchange: Exchange, origin: str) -> Row:
+def _request(exchange: Exchange, run: Run) -> Row:
     sent = exchange.sent
     name = "" if exchange.method.startswith("tasks/") else _short(exchange.name)
     title = f"{_short(exchange.method)} {name}".strip()
@@ -94,19 +94,37 @@ def _request(exchange: Exchange, origin: str) -> Row:
         gist = f"session {session[:4]}…"
     elif exchange.declared:
         gist = f"declares {_names(exchange.declared)}"
-    own = [(name, value) for name, value in sent.headers if name.lower() not in connection.WITHHELD]
-    editable = replace(sent, headers=own)
-    if exchange.method:
-        editable = replace(editable, body=dumps(exchange.request, indented=True))
-    return Row(
+    row = Row(
         Kind.REQUEST,
         title or f"{sent.http_method} {urlsplit(sent.target).path}",
         gist,
         f"Client to {exchange.sent.party.lower()}",
         head=headers_html(f"{sent.http_method} {sent.target}", sent.headers, exchange.marks),
-        curl=curl(replace(sent, headers=own), origin),
-        raw_link=link_to({"raw": raw_parts(editable)}),
     )
+    if exchange.in_sandbox:
+        row.curl = curl.command_for(exchange, run.caller.origin)
+        query = _query(_as_typed(exchange, run))
+        row.raw_link = f"{reverse('playground:workbench')}?{query}"
+        row.code_link = f"{reverse('playground:code')}?{query}"
+        if _was_understood(exchange):
+            row.code_link += "&understood"
+    return row
+
+
+def _was_understood(exchange: Exchange) -> bool:
+    """Say whether the request was well formed, whatever came of it."""
+    # A stream's request is drawn before its answer has come.
+    is_streaming = exchange.status == 200 and exchange.response is None
+    return is_streaming or exchange.succeeded or exchange.error_code in (-32021, -32603)
+
+
+def _as_typed(exchange: Exchange, run: Run) -> Keys:
+    """Return the set-up that sends a request again, in a new session if it was in one."""
+    request = repeatable(exchange)
+    if exchange.method:
+        request = replace(request, body=dumps(exchange.request, indented=True))
+    opening = run.setup.opening_keys() if leaves_blank(request, SESSION) else {}
+    return {"raw": raw_parts(request)} | opening
 
 
 def _answer(message: Message) -> Row:
@@ -165,20 +183,8 @@ def _short(text: str) -> str:
 
 def link_to(keys: Keys) -> str:
     """Return the workbench's address with a set-up in it."""
-    return f"{reverse('playground:workbench')}?{urlencode({'setup': dumps(keys)}, safe='/:,')}"
+    return f"{reverse('playground:workbench')}?{_query(keys)}"
 
 
-def curl(request: Request, origin: str) -> str:
-    """Return a POSIX shell command that sends the same request through the site."""
-    lines = [
-        f"curl -giN -X {shlex.quote(request.http_method)} {shlex.quote(origin + request.target)}"
-    ]
-    # To curl, `Name;` is an empty header, and `Name:` stops it from adding one of its own.
-    headers = [f"{name}: {value}" if value else f"{name};" for name, value in request.headers]
-    given = {name.lower() for name, _ in request.headers}
-    added = ("Accept", "Content-Type") if request.body else ("Accept",)
-    headers += [f"{name}:" for name in added if name.lower() not in given]
-    lines += [f"-H {shlex.quote(line)}" for line in headers]
-    if request.body:
-        lines.append(f"--data-raw {shlex.quote(request.body)}")
-    return " \\\n  ".join(lines)
+def _query(keys: Keys) -> str:
+    return urlencode({"setup": dumps(keys)}, safe="/:,")

@@ -28,6 +28,7 @@ BADGES = {
     Outcome.UNAUTHORIZED: ("Not authorized", "bad"),
     Outcome.VERIFIED: ("Matches its entry", "good"),
     Outcome.TAMPERED: ("Differs from its entry", "bad"),
+    Outcome.UNVERIFIED: ("Not checked", "caution"),
     Outcome.TOOL_ERROR: ("Tool error", "bad"),
     Outcome.PROTOCOL_ERROR: ("Protocol error", "bad"),
     Outcome.HTTP_ERROR: ("HTTP error", "bad"),
@@ -65,7 +66,11 @@ def judged(request: HttpRequest, run: Run, lab: labs.Lab | None) -> dict[str, An
 def whole(run: Run) -> dict[str, Any]:
     """Describe the parts of a run that are drawn once."""
     link = diagram.link_to(run.setup.to_keys())
-    context: dict[str, Any] = {"columns": diagram.columns(run), "link": run.caller.origin + link}
-    if run.app:
-        context |= {"app": dumps(run.app), "app_policy": app_frame.sign_policy(run.app["csp"])}
-    return context
+    return {"columns": diagram.columns(run), "link": run.caller.origin + link} | app_of(run)
+
+
+def app_of(run: Run) -> dict[str, Any]:
+    """Describe the MCP App that the run has just loaded, if any."""
+    if not run.app:
+        return {}
+    return {"app": dumps(run.app), "app_policy": app_frame.sign_policy(run.app["csp"])}

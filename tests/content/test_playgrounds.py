@@ -19,6 +19,10 @@ def test_every_lesson_has_a_lab():
     assert {place.split(":")[0] for place in LABS} == set(LESSONS)
 
 
+def test_every_lab_has_an_id_so_that_a_new_condition_keeps_its_learners_success():
+    assert [place for place in LABS if "id" not in yaml.safe_load(BLOCKS[place])] == []
+
+
 @pytest.mark.parametrize("place", BLOCKS)
 def test_block_plays_and_its_start_solves_nothing(place):
     run = play(BLOCKS[place])

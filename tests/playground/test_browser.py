@@ -3,7 +3,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from playground.blocks import read_block
+from playground.display.diagram import link_to
 from playground.protocol import TASKS
+from playground.scenarios import SCENARIOS
+from tests.content.course import LESSONS
 from tests.factories import make_lesson
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
 from tests.playground.test_labs import SOURCE, fenced
@@ -218,6 +222,53 @@ def test_app_calls_a_tool_through_the_host_and_reaches_nothing_else(
     press(page, "Close the app")
     expect(page.locator("iframe")).to_have_count(0)
     expect(titles).to_contain_text(["ui/resource-teardown", "result"])
+
+
+@pytest.mark.parametrize("way", [{"version": "2025-11-25"}, {"meta": {"progressToken": 1}}])
+def test_app_appears_in_a_session_and_after_a_stream(page, way):
+    page.goto(link_to(SCENARIOS["apps"].keys | way))
+    run = send(page)
+
+    app = page.frame_locator("iframe")
+    app.get_by_role("button", name="Q3").click()
+
+    expect(app.get_by_role("heading")).to_have_text("Books lent in Q3")
+    expect(run.locator(".pg-lanes b")).to_have_text(["App", "Client", "Server"])
+
+
+def test_raw_form_keeps_its_way_to_a_token_through_a_reload(page):
+    page.goto("/playground/?scenario=enterprise-auth")
+    press(page, "Edit as raw")
+    expect(page.get_by_label("Headers")).to_have_value(re.compile("Bearer {token}"))
+
+    page.reload()
+
+    expect(page.locator(".pg-blanks")).to_be_visible()
+    expect(send(page)).to_contain_text("You are employee")
+
+
+def test_raw_labs_and_a_request_s_code_fit_a_phone(new_page, live_server, course):
+    raw = [
+        b.source
+        for lesson in LESSONS.values()
+        for b in lesson.playgrounds
+        if read_block(b.source).setup.raw
+    ]
+    lesson = make_lesson(course, body="".join(map(fenced, raw)))
+    page = new_page(base_url=live_server.url, viewport={"width": 360, "height": 740})
+    page.goto(lesson.get_absolute_url())
+    assert_no_sideways_scroll(page)
+
+    run = send(page.locator(".pg").first)
+    run.locator(".pg-request summary").first.click()
+    run.get_by_role("link", name="Show the code").click()
+    run.get_by_text("TypeScript", exact=True).click()
+
+    expect(run.get_by_text("await fetch(")).to_be_visible()
+    assert_no_sideways_scroll(page)
+    assert_accessible(page)
+    run.get_by_role("link", name="Hide the code").click()
+    expect(run.locator(".pg-code")).to_have_count(0)
 
 
 def test_lab_in_a_lesson_on_a_dark_phone(new_page, live_server, course):

@@ -68,7 +68,11 @@ def test_form_offers_what_the_sandbox_has():
         ("scenario: missing-meta", "missing-meta", "clientCapabilities"),
         ("scenario: header-mismatch", "header", "says `divide`, but the body says `add`"),
         ("headers: {mcp-method: null}", "header", "`Mcp-Method` header is missing"),
-        ("{call: get_weather, arguments: {region: eu}, raw: true}", "header", "x-mcp-header"),
+        (
+            "{call: get_weather, arguments: {region: eu}, headers: {Mcp-Param-Region: null}}",
+            "header",
+            "x-mcp-header",
+        ),
         ("scenario: unsupported-version", "version", "`supported`"),
         ("scenario: old-initialize", "removed-method", "no handshake"),
         ("body: {jsonrpc: '2.0', id: 1, method: initialize}", "removed-method", "no handshake"),

@@ -1,0 +1,1 @@
+"""The code that sends a request, in Python and TypeScript, and the code that answers it."""
