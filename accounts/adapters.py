@@ -4,15 +4,19 @@ import logging
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.core import ratelimit
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.db import IntegrityError
 from django.http import HttpRequest
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from accounts.models import User
+from accounts.proof import has_proven_address
+from accounts.recent import need_recent_sign_in
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +34,19 @@ class AccountAdapter(DefaultAccountAdapter):
     def pre_login(self, request: HttpRequest, user: User, **options: Any) -> Any:
         if user.simulated:
             return self.respond_user_inactive(request, user)
+        if user.is_active and user.invited_by_id:
+            # An invitation is handed over when mail cannot reach its address. Asking to verify
+            # that address would shut its holder out, so it stays unproven, as it does without mail.
+            self.login(request, user)
+            return self.post_login(request, user, **options)
         return super().pre_login(request, user, **options)
+
+    def is_reauthentication_required(self, *, app: str, **options: Any) -> bool:
+        if self.get_reauthentication_methods(self.request.user):
+            return bool(super().is_reauthentication_required(app=app, **options))
+        # With no password and no mail, allauth has nothing to ask for, and would always refuse.
+        need_recent_sign_in(self.request)
+        return False
 
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> Any:
         try:
@@ -45,11 +61,34 @@ class AccountAdapter(DefaultAccountAdapter):
             super().send_mail(template_prefix, email, context)
         except OSError as error:
             logger.error("Could not send mail through EMAIL_URL: %s", error)
+            # Or the next try would be held back as a repeat, and be called sent.
+            ratelimit.clear(self.request, action="confirm_email", key=email.lower())
             page = render(self.request, "accounts/mail_failed.html", status=503)
             raise ImmediateHttpResponse(page) from None
 
 
 class SocialAccountAdapter(DefaultSocialAccountAdapter):
+    def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
+        user = request.user
+        linking = sociallogin.state.get("process") == "connect"
+        unproven = isinstance(user, User) and not has_proven_address(user)
+        if linking and unproven and settings.MAIL_ENABLED:
+            # A linked sign-in would outlast a password reset by the address's real owner.
+            messages.error(request, "Verify your email address before you link a sign-in.")
+            raise ImmediateHttpResponse(redirect("account_email"))
+
+    def on_authentication_error(
+        self,
+        request: HttpRequest,
+        provider: Any,
+        error: str | None = None,
+        exception: Exception | None = None,
+        extra_context: Any = None,
+    ) -> None:
+        answer = " ".join(request.GET.get(name, "") for name in ("error", "error_description"))
+        cause = str(exception or answer).strip() or "the visit was not begun in this browser"
+        logger.warning("Sign-in with %s failed: %.300s", provider.name, cause)
+
     def populate_user(self, request: HttpRequest, sociallogin: Any, data: dict[str, Any]) -> Any:
         user = super().populate_user(request, sociallogin, data)
         parts = [data.get("first_name"), data.get("last_name")]

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable
+from ipaddress import IPv6Address, IPv6Network, ip_address
 
-from allauth.core.internal.ratelimit import get_ip
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -13,10 +13,18 @@ View = Callable[[HttpRequest], HttpResponse]
 POSTS_A_MINUTE = 400
 
 
+def _sender(request: HttpRequest) -> str:
+    address = ip_address(request.META["REMOTE_ADDR"])
+    if isinstance(address, IPv6Address):
+        # One machine can use every address of its /64.
+        return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
+    return str(address)
+
+
 def limited(view: View) -> View:
     def wrapper(request: HttpRequest) -> HttpResponse:
         if request.method == "POST":
-            key, now = f"posts:{request.path}:{get_ip(request)}", time.time()
+            key, now = f"posts:{request.path}:{_sender(request)}", time.time()
             # Two requests at once may count as one, which is close enough.
             recent = [moment for moment in cache.get(key, []) if moment > now - 60]
             if len(recent) >= POSTS_A_MINUTE:

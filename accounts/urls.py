@@ -1,4 +1,5 @@
 from allauth.account import views as allauth
+from django.conf import settings
 from django.urls import path
 
 from accounts.limits import limited
@@ -15,3 +16,7 @@ urlpatterns = [
     path("email/", needing_mail(allauth.email, "address")),
     path("confirm-email/", needing_mail(allauth.email_verification_sent, "address")),
 ]
+if "openid_connect" in settings.SOCIALACCOUNT_PROVIDERS:
+    from accounts.openid import callback
+
+    urlpatterns.append(path("oidc/sso/login/callback/", callback))

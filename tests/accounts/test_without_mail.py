@@ -1,9 +1,12 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import pytest
+from django.contrib.auth import HASH_SESSION_KEY
 from django.core.management import call_command
-from django.db import connection
+from django.db import OperationalError, connection
+from django.db.backends.utils import CursorWrapper
 from django.test import Client
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
@@ -122,6 +125,52 @@ def test_a_class_that_signs_up_in_one_instant_gets_one_account_each(settings):
     with ThreadPoolExecutor(30) as pool:
         assert set(pool.map(sign_up, range(30))) <= {200, 302}
     assert User.objects.count() == 15
+
+
+def test_a_full_disk_is_not_called_too_many_wrong_passwords(settings, learner):
+    def full(cursor, sql, *arguments, execute=CursorWrapper._execute):
+        if sql.startswith("INSERT"):
+            raise OperationalError("database or disk is full")
+        return execute(cursor, sql, *arguments)
+
+    settings.CACHES = parley_settings.CACHES
+    call_command("createcachetable")
+    form = {"login": learner.email, "password": PASSWORD}
+    with patch.object(CursorWrapper, "_execute", full):
+        page = Client(raise_request_exception=False).post("/accounts/login/", form)
+    assertContains(page, "disk is full", status_code=503)
+    assert sign_in(learner.email, PASSWORD)[1]
+
+
+def test_the_addresses_of_one_ipv6_network_share_a_limit(client, monkeypatch):
+    monkeypatch.setattr("accounts.limits.POSTS_A_MINUTE", 1)
+    senders = [
+        "2001:db8::1",
+        "2001:db8::2",
+        "2001:db8:1::1",
+        "::ffff:192.0.2.1",
+        "::ffff:192.0.2.2",
+    ]
+    statuses = [client.post("/accounts/login/", REMOTE_ADDR=ip).status_code for ip in senders]
+    assert statuses == [200, 429, 200, 200, 200]
+
+
+def test_an_account_with_no_password_sets_one_only_just_after_signing_in(learner, monkeypatch):
+    form = {"password1": "a brand new one", "password2": "a brand new one"}
+    client = Client()
+    client.post("/accounts/login/", {"login": learner.email, "password": PASSWORD})
+    learner.set_unusable_password()
+    learner.save()
+    session = client.session
+    session[HASH_SESSION_KEY] = learner.get_session_auth_hash()
+    session.save()
+
+    with monkeypatch.context() as later:
+        later.setattr("accounts.recent.RECENT_SECONDS", 0)
+        assertContains(client.post("/accounts/password/set/", form), "again")
+    assert not sign_in(learner.email, "a brand new one")[1]
+    client.post("/accounts/password/set/", form)
+    assert sign_in(learner.email, "a brand new one")[1]
 
 
 def test_the_admin_has_no_sign_in_form_that_escapes_the_limits(client, learner):

@@ -1,4 +1,4 @@
-"""A local identity provider that speaks OpenID Connect and GitHub's OAuth."""
+"""A stand-in for GitHub's OAuth."""
 
 import json
 import threading
@@ -9,15 +9,11 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        url, person, origin = urlsplit(self.path), self.server.person, self.server.url
+        url, person = urlsplit(self.path), self.server.person
         if url.path.endswith("/authorize"):
             query = dict(parse_qsl(url.query))
             answer = urlencode({"code": "the-code", "state": query["state"]})
             self.reply(302, {}, Location=f"{query['redirect_uri']}?{answer}")
-        elif url.path == "/.well-known/openid-configuration":
-            endpoints = {"authorization": "authorize", "token": "token", "userinfo": "userinfo"}
-            found = {f"{name}_endpoint": f"{origin}/{path}" for name, path in endpoints.items()}
-            self.reply(200, {"issuer": origin, **found})
         elif not self.headers.get("Authorization", "").endswith("the-token"):
             self.reply(401, {})
         elif url.path.endswith("/user/emails"):
@@ -43,7 +39,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def identity_provider():
+def github():
     """Yield the server. It signs in whoever its `person` describes."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
