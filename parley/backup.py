@@ -21,7 +21,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from accounts.models import User
 from authoring.models import Baseline
-from courses.models import Course
+from courses.models import Course, Revision
 from parley.database import exclusively, migrate
 
 FORMAT = "Parley backup 1"
@@ -72,10 +72,38 @@ def _write_table(archive: zipfile.ZipFile, model: Table) -> dict[str, Any]:
     return {"columns": columns, "rows": count}
 
 
+def _is_of_this_site(archive: zipfile.ZipFile, manifest: Any) -> bool:
+    """Two sites never make the same row in the same microsecond, so one such row settles it."""
+    holds_any = False
+    for model, made in [(Revision, "created_at"), (User, "date_joined")]:
+        table = model._meta.db_table
+        with archive.open(f"{table}.jsonl") as file:
+            for line in file:
+                holds_any = True
+                row = dict(zip(manifest["tables"][table]["columns"], json.loads(line), strict=True))
+                if model._base_manager.filter(pk=row["id"], **{made: row[made]}).exists():
+                    return True
+    return not holds_any
+
+
+def _check_replaceable(path: Path) -> None:
+    if not path.exists() or not path.stat().st_size:
+        return
+    with path.open("rb") as file:
+        try:
+            archive = zipfile.ZipFile(file)
+            manifest = json.loads(archive.read("manifest.json"))
+            if manifest["format"] == FORMAT and _is_of_this_site(archive, manifest):
+                return
+            what = "a backup of another site"
+        except DAMAGE:
+            what = "not a backup, or is a damaged one"
+    raise CommandError(f"{path} exists and is {what}. Choose another name.")
+
+
 def write_backup(path: Path) -> None:
     """Write everything to `path`, readable by its owner alone. A failure leaves `path` alone."""
-    if path.exists() and not zipfile.is_zipfile(path) and path.stat().st_size:
-        raise CommandError(f"{path} exists and is not a backup. Choose another name.")
+    _check_replaceable(path)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".parley-") as folder:
         draft = Path(folder, "backup")
         draft.touch(mode=0o600)

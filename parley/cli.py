@@ -28,8 +28,16 @@ usage: parley COMMAND [options]
 
 `parley COMMAND --help` describes a command. `parley help --commands` lists Django's too.\
 """
-NAME_A_COURSE = {"export", "adduser", "report", "demo"}
-NEED_DATABASE = {*NAME_A_COURSE, "import", "backup", "changepassword", "createsuperuser"}
+READ_A_SITE = {"backup", "export", "report"}
+NAME_A_COURSE = {"adduser", "demo"}
+NEED_DATABASE = {
+    *READ_A_SITE,
+    *NAME_A_COURSE,
+    "import",
+    "jobs",
+    "changepassword",
+    "createsuperuser",
+}
 
 
 def main() -> None:
@@ -40,8 +48,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
     if arguments[0] == "runserver":
         os.environ.setdefault("PARLEY_DEBUG", "1")
-    if arguments[0] in ("lint", "prove", "render", "convert"):
-        # These only read files, and must not leave a data folder among them.
+    if arguments[0] in ("lint", "prove", "render", "convert") or _asks_for_help(arguments):
+        # These need no site, and must not leave a data folder behind.
         scratch = tempfile.TemporaryDirectory()
         os.environ["PARLEY_DATA"] = scratch.name
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -56,35 +64,54 @@ def main() -> None:
         sys.exit(1)
 
 
+def _asks_for_help(arguments: list[str]) -> bool:
+    return arguments[0] in ("help", "version") or bool({"-h", "--help", "--version"} & {*arguments})
+
+
 def run(arguments: list[str]) -> None:
     import django
     from django.core.management import CommandError, execute_from_command_line
     from django.db import DatabaseError, connection
 
-    from parley.environment import SettingError
+    from parley.environment import SettingError, require_site
 
     try:
+        command = "help" if _asks_for_help(arguments) else arguments[0]
+        if command in READ_A_SITE:
+            require_site()
         django.setup()
-        if arguments[0] in NEED_DATABASE and not {"-h", "--help"} & set(arguments):
+        if command in NEED_DATABASE:
             prepare(*arguments)
         execute_from_command_line()
     except (SettingError, CommandError) as error:
         sys.exit(str(error))
+    except PermissionError as error:
+        sys.exit(f"Cannot use {error.filename}: {error.strerror}. Run this as the site's user.")
     except DatabaseError as error:
         if "--traceback" in arguments:
             raise
-        where = "DATABASE_URL" if os.environ.get("DATABASE_URL") else "PARLEY_DATA"
         cause = " ".join(str(error).split())
-        sys.exit(f"Cannot use the {connection.display_name} database in {where}: {cause}")
+        sys.exit(
+            f"Cannot use the {connection.display_name} database in {_database_setting()}: {cause}"
+        )
+
+
+def _database_setting() -> str:
+    return "DATABASE_URL" if os.environ.get("DATABASE_URL") else "PARLEY_DATA"
 
 
 def prepare(command: str, *arguments: str) -> None:
     """Migrate, and let `parley demo mcp` find a bundled course before the site's first start."""
     from django.conf import settings
+    from django.core.management import CommandError
+    from django.db import connection
 
     from courses.models import Course
     from parley.database import migrate
 
+    tables = connection.introspection.table_names()
+    if command in READ_A_SITE and Course._meta.db_table not in tables:
+        raise CommandError(f"There is no Parley site in the database of {_database_setting()}.")
     migrate()
     named = {folder.name for folder in settings.CONTENT_DIR.glob("*/")} & set(arguments)
     if command in NAME_A_COURSE and named and not Course.objects.filter(slug__in=named).exists():

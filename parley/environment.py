@@ -22,8 +22,20 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
+def data_path() -> Path:
+    return Path(text("PARLEY_DATA", "data")).expanduser().resolve()
+
+
+def require_site() -> None:
+    """Stop unless a site has been here, before the settings make the files of a new one."""
+    folder = data_path()
+    for name, file in [("DATABASE_URL", "parley.sqlite3"), ("SECRET_KEY", "secret_key")]:
+        if not text(name) and not (folder / file).exists():
+            raise SettingError(f"There is no Parley site in {folder}. Check PARLEY_DATA.")
+
+
 def data_folder() -> Path:
-    folder = Path(text("PARLEY_DATA", "data")).expanduser().resolve()
+    folder = data_path()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -38,15 +50,26 @@ def secret_key(folder: Path) -> str:
     if key := text("SECRET_KEY"):
         return key
     path = folder / "secret_key"
-    if not path.exists():
-        # A link appears whole or not at all, so commands that start together agree on one key.
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            with suppress(FileExistsError):
-                os.link(draft.name, path)
-    return path.read_text().strip()
+    try:
+        if not path.exists():
+            _make_key(path)
+        key = path.read_text().strip()
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", "it is not text")
+        raise SettingError(f"PARLEY_DATA: cannot use the secret key in {path}: {cause}.") from None
+    if not key:
+        raise SettingError(f"PARLEY_DATA: {path} is empty. Put the key back, or set SECRET_KEY.")
+    return key
+
+
+def _make_key(path: Path) -> None:
+    # A link appears whole or not at all, so commands that start together agree on one key.
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+        draft.write(secrets.token_urlsafe(50))
+        draft.flush()
+        os.fsync(draft.fileno())
+        with suppress(FileExistsError):
+            os.link(draft.name, path)
 
 
 def _has_host(value: str, schemes: tuple[str, ...]) -> bool:

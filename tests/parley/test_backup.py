@@ -14,6 +14,7 @@ from authoring.models import WorkingCopy
 from courses.models import Completion
 from parley import backup
 from tests.factories import make_course, make_lesson, make_user, quiz
+from tests.harness.site import Site
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -151,3 +152,45 @@ def test_a_backup_does_not_replace_some_other_file(tmp_path):
     with pytest.raises(CommandError, match="No such file"):
         call_command("backup", tmp_path / "missing" / "backup.zip")
     assert (tmp_path / "notes.txt").read_text() == "Keep me"
+
+
+def test_a_backup_does_not_replace_some_other_zip(tmp_path):
+    with zipfile.ZipFile(tmp_path / "photos.zip", "w") as archive:
+        archive.writestr("cat.jpg", "Keep me")
+    with pytest.raises(CommandError, match="is not a backup"):
+        call_command("backup", tmp_path / "photos.zip")
+    assert zipfile.Path(tmp_path / "photos.zip", "cat.jpg").read_text() == "Keep me"
+
+
+def test_a_backup_replaces_only_one_of_the_same_site(file, tmp_path):
+    make_user("newer")
+    call_command("backup", file)
+    good = file.read_bytes()
+    empty_the_site()
+    make_lesson(make_course())
+    with pytest.raises(CommandError, match="a backup of another site"):
+        call_command("backup", file)
+    assert file.read_bytes() == good
+
+    empty_the_site()
+    call_command("restore", file)
+    assert User.objects.count() == 2
+    call_command("backup", file)  # a restored site is the same site
+
+
+@pytest.mark.parametrize("command", ["backup out", "export mcp out", "report mcp"])
+def test_a_command_that_only_reads_makes_no_site(tmp_path, command):
+    site = Site(tmp_path / "unused", PARLEY_DATA=str(tmp_path / "mistyped"))
+    done = site.run(*command.split(), check=False)
+    assert done.returncode == 1
+    assert done.stderr == f"There is no Parley site in {tmp_path}/mistyped. Check PARLEY_DATA.\n"
+    assert list(tmp_path.iterdir()) == [site.data]
+
+
+def test_an_empty_database_is_not_backed_up_and_help_makes_no_site(tmp_path):
+    site = Site(tmp_path / "data")
+    site.run("backup", "--help")
+    assert list(site.data.iterdir()) == []
+    site.run("check")
+    assert "no Parley site" in site.run("backup", "out", check=False).stderr
+    assert not (tmp_path / "out").exists()

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from parley import environment
@@ -59,3 +61,10 @@ def test_a_wrong_setting_stops_start_up_with_one_line(tmp_path, env):
 def test_an_https_address_is_all_that_production_needs(tmp_path):
     site = Site(tmp_path / "data", PARLEY_URL="https://learn.example.org")
     assert "no issues (0 silenced)" in site.run("check", "--deploy").stdout
+
+
+@pytest.mark.parametrize("spoil", [Path.mkdir, Path.touch, lambda path: path.write_bytes(b"\xff")])
+def test_a_key_file_that_cannot_be_used_is_named(tmp_path, spoil):
+    spoil(tmp_path / "secret_key")
+    with pytest.raises(environment.SettingError, match=f"{tmp_path}/secret_key"):
+        environment.secret_key(tmp_path)
