@@ -13,6 +13,7 @@ from django.template.defaultfilters import filesizeformat
 from courses.access import roles_of
 from courses.models import Role
 from parley.errors import error_page, too_large
+from parley.urlencoded import SLICE, read_form
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -59,10 +60,9 @@ def _is_longer_than(request: HttpRequest, limit: int) -> bool:
     return length.isdecimal() and int(length) > limit
 
 
-def _is_long_form(request: HttpRequest) -> bool:
-    """Decoding percent signs takes up to 80 times a form's size in memory."""
+def _is_form_longer_than(request: HttpRequest, limit: int) -> bool:
     encoded = request.content_type == "application/x-www-form-urlencoded"
-    return encoded and _is_longer_than(request, settings.MAX_LEARNER_FORM_SIZE)
+    return encoded and _is_longer_than(request, limit)
 
 
 def _is_staff(request: HttpRequest) -> bool:
@@ -93,7 +93,10 @@ class InputMiddleware:
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
         # A view that is exempt from CSRF takes no form, and may want the raw body.
         if request.method == "POST" and not getattr(view, "csrf_exempt", False):
-            if _is_long_form(request) and not _is_staff(request):
+            is_long = _is_form_longer_than(request, settings.MAX_LEARNER_FORM_SIZE)
+            if is_long and not _is_staff(request):
                 return too_large(f"{filesizeformat(settings.MAX_LEARNER_FORM_SIZE)} of text")
-            request.POST = _without_nul(request.POST)  # type: ignore[assignment]
+            in_slices = _is_form_longer_than(request, SLICE)
+            fields = read_form(request.body) if in_slices else request.POST
+            request.POST = _without_nul(fields)  # type: ignore[assignment]
         return None
