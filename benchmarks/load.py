@@ -61,6 +61,12 @@ def exam_rush(stage):
     yield f"Exam start by {crowd} learners in 10 s", figure, "no error", not errors
 
 
+def megabytes(site):
+    """Forked workers share most of their memory, which this counts once. Linux only."""
+    words = [Path(f"/proc/{pid}/smaps_rollup").read_text().split() for pid in site.processes()]
+    return sum(int(each[each.index("Pss:") + 1]) for each in words) * 1024 / 1e6
+
+
 def memory(stage):
     site = stage.site
     pids = site.processes()
@@ -68,9 +74,7 @@ def memory(stage):
     total = sum(map(int, sizes)) * 1024 / 1e6
     figure = f"{total:.0f} MB resident"
     if Path("/proc/self/smaps_rollup").exists():
-        # Forked workers share most of their memory, which the resident sizes count again.
-        words = [Path(f"/proc/{pid}/smaps_rollup").read_text().split() for pid in pids]
-        total = sum(int(each[each.index("Pss:") + 1]) for each in words) * 1024 / 1e6
+        total = megabytes(site)
         figure = f"{total:.0f} MB ({figure}, counting shared pages again)"
     yield "Memory of site, jobs and sandbox", figure, "450 MB", total < 450
 

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from django.conf import settings
-from django.db.models.functions import Length
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.db.models import BinaryField
+from django.db.models.functions import Substr
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 
 from courses.models import Asset
 
 SMALL = 256 * 1024
+SLICE = 2**20
 KEEP_COPIES = 24 * 3600  # seconds
 ONE_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
 
@@ -70,23 +71,32 @@ class _Part:
 
 
 def _open(asset: Asset) -> BinaryIO:
-    """A database gives a value only whole, so a large one is read once, into a file."""
+    """A large file is copied out of the database once, so that no download holds a connection."""
     path = _folder() / asset.digest
     with suppress(FileNotFoundError):
         return path.open("rb")
-    row = Asset.objects.filter(pk=asset.pk, digest=asset.digest).only("data")
-    if small := row.alias(size=Length("data")).filter(size__lte=SMALL).first():
-        return BytesIO(small.data)
+    start = _read(asset, 0, SMALL + 1)
+    if len(start) <= SMALL:
+        return BytesIO(start)
     with _copying:
         if not path.exists():
-            _write(path, bytes(get_object_or_404(row).data))
+            _copy(asset, path)
         return path.open("rb")
 
 
-def _write(path: Path, data: bytes) -> None:
+def _read(asset: Asset, offset: int, count: int) -> bytes:
+    part = Substr("data", offset + 1, count, output_field=BinaryField())
+    row = Asset.objects.filter(pk=asset.pk, digest=asset.digest)
+    for data in row.values_list(part, flat=True):
+        return bytes(data or b"")
+    raise Http404("The file has just been replaced.")
+
+
+def _copy(asset: Asset, path: Path) -> None:
     path.parent.mkdir(mode=0o700, exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
-        draft.write(data)
+        while data := _read(asset, draft.tell(), SLICE):
+            draft.write(data)
         draft.flush()
         os.fsync(draft.fileno())
         # A link appears whole or not at all. Another worker may have been quicker.

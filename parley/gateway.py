@@ -9,7 +9,8 @@ import logging
 import sys
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, nullcontext, suppress
+from contextlib import closing, suppress
+from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 from urllib.parse import unquote_to_bytes
@@ -29,21 +30,25 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
 BLOCK = 64 * 1024  # what one connection keeps in memory; a longer body goes to a temporary file
+FILE_BLOCK = 8 * 1024  # granian keeps about 16 of these for each client that is slow to read
+AT_ONCE = 2
 TURN = 0.05  # seconds, after which a request is taken to be waiting and no longer counts
+WAIT_ON_THE_SANDBOX = ("/mcp", "/playground/")
 
 
 class Gateway:
     """An ASGI application that runs a WSGI one.
 
-    With `at_once`, only so many requests start together. Threads that all run Python fight over
-    the interpreter, and the one that holds SQLite's write lock is starved of it.
+    Threads that all run Python fight over the interpreter, and the one that holds SQLite's write
+    lock is starved of it. So with `in_turns`, few requests run at once. That only slows those that
+    wait on a network, for PostgreSQL or the sandbox.
     """
 
-    def __init__(self, application: WSGIHandler, at_once: int | None) -> None:
+    def __init__(self, application: WSGIHandler, in_turns: bool) -> None:
         self.application = application
         # These threads never end, so each opens the database once.
         self.threads = ThreadPoolExecutor(settings.THREADS)
-        self.turns = asyncio.Semaphore(at_once) if at_once else nullcontext()
+        self.turns = asyncio.Semaphore(AT_ONCE) if in_turns else None
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         environ, reply = _environ(scope), Reply(receive, send)
@@ -57,14 +62,20 @@ class Gateway:
                 return await reply.refuse(server_error(None))
             # After the client's own delay, and before any of ours.
             environ["parley.arrived_at"] = timezone.now()
-            async with self.turns:
-                work = reply.loop.run_in_executor(self.threads, self._work, environ, reply)
-                await asyncio.wait([work], timeout=TURN)
-            rest = await work
+            rest = await self._in_a_thread(environ, reply)
             if isinstance(rest, FileWrapper):
                 await reply.send_file(rest)
             else:
                 await reply.send(rest, last=True)
+
+    async def _in_a_thread(self, environ: Message, reply: "Reply") -> bytes | FileWrapper:
+        start = partial(reply.loop.run_in_executor, self.threads, self._work, environ, reply)
+        if self.turns is None or environ["PATH_INFO"].startswith(WAIT_ON_THE_SANDBOX):
+            return await start()
+        async with self.turns:
+            work = start()
+            await asyncio.wait([work], timeout=TURN)
+        return await work
 
     def _work(self, environ: Message, reply: "Reply") -> bytes | FileWrapper:
         """Run Django, and return what is left to send."""
@@ -118,7 +129,7 @@ class Reply:
 
     async def send_file(self, wrapper: FileWrapper) -> None:
         with closing(wrapper):
-            while chunk := wrapper.filelike.read(BLOCK):
+            while chunk := wrapper.filelike.read(FILE_BLOCK):
                 await self.send(chunk)
         await self.send(b"", last=True)
 

@@ -64,7 +64,8 @@ def serve_pages(address: str, port: int) -> None:
         from parley.pool import use_pool
 
         use_pool()
-    asyncio.run(_serve(Gateway(application, at_once=2), address, port))
+    gateway = Gateway(application, in_turns=connection.vendor == "sqlite")
+    asyncio.run(_serve(gateway, address, port))
 
 
 async def _serve(gateway: Gateway, address: str, port: int) -> None:

@@ -8,7 +8,7 @@ from courses.assets import store_asset
 from learning import downloads
 from tests.factories import client_of
 
-DATA = bytes(range(251)) * 2000
+DATA = bytes(range(251)) * 5000
 URL = "/courses/demo/-/files/film.mp4"
 
 

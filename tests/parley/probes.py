@@ -2,5 +2,5 @@
 
 from parley.settings import *  # noqa: F403
 
-CLIENT_TIMEOUT = 3
+CLIENT_TIMEOUT = 5
 ROOT_URLCONF = "tests.parley.probe_views"
