@@ -128,8 +128,9 @@ def _describe(plan: Plan, report: Report) -> None:
     merge, site, result = plan.merge, plan.merge.site, plan.merge.result
     report.kept, report.clashes, report.related = merge.kept, merge.clashes, plan.related
     report.changes = list(describe_changes(site, result))
-    report.losses = list(describe_losses(site, result))
-    report.notes = [*merge.notes, *describe_downloads(result, plan.renderings.linked(result))]
+    linked = plan.renderings.linked(result)
+    report.losses = list(describe_losses(site, result, linked))
+    report.notes = [*merge.notes, *describe_downloads(result, linked)]
     report.findings += check_course(plan.folder, merge.files, result, plan.renderings)
 
 

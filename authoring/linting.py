@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from authoring.checks.giveaways import find_giveaways
 from authoring.checks.messages import check_messages
-from authoring.checks.targets import check_alternatives, check_links
+from authoring.checks.targets import check_alternatives, check_hidden_links, check_links
 from authoring.files.findings import Finding, findings_in
 from authoring.files.folder import Folder
 from authoring.files.reading import read_folder
@@ -45,6 +45,11 @@ def check_course(
 ) -> Iterator[Finding]:
     """The problems of what was rendered. Unless `thorough`, only those that an import minds."""
     anchors = {result.lessons[key].path: doc.anchors for key, doc in renderings.lessons.items()}
+    hidden = {
+        renderings.files.page_url(lesson.path) or "": "unpublished"
+        for key, lesson in result.lessons.items()
+        if renderings.lessons and not (lesson.archived or result.is_live(key))
+    }
     for key, document in renderings.lessons.items():
         lesson, written = result.lessons[key], files.lessons.get(key)
         if lesson.archived and not document.errors:
@@ -53,7 +58,10 @@ def check_course(
             *document.problems,
             *check_links(document, lesson.path, renderings.files, anchors),
         ]
-        problems += _advice(document) if thorough else []
+        if thorough:
+            problems += _advice(document)
+        elif result.is_live(key):
+            problems += check_hidden_links(document, lesson.path, renderings.files, hidden)
         # Work in progress may be faulty, and so may a text that only the site has.
         from_files = written is not None and written.source == lesson.source
         binding = thorough or (from_files and not lesson.unpublished)

@@ -7,7 +7,7 @@ editing a copy after they import it, so what each copy held at its last import i
 from collections import Counter
 from dataclasses import replace
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from accounts.models import User
 from authoring.files.folder import Folder
@@ -40,10 +40,18 @@ class Baselines:
 
     def of_folder(self) -> CourseState:
         named = self.rows.filter(name=self.own.name)
-        if self.own.name in (Baseline.PLAIN, Baseline.BUNDLED):
-            # Each starts from the other, and then goes its own way: an upgrade undoes no import.
-            either = self.rows.filter(name__in=[Baseline.PLAIN, Baseline.BUNDLED])
-            return self._state(named.first() or either.first())
+        if self.own.name not in (Baseline.PLAIN, Baseline.BUNDLED):
+            return self._of_export(named)
+        # Each starts from the other, and then goes its own way: an upgrade undoes no import.
+        rows = list(named) or list(self.rows.filter(name__in=[Baseline.PLAIN, Baseline.BUNDLED]))
+        last = self._state(rows[0] if rows else None)
+        if len(rows) < 2 or rows[0].sender == self.own.sender:
+            return last
+        # Someone else sent the last one, and these files may never have had what it brought.
+        older = self._state(next((x for x in rows if x.sender == self.own.sender), rows[1]))
+        return last if _continues(self.folder.state, last, older, same_place=False) else older
+
+    def _of_export(self, named: QuerySet[Baseline]) -> CourseState:
         exported = self._state(named.filter(sender="").first())
         for row in named.filter(sender=self.own.sender):
             earlier, same_place = self._state(row), row.place == self.own.place

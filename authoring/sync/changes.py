@@ -34,13 +34,15 @@ def describe_changes(old: CourseState, new: CourseState) -> Iterator[str]:
             yield f"{'Updated' if path in old.assets else 'Added'} file {path}"
 
 
-def describe_losses(old: CourseState, new: CourseState) -> Iterator[str]:
-    """Each lesson that would be archived, or hidden from learners."""
+def describe_losses(old: CourseState, new: CourseState, linked: dict[str, str]) -> Iterator[str]:
+    """Each lesson that would be archived, or hidden from learners, and each download that ends."""
     for key, lesson in old.lessons.items():
         if new.lessons[key].archived and not lesson.archived:
             yield f"Archive {lesson.path}"
         elif old.is_live(key) and not new.is_live(key):
             yield f"Unpublish {lesson.path}"
+    for path in sorted((old.assets.keys() - new.assets.keys()) & linked.keys()):
+        yield f"Delete {path}, which {linked[path]} links to"
 
 
 def describe_downloads(state: CourseState, linked: dict[str, str]) -> Iterator[str]:

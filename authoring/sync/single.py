@@ -9,6 +9,7 @@ from authoring.files.folder import Folder
 from authoring.files.layout import banks_of, split_title
 from authoring.files.names import is_markdown, name_of
 from authoring.files.state import CourseState
+from authoring.sync.baselines import Baselines
 from authoring.sync.matching import ALIKE, Candidate, candidates_of
 from courses.assets import is_course_path
 
@@ -39,6 +40,20 @@ def identify_single(folder: Folder, site: CourseState, singles: CourseState) -> 
     if last and not (last[1].title or last[1].archived or last[1].unpublished):
         return folder.state.rekeyed({lesson.module: last[0]}, {})
     return folder.state
+
+
+def base_of_single(files: CourseState, site: CourseState, baselines: Baselines) -> CourseState:
+    """One file says what its lesson's text is and that the lesson is wanted, and no more."""
+    [(key, lesson)] = files.lessons.items()
+    if key not in site.lessons:
+        return CourseState()
+    start = baselines.of_lesson(key, lesson.source)
+    was = start.lessons.get(key) or replace(lesson, digest="", source="", unpublished=False)
+    base = replace(lesson, digest=was.digest, source=was.source, unpublished=was.unpublished)
+    return CourseState(
+        lessons={key: replace(base, archived=site.lessons[key].archived)},
+        assets={path: digest for path, digest in start.assets.items() if path in files.assets},
+    )
 
 
 def _may_replace(new: Candidate, old: Candidate, from_bank: bool) -> bool:

@@ -136,7 +136,7 @@ def test_a_clash_shows_both_texts_and_is_not_listed_as_kept(client, author):
     said = upload(client, zipped(FILES | {"basics/1-intro.md": "# Intro\n\nBeta\n"}))
 
     assert re.search("removed: Alpha .*added: Beta", said)
-    assert "Kept as edited here" not in said
+    assert "Kept as it is here" not in said
 
 
 def test_what_was_made_in_the_browser_exports_and_imports_unchanged(client, author):

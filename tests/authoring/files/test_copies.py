@@ -199,6 +199,13 @@ def test_one_person_may_upload_what_two_others_made_of_one_download(ann):
     assert (text("a"), live()[-1]) == ("# a\n\na Bob.\n\na two.\n\na Cat.\n", "new")
 
 
+def test_coauthors_with_a_folder_that_names_no_export_undo_nothing_either(ann):
+    bob = client_of(give_role(make_user("bob"), lesson("a").course, "author"))
+    assert upload(ann, FILES | {"a.md": FILES["a.md"].replace("one", "Ann"), "new.md": NEW})
+    assert upload(bob, FILES | {"a.md": FILES["a.md"].replace("three", "Bob")})
+    assert (text("a"), live()[-1]) == ("# a\n\na Ann.\n\na two.\n\na Bob.\n", "new")
+
+
 def test_a_line_can_be_reworked_in_one_download_but_clashes_between_two(ann):
     first, second = download(ann), download(ann)
     assert upload(ann, first | {"a.md": FILES["a.md"].replace("one", "Alpha")})
@@ -230,8 +237,16 @@ def test_an_archived_lesson_keeps_its_image_and_its_handout(client):
 def test_a_file_that_is_removed_from_under_its_link_is_no_longer_served(client):
     files = FILES | {"a.md": "# a\n\n[Key](key.pdf)"}
     load(files | {"key.pdf": "Secret"}, access="public")
-    load(files)
+    assert load(files).losses == ["Delete key.pdf, which a.md links to"]
     assert client.get("/courses/demo/-/files/key.pdf").status_code == 404
+
+
+@pytest.mark.parametrize(("config", "status"), [("", 200), ("exclude: [img/]", 404)])
+def test_a_picture_that_is_still_shown_stays_unless_it_is_excluded(client, config, status):
+    files = FILES | {"a.md": "# a\n\n![Pot](img/pot.png)", "img/pot.png": png()}
+    load(files, access="public")
+    load(files | {"course.yml": config} if config else without(files, "img/pot.png"))
+    assert client.get("/courses/demo/-/files/img/pot.png").status_code == status
 
 
 class Person:

@@ -157,6 +157,18 @@ def test_a_retitled_renamed_and_moved_lesson_keeps_its_records(learner):
     assert client.get("/courses/demo/tools/").url == "/courses/demo/calling-tools/"
 
 
+def test_taking_an_old_address_and_linking_to_a_draft_are_warned_of():
+    load({"a.md": INTRO})
+    load({"b.md": INTRO})
+
+    report = load({"b.md": INTRO, "a.md": "[Soon](c.md)", "c.md": "---\ndraft: true\n---\n# C"})
+
+    assert [warning.message for warning in report.warnings] == [
+        "This takes “a”, an old address of b.md. Links now lead here.",
+        "Learners cannot follow the link to c.md: it is unpublished.",
+    ]
+
+
 def test_an_id_survives_a_rename_with_all_new_text():
     load({"a.md": f"---\nid: one\n---\n{INTRO}"})
     before = lesson("a")
