@@ -1,5 +1,6 @@
 """Plain explanations of the mistakes that people make in MCP requests."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from django.db.models import TextChoices
@@ -128,7 +129,7 @@ def explain(exchange: Exchange) -> Explanation | None:
     if code in (-32601, -32602, -32020) and exchange.method in _REMOVED and not exchange.in_session:
         text = f"`{exchange.method}` does not exist in {VERSION}. {_REMOVED[exchange.method]}"
         return Explanation(Mistake.REMOVED_METHOD, text, ("method",))
-    particular = {
+    particular: dict[int, list[Callable[[Exchange], Explanation | None]]] = {
         -32602: [_meta, _lapsed],
         -32020: [_headers],
         -32021: [_identifier, _undeclared_in_session],

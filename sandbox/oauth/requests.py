@@ -40,7 +40,7 @@ async def read_form(request: Request) -> Form:
     if not request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
         raise OAuthError("invalid_request", "Send application/x-www-form-urlencoded.")
     form = dict(parse_qsl((await read_body(request)).decode(errors="replace")))
-    proofs = [name for name in ("client_secret", "client_assertion") if name in form]
+    proofs: list[str] = [name for name in ("client_secret", "client_assertion") if name in form]
     if request.headers.get("authorization", "").lower().startswith("basic "):
         proofs.append("HTTP Basic")
     if len(proofs) > 1:

@@ -258,6 +258,8 @@ def test_raw_labs_and_a_request_s_code_fit_a_phone(new_page, live_server, course
     page = new_page(base_url=live_server.url, viewport={"width": 360, "height": 740})
     page.goto(lesson.get_absolute_url())
     assert_no_sideways_scroll(page)
+    is_whole = "box => box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth"
+    assert [box.evaluate(is_whole) for box in page.locator(".pg textarea").all()] == [True] * 6
 
     run = send(page.locator(".pg").first)
     run.locator(".pg-request summary").first.click()
