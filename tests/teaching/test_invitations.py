@@ -101,7 +101,7 @@ def test_when_mail_fails_the_link_is_shown_and_proves_nothing(
     client.post(links_on(sheet)[0], NEW_ACCOUNT)
 
     assert not has_proven_address(User.objects.get(email="ada@example.com"))
-    assert client.get("/me/").status_code == 302
+    assert client.get("/me/").status_code == 200
 
 
 @pytest.mark.usefixtures("with_mail")
