@@ -37,7 +37,7 @@ $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "Parley needs Python 3.11 or later."; exit 1; }
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
-.venv/installed: requirements.txt pyproject.toml | $(BIN)/python
+.venv/installed: requirements.txt pyproject.toml $(wildcard runtime/*.* runtime/pins/*) | $(BIN)/python
 	@echo "Installing Parley in .venv ..."
 	@$(PIP) --editable .
 	@touch $@
