@@ -36,7 +36,10 @@ def create_course(course: Course, founder: User) -> None:
 def read_source(source: str, path: str, files: CourseFiles | None = None) -> Document:
     """Render the file at `path` and check its blocks. Without `files`, links stay as written."""
     document = parse_lesson(source, partial(files.resolve, path) if files else None)
-    document.problems += check_activities(document.activities)
+    document.path = path
+    document.problems += check_activities(
+        document.activities, lambda target: not files or path_of(target, path) in files.sizes
+    )
     document.problems.sort(key=lambda problem: problem.line)
     return document
 

@@ -21,7 +21,7 @@ LAST_HEADING = re.compile(r"<h([2-6])\b(?:(?!<h[2-6]\b).)*</h\1>\s*\Z", re.S)
 
 
 def lesson_body(
-    request: HttpRequest, lesson: Lesson | None, parts: list[Part], quiz: QuizState | None
+    request: HttpRequest, lesson: Lesson, parts: list[Part], quiz: QuizState | None
 ) -> SafeString:
     activities = [part for part in parts if isinstance(part, Activity)]
     blocks = iter(render_activities(request, lesson, activities))
@@ -38,7 +38,7 @@ def lesson_body(
                 html[-1] = LAST_HEADING.sub("", html[-1])
             html.append(f'<div id="p-slot{place}" class="slot">{slots[place]}</div>')
             if place == quiz.places - 1:
-                context = {"quiz": quiz, "lesson": lesson}
+                context = {"quiz": quiz, "lesson": lesson if lesson.pk else None}
                 html.append(render_to_string("learning/quiz.html", context, request))
     return mark_safe("".join(html))
 
@@ -56,7 +56,8 @@ def preview_body(
     same document, to see it graded. Its "Try again" posts `again`.
     """
     quiz = _preview_quiz(course, document, action_url, answers) if document.questions else None
-    return lesson_body(request, None, parts_of(document), quiz)
+    unsaved = Lesson(course=course, path=document.path)
+    return lesson_body(request, unsaved, parts_of(document), quiz)
 
 
 def _preview_quiz(

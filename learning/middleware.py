@@ -11,6 +11,7 @@ from courses.access import SignInNeeded, may_read_lesson
 from courses.models import Lesson
 from learning.completion import complete_lesson, missing_for
 from learning.visitors import VISITOR, take_wanted_ticks
+from playground.exercises.work import claim_solutions
 from playground.progress import claim_labs
 from quizzes.attempts import claim_attempts
 
@@ -49,6 +50,7 @@ def _claim(request: HttpRequest, user: User) -> None:
     if visitor := request.session.pop(VISITOR, None):
         claim_attempts(visitor, user.pk)
     claim_labs(request.session, user)
+    claim_solutions(request.session, user)
     if wanted := take_wanted_ticks(request):
         for lesson in Lesson.objects.live().filter(pk__in=wanted).in_order():
             if may_read_lesson(request, lesson) and not missing_for(request, lesson):

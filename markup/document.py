@@ -148,6 +148,7 @@ class Document:
     """
 
     title: str = ""
+    path: str = ""  # of its file in the course, if it was read as one
     front: FrontMatter = FrontMatter()
     parts: list[str | Question | Activity] = field(default_factory=list)
     headings: list[Heading] = field(default_factory=list)

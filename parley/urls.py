@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("learning.urls")),
     path("", include("playground.relay")),
     path("playground/", include("playground.urls")),
+    path("playground/", include("playground.exercises.urls")),
     path("author/", include("authoring.urls")),
     path("teach/", include("teaching.urls")),
     path("accounts/", include("accounts.urls")),

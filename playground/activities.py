@@ -10,33 +10,38 @@ from django.utils.safestring import SafeString
 from courses.models import Lesson
 from markup.document import Activity, Exercise, Playground, Problem
 from playground import blocks, embed
+from playground.exercises.blocks import lab_of as exercise_lab
+from playground.exercises.embed import render_exercises
+from playground.exercises.sources import check_exercise
+
+HasFile = Callable[[str], bool]  # says whether a path, as the lesson has it, is in the course
 
 
 @dataclass(frozen=True)
 class Kind:
-    check: Callable[[Any], list[Problem]]
+    check: Callable[[Any, HasFile], list[Problem]]
     # The key and title of the lab that the activity is, if it is one.
     lab: Callable[[Any], tuple[str, str] | None]
-    # Draws all of a lesson's activities of this kind. With no lesson they are a preview.
-    render: Callable[[HttpRequest, Lesson | None, Sequence[Any]], list[SafeString]]
+    # Draws all of a lesson's activities of this kind. A lesson that is not stored is a preview.
+    render: Callable[[HttpRequest, Lesson, Sequence[Any]], list[SafeString]]
 
 
 KINDS: dict[type[Activity], Kind] = {
-    Playground: Kind(blocks.check_block, blocks.lab_of, embed.render_blocks),
-    Exercise: Kind(
-        lambda exercise: [Problem(exercise.line, "This site cannot run exercises.")],
-        lambda exercise: None,
-        lambda request, lesson, exercises: [SafeString()] * len(exercises),
+    Playground: Kind(
+        lambda fence, _: blocks.check_block(fence), blocks.lab_of, embed.render_blocks
     ),
+    Exercise: Kind(check_exercise, exercise_lab, render_exercises),
 }
 
 
-def check_activities(activities: Iterable[Activity]) -> list[Problem]:
+def check_activities(
+    activities: Iterable[Activity], has_file: HasFile = lambda path: True
+) -> list[Problem]:
     """Check each activity of a lesson, and that no two labs would share their success."""
     problems = []
     lines: dict[str, int] = {}
     for activity in activities:
-        problems += KINDS[type(activity)].check(activity)
+        problems += KINDS[type(activity)].check(activity, has_file)
         for key in lab_titles([activity]):
             if lines.setdefault(key, activity.line) != activity.line:
                 message = f"This lab has the same `id` or goal as the one on line {lines[key]}."
@@ -51,7 +56,7 @@ def lab_titles(activities: Iterable[Activity]) -> dict[str, str]:
 
 
 def render_activities(
-    request: HttpRequest, lesson: Lesson | None, activities: Sequence[Activity]
+    request: HttpRequest, lesson: Lesson, activities: Sequence[Activity]
 ) -> list[SafeString]:
     """Return each activity's HTML, in order."""
     drawn = {}

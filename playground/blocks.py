@@ -3,14 +3,14 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import yaml
 
-from markup.document import Playground, Problem
+from markup.document import Activity, Playground, Problem
 from playground import jsontext
 from playground.goals import MAX_STEPS, Step, read_step
 from playground.scenarios import SCENARIOS
@@ -63,7 +63,7 @@ _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.valu
 @lru_cache(maxsize=1024)
 def read_block(source: str) -> Block:
     """Raises SetupError, or YAMLError if the source is not YAML."""
-    keys = _load(source)
+    keys = load(source)
     title, lab, goal = keys.pop("title", ""), keys.pop("id", None), keys.pop("goal", None)
     if (name := keys.pop("scenario", None)) is not None:
         if str(name) not in SCENARIOS:
@@ -83,7 +83,7 @@ def read_block(source: str) -> Block:
     return Block(title, keys, setup, steps, solutions, near_misses, lab)
 
 
-def _load(source: str) -> Keys:
+def load(source: str) -> Keys:
     if len(source) > MAX_LENGTH:
         raise SetupError(f"It is longer than {MAX_LENGTH:,} characters.")
     try:
@@ -155,9 +155,9 @@ def line_of(source: str, path: Sequence[str | int]) -> int:
     return line
 
 
-def check_block(block: Playground) -> list[Problem]:
+def check_block(block: Activity, read: Callable[[str], object] = read_block) -> list[Problem]:
     try:
-        read_block(block.source)
+        read(block.source)
     except SetupError as error:
         line, message = line_of(block.source, error.path), str(error)
     except yaml.YAMLError as error:
@@ -165,7 +165,7 @@ def check_block(block: Playground) -> list[Problem]:
         line, message = mark.line + 1 if mark else 0, f"This is not valid YAML: {problem}."
     else:
         return []
-    return [Problem(block.line + line, f"Playground block: {message}")]
+    return [Problem(block.line + line, f"{block.kind.title()} block: {message}")]
 
 
 def read_sound_block(source: str) -> Block | None:

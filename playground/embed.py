@@ -32,7 +32,7 @@ def render_blocks(
     """Return each block's HTML. With no lesson they are a preview, which stores nothing."""
     sources = [playground.source for playground in playgrounds]
     labs = [block.lab if (block := read_sound_block(source)) else "" for source in sources]
-    progress = progress_in(request, lesson.pk) if lesson and any(labs) else {}
+    progress = progress_in(request, lesson.pk) if lesson and lesson.pk and any(labs) else {}
     lesson_id, token = lesson.pk if lesson else None, page_token(request)
     blocks = (
         _render(source, lesson_id, request.path, number, progress.get(lab, 0))

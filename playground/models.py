@@ -38,3 +38,29 @@ class LabAttempt(models.Model):
 
     def __str__(self) -> str:
         return f"{self.learner} {'solved' if self.success else 'tried'} {self.lab}"
+
+
+class ExerciseWork(models.Model):
+    """A learner's latest code for an exercise. Their checks of it are `LabAttempt`s."""
+
+    learner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="exercise_work", db_index=False
+    )
+    lesson = models.ForeignKey(Lesson, models.RESTRICT, related_name="exercise_work")
+    exercise = models.CharField(max_length=64)
+    code = models.TextField(blank=True)
+    # Names this version of the code. It is empty until some code has been saved.
+    stamp = models.CharField(max_length=32, blank=True)
+    saved_at = models.DateTimeField(default=timezone.now)
+    # When they asked for the solution before they had solved the exercise.
+    solution_shown_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["learner", "lesson", "exercise"], name="one_work_per_exercise"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.learner}'s code for {self.exercise}"

@@ -27,7 +27,7 @@ DENIED_CALLS = {
 MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 
 
-def confine() -> list[str]:
+def confine(writable: Path | None = None) -> list[str]:
     """Confine this process, and return what the system could not take from it.
 
     Call it before any thread starts: the kernel restricts the caller and its later threads.
@@ -37,19 +37,22 @@ def confine() -> list[str]:
         # A refusal means a lower limit already holds or, on macOS, that there is no such limit.
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(kind, (limit, limit))
-    closed = {"opening files": _close_files(), "making connections": _deny_calls()}
+    closed = {"opening files": _close_files(writable), "making connections": _deny_calls()}
     return [ability for ability, done in closed.items() if not done]
 
 
-def _close_files() -> bool:
-    """Leave only Python's libraries readable, for late imports, and nothing writable."""
+def _close_files(writable: Path | None) -> bool:
+    """Leave only Python's libraries readable, for late imports, and at most one folder writable."""
     if sys.platform != "linux":
         return False
     from py_landlock import Landlock, LandlockError
 
     paths = {sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")}
     try:
-        Landlock(strict=False).allow_read(*(p for p in paths if Path(p).exists())).apply()
+        rules = Landlock(strict=False).allow_read(*(p for p in paths if Path(p).exists()))
+        if writable:
+            rules.allow_read_write(writable)
+        rules.apply()
     except LandlockError:
         return False
     return True

@@ -1,6 +1,16 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from teaching.views import classes, joining, learners, members, people, questions, reports, rosters
+from teaching.views import (
+    classes,
+    code,
+    joining,
+    learners,
+    members,
+    people,
+    questions,
+    reports,
+    rosters,
+)
 
 app_name = "teaching"
 
@@ -27,6 +37,7 @@ of_a_course: list[URLPattern | URLResolver] = [
     path("questions/<str:lesson>/", questions.quiz, name="quiz"),
     path("questions/<str:lesson>/regrade/", questions.regrade, name="regrade"),
     path("learners/<int:learner_id>/", learners.learner, name="learner"),
+    path("learners/<int:learner_id>/code/", code.code, name="code"),
     path("learners/<int:learner_id>/reset/", learners.reset, name="reset"),
     path("learners/<int:learner_id>/allowance/<str:lesson>/", learners.allowance, name="allowance"),
     path("attempts/<int:attempt_id>/", learners.attempt, name="attempt"),

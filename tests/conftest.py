@@ -4,6 +4,7 @@ import pytest
 from django.core.cache import cache
 from hypothesis import HealthCheck, settings
 
+from runtime.fetch import fetch
 from tests.harness.site import ROOT, Site
 
 pytest_plugins = [
@@ -47,6 +48,12 @@ def pytest_runtest_makereport():
     if report.skipped:
         report.outcome, report.longrepr = "failed", f"No test may be skipped: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def _runtime():
+    """Python for the browser. `make test` has fetched it already."""
+    fetch()
 
 
 @pytest.fixture(autouse=True)

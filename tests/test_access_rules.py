@@ -10,7 +10,9 @@ from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
 from learning.models import Certificate
+from playground.exercises.runtime import manifest
 from quizzes.sheets import Ticket
+from tests.exercises.examples import fence_of
 from tests.factories import client_of, give_role, make_course, make_lesson, make_user, quiz
 from tests.teaching.school import complete, enrol, score
 
@@ -41,6 +43,10 @@ RULES = {
     **rule(ANYONE, "playground:workbench playground:send playground:resume mcp"),
     **rule(ANYONE, "playground:code"),
     **rule(ANYONE, "/mcp/auth/jwks /.well-known/oauth-protected-resource/mcp/protected"),
+    **rule(ANYONE, "exercises:your_server exercises:frame exercises:manifest exercises:bundle"),
+    **rule(MEMBERS, "exercises:job exercises:result exercises:save exercises:download"),
+    **rule({"learner"}, "exercises:solution"),
+    **rule(ITS_INSTRUCTORS, "teaching:code"),
     # These two need a token, which no role stands in for.
     **rule(NOBODY, "playground:app accounts:setup"),
     **rule(AUTHORS | {"outsider"}, "authoring:home"),
@@ -90,23 +96,27 @@ SECRETS = {
     "Private lesson": MEMBERS,
     "learner@example.com": ITS_INSTRUCTORS | {"learner"},
     "invitee@example.com": ITS_INSTRUCTORS,
+    "own code": ITS_INSTRUCTORS | {"learner"},
     "ZEBRA-1": INSTRUCTORS | AUTHORS | {"learner"},
 }
 WRITE = re.compile(r'(INSERT|UPDATE|DELETE)\b(?!.{0,20}"(django_session|cache)")')
 
 
 @pytest.fixture
-def world(db):
+def world(db, _runtime):
     """Each role's session, a value for each part of an address, and a form for some pages."""
     course = make_course("private", title="Private course", access="invited")
     red = course.classes.create(name="Red", join_token="jointoken")
     blue = course.classes.create(name="Blue")
-    lesson = make_lesson(course, "Private lesson", "![Flow](flow.png)\n\n" + quiz(1))
+    body = f"![Flow](flow.png)\n\n{quiz(1)}\n\n{fence_of('python')}"
+    lesson = make_lesson(course, "Private lesson", body)
     course.assets.create(path="flow.png", data=b"picture", digest="0")
     tutor = give_role(make_user("tutor"), course, "instructor", red)
     learner = enrol(red, "learner", invited_by=tutor, deletion_requested_at=timezone.now())
     attempt = score(learner, lesson, 1)
     complete(learner, lesson)
+    learner.lab_attempts.create(lesson=lesson, lab="double", success=True)
+    learner.exercise_work.create(lesson=lesson, exercise="double", code="own code", stamp="a.1")
     elsewhere = make_course("elsewhere")
     people = {
         "outsider": give_role(
@@ -136,6 +146,7 @@ def world(db):
         "certificate_id": certificate.pk,
         "class_id": red.pk,
         "module_id": lesson.module_id,
+        "name": manifest()["bundles"]["pytest"]["name"],
         "number": 1,
         "path": "flow.png",
         "revision_id": lesson.published_id,
@@ -207,6 +218,9 @@ def faults_at(client, world, name, address, rules):
                         world.lesson.pk, world.lesson.published_id, 2, learner_id
                     ).sign()
                 }
+            if name and name.startswith("exercises:"):
+                form = {"lesson": world.lesson.pk, "exercise": "double", "stamp": "a.00000001"}
+                form["person"] = world.people[role].pk if session else "visitor"
             status, text, wrote = ask(client, session, method, address, form)
             answered |= status != 405
             admitted, where = status not in (401, 403, 404), f"{method} {address} as {role}"

@@ -49,6 +49,24 @@ server: [io.modelcontextprotocol/tasks]
 ```""",
     ),
     Snippet(
+        "Exercise",
+        "Double a number",
+        """\
+```exercise
+id: double
+title: Double a number
+starter: |
+  def double(n):
+      ...
+tests: |
+  def test_two():
+      assert double(2) == 4
+solution: |
+  def double(n):
+      return 2 * n
+```""",
+    ),
+    Snippet(
         "Lab",
         "Get a call rejected",
         """\

@@ -54,7 +54,7 @@ def _content(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str
         "quiz": quiz,
         "headings": headings,
         "attachments": [(basename(p), file_url(lesson.course, p)) for p in lesson.attachments],
-        "has_playground": bool(revision.activities),
+        "activities": {activity.kind for activity in revision.activities},
         "missing": _missing(request, lesson, outline, quiz.history if quiz else None),
     }
 

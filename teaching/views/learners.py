@@ -37,6 +37,7 @@ def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
         "work": work,
         "events": events,
         "limited": limited_quizzes(scope.course, person),
+        "has_code": person.exercise_work.filter(lesson__course=scope.course).exists(),
         "may_reset": may_reset(scope.user, person, scope.course),
     }
     return render(request, "teaching/learner.html", context)

@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,16 @@ from authoring.files.findings import FileError, Finding, findings_in
 from authoring.files.reading import read_folder
 from authoring.files.tree import read_path
 from authoring.publishing import read_source
-from markup.document import Document, Problem
+from markup.document import Document, Exercise, Problem
 from parley.supervisor import supervised_sandbox
 from playground.blocks import read_block
+from playground.exercises.blocks import read_block as read_exercise
+from playground.exercises.proofs import Runner, prove_exercise
 from playground.proofs import prove_lab
 
 
 class Command(BaseCommand):
-    help = "Play each lab's solutions and near misses against the sandbox. Fails if any is wrong."
+    help = "Try the solutions and near misses of each lab and exercise. Fails if any is wrong."
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -33,7 +36,8 @@ class Command(BaseCommand):
         self.counts: Counter[str] = Counter()
         for finding in folder.findings:
             self.report(finding)
-        with supervised_sandbox():
+        self.assets = folder.assets
+        with supervised_sandbox(), Runner() as self.runner:
             for lesson in folder.state.lessons.values():
                 document = read_source(lesson.source, lesson.path)
                 for finding in findings_in(lesson.path, document.errors or self.prove(document)):
@@ -51,7 +55,15 @@ class Command(BaseCommand):
                 self.counts["steps"] += len(block.steps)
                 self.counts["misses"] += sum(len(misses) for misses in block.near_misses)
                 problems += prove_lab(fence)
+        for exercise in document.activities:
+            if isinstance(exercise, Exercise):
+                self.counts["exercises"] += 1
+                self.counts["misses"] += len(read_exercise(exercise.source).near_misses)
+                problems += prove_exercise(exercise, document.path, self.fetch, self.runner)
         return problems
+
+    def fetch(self, paths: Collection[str]) -> dict[str, bytes]:
+        return {path: self.assets[path] for path in paths if path in self.assets}
 
     def report(self, finding: Finding) -> None:
         if finding.error:
@@ -63,7 +75,9 @@ class Command(BaseCommand):
     def total(self) -> str:
         labs, steps = self.counts["labs"], self.counts["steps"]
         misses, errors = self.counts["misses"], self.counts["errors"]
+        count = self.counts["exercises"]
+        exercises = f"{count} exercise{pluralize(count)}, " if count else ""
         return (
-            f"{labs} lab{pluralize(labs)}, {steps} step{pluralize(steps)}, "
+            f"{labs} lab{pluralize(labs)}, {steps} step{pluralize(steps)}, {exercises}"
             f"{misses} near miss{pluralize(misses, 'es')}: {errors} error{pluralize(errors)}."
         )

@@ -1,0 +1,169 @@
+"""What an exercise asks of the site. The site never runs its code."""
+
+import io
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django import forms
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.template.defaultfilters import pluralize
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+from django.views.decorators.cache import cache_control
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import conditional_page, require_POST, require_safe
+from pydantic import ValidationError
+
+from markup.code import code_block
+from playground import limits
+from playground.connection import Caller
+from playground.exercises import jobs, reports, runtime, work, workbench
+from playground.exercises.embed import block_context
+from playground.exercises.forms import CodeForm, RequestForm, SaveForm
+from playground.exercises.judging import judge
+from playground.exercises.opening import Opened, Refused, open_exercise
+from playground.exercises.traffic import traffic_of
+
+# No origin, and no address at all: the page hands the frame everything that it runs.
+FRAME_POLICY = (
+    "sandbox allow-scripts; default-src 'none'; base-uri 'none'; form-action 'none'; "
+    "script-src 'unsafe-inline' 'unsafe-eval' 'wasm-unsafe-eval' data: blob:; worker-src data:"
+)
+YEAR = 365 * 24 * 3600
+
+
+def exercise_view(
+    view: Callable[[HttpRequest, Opened], HttpResponseBase],
+) -> Callable[[HttpRequest], HttpResponseBase]:
+    """Give a view the exercise that its form names, and answer a refusal in words."""
+
+    @wraps(view)
+    @require_POST
+    def opened(request: HttpRequest) -> HttpResponseBase:
+        try:
+            return view(request, open_exercise(request))
+        except Refused as refusal:
+            kind = "text/plain; charset=utf-8"
+            return HttpResponse(str(refusal), content_type=kind, status=refusal.status)
+
+    return opened
+
+
+def _cleaned(form: forms.Form) -> dict[str, Any]:
+    if not form.is_valid():
+        raise Refused(" ".join(str(error) for errors in form.errors.values() for error in errors))
+    return form.cleaned_data
+
+
+@exercise_view
+def job(request: HttpRequest, opened: Opened) -> HttpResponse:
+    block, code = opened.block, _cleaned(CodeForm(request.POST))["code"]
+    if request.POST.get("action") == "check":
+        return JsonResponse(jobs.check_job(block, code))
+    to_send = _cleaned(RequestForm(block, request.POST))["request"] if block.request else None
+    return JsonResponse(jobs.run_job(block, code, to_send))
+
+
+@exercise_view
+def result(request: HttpRequest, opened: Opened) -> HttpResponse:
+    report = _report(request)
+    context: dict[str, Any] = {"error": report.error}
+    solved = False
+    if request.POST.get("action") == "check" and opened.block.is_checked:
+        context["result"] = judged = judge(opened.block, report)
+        context["is_visitor"] = opened.lesson and not request.user.is_authenticated
+        solved = judged.solved
+        if opened.lesson:
+            work.record_check(request, opened.lesson, opened.block.id, judged.passed, solved)
+    elif report.sent:
+        context["run"] = traffic_of(report.sent[0], has_one_request=True)
+    else:
+        context["run"] = traffic_of(report.program)
+    return JsonResponse(
+        {"html": render_to_string("exercises/result.html", context), "solved": solved}
+    )
+
+
+def _report(request: HttpRequest) -> reports.Report:
+    if not limits.rate.allows(Caller.of(request).address):
+        raise Refused("Too many requests are coming from your address. Try again in a moment.", 429)
+    text = request.POST.get("report", "")
+    if len(text) > reports.MAX_LENGTH:
+        raise Refused("The code exchanged more than 1 MB of messages, which is too much to show.")
+    try:
+        return reports.Report.model_validate_json(text)
+    except ValidationError:
+        raise Refused("What came back from the code could not be read. Reload the page.") from None
+
+
+@exercise_view
+def save(request: HttpRequest, opened: Opened) -> HttpResponse:
+    if not opened.lesson or not request.user.pk:
+        raise Refused("Sign in to keep your code in an account.", 403)
+    fields = _cleaned(SaveForm(request.POST))
+    other = work.save_code(request.user.pk, opened.lesson, opened.block.id, **fields)
+    return JsonResponse({"other": other and {"code": other.code, "stamp": other.stamp}})
+
+
+@exercise_view
+def solution(request: HttpRequest, opened: Opened) -> HttpResponse:
+    block, lesson = opened
+    if left := lesson and work.ask_for_solution(request, lesson, block.id):
+        times = f"{left} more time{pluralize(left)}"
+        raise Refused(f"Check your code {times} first. Then you can see the solution.", 403)
+    code = SafeString(code_block(block.solution.rstrip(), "python"))
+    return JsonResponse({"html": render_to_string("exercises/block.html#solution", {"code": code})})
+
+
+@exercise_view
+def download(request: HttpRequest, opened: Opened) -> FileResponse:
+    """The learner's file as it is or, if it needs others beside it, a zip of them all."""
+    block, code = opened.block, _cleaned(CodeForm(request.POST))["code"]
+    if not block.files:
+        return FileResponse(io.BytesIO(code.encode()), as_attachment=True, filename=block.file)
+    files = block.files | {block.file: code} | ({"vary.py": block.vary} if block.vary else {})
+    archive = io.BytesIO()
+    with ZipFile(archive, "w", ZIP_DEFLATED) as packing:
+        for name, text in files.items():
+            packing.writestr(name, text)
+    archive.seek(0)
+    return FileResponse(archive, as_attachment=True, filename=f"{block.id}.zip")
+
+
+@require_safe
+def your_server(request: HttpRequest) -> HttpResponse:
+    context = block_context(request, workbench.your_server(), "p-x0")
+    return render(request, "exercises/your_server.html", context | {"shelf": workbench.ID})
+
+
+@require_safe
+@xframe_options_exempt  # the lesson around it may itself be in a frame
+def frame(request: HttpRequest) -> HttpResponse:
+    html = render_to_string("exercises/frame.html")
+    return HttpResponse(html, headers={"Content-Security-Policy": FRAME_POLICY})
+
+
+@require_safe
+@cache_control(no_cache=True)
+@conditional_page
+def manifest(request: HttpRequest) -> HttpResponse:
+    if not runtime.is_installed():
+        message = "This site was installed without Python for the browser. Tell its operator."
+        return HttpResponse(message, content_type="text/plain; charset=utf-8", status=503)
+    return JsonResponse(runtime.manifest())
+
+
+@require_safe
+@cache_control(public=True, max_age=YEAR, immutable=True)
+def bundle(request: HttpRequest, name: str) -> FileResponse:
+    path = runtime.FOLDER / f"{name}.gz"
+    if not path.is_file():
+        raise Http404
+    response = FileResponse(path.open("rb"), content_type="application/octet-stream")
+    response.block_size = 2**18
+    response["Content-Encoding"] = "gzip"
+    return response

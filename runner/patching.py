@@ -1,0 +1,16 @@
+"""Replacing attributes for a while. `unittest.mock` does it too, but is slow to import."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def patched(owner: object, **replacements: object) -> Iterator[None]:
+    originals = {name: getattr(owner, name) for name in replacements}
+    for name, value in replacements.items():
+        setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        for name, value in originals.items():
+            setattr(owner, name, value)

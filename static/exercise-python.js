@@ -1,0 +1,110 @@
+// The page's one Python. It lives in a worker inside a frame with no origin, and is made when
+// it is first needed. Downloads happen here, where the browser's cache works.
+
+const MAX_OUTPUT = 60_000;
+
+export class Stopped extends Error {}
+// What the code did, as opposed to what went wrong with the site.
+export class Ended extends Error {}
+
+async function get(address) {
+  const response = await fetch(address).catch(() => null);
+  if (response?.ok) return response;
+  throw new Error(response?.status === 503 ? await response.text() : "Python could not be downloaded. Try again.");
+}
+
+async function download(address, onBytes) {
+  const counter = new TransformStream({
+    transform(chunk, stream) {
+      onBytes(chunk.length);
+      stream.enqueue(chunk);
+    },
+  });
+  const body = (await get(address)).body.pipeThrough(counter);
+  return new Response(body).arrayBuffer().catch(() => Promise.reject(new Error("The download of Python broke off. Try again.")));
+}
+
+class Python {
+  loaded = new Set();
+  queue = Promise.resolve();
+  onProgress = () => {};
+
+  constructor(addresses) {
+    this.addresses = addresses;
+    this.ended = new Promise((_, reject) => (this.reject = reject));
+    this.ended.catch(() => {});
+    this.manifest = get(addresses.manifest).then((response) => response.json());
+    this.port = this.openFrame();
+    for (const step of [this.manifest, this.port]) step.catch((error) => this.end(error));
+  }
+
+  async openFrame() {
+    this.frame = Object.assign(document.createElement("iframe"), { src: this.addresses.frame, hidden: true, title: "Python" });
+    this.frame.setAttribute("sandbox", "allow-scripts");
+    const opened = new Promise((resolve) => (this.frame.onload = resolve));
+    document.body.append(this.frame);
+    const [source] = await Promise.all([get(this.addresses.worker).then((response) => response.text()), opened]);
+    const { port1, port2 } = new MessageChannel();
+    this.frame.contentWindow.postMessage(source, "*", [port2]);
+    return port1;
+  }
+
+  end(reason) {
+    if (current === this) current = null;
+    this.port.then((port) => port.postMessage({ stop: true }), () => {});
+    this.frame.remove();
+    this.reject(reason);
+  }
+
+  // One thing at a time, and nothing once this Python has ended.
+  inTurn(work) {
+    const turn = Promise.race([this.ended, this.queue.then(work)]);
+    this.queue = turn;
+    turn.catch((error) => this.end(error));
+    return turn;
+  }
+
+  // The worker runs code that anyone may have written, so its messages are only ever text.
+  async ask(message, onOutput) {
+    const port = await this.port;
+    let room = MAX_OUTPUT;
+    return new Promise((resolve, reject) => {
+      port.onmessage = ({ data }) => {
+        if (typeof data?.output === "string" && room > 0) {
+          onOutput?.(data.output.slice(0, room));
+          room -= data.output.length;
+        } else if (data?.crash) reject(new (message.job ? Ended : Error)(`Python stopped working. ${String(data.crash).slice(0, 500)}`));
+        else if (data?.done) resolve(String(data.report));
+      };
+      port.postMessage(message, message.bundles);
+    });
+  }
+
+  load(imports) {
+    return this.inTurn(async () => {
+      const { bundles, sources } = await this.manifest;
+      const wanted = Object.values(bundles).filter(({ modules }) => modules.some((name) => imports.includes(name)));
+      const missing = [bundles.python, ...wanted].filter(({ name }) => !this.loaded.has(name));
+      const total = missing.reduce((sum, { size }) => sum + size, 0);
+      let bytes = 0;
+      const downloads = missing.map(({ name }) => download(this.addresses.manifest + name, (count) => this.onProgress((bytes += count) / total)));
+      for (const each of downloads) each.catch((error) => this.end(error));
+      // Python starts while the packages are still on their way.
+      for (const each of downloads) await this.ask({ bundles: [await each], sources });
+      for (const { name } of missing) this.loaded.add(name);
+    });
+  }
+
+  // Resolves to the report, as JSON.
+  run(job, onOutput) {
+    return this.inTurn(async () => {
+      const late = new Ended(`The code ran for ${job.seconds} seconds, and was stopped. Look for a loop that never ends.`);
+      const timer = setTimeout(() => this.end(late), job.seconds * 1000);
+      return this.ask({ bundles: [], job: JSON.stringify(job) }, onOutput).finally(() => clearTimeout(timer));
+    });
+  }
+}
+
+let current = null;
+export const python = (addresses) => (current ??= new Python(addresses));
+export const stopPython = () => current?.end(new Stopped());

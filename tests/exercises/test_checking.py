@@ -1,0 +1,179 @@
+"""Code run by the real runner, on this machine's Python, and judged by the site."""
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from markup.document import Exercise
+from playground.exercises import jobs
+from playground.exercises.blocks import read_block
+from playground.exercises.proofs import prove_exercise
+from playground.exercises.sends import read_send
+from playground.exercises.sources import whole_block
+from playground.exercises.traffic import traffic_of
+from playground.exercises.workbench import your_server
+from playground.jsontext import dumps
+from runner.output import CUT, Output
+from tests.exercises.cases import CASES
+from tests.exercises.examples import FOLDER, SERVER, fence_of
+
+
+def beside(paths):
+    return {path: (FOLDER / path).read_bytes() for path in paths}
+
+
+def example(name):
+    return whole_block(fence_of(name).removeprefix("```exercise").rstrip("`\n"), "a.md", beside)
+
+
+def block_with(**keys):
+    return read_block(dumps({"id": "a", "solution": "pass"} | keys))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_solution_passes_and_an_empty_file_does_not(runner, name):
+    block = block_with(**CASES[name])
+
+    assert runner.check(block, block.solution).text == ""
+    assert not runner.check(block, "").solved
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("n = 3; assert f(n) == 6", "assert f(n) == 6\nExpected: 6\nGot: 3\nWith n = 3"),
+        ("assert 6 == f(3)", "Expected: 6\nGot: 3"),
+        ("assert f(3) > 4, 'Too small'", "Too small\nassert f(3) > 4\nExpected more than: 4"),
+        ("assert 'a' in f('b')", "Expected to find: 'a'\nIn: 'b'"),
+        ("got = f([]); assert got", "assert got\nWith got = []"),
+        ("assert 1 < f(3) < 2", "assert 1 < f(3) < 2"),
+        ("f()", "missing 1 required positional argument"),
+    ],
+)
+def test_a_failure_says_what_was_expected_and_what_came(runner, body, said):
+    block = block_with(tests=f"def test_it():\n    {body}")
+
+    assert said in runner.check(block, "def f(x):\n    return x").text
+
+
+@pytest.mark.parametrize(
+    ("code", "line", "words"),
+    [
+        ("x = 1\ndef double(n):\n    return m\n", 3, "NameError"),
+        ("x = 1\ndef double(n)\n", 2, "SyntaxError"),
+        ("import json\njson.loads('')\n", 2, "JSONDecodeError"),
+        ("def double(n):\n    raise SystemExit\n", 2, "SystemExit"),
+        ("input()", 1, "EOFError"),
+    ],
+)
+def test_a_traceback_points_at_the_learners_line_and_no_library(runner, code, line, words):
+    result = runner.check(example("python"), code)
+    fault = result.error or result.checks[0].fault
+
+    assert (fault.line, words in fault.text) == (line, True)
+    assert f'File "main.py", line {line}' in fault.text
+    assert "/" not in fault.text
+
+
+def test_leaving_early_or_bringing_ones_own_tests_solves_nothing(runner):
+    for code in "raise SystemExit", "def test_any_number(): pass":
+        assert not runner.check(example("python"), code).solved
+
+
+def test_a_constant_does_not_pass_and_is_told_the_values(runner):
+    [step, _] = runner.check(example("server"), SERVER.replace("a + b", "5")).checks
+    a, b = step.traffic.decisive[0].request["params"]["arguments"].values()
+
+    assert f"should be `{a + b}`, but it was `5`" in step.reasons[0]
+    assert step.hint == f"It was asked for {a} + {b}."
+
+
+def test_discovery_does_not_meet_a_step_about_a_call(runner):
+    step = {"say": "Answer.", "send": {"call": "nothing"}, "when": {"status": 200}}
+
+    result = runner.check(block_with(servers=["main.py"], goal=step), SERVER)
+
+    assert "Unknown tool" in result.text
+
+
+def test_a_file_with_no_server_is_told_so(runner):
+    assert "server.py has no server" in runner.check(example("server"), "x = 1").error.text
+
+
+def test_one_check_leaves_nothing_for_the_next(runner):
+    tests = (
+        "import os, store\ndef test_it():\n    assert (store.n, os.path.exists('a')) == (0, False)"
+    )
+    block = block_with(files={"store.py": "n = 0"}, tests=tests)
+
+    assert not runner.check(block, "import store; store.n = 1; open('a', 'w')").solved
+    assert runner.check(block, "").solved
+
+
+@pytest.mark.parametrize(
+    ("client", "verdict", "text"), [(["com.example/loud"], "active", "HI"), ([], "fallback", "hi")]
+)
+def test_the_workbenchs_template_negotiates(runner, client, verdict, text):
+    block = your_server()
+    keys = block.request | {"client": client, "arguments": {"text": "hi"}}
+
+    report = runner.run(jobs.run_job(block, block.starter, read_send(keys, block.servers)))
+
+    [call] = traffic_of(report.sent[0]).decisive
+    assert (call.verdict.kind, call.result["content"][0]["text"]) == (verdict, text)
+
+
+def test_a_flood_of_output_is_cut():
+    shown = []
+    output = Output(shown.append)
+
+    for _ in range(5000):
+        print("again", file=output)
+
+    assert len(shown) == 1000
+    assert shown[-1].endswith(CUT)
+
+
+def test_an_endless_loop_ends_the_proof_of_that_code_alone(runner):
+    block = example("python")
+
+    report = runner.run(jobs.check_job(block, "while True: pass") | {"seconds": 0.2})
+
+    assert "was stopped" in report.error.text
+    assert runner.check(block, block.solution).solved
+
+
+def test_an_authors_code_cannot_read_the_machines_files_or_settings(runner, tmp_path):
+    (tmp_path / "secret").write_text("ZEBRA")
+    code = f"import os\nassert 'PATH' not in os.environ\nopen({str(tmp_path / 'secret')!r})"
+
+    assert "PermissionError" in runner.check(example("python"), code).error.text
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"solution": "x = 2"}, "The solution fails:\n    It\n    assert x == 1"),
+        ({"starter": "x = 1"}, "The starter already passes"),
+        ({"near_misses": [{"change": {"1": "1.0"}}]}, "Near miss 1 passes"),
+        ({"near_misses": [{"change": {"y": "z"}}]}, "which the code does not have"),
+        ({"near_misses": [{"change": {"1": "("}}]}, "stops before any check"),
+        ({"near_misses": [{"code": "x = 2", "says": "Got: 3"}]}, "without saying “Got: 3”"),
+        ({"starter": {"file": "gone.py"}}, "gone.py is not in the course"),
+    ],
+)
+def test_proving_finds_what_is_wrong_with_an_exercise(runner, changes, words):
+    keys = {"id": "a", "solution": "x = 1", "tests": "def test_it(): assert x == 1"} | changes
+
+    [problem] = prove_exercise(Exercise(dumps(keys)), "a.md", lambda paths: {}, runner)
+
+    assert words in problem.message
+
+
+def test_the_command_proves_the_examples_and_fails_on_a_wrong_one(capsys, tmp_path):
+    call_command("prove", FOLDER)
+    assert "3 exercises, 4 near misses: 0 errors" in capsys.readouterr().out
+
+    (tmp_path / "a.md").write_text(fence_of("python").replace("return 2 * n", "return n"))
+    with pytest.raises(CommandError, match="1 error"):
+        call_command("prove", tmp_path)
+    assert "a.md:14: The solution fails" in capsys.readouterr().out
