@@ -170,6 +170,15 @@ def header(headers: Headers, name: str) -> str:
     return ",".join(value for key, value in headers if key.lower() == name.lower())
 
 
+def combined(headers: Headers) -> dict[str, str]:
+    """Return each header once, spelt as it first was, with the values that `header` gives."""
+    spellings: dict[str, str] = {}
+    values: dict[str, list[str]] = {}
+    for name, value in headers:
+        values.setdefault(spellings.setdefault(name.lower(), name), []).append(value)
+    return {name: ",".join(parts) for name, parts in values.items()}
+
+
 def decode_token(token: str) -> dict[str, Any] | None:
     """Return a JWT's header and claims, unchecked: checking is the receiver's job."""
     try:

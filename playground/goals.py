@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from playground.exchanges import Exchange, Headers, Outcome, decode_token
+from playground.exchanges import Exchange, Headers, Outcome, combined, decode_token
 from playground.jsontext import children, dig, dumps
 from playground.protocol import trace_in
 from playground.setups import SetupError, unknown
@@ -15,10 +15,7 @@ FAILED = "The try failed, and this step does not ask for that failure."
 
 
 def _lowered(headers: Headers) -> dict[str, str]:
-    values: dict[str, list[str]] = {}
-    for name, value in headers:
-        values.setdefault(name.lower(), []).append(value)
-    return {name: ",".join(parts) for name, parts in values.items()}
+    return {name.lower(): value for name, value in combined(headers).items()}
 
 
 def _claims(exchange: Exchange) -> Any:

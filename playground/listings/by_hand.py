@@ -1,10 +1,9 @@
 """Any request as plain HTTP: for a mistake, for OAuth, and for what an SDK cannot send."""
 
-from dataclasses import replace
 from typing import Any
 
 from playground.client import requests
-from playground.exchanges import Request, header
+from playground.exchanges import Request, combined
 from playground.jsontext import dumps, loads_or_none
 from playground.listings.literals import Style, Variable
 from playground.setups import Setup
@@ -26,9 +25,7 @@ def steps_of(setup: Setup) -> list[Request]:
 
 def spelled(request: Request, origin: str, style: Style, depth: int) -> dict[str, Any]:
     """Return the parts of a request as literals."""
-    request = replace(request, headers=requests.relayable(request.headers))
-    names = {name.lower(): name for name, _ in request.headers}
-    headers = {name: header(request.headers, name) for name in names.values()}
+    headers = combined(requests.relayable(request.headers))
     for name, value in headers.items():
         if value == requests.SESSION:
             headers[name] = Variable("session")
