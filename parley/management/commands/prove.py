@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 
 from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
@@ -69,7 +70,9 @@ class Command(BaseCommand):
         if finding.error:
             self.counts["errors"] += 1
             # As seen from here, so that a terminal or an editor can open the file.
-            place = self.path / finding.path if self.path.is_dir() else finding.path
+            place = self.path / finding.path
+            if not self.path.is_dir():
+                place = Path(finding.path) if is_zipfile(self.path) else self.path
             self.stdout.write(str(replace(finding, path=str(place))))
 
     def total(self) -> str:
