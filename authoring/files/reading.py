@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from authoring.banks import read_bank
 from authoring.banks.bank import Bank
 from authoring.banks.text import escape_text
-from authoring.files.config import CONFIG_NAMES, MARK_FILE, Config, Entry, Group, read_config
+from authoring.files.config import CONFIG_NAMES, MARK_FILE, Entry, Group, read_config
 from authoring.files.findings import FileError, Finding, read_text
 from authoring.files.folder import Folder
 from authoring.files.layout import arrange, banks_of, find_layout, find_title, plain_title
@@ -51,9 +51,8 @@ def _read_course(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
     if config_path := tree.find(*CONFIG_NAMES):
         folder.config = read_config(config_path, tree.read(config_path))
     config, navigation = folder.config, read_navigation(tree)
-    mark = read_config(MARK_FILE, tree.read(MARK_FILE)) if MARK_FILE in tree.sizes else Config()
-    folder.mark = mark.exported or config.exported
-    folder.findings += config.findings + mark.findings
+    folder.findings += config.findings
+    folder.mark = _read_mark(tree) if MARK_FILE in tree.sizes else config.exported
     outlined = config.outlined
     listed = outlined or {item.path for item in navigation.items}
     readme = tree.find("README.md")
@@ -91,6 +90,12 @@ def _read_course(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
     stated = {"title": title, "description": description} | config.settings
     folder.state.settings = {key: value for key, value in stated.items() if value != ""}
     folder.description_path = readme
+
+
+def _read_mark(tree: Tree) -> str:
+    if mark := read_config(MARK_FILE, tree.read(MARK_FILE)).exported:
+        return mark
+    raise FileError(MARK_FILE, 0, "This names no export. Put it back as the export wrote it.")
 
 
 def _is_one_lesson(tree: Tree) -> bool:

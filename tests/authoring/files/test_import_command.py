@@ -79,6 +79,7 @@ def test_a_clash_fails_until_a_side_is_chosen(tmp_path):
         ("a.zip", zipped({"..\\a.md": "A"}), "leads outside the zip"),
         ("a.zip", zipped({"a.md": b"\0" * 21_000_000}), "a.md: This file is larger than 20 MB"),
         ("a.zip", zipped({}), "There are no lessons here"),
+        ("a.zip", zipped({"a.md": "A", "parley-export.yml": ""}), "This names no export"),
         ("a.png", png(), "a.png:1:"),
         ("a.gift", b"Write an essay. {}", "None of its questions could be read"),
         ("other", None, "No such file or directory"),
