@@ -102,7 +102,7 @@ class Reply:
         self._receive = receive
         self._send = send
         self._head: Message | None = None
-        self._hung_up: asyncio.Future[Message] | None = None
+        self._hung_up: asyncio.Task[None] | None = None
 
     def start(self, status: str, headers: Iterable[tuple[str, str]], *_: Any) -> Any:
         """WSGI's `start_response`."""
@@ -111,7 +111,7 @@ class Reply:
 
     async def send(self, chunk: bytes, last: bool = False) -> None:
         if not last and self._hung_up is None:
-            self._hung_up = asyncio.ensure_future(self._receive())
+            self._hung_up = asyncio.create_task(self._hang_up())
         if self._hung_up and self._hung_up.done():
             raise ClientGone
         if self._head:
@@ -123,6 +123,10 @@ class Reply:
                 await self._send(message)
         except OSError:
             raise ClientGone from None
+
+    async def _hang_up(self) -> None:
+        while (await self._receive())["type"] != "http.disconnect":
+            pass
 
     def send_from_thread(self, chunk: bytes) -> None:
         asyncio.run_coroutine_threadsafe(self.send(chunk), self.loop).result()
@@ -173,7 +177,7 @@ async def _read_body(environ: Message, receive: Receive, body: IO[bytes]) -> Non
     environ["wsgi.input"] = body
     chunked = environ.pop("HTTP_TRANSFER_ENCODING", None)
     stated = int(environ.get("CONTENT_LENGTH", 0))
-    if stated > settings.MAX_REQUEST_SIZE:
+    if stated > settings.MAX_REQUEST_SIZE or not (stated or chunked):
         return
     more = True
     while more and body.tell() <= settings.MAX_REQUEST_SIZE:

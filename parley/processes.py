@@ -38,6 +38,7 @@ def _run(name: str, function: str, *arguments: Any) -> None:
     if not apps.ready:
         django.setup()
     import_string(function)(*arguments)
+    os._exit(0)  # as a fork does; granian's threads abort if Python is torn down under them
 
 
 def _exit_with_parent() -> None:
