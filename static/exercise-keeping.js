@@ -56,7 +56,7 @@ export class Keeper {
     });
     const kept = read(this.key) ?? read(this.visitorKey);
     if (!kept) return;
-    this.exercise.editor.code = kept.code;
+    this.exercise.editor.code = this.restored = kept.code;
     // The account may have had an earlier save from the tab that left this.
     if (!this.base.startsWith(`${kept.tab}.`)) this.base = kept.base;
     if (this.changed() && this.key !== this.visitorKey) write(this.visitorKey, null);
@@ -89,6 +89,11 @@ export class Keeper {
     try {
       const { other } = await this.exercise.post("save", { code, stamp, base: this.base }, options);
       if (count !== this.count) return;
+      if (other && other.code === this.restored) {
+        // The save that was made as the last page closed has only now arrived.
+        [this.base, this.restored] = [other.stamp, null];
+        return this.save();
+      }
       this.other = other;
       this.exercise.showClash(Boolean(other));
       if (other) return;
