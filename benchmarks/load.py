@@ -8,6 +8,7 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.exercises import exercise
 from benchmarks.rows import LESSON, start_exam
 from tests.harness.chromium import chromium_on_path
 from tests.harness.site import Site
@@ -115,4 +116,4 @@ def commands(stage):
         yield name, f"{_seconds(run, *arguments):.1f} s", "", True
 
 
-MEASURES = [first_visit, throughput, exam_rush, memory, start_up, commands]
+MEASURES = [first_visit, exercise, throughput, exam_rush, memory, start_up, commands]

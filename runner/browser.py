@@ -14,6 +14,7 @@ from typing import Any
 
 from runner.faults import Unfit
 from runner.jobs import run_job
+from runner.patching import patched
 
 CRYPTOGRAPHY = {
     "cryptography.exceptions": "InvalidTag",
@@ -90,12 +91,15 @@ def prepare_mcp() -> None:
     for name, wanted in CRYPTOGRAPHY.items():
         sys.modules[name] = ModuleType(name)
         setattr(sys.modules[name], wanted, Missing)
-    # Importing makes many objects and no garbage.
-    gc.disable()
-    import anyio.to_thread
-    import mcp.server.request_state
+    gc.disable()  # importing makes many objects and no garbage
+    from pydantic import BaseModel
 
-    import runner.sending  # noqa: F401
+    # The SDK has some 500 models, and a job uses few. Building them all takes half a second.
+    with patched(BaseModel, model_config={"defer_build": True}):
+        import anyio.to_thread
+        import mcp.server.request_state
+
+        import runner.sending  # noqa: F401
 
     gc.freeze()
     gc.enable()

@@ -1,8 +1,5 @@
 """Exercises in Chromium. Starting Python takes seconds, so each test that does covers much."""
 
-import http.server
-import threading
-
 import pytest
 from playwright.sync_api import expect
 
@@ -10,6 +7,7 @@ from playground.exercises import jobs
 from playground.models import ExerciseWork
 from tests.exercises.examples import DOUBLE, SERVER, example_lesson, fence_of
 from tests.exercises.pages import STARTING, button, press, shown
+from tests.exercises.reaching import assert_reaches_nothing
 from tests.factories import make_lesson
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
 
@@ -73,65 +71,13 @@ def test_a_learner_on_a_phone_writes_a_server_by_keyboard(
     assert "return a + b" in learner.exercise_work.get().code
 
 
-@pytest.fixture
-def neighbour():
-    """Another server on this machine, which notes every connection."""
-    callers = []
-
-    class Server(http.server.HTTPServer):
-        def verify_request(self, request, client_address):
-            callers.append(client_address)
-            return False
-
-    with Server(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-        yield f"127.0.0.1:{server.server_port}", callers
-        server.shutdown()
-
-
-REACH = """
-from pyodide.code import run_js
-run_js('''
-const tries = {
-  fetch: () => fetch("http://HOST/", { mode: "no-cors" }),
-  xhr: () => { const x = new XMLHttpRequest(); x.open("GET", "http://HOST/", false); x.send(); },
-  module: () => import("http://HOST/a.js"),
-  socket: () => new Promise((ok, no) => Object.assign(new WebSocket("ws://HOST/"), { onopen: ok, onerror: no })),
-  events: () => new Promise((ok, no) => Object.assign(new EventSource("http://HOST/"), { onopen: ok, onerror: no })),
-  font: () => new FontFace("a", "url(http://HOST/a.woff)").load(),
-  worker: () => new Promise((ok, no) => {
-    const inner = "fetch('http://HOST/', {mode: 'no-cors'}).then(() => postMessage(1), () => postMessage(0))";
-    Object.assign(new Worker("data:text/javascript," + inner), { onmessage: (e) => (e.data ? ok : no)(), onerror: no });
-  }),
-  site: () => fetch("SITE/me/", { mode: "no-cors", credentials: "include" }),
-  page: () => parent.document.title,
-  cookies: () => document.cookie,
-  cookieStore: () => cookieStore.getAll(),
-  storage: () => localStorage.length,
-  database: () => indexedDB.open("a"),
-  caches: () => caches.keys(),
-};
-Promise.allSettled(Object.values(tries).map(async (each) => each())).then((results) => {
-  self.reached = Object.keys(tries).filter((name, index) => results[index].status === "fulfilled");
-});
-''')
-"""  # noqa: E501
-REACHED = "import js\nprint('origin', js.origin, 'reached', getattr(js, 'reached', None))"
-
-
 def test_code_reaches_nothing_and_cannot_hold_the_page(
-    page, live_server, lesson, learner, sign_in, neighbour, console_errors, monkeypatch
+    page, live_server, lesson, learner, sign_in, console_errors, monkeypatch
 ):
-    host, callers = neighbour
     sign_in(page, learner)
     page.goto(lesson.get_absolute_url())
 
-    press(page, "Run", REACH.replace("HOST", host).replace("SITE", live_server.url))
-    for _ in range(50):
-        if "None" not in (reached := press(page, "Run", REACHED)):
-            break
-    assert reached.split() == ["origin", "null", "reached"]
-    assert not callers
+    assert_reaches_nothing(lambda code: press(page, "Run", code), live_server.url)
     assert all("Content Security Policy" in error for error in console_errors)
     console_errors.clear()
 

@@ -1,0 +1,59 @@
+"""An exercise in Firefox, at a plain-HTTP address that is not localhost, as in a classroom."""
+
+import shutil
+
+import pytest
+from marionette_driver.keys import Keys
+from marionette_driver.marionette import Marionette
+
+from tests.exercises.examples import SERVER, example_lesson
+from tests.exercises.reaching import assert_reaches_nothing
+from tests.harness.site import free_port, wait_until
+
+HOST = "classroom.test"
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    browser = Marionette(
+        bin=shutil.which("firefox-esr") or shutil.which("firefox"),
+        port=free_port(),
+        headless=True,
+        gecko_log=str(tmp_path / "firefox.log"),
+        prefs={"network.dns.localDomains": HOST},
+    )
+    browser.start_session()
+    yield browser
+    browser.quit()
+    browser.cleanup()
+
+
+def find(firefox, selector):
+    return firefox.find_element("css selector", selector)
+
+
+def press(firefox, action, code=None):
+    if code is not None:
+        firefox.execute_script("document.querySelector('[name=code]').value = arguments[0]", [code])
+    find(firefox, f"[data-ex={action}]").send_keys(Keys.ENTER)
+    wait_until(lambda: not find(firefox, "[data-ex=stop]").is_enabled(), seconds=120)
+    return f"{find(firefox, '.ex-output').text}\n{find(firefox, '.ex-result').text}"
+
+
+@pytest.mark.usefixtures("_runtime")
+def test_firefox_solves_an_exercise_confines_it_and_stops_it(
+    firefox, live_server, course, settings
+):
+    settings.ALLOWED_HOSTS = [HOST]
+    site = live_server.url.replace("127.0.0.1", HOST)
+    firefox.navigate(site + example_lesson(course, "python").get_absolute_url())
+    assert not firefox.execute_script("return isSecureContext")
+
+    find(firefox, "[name=code]").clear()
+    find(firefox, "[name=code]").send_keys("def double(n):", Keys.ENTER, "return 2 * n")
+    assert "You solved the lab" in press(firefox, "check")
+    assert_reaches_nothing(lambda code: press(firefox, "run", code), site)
+    assert "was stopped" in press(firefox, "run", "while True: print('again')")
+
+    firefox.navigate(site + example_lesson(course, "server").get_absolute_url())
+    assert "You solved the lab" in press(firefox, "check", SERVER)
