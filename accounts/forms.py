@@ -22,6 +22,7 @@ class NameForm(forms.Form):
     def signup(self, request: HttpRequest, user: User) -> None:
         user.name = self.cleaned_data["name"]
         user.save(update_fields=["name"])
+        vars(request)["signed_up"] = user  # so that what they did as a visitor can follow
 
 
 class AdministratorForm(NameForm):

@@ -1,7 +1,6 @@
 """From Markdown to a revision, and from a revision to the learner's page."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import partial
@@ -56,7 +55,7 @@ def rendered_fields(lesson: Lesson, document: Document) -> dict[str, Any]:
         "headings": [asdict(heading) for heading in document.headings if heading.level in (2, 3)],
         "labs": [] if document.errors else list(lab_titles(document.activities)),
         "question_count": len(document.questions),
-        "question_sections": dict(Counter(question.section for question in document.questions)),
+        "question_sections": document.question_sections,
         "reading_minutes": document.reading_minutes,
     }
 

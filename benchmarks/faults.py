@@ -28,9 +28,10 @@ import json
 from django.db.models import Count
 mine = {"learner__email__startswith": "crowd"}
 attempts = Attempt.objects.filter(**mine).annotate(answered=Count("answers"))
-quizzes = attempts.values_list("learner__name", "lesson__slug", "right", "answered")
+quizzes = attempts.values_list("learner__name", "lesson__slug", "earned", "answered")
 ticks = Completion.objects.filter(**mine).values_list("learner__name", "lesson__slug")
-print(json.dumps([*(["quiz", *row] for row in quizzes), *(["tick", *row] for row in ticks)]))
+rows = [*(["quiz", *row] for row in quizzes), *(["tick", *row] for row in ticks)]
+print(json.dumps(rows, default=int))
 """
 
 

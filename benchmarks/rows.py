@@ -66,7 +66,8 @@ def saving_an_answer(stage):
     learner = stage.person(-1)
     action, fields = filled_in(learner.get(stage.path(LESSON + "?again")).text)
     for position in cycle(range(2)):
-        yield learner.post(action + "save/", fields | {"questions": position}).seconds
+        one = {name: fields[name] for name in ("ticket", f"q{position}")}
+        yield learner.post(action + "save/", one).seconds
 
 
 def start_exam(stage, learner):

@@ -11,9 +11,9 @@ from courses.models import AssetUse, Course, Lesson
 from courses.paths import file_url
 from learning.visitors import taker_of
 from quizzes.attempts import history_of
+from quizzes.dealing import deal
 from quizzes.display import attempt_html, question_html
 from quizzes.history import Taker, is_restricted
-from quizzes.sheets import Ticket, deal
 
 
 def may_fetch(request: HttpRequest, course: Course, path: str) -> bool:
@@ -43,6 +43,6 @@ def _shown(taker: Taker, lesson: Lesson) -> Iterator[str]:
     yield from (part for part in revision.body if isinstance(part, str))
     for attempt in reversed(history.attempts):
         yield attempt_html(attempt, show_key=history.may_see_key and bool(attempt.submitted_at))
-    if taker.learner_id and history.left and not (history.open or history.minutes):
-        ticket = Ticket(lesson.pk, revision.pk, history.next_number, taker.learner_id)
-        yield from (question_html(answer, None) for answer in deal(ticket, revision.rules))
+    if taker.learner_id and history.left != 0 and not (history.open or history.minutes):
+        _, answers = deal(lesson, history.next_number, taker.learner_id)
+        yield from (question_html(answer, None) for answer in answers)

@@ -9,13 +9,15 @@ from django.utils.safestring import SafeString, mark_safe
 
 from courses.models import Course, Lesson
 from courses.parts import Part, parts_of
+from learning.answer_forms import read_changes
 from learning.quiz_state import QuizState
 from markup.document import Activity, Document
 from playground.activities import render_activities
-from quizzes.grading import grade
+from quizzes.changes import fill_in
+from quizzes.dealing import lay_out
 from quizzes.history import History
+from quizzes.marking import Rulings, mark_attempt
 from quizzes.models import Attempt, QuestionVersion
-from quizzes.sheets import fill_in, lay_out
 
 LAST_HEADING = re.compile(r"<h([2-6])\b(?:(?!<h[2-6]\b).)*</h\1>\s*\Z", re.S)
 
@@ -69,9 +71,9 @@ def _preview_quiz(
         QuestionVersion(position=position, data=asdict(question))
         for position, question in enumerate(document.questions)
     ]
-    quiz = QuizState(History(rules), pass_mark, len(versions), url, ticket="preview")
+    quiz = QuizState(History(rules), pass_mark, len(versions), url)
     quiz.answers = lay_out(versions, seed=course.pk, shuffle=rules.shuffle)
-    if form is not None and "again" not in form and fill_in(quiz.answers, form):
-        quiz.ticket, quiz.result, quiz.show_key = "", Attempt(pass_mark=pass_mark), True
-        grade(quiz.result, quiz.answers)
+    if form is not None and "again" not in form and fill_in(quiz.answers, read_changes(form)):
+        quiz.result, quiz.show_key = Attempt(pass_mark=pass_mark), True
+        mark_attempt(quiz.result, quiz.answers, Rulings())
     return quiz

@@ -17,7 +17,9 @@ def missing_for(request: HttpRequest, lesson: Lesson, history: History | None = 
     """Return what this lesson's `require` still asks of the user, in words."""
     require, missing = lesson.live_revision.require, []
     if "quiz" in require and not (history or history_of(taker_of(request), lesson)).passed:
-        missing.append("pass the quiz")
+        # A quiz whose questions are all void cannot be passed.
+        counted = lesson.live_revision.question_versions.filter(question__voided=False)
+        missing += ["pass the quiz"] if counted.exists() else []
     if "labs" in require and request.user.is_authenticated:
         count = len(unsolved_labs(request.user, lesson))
         if count:

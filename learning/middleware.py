@@ -13,7 +13,7 @@ from learning.completion import complete_lesson, missing_for
 from learning.visitors import VISITOR, take_wanted_ticks
 from playground.exercises.work import claim_solutions
 from playground.progress import claim_labs
-from quizzes.attempts import claim_attempts
+from quizzes.claims import claim_attempts
 
 
 class LearnerMiddleware:
@@ -30,6 +30,10 @@ class LearnerMiddleware:
             _claim(request, user)
         with timezone.override(getattr(user, "time_zone", "") or None):
             response = self.get_response(request)
+        if not request.user.is_authenticated and (new := getattr(request, "signed_up", None)):
+            # They may confirm their address in another browser, which knows nothing of this visit.
+            request.user = new
+            _claim(request, new)
         location = response.get("Location", "")
         if "HX-Request" in request.headers and location.startswith(reverse("account_login")):
             # A whole sign-in page, never one swapped into a button's place.

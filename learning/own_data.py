@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from html import unescape
+from fractions import Fraction
 from typing import Any
 
 from django.utils import timezone
-from django.utils.html import strip_tags
 
 from accounts.models import User
 from courses.models import Lesson, Role
-from markup.document import BLANK
 from quizzes.attempts import close_overdue
 from quizzes.history import hidden_keys
+from quizzes.kinds.base import as_shown, plain
 from quizzes.models import Answer, Attempt, Card
 
 LESSON = ("lesson__course__title", "lesson__title")
@@ -45,6 +44,7 @@ PLAIN_RECORDS = {
     "teaching.Invitation": ("invitations_made", "course__title", "kind", "created_at"),
     "teaching.JoinLink": ("join_links_made", "course_class__name", "created_at"),
     "teaching.Removal": ("removals", "course_class__name", "student_id", "joined_at", "removed_at"),
+    "quizzes.Override": ("marks_set", "reason", "created_at"),
     "teaching.Regrade": ("regrades_made", *LESSON, "created_at"),
     "account.EmailAddress": ("email_addresses", "email", "verified"),
     "socialaccount.SocialAccount": ("linked_sign_ins", "provider", "uid", "extra_data"),
@@ -74,40 +74,46 @@ def _quiz_data(user: User) -> dict[str, Any]:
     close_overdue(attempts)
     lessons = Lesson.objects.filter(attempts__learner=user).select_related("published", "latest")
     rules = {lesson.pk: r.rules for lesson in lessons if (r := lesson.published or lesson.latest)}
-    hidden = {lesson_id for _, lesson_id in hidden_keys([user.pk], rules)}
+    hidden = hidden_keys(user.pk, rules)
 
     answers = defaultdict(list)
     own = Answer.objects.filter(attempt__learner=user).select_related("version", "attempt")
     for answer in own.order_by("position"):
         marked = answer.attempt.submitted_at and answer.attempt.lesson_id not in hidden
-        answers[answer.attempt_id].append(
-            _answer(answer) | ({"right": answer.right} if marked else {})
-        )
-    columns = ["number", "started_at", "submitted_at", "regraded_at", "right", "total", "passed"]
+        answers[answer.attempt_id].append(_answer(answer) | (_mark(answer) if marked else {}))
+    columns = ["number", "started_at", "submitted_at", "regraded_at", "passed"]
     cards = Card.objects.filter(learner=user).exclude(question__lesson_id__in=hidden)
     return {
         "attempts": [
-            {"answers": answers[row.pop("id")], **_named(row)}
-            for row in attempts.order_by("id").values("id", *LESSON, *columns)
+            {
+                "answers": answers[row.pop("id")],
+                "right": _number(row.pop("earned")),
+                "total": _number(row.pop("possible")),
+                **_named(row),
+            }
+            for row in attempts.order_by("id").values("id", "earned", "possible", *LESSON, *columns)
         ],
         "review": [_named(row) for row in cards.values(*CARD)],
     }
 
 
 def _answer(answer: Answer) -> dict[str, Any]:
-    question = answer.version.content
-    choices = [_plain(choice.html) for choice in question.choices]
     return {
         "question_id": answer.version.question_id,
-        "question": _plain(question.prompt_html),
-        "answer": [choices[index] for index in answer.picked] if choices else answer.picked,
+        "question": plain(answer.version.content.prompt_html),
+        "answer": answer.version.kind.describe(answer.response, as_shown),
         "flagged": answer.flagged,
     }
 
 
-def _plain(html: str) -> str:
-    """From what was shown, since the Markdown holds the blanks' key and the author's comments."""
-    return unescape(strip_tags(html.replace(BLANK, "___"))).strip()
+def _mark(answer: Answer) -> dict[str, Any]:
+    mark = {"right": answer.right, "points": _number(answer.credit * answer.worth)}
+    override = answer.overrides.last() if answer.overridden else None
+    return mark | {"instructors_reason": override.reason} if override else mark
+
+
+def _number(value: Fraction) -> float:
+    return value.numerator if value.denominator == 1 else float(value)
 
 
 def needs_approval(user: User) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any
 
 from django.http import HttpRequest
@@ -11,13 +12,24 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from courses.models import Lesson
-from learning.visitors import take_kept_answers, taker_of
-from quizzes.attempts import answers_of, history_of, pass_mark_of
+from learning.answer_forms import in_milliseconds, seen_fields
+from learning.visitors import restore_answers, take_kept_answers, taker_of
+from markup.quiz.rules import drawn_count
+from quizzes.attempts import answers_of, history_of
+from quizzes.dealing import Ticket, deal
 from quizzes.display import question_html, scores_by_topic
 from quizzes.history import History, is_restricted
+from quizzes.marking import pass_mark_of
 from quizzes.models import Answer, Attempt
 from quizzes.readiness import topic_of
-from quizzes.sheets import Ticket, deal, drawn_count
+
+
+class Step(StrEnum):
+    """What the learner has asked to see. An attempt under way always shows."""
+
+    RESULT = "result"  # the last one, if there is any
+    AGAIN = "again"  # a new attempt in its place
+    CONFIRM = "confirm"  # what is still open before "Submit anyway"
 
 
 @dataclass
@@ -27,11 +39,12 @@ class QuizState:
     places: int  # where the lesson has a question
     url: str
     answers: list[Answer] = field(default_factory=list)
-    ticket: str = ""  # set while the quiz can be started or answered
+    ticket: Ticket | None = None  # set while the quiz can be started or answered
     result: Attempt | None = None
     show_key: bool = False
     in_place: bool = True  # the answers come from the revision on the page
     unsaved: bool = False  # the answers were kept through a sign-in
+    confirming: bool = False
     needs_sign_in: bool = False
     size: int = 0
     topics: list[dict[str, Any]] = field(default_factory=list)
@@ -49,10 +62,23 @@ class QuizState:
 
     @property
     def seconds_left(self) -> int | None:
-        attempt = self.history.open
-        if attempt is None or attempt.deadline is None:
-            return None
-        return max(1, math.ceil((attempt.deadline - timezone.now()).total_seconds()))
+        return seconds_left(self.history.open) if self.history.open else None
+
+    @property
+    def seen(self) -> dict[str, str]:
+        return seen_fields(self.answers)
+
+    @property
+    def now(self) -> int:
+        return in_milliseconds(timezone.now())
+
+    @property
+    def unanswered(self) -> list[tuple[int, Answer]]:
+        return [(n, answer) for n, answer in enumerate(self.answers, 1) if not answer.is_complete]
+
+    @property
+    def flagged(self) -> list[tuple[int, Answer]]:
+        return [(n, answer) for n, answer in enumerate(self.answers, 1) if answer.flagged]
 
     def slots(self) -> list[SafeString]:
         """Return the HTML for each place in the lesson. Older wording fills them in turn."""
@@ -66,31 +92,35 @@ class QuizState:
         return slots
 
 
-def quiz_state(request: HttpRequest, lesson: Lesson, *, again: bool = False) -> QuizState:
-    """With `again`, a new attempt takes the place of the last result."""
+def seconds_left(attempt: Attempt) -> int | None:
+    if attempt.deadline is None:
+        return None
+    return max(1, math.ceil((attempt.deadline - timezone.now()).total_seconds()))
+
+
+def quiz_state(request: HttpRequest, lesson: Lesson, step: Step = Step.RESULT) -> QuizState:
     revision, history = lesson.live_revision, history_of(taker_of(request), lesson)
     url = reverse("learning:quiz", args=[lesson.course.slug, lesson.slug])
     state = QuizState(history, pass_mark_of(lesson), revision.question_count, url)
     state.size = drawn_count(revision.rules, revision.question_sections)
     kept = take_kept_answers(request, lesson, history.open)
-    again = again or (bool(kept) and not history.minutes)
+    again = step == Step.AGAIN or (bool(kept) and not history.minutes)
 
     if is_restricted(revision.rules) and not request.user.is_authenticated:
         state.needs_sign_in = True
     elif attempt := history.open:
-        ticket = Ticket(lesson.pk, attempt.revision_id, attempt.number, request.user.pk)
-        state.ticket = ticket.sign()
         state.answers, state.in_place = answers_of(attempt), attempt.revision_id == revision.pk
+        state.ticket = Ticket.of(attempt, [answer.position for answer in state.answers])
+        state.confirming = step == Step.CONFIRM
     elif history.attempts and (not again or history.left == 0):
         _show_result(state, lesson, history.attempts[-1])
+    elif history.minutes:
+        state.ticket = Ticket(lesson.pk, revision.pk, history.next_number, request.user.pk)
     else:
-        ticket = Ticket(lesson.pk, revision.pk, history.next_number, request.user.pk)
-        state.ticket = ticket.sign()
-        state.answers = [] if history.minutes else deal(ticket, revision.rules)
+        state.ticket, state.answers = deal(lesson, history.next_number, request.user.pk)
 
-    for answer in state.answers if state.ticket else []:
-        if picked := kept.get(str(answer.version_id)):
-            answer.picked, state.unsaved = picked, True
+    if state.ticket:
+        state.unsaved = restore_answers(state.answers, kept)
     return state
 
 
@@ -109,10 +139,8 @@ def topic_results(lesson: Lesson, answers: list[Answer], *, show_key: bool) -> l
     rows = others.values("slug", "title", "published__topic")
     return [
         {
-            "name": name,
-            "right": right,
-            "total": total,
-            "lessons": [row for row in rows if topic_of([name], "", row["published__topic"])],
+            "score": score,
+            "lessons": [row for row in rows if topic_of([score.name], "", row["published__topic"])],
         }
-        for name, right, total in scores
+        for score in scores
     ]

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 
 from courses.models import Completion, Course
 from courses.prepared import prepared
@@ -42,3 +43,13 @@ def courses_begun(request: HttpRequest) -> list[int]:
 def continue_at(request: HttpRequest, course: Course, outline: Outline) -> Entry | None:
     begun = _begun_since_last_tick(course.pk, request.user.pk) if request.user.pk else []
     return outline.up_next(*begun)
+
+
+def running_clocks(request: HttpRequest, course: Course | None = None) -> list[Attempt]:
+    """The user's timed attempts that are under way, in one course or in any."""
+    if request.user.pk is None:
+        return []
+    own = Attempt.objects.open().filter(learner_id=request.user.pk, deadline__gt=timezone.now())
+    if course:
+        own = own.filter(lesson__course=course)
+    return list(own.order_by("deadline").prefetch_related("lesson__course"))

@@ -9,16 +9,16 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from courses.access import locked_lessons, readable_courses
+from courses.access import locked_lessons, readable_courses, readable_lessons
 from courses.models import Course, Lesson
 from courses.prepared import prepared
 from markup.document import QuizRules
-from quizzes.attempts import close_abandoned
-from quizzes.history import hidden_keys
+from quizzes.attempts import close_overdue
+from quizzes.dealing import lay_out
+from quizzes.history import Hidden, Taker, hidden_keys
 from quizzes.models import Answer, Card, QuestionVersion
 from quizzes.readiness import topic_of
 from quizzes.review import FRESH, is_due, live_cards
-from quizzes.sheets import lay_out
 
 PRACTICE_SIZE = 10
 
@@ -65,19 +65,29 @@ def _shown(request: HttpRequest, rows: list[Any], only: Course | None = None) ->
         for id_, course_id, quiz in _lessons(list({row[1] for row in rows}))
         if course_id in course_ids and id_ not in locked
     }
-    allowed = rules.keys() - {id_ for _, id_ in hidden_keys([request.user.pk], rules)}
+    allowed = rules.keys() - hidden_keys(request.user.pk, rules).keys()
     return [CardRow(*row) for row in rows if row[1] in allowed]
+
+
+def hidden_quizzes(request: HttpRequest) -> list[tuple[Lesson, Hidden]]:
+    """The quizzes that the user has taken and that review leaves out, each with the reason."""
+    assert request.user.pk
+    taken = Taker(request.user.pk).attempts.submitted().values("lesson")
+    lessons = readable_lessons(request).filter(pk__in=taken).order_by("title")
+    lessons = lessons.select_related("published").only("title", "published__quiz")
+    hidden = hidden_keys(request.user.pk, {each.pk: each.live_revision.rules for each in lessons})
+    return [(lesson, hidden[lesson.pk]) for lesson in lessons if lesson.pk in hidden]
 
 
 def open_cards(request: HttpRequest, course: Course | None = None) -> list[CardRow]:
     assert request.user.pk
-    close_abandoned(request.user.pk)
+    close_overdue(Taker(request.user.pk).attempts)
     return _shown(request, _weakest_first(request.user.pk), course)
 
 
 def due_cards(request: HttpRequest) -> list[CardRow]:
     assert request.user.pk
-    close_abandoned(request.user.pk)
+    close_overdue(Taker(request.user.pk).attempts)
     now = timezone.now()
     return _shown(request, _due(request.user.pk, now, now - FRESH))
 
@@ -105,7 +115,14 @@ def _card(card_id: int) -> QuerySet[Card]:
 
 @prepared
 def _version(version_id: int) -> QuerySet[QuestionVersion]:
-    fields = ["data", "position", "revision__quiz", "revision__title"]
+    fields = [
+        "data",
+        "position",
+        "question",
+        "revision__lesson",
+        "revision__quiz",
+        "revision__title",
+    ]
     return QuestionVersion.objects.filter(pk=version_id).select_related("revision").only(*fields)
 
 

@@ -10,6 +10,7 @@ lesson_urls = [
     path("complete/", lessons.complete, name="complete"),
     path("quiz/", quizzes.quiz, name="quiz"),
     path("quiz/save/", quizzes.save, name="save"),
+    path("quiz/state/", quizzes.state, name="quiz_state"),
     path("attempts/<int:number>/", quizzes.attempt, name="attempt"),
 ]
 

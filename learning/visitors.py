@@ -1,15 +1,18 @@
 """What the session holds for someone until they have signed in."""
 
 import secrets
+from datetime import datetime
 from typing import Any
 
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest
 
 from courses.models import Lesson, Revision
-from quizzes.attempts import answers_of
+from learning.answer_forms import posted_changes
+from quizzes.attempts import answers_of, attempts_named
+from quizzes.changes import is_newer
+from quizzes.dealing import Ticket, dealt_with
 from quizzes.history import Taker
-from quizzes.models import Attempt
-from quizzes.sheets import Ticket, deal, fill_in
+from quizzes.models import Answer, Attempt
 
 VISITOR, KEPT_ANSWERS, WANTED_TICKS = "visitor", "kept_answers", "wanted_ticks"
 
@@ -23,34 +26,49 @@ def taker_of(request: HttpRequest, *, create: bool = False) -> Taker:
     return Taker(None, request.session.get(VISITOR, ""))
 
 
-def keep_answers(request: HttpRequest, ticket: Ticket, form: QueryDict) -> None:
+def keep_answers(request: HttpRequest, ticket: Ticket) -> None:
     """Hold on to a form that cannot be graded, for the next time that its lesson is shown."""
-    attempts = Taker(ticket.learner_id).attempts.filter(revision_id=ticket.revision_id)
-    if attempt := attempts.filter(number=ticket.number).first():
+    named = attempts_named(Taker(ticket.learner_id), ticket)
+    if attempt := named.filter(revision_id=ticket.revision_id).first():
         answers = answers_of(attempt)
     else:
         revision = Revision.objects.filter(pk=ticket.revision_id).only("quiz").first()
-        answers = deal(ticket, revision.rules) if revision else []
+        answers = dealt_with(ticket, revision.rules) if revision else []
+    posted, responses = posted_changes(request).answers, {}
     for answer in answers:
-        answer.picked = []  # only what this browser sent
+        if given := posted.get(answer.position):
+            response = answer.version.kind.read(given.values, answer.order)
+            responses[str(answer.version_id)] = response, given.at.isoformat()
     request.session[KEPT_ANSWERS] = {
         "lesson": ticket.lesson_id,
-        "learner": request.user.pk or ticket.learner_id,
+        "learner": ticket.learner_id or request.user.pk,
         "attempt": attempt and attempt.pk,
-        "picks": {str(answer.version_id): answer.picked for answer in fill_in(answers, form)},
+        "responses": responses,
     }
 
 
 def take_kept_answers(
     request: HttpRequest, lesson: Lesson, under_way: Attempt | None
 ) -> dict[str, Any]:
-    """Return kept picks by question version, once, to the person whose they are."""
+    """Return kept responses by question version, once, to the person whose they are."""
     kept = request.session.get(KEPT_ANSWERS)
     if not kept or (kept["lesson"], kept["learner"]) != (lesson.pk, request.user.pk):
         return {}
     del request.session[KEPT_ANSWERS]
-    # Picks from an earlier attempt must not replace what is saved in a later one.
-    return {} if under_way and kept["attempt"] not in (None, under_way.pk) else kept["picks"]
+    if under_way and kept["attempt"] not in (None, under_way.pk):
+        return {}  # they must not replace what is saved in a later attempt
+    return kept.get("responses", {})
+
+
+def restore_answers(answers: list[Answer], kept: dict[str, Any]) -> bool:
+    """Show kept responses in place of older ones, and say whether there were any."""
+    restored = False
+    for answer in answers:
+        if str(answer.version_id) in kept:
+            response, at = kept[str(answer.version_id)]
+            if is_newer(given_at := datetime.fromisoformat(at), answer.given_at):
+                answer.response, answer.given_at, restored = response, given_at, True
+    return restored
 
 
 def want_tick(request: HttpRequest, lesson: Lesson, owner: str) -> None:

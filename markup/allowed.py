@@ -8,7 +8,7 @@ from markdown_it.common.html_re import close_tag, open_tag
 
 from markup import callouts
 from markup.limits import MAX_OPEN_TAGS, MAX_TAG_LENGTH, Refusal
-from markup.quiztags import ANY_TAG, STRAY
+from markup.quiz.tags import ANY_TAG, STRAY
 
 # A browser reopens these after each block until they are closed, attributes and all.
 FORMATTING = {"b", "code", "em", "i", "s", "small", "strike", "strong", "tt", "u"}

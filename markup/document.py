@@ -1,5 +1,6 @@
 """What a lesson's Markdown turns into. Line numbers count from the top of the file."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -18,21 +19,55 @@ class Problem:
 
 @dataclass(frozen=True)
 class Choice:
+    """Something offered: to tick, to match with, or to put in order."""
+
     text: str
-    right: bool
+    right: bool = False
     feedback: str = ""
     html: str = ""
     feedback_html: str = ""
+    credit: float | None = None  # the author's own percentage
+    place: int | None = None  # in the right order, from 0
+
+
+@dataclass(frozen=True)
+class Stem:
+    """Something to be matched. `partner` is the index of its choice."""
+
+    text: str
+    partner: int
+    html: str = ""
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """An answer that a blank takes, and the percentage that it earns."""
+
+    text: str
+    credit: float = 100
+
+
+Blank = tuple[Accepted, ...]
 
 
 @dataclass(frozen=True)
 class Question:
-    """Has choices or blanks, never both. Fields without `html` in their name hold Markdown."""
+    """What its parts mean is up to its kind, in `quizzes.kinds`.
+
+    Fields without `html` in their name hold Markdown.
+    """
 
     prompt: str
     choices: tuple[Choice, ...] = ()
-    blanks: tuple[str, ...] = ()
+    blanks: tuple[Blank, ...] = ()
     explanation: str = ""
+    stems: tuple[Stem, ...] = ()
+    kind: str = "choice"
+    points: float = 1
+    partial: bool = False
+    separator: str = ""  # between the answers of one blank
+    match_case: bool = False
+    literal: bool = False  # a key that looks like a number is text all the same
     prompt_html: str = ""
     explanation_html: str = ""
     section: str = ""  # the second-level heading above it
@@ -41,13 +76,18 @@ class Question:
 
     @property
     def key(self) -> set[int]:
+        """The indexes of the choices that are marked right."""
         return {index for index, choice in enumerate(self.choices) if choice.right}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         """Undo `dataclasses.asdict` and a trip through JSON."""
-        choices = tuple(Choice(**choice) for choice in data["choices"])
-        return cls(**{**data, "choices": choices, "blanks": tuple(data["blanks"])})
+        parts: dict[str, Any] = {
+            "choices": tuple(Choice(**choice) for choice in data["choices"]),
+            "blanks": tuple(tuple(Accepted(**each) for each in blank) for blank in data["blanks"]),
+            "stems": tuple(Stem(**stem) for stem in data["stems"]),
+        }
+        return cls(**data | parts)
 
 
 @dataclass(frozen=True)
@@ -127,6 +167,7 @@ class QuizRules:
     minutes: int | None = None
     shuffle: bool = True
     draw: int | dict[str, int] | None = None
+    show_key: str = ""  # "finished", "released" or "never". Without one, the course decides.
 
 
 @dataclass(frozen=True)
@@ -162,6 +203,11 @@ class Document:
     @property
     def questions(self) -> list[Question]:
         return [part for part in self.parts if isinstance(part, Question)]
+
+    @property
+    def question_sections(self) -> dict[str, int]:
+        """How many questions stand under each second-level heading."""
+        return dict(Counter(question.section for question in self.questions))
 
     @property
     def activities(self) -> list[Activity]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 import yaml
 
@@ -26,6 +27,8 @@ class Head:
     front: FrontMatter = field(default_factory=FrontMatter)
     lines: dict[str, int] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    # Keys that look meant for a quiz. In a lesson without questions they are another tool's.
+    strays: list[Problem] = field(default_factory=list)
 
 
 def read_front_matter(source: str) -> FrontMatter:
@@ -58,7 +61,24 @@ def split_front_matter(source: str) -> Head:
         quiz = values.pop("quiz", yaml.MappingNode("", []))
         head.lines = {keys.key_name(key): keys.line_of(key) for key, _ in quiz.value + root.value}
         head.front = FrontMatter(**values, quiz=_quiz_rules(quiz, head.problems))
+        head.strays = [stray for key, value in root.value if (stray := _stray(key, value))]
     return head
+
+
+def _stray(key: yaml.Node, value: yaml.Node) -> Problem | None:
+    name, line = keys.key_name(key), keys.line_of(key)
+    if name in FRONT_KEYS:
+        return None
+    inner = re.sub(r"^quiz[._]", "", name)
+    if near := get_close_matches(inner, [*QUIZ_KEYS, *OTHER_NAMES], 1, 0.85):
+        meant = OTHER_NAMES.get(near[0], near[0])
+        return Problem(line, f"`{name}` has no effect here. Indent `{meant}` under `quiz:`.")
+    below = value.value if isinstance(value, yaml.MappingNode) else []
+    if any(keys.key_name(each) in QUIZ_KEYS for each, _ in below):
+        return Problem(line, f"There is no setting `{name}`. Did you mean `quiz`?")
+    if near := get_close_matches(name, ["quiz", "require"], 1, 0.8):
+        return Problem(line, f"There is no setting `{name}`. Did you mean `{near[0]}`?")
+    return None
 
 
 def _quiz_rules(node: yaml.MappingNode, problems: list[Problem]) -> QuizRules:
@@ -90,6 +110,12 @@ def _draw(node: yaml.Node) -> int | dict[str, int]:
         raise ValueError("a number of questions, or one for each second-level heading") from None
 
 
+def _show_key(node: yaml.Node) -> str:
+    if keys.word(node) not in ("finished", "released", "never"):
+        raise ValueError("finished, released or never")
+    return keys.word(node)
+
+
 def _settings(node: yaml.Node) -> yaml.MappingNode:
     if not isinstance(node, yaml.MappingNode):
         raise ValueError("a set of settings, such as {pass_mark: 80, attempts: 2}")
@@ -111,7 +137,9 @@ QUIZ_KEYS: keys.Readers = {
     "shuffle": keys.boolean,
     "shuffle_answers": keys.boolean,
     "draw": _draw,
+    "show_key": _show_key,
 }
+OTHER_NAMES = {"time_limit": "minutes", "max_attempts": "attempts", "passing_score": "pass_mark"}
 # Accepted without effect, so that pages written for mkdocs-quiz work unchanged.
 MKDOCS_QUIZ_KEYS = [
     "enabled",

@@ -1,21 +1,21 @@
 """The one path from a lesson's Markdown to what a page shows."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from html import escape
 
 from markup.document import Activity, Document, Heading, Problem, Question, Section
-from markup.front import Head, split_front_matter
+from markup.front import split_front_matter
 from markup.limits import MAX_LESSON_BYTES, Refusal
 from markup.links import Resolver
 from markup.page import HEADINGS, Page, Piece
-from markup.questions import render_question
 from markup.quiz import QuestionError
+from markup.quiz.rendering import render_question
+from markup.quiz.rules import check_rules, drawn_count
 from markup.render import Quiz, Renderer
 
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
-RENDERER_VERSION = 5
+RENDERER_VERSION = 6
 
 WORDS_PER_MINUTE = 200
 MINUTES_PER_QUESTION = 0.5
@@ -24,9 +24,6 @@ WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\s\u3040-\u30ff\u3400-\u
 
 # For the pointer only: by keyboard, "On this page" has the same links.
 PERMALINK = '<a class="permalink" href="#{}" tabindex="-1" aria-hidden="true"></a>'
-
-# Front matter that is not at the top reads as a rule and a heading.
-LATE_SETTINGS = re.compile(r"^---\n(?:\w+:.*\n){0,5}(?:draft|require|quiz):", re.M)
 
 Block = Question | Activity
 Item = Piece | Quiz | Activity
@@ -51,8 +48,10 @@ def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
         problems = [*document.problems, Problem(refusal.line, refusal.message)]
         document = Document(title=document.title, front=head.front, problems=problems)
     if not document.errors:
-        document.problems += [*_check_quiz(document, head), *_check_placing(document, head)]
-    document.problems = sorted(dict.fromkeys(document.problems), key=lambda problem: problem.line)
+        document.problems += check_rules(document, head)
+    errors = {(problem.line, problem.message) for problem in document.errors}
+    problems = [p for p in document.problems if p.error or (p.line, p.message) not in errors]
+    document.problems = sorted(dict.fromkeys(problems), key=lambda problem: problem.line)
     return document
 
 
@@ -115,8 +114,7 @@ def _join_html(parts: list[Piece | Block]) -> Iterator[str | Block]:
 def _reading_minutes(document: Document) -> int:
     words = sum(len(WORD.findall(section.text)) for section in document.sections)
     minutes = words / WORDS_PER_MINUTE + sum(each.minutes for each in document.activities)
-    draw = document.front.quiz.draw
-    asked = sum(draw.values()) if isinstance(draw, dict) else draw or len(document.questions)
+    asked = drawn_count(document.front.quiz, document.question_sections)
     return max(1, round(minutes + MINUTES_PER_QUESTION * asked))
 
 
@@ -130,40 +128,3 @@ def _hide_title(heading: list[Piece]) -> None:
         if piece.tag != "img":
             found = re.search(r' id="[^"]*"', piece.html) if piece.id else None
             piece.html = f"<span{found[0]}></span>" if found else ""
-
-
-def _check_placing(document: Document, head: Head) -> Iterator[Problem]:
-    found = LATE_SETTINGS.search(head.body)
-    if found and not any(found[0] in code.text for code in document.code):
-        line = head.body_line + head.body.count("\n", 0, found.start())
-        message = "These settings have no effect here. Move them to the very top, above the title."
-        yield Problem(line, message, error=False)
-
-
-def _check_quiz(document: Document, head: Head) -> list[Problem]:
-    """Whether the front matter asks for questions that the lesson does not have."""
-    problems = []
-    questions, draw = document.questions, document.front.quiz.draw
-    if "quiz" in document.front.require and not questions:
-        message = "`require: quiz` needs a question to pass. Add one, or remove this."
-        problems.append(Problem(head.lines["require"], message))
-    if isinstance(draw, int) and draw > len(questions):
-        message = f"`draw` asks for {draw} questions, but the lesson has {len(questions)}."
-        problems.append(Problem(head.lines["draw"], message))
-    if isinstance(draw, dict):
-        counts = Counter(question.section for question in questions)
-        headings = {heading.text for heading in document.headings if heading.level == 2}
-        for name, wanted in draw.items():
-            if name not in headings:
-                message = f"`draw` names “{name}”, but there is no heading “## {name}”."
-                problems.append(Problem(head.lines["draw"], message))
-            elif wanted > counts[name]:
-                message = (
-                    f"`draw` asks for {wanted} questions under “{name}”, which has {counts[name]}."
-                )
-                problems.append(Problem(head.lines["draw"], message))
-        for name in sorted(counts.keys() - draw.keys()):
-            place = f"under “{name}”" if name else "above the first second-level heading"
-            message = f"`draw` leaves out the questions {place}, so they are never asked."
-            problems.append(Problem(head.lines["draw"], message, error=False))
-    return problems

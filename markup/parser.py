@@ -20,7 +20,7 @@ from markup.callouts import indented_block
 from markup.emojis import short_code
 from markup.limits import MAX_NESTING, Budget, Refusal
 from markup.maths import block_maths, inline_maths
-from markup.quiztags import quiz_block, stray_tag, until_quiz
+from markup.quiz.tags import quiz_block, stray_tag, until_quiz
 
 # Links, footnotes, tags, formulas and emoji are looked at again, or depend on other text.
 NEEDS_LESSON = re.compile(r"[\[<$@]|:\S|www\.", re.I)

@@ -23,7 +23,7 @@ from markup.emojis import anchor_heading
 from markup.limits import MAX_DRAWING_SECONDS, Budget, Refusal
 from markup.maths import typeset
 from markup.parser import PARSER
-from markup.quiztags import FENCE, opening_lines
+from markup.quiz.tags import FENCE, opening_lines
 
 # While a question is rendered, these characters stand for its blanks, in order.
 BLANK_MARK = re.compile("[\ufdd0-\ufdef]")
@@ -39,9 +39,10 @@ class Fragment:
 
 @dataclass(frozen=True)
 class Quiz:
-    """The text between a pair of quiz tags."""
+    """The text between a pair of quiz tags, and the settings in the first."""
 
     text: str
+    settings: str
     line: int
 
 
@@ -119,7 +120,7 @@ class Renderer:
                 self.document.problems.append(Problem(line + fault[0], fault[1]))
                 self._hold(token, Fragment(""))
             case "quiz":
-                self._hold(token, Quiz(token.content, line))
+                self._hold(token, Quiz(token.content, token.info, line))
 
     def _hold(self, token: Token, slot: Slot) -> None:
         key = f"{self.secret}-{len(self.slots)}"

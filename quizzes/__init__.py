@@ -1,0 +1,1 @@
+"""Questions, attempts, marking, review and readiness."""

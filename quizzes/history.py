@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from django.db.models import QuerySet
 
 from courses.prepared import prepared
 from markup.document import QuizRules
 from quizzes.models import Allowance, Attempt, AttemptQuerySet
+from quizzes.releases import needs_release, unreleased
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,17 @@ class Taker:
 
 def is_restricted(rules: QuizRules) -> bool:
     """A restricted quiz needs sign-in, and may keep its key back."""
-    return bool(rules.attempts or rules.minutes)
+    return bool(rules.attempts or rules.minutes) or rules.show_key in ("released", "never")
+
+
+class Hidden(StrEnum):
+    """Why a learner may not see a key. Each completes "The answers are hidden"."""
+
+    UNTAKEN = "until you have taken the quiz"
+    UNDER_WAY = "while your attempt is under way"
+    UNFINISHED = "until you have passed or used all your attempts"
+    UNRELEASED = "until an instructor releases them"
+    NEVER = "for good, as the author has chosen"
 
 
 @dataclass
@@ -37,6 +49,7 @@ class History:
     attempts: list[Attempt] = field(default_factory=list)  # oldest first
     extra_attempts: int = 0
     extra_minutes: int = 0
+    unreleased: bool = False
 
     @property
     def open(self) -> Attempt | None:
@@ -47,6 +60,10 @@ class History:
         return [attempt for attempt in self.attempts if attempt.submitted_at]
 
     @property
+    def counted(self) -> list[Attempt]:
+        return [attempt for attempt in self.submitted if attempt.counts]
+
+    @property
     def next_number(self) -> int:
         return self.attempts[-1].number + 1 if self.attempts else 1
 
@@ -55,7 +72,7 @@ class History:
         """How many more attempts may be submitted, if there is a limit."""
         if not self.rules.attempts:
             return None
-        return max(0, self.rules.attempts + self.extra_attempts - len(self.submitted))
+        return max(0, self.rules.attempts + self.extra_attempts - len(self.counted))
 
     @property
     def minutes(self) -> int | None:
@@ -67,14 +84,24 @@ class History:
 
     @property
     def best(self) -> Attempt | None:
-        return max(self.submitted, key=lambda attempt: attempt.score, default=None)
+        return max(self.counted, key=lambda attempt: attempt.score, default=None)
+
+    @property
+    def hidden(self) -> Hidden | None:
+        """The one rule for marks, feedback, explanations, review, practice and downloads."""
+        if self.rules.show_key == "never":
+            return Hidden.NEVER
+        if self.open and is_restricted(self.rules):
+            return Hidden.UNDER_WAY
+        if not self.submitted:
+            return Hidden.UNTAKEN
+        if self.left and not self.passed:
+            return Hidden.UNFINISHED
+        return Hidden.UNRELEASED if self.unreleased else None
 
     @property
     def may_see_key(self) -> bool:
-        """The one rule for marks, feedback, explanations, review, practice and downloads."""
-        if not self.submitted or (self.open and is_restricted(self.rules)):
-            return False
-        return self.passed or not self.left
+        return self.hidden is None
 
 
 @prepared
@@ -102,20 +129,24 @@ def read_histories(
     for extra in _allowances(learner_ids, [id_ for id_ in rules if is_restricted(rules[id_])]):
         granted = history(extra.learner_id, extra.lesson_id)
         granted.extra_attempts, granted.extra_minutes = extra.attempts, extra.minutes
+    finished = [pair for pair, each in histories.items() if each.submitted]
+    for pair in unreleased(finished, rules):
+        histories[pair].unreleased = True
     return histories
 
 
 def read_history(taker: Taker, lesson_id: int, rules: QuizRules) -> History:
     if taker.learner_id is None:
-        return History(rules, list(taker.attempts.filter(lesson_id=lesson_id).order_by("number")))
+        attempts = list(taker.attempts.filter(lesson_id=lesson_id).order_by("number"))
+        return History(rules, attempts, unreleased=needs_release(rules))
     histories = read_histories([taker.learner_id], {lesson_id: rules})
     return histories.get((taker.learner_id, lesson_id)) or History(rules)
 
 
-def hidden_keys(learner_ids: list[int], rules: Mapping[int, QuizRules]) -> set[tuple[int, int]]:
-    """Of the lessons in `rules`, the (learner, lesson) pairs with attempts but no key to show."""
-    histories = restricted_histories(learner_ids, rules)
-    return {pair for pair, history in histories.items() if not history.may_see_key}
+def hidden_keys(learner_id: int, rules: Mapping[int, QuizRules]) -> dict[int, Hidden]:
+    """Of the lessons in `rules`, those that the learner has taken and whose key is hidden."""
+    histories = restricted_histories([learner_id], rules).items()
+    return {id_: each.hidden for (_, id_), each in histories if each.attempts and each.hidden}
 
 
 def restricted_histories(

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Self
@@ -7,9 +8,11 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from courses.models import Lesson, Revision
+from courses.models import CourseClass, Lesson, Revision
 from markup import document
-from quizzes.grading import percent
+from quizzes.kinds import kind_of
+from quizzes.kinds.base import Kind, Pick
+from quizzes.scores import FractionField, percent, points
 
 
 class Question(models.Model):
@@ -48,6 +51,70 @@ class QuestionVersion(models.Model):
     def content(self) -> document.Question:
         return document.Question.from_dict(self.data)
 
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.content)
+
+
+class Correction(models.Model):
+    """What a regrade marks a question version by, for one class or for learners in none."""
+
+    shown = models.ForeignKey(QuestionVersion, models.CASCADE, related_name="corrections")
+    source = models.ForeignKey(QuestionVersion, models.CASCADE, related_name="+")
+    own_key = models.JSONField(default=list, help_text="A response that replaces the source's key.")
+    course_class = models.ForeignKey(
+        CourseClass, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+
+    def __str__(self) -> str:
+        return f"Correction of {self.shown}"
+
+    @cached_property
+    def content(self) -> document.Question:
+        """The question whose key counts."""
+        if not self.own_key:
+            return self.source.content
+        # The author's explanation argues for another key.
+        return replace(self.source.kind.with_key(self.own_key), explanation="", explanation_html="")
+
+
+class Acceptance(models.Model):
+    """A typed answer that staff have declared right, for one class or else for everyone."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="acceptances")
+    part = models.PositiveIntegerField()
+    text = models.TextField()
+    course_class = models.ForeignKey(
+        CourseClass, models.CASCADE, null=True, blank=True, related_name="+"
+    )
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def pick(self) -> Pick:
+        return Pick(self.part, self.text)
+
+
+class KeyRelease(models.Model):
+    """A class may see a quiz's key. Without a class, it is for the learners who are in none."""
+
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="key_releases")
+    course_class = models.ForeignKey(
+        CourseClass, models.CASCADE, null=True, blank=True, related_name="key_releases"
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["lesson", "course_class"], name="one_key_release"),
+            models.UniqueConstraint(
+                fields=["lesson"], condition=Q(course_class=None), name="one_release_to_no_class"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"The key of {self.lesson}"
+
 
 class AttemptQuerySet(models.QuerySet["Attempt"]):
     def open(self) -> Self:
@@ -71,8 +138,11 @@ class Attempt(models.Model):
     deadline = models.DateTimeField(null=True, blank=True)
     submitted_at = models.DateTimeField(null=True, blank=True)
     regraded_at = models.DateTimeField(null=True, blank=True)
-    right = models.PositiveIntegerField(default=0)
-    total = models.PositiveIntegerField(default=0)
+    earned = FractionField(default=0)
+    possible = FractionField(default=0)
+    share = models.FloatField(
+        null=True, blank=True, help_text="The score, for SQL. Null if no question counts."
+    )
     pass_mark = models.FloatField(default=0)
     passed = models.BooleanField(default=False)
 
@@ -95,9 +165,10 @@ class Attempt(models.Model):
         indexes = [
             # Reports read this index alone.
             models.Index(
-                fields=["learner", "lesson", "number", "right", "total", "passed", "submitted_at"],
+                fields=["learner", "lesson", "number", "share", "passed", "submitted_at"],
                 name="scores",
-            )
+            ),
+            models.Index(fields=["deadline"], condition=Q(submitted_at=None), name="running"),
         ]
 
     def __str__(self) -> str:
@@ -108,35 +179,107 @@ class Attempt(models.Model):
         return bool(self.deadline and self.deadline <= timezone.now())
 
     @property
+    def timed_out(self) -> bool:
+        return self.deadline is not None and self.submitted_at == self.deadline
+
+    @property
+    def counts(self) -> bool:
+        """One whose questions are all void has no score, and uses up no attempt."""
+        return self.possible > 0
+
+    @property
     def score(self) -> Fraction:
-        """From 0 to 1. With every question voided, nothing was got wrong."""
-        return Fraction(self.right, self.total) if self.total else Fraction(1)
+        """From 0 to 1."""
+        return self.earned / self.possible if self.counts else Fraction(0)
 
     @property
     def percent(self) -> str:
         return percent(self.score)
 
+    @property
+    def points(self) -> str:
+        return f"{points(self.earned)} of {points(self.possible)}"
+
 
 class Answer(models.Model):
-    """A question as one attempt showed it, and what was picked."""
+    """A question as one attempt showed it, what was given, and its mark."""
 
     attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="answers", db_index=False)
     version = models.ForeignKey(QuestionVersion, models.RESTRICT, related_name="answers")
     position = models.PositiveIntegerField(help_text="The version's place in its revision.")
     order = models.JSONField(default=list, help_text="Indexes of the choices, as shown.")
-    picked = models.JSONField(default=list, help_text="Indexes of choices, or each blank's text.")
-    last_save = models.CharField(max_length=40, blank=True, help_text="As tab:counter.")
+    response = models.JSONField(default=list, help_text="As the question's kind reads it.")
+    given_at = models.DateTimeField(null=True, blank=True)
     flagged = models.BooleanField(default=False)
-    right = models.BooleanField(default=False)
+    flagged_at = models.DateTimeField(null=True, blank=True)
+
+    credit = FractionField(default=0, help_text="From 0 to 1, of the question's points.")
     voided = models.BooleanField(default=False)
+    correction = models.ForeignKey(
+        Correction, models.RESTRICT, null=True, blank=True, related_name="+", db_index=False
+    )
+    accepted = models.JSONField(default=list, help_text="The parts that an acceptance made right.")
+    overridden = models.BooleanField(default=False, help_text="Staff have set the credit.")
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["attempt", "position"], name="one_answer_per_place")
         ]
+        indexes = [
+            models.Index(
+                fields=["correction"], condition=Q(correction__isnull=False), name="corrected"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Answer {self.position + 1}"
+
+    @property
+    def right(self) -> bool:
+        return self.credit == 1
+
+    @property
+    def values(self) -> list[str]:
+        """What the form sends for it."""
+        return self.version.kind.values(self.response, self.order)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.version.kind.is_complete(self.response)
+
+    @property
+    def question_id(self) -> int:
+        """The question that it counts as an answer to."""
+        return (self.correction.source if self.correction else self.version).question_id
+
+    @property
+    def keyed(self) -> document.Question:
+        """The question as it was shown, with the key that counts."""
+        if self.correction is None:
+            return self.version.content
+        return self.version.kind.corrected(self.correction.content, self.response)
+
+    @property
+    def worth(self) -> Fraction:
+        return Fraction(str((self.correction or self.version).content.points))
+
+
+class Override(models.Model):
+    """Who set an answer's mark, and why. Without a credit, they gave it back to the key."""
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="overrides")
+    credit = FractionField(null=True, blank=True)
+    reason = models.CharField(max_length=300)
+    instructor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.reason
 
 
 class Allowance(models.Model):

@@ -1,6 +1,5 @@
 """Storing a revision's questions, each under the identity that it already has."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import asdict
@@ -8,48 +7,68 @@ from difflib import SequenceMatcher
 
 from courses.models import Lesson, Revision
 from markup import document
+from quizzes.kinds import key_changed, kind_of
 from quizzes.models import Question, QuestionVersion
 
 
-def _identity(lesson: Lesson, content: document.Question) -> Question:
-    choices = sorted([choice.text for choice in content.choices] or content.blanks)
-    # A blank's answer is its key, which an author may correct.
-    prompt = (
-        re.sub(r"\[\[[^\[\]]*\]\]", "___", content.prompt) if content.blanks else content.prompt
-    )
-    return Question(lesson=lesson, prompt=" ".join(prompt.split()), choices=choices)
-
-
-def _same_subject(old: Question, new: Question) -> bool:
-    """A true-or-false pair, or one blank, is too common to single out a question alone."""
-    if len(new.choices) > 2 or old.prompt == new.prompt:
-        return True
-    return SequenceMatcher(None, old.prompt[:500], new.prompt[:500], autojunk=False).ratio() > 0.7
-
-
 def match_questions(lesson: Lesson, contents: list[document.Question]) -> list[Question]:
-    """Return each question's identity, brought up to date but not saved. A new one has no id."""
+    """Return each question's identity, brought up to date but not saved. A new one has no id.
+
+    A question stays the same while its wording does, or its choices and key and most of its
+    wording. Anything else is new, until staff say otherwise in a regrade.
+    """
     old = list(lesson.questions.order_by("id"))
-    new = [_identity(lesson, content) for content in contents]
+    kinds = map(kind_of, contents)
+    new = [Question(lesson=lesson, prompt=kind.wording, choices=kind.offers) for kind in kinds]
 
     unchanged = defaultdict(list)
     for question in old:
-        unchanged[question.prompt, *question.choices].append(question)
+        unchanged[_wording(question), _offers(question)].append(question)
     for question in new:
-        if twins := unchanged[question.prompt, *question.choices]:
-            twin = twins.pop(0)
-            question.pk, question.voided = twin.pk, twin.voided
-
-    traits: list[Callable[[Question], Hashable]] = [lambda q: q.prompt, lambda q: tuple(q.choices)]
-    for trait in traits:
-        taken = {question.pk for question in new}
-        before, after = Counter(map(trait, old)), Counter(map(trait, new))
-        free = {trait(q): q for q in old if q.pk not in taken and before[trait(q)] == 1}
-        for question in new:
-            match = free.get(trait(question)) if after[trait(question)] == 1 else None
-            if match and not question.pk and _same_subject(match, question):
-                question.pk, question.voided = match.pk, match.voided
+        if twins := unchanged[_wording(question), _offers(question)]:
+            _identify(question, twins.pop(0))
+    for index, match in _singled_out(old, new, _wording).items():
+        _identify(new[index], match)
+    for index, match in _singled_out(old, new, _offers).items():
+        if _is_reworded(match, contents[index]):
+            _identify(new[index], match)
     return new
+
+
+def _wording(question: Question) -> Hashable:
+    return question.prompt
+
+
+def _offers(question: Question) -> Hashable:
+    return tuple(question.choices)
+
+
+def _identify(new: Question, old: Question) -> None:
+    new.pk, new.voided = old.pk, old.voided
+
+
+def _singled_out(
+    old: list[Question], new: list[Question], trait: Callable[[Question], Hashable]
+) -> dict[int, Question]:
+    """By index in `new`, the unclaimed old question that alone shares the trait with it."""
+    taken = {question.pk for question in new}
+    before, after = Counter(map(trait, old)), Counter(map(trait, new))
+    free = {trait(q): q for q in old if q.pk not in taken and before[trait(q)] == 1}
+    return {
+        index: free[trait(question)]
+        for index, question in enumerate(new)
+        if not question.pk and after[trait(question)] == 1 and trait(question) in free
+    }
+
+
+def _is_reworded(old: Question, new: document.Question) -> bool:
+    wordings = old.prompt[:500], kind_of(new).wording[:500]
+    # A true-or-false pair, or one blank, is too common to say much.
+    enough = 0.5 if len(old.choices) > 2 else 0.7
+    if SequenceMatcher(None, *wordings, autojunk=False).ratio() <= enough:
+        return False
+    last = old.versions.order_by("id").last()
+    return last is not None and not key_changed(last.content, new)
 
 
 def store_questions(revision: Revision, contents: list[document.Question]) -> None:
@@ -75,10 +94,7 @@ def refresh_questions(revision: Revision, contents: list[document.Question]) -> 
     """Take new HTML for the versions whose Markdown and key read as they did."""
     for version in revision.question_versions.filter(position__lt=len(contents)):
         old, new = version.content, contents[version.position]
-        if _meaning(old) == _meaning(new):
+        same_texts = [c.text for c in old.choices] == [c.text for c in new.choices]
+        if old.prompt == new.prompt and same_texts and not key_changed(old, new):
             version.data = asdict(new)
             version.save(update_fields=["data"])
-
-
-def _meaning(content: document.Question) -> object:
-    return content.prompt, content.blanks, [(c.text, c.right) for c in content.choices]

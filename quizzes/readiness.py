@@ -12,7 +12,7 @@ from courses.models import Course, Lesson
 from courses.prepared import prepared
 from markup.document import QuizRules
 from quizzes.attempts import close_overdue
-from quizzes.history import restricted_histories
+from quizzes.history import Hidden, restricted_histories
 from quizzes.models import Attempt
 from quizzes.review import FRESH, published_cards
 
@@ -51,6 +51,7 @@ class Topic:
 class Readiness:
     topics: list[Topic]
     untaken: set[int] = field(default_factory=set)  # lessons with a quiz still to take
+    hidden: dict[int, Hidden] = field(default_factory=dict)  # lessons taken, but left out
 
     @property
     def percent(self) -> int:
@@ -111,13 +112,13 @@ def _counts(
     )
 
 
-def _hidden(learner_ids: list[int], rules: dict[int, QuizRules]) -> set[tuple[int, int]]:
+def _hidden(learner_ids: list[int], rules: dict[int, QuizRules]) -> dict[tuple[int, int], Hidden]:
     """Like `hidden_keys`, but grades on the way the exams whose time is up."""
     histories = restricted_histories(learner_ids, rules)
     if late := [h.open.pk for h in histories.values() if h.open and h.open.is_late]:
         close_overdue(Attempt.objects.filter(pk__in=late))
         histories = restricted_histories(learner_ids, rules)
-    return {pair for pair, history in histories.items() if not history.may_see_key}
+    return {pair: history.hidden for pair, history in histories.items() if history.hidden}
 
 
 def readiness_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]:
@@ -145,6 +146,10 @@ def readiness_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]
         course.pk, learner_ids, now, now - FRESH
     ):
         result[learner_id].untaken.discard(lesson_id)
-        if (lesson_id, section) in places and (learner_id, lesson_id) not in hidden:
+        if (lesson_id, section) not in places:
+            continue
+        if reason := hidden.get((learner_id, lesson_id)):
+            result[learner_id].hidden[lesson_id] = reason
+        else:
             result[learner_id].topics[places[lesson_id, section]].add(*counts)
     return result

@@ -29,7 +29,7 @@ function endOfBlock({ value, selectionEnd }, isImage) {
     const fence = line.match(/^\s*(`{3,}(?!.*`)|~{3,})/)?.[1];
     if (closing) closing = line.trim().startsWith(closing) ? "" : closing;
     else if (fence) closing = fence;
-    else if (line.trim() === "<quiz>" && !isImage) closing = "</quiz>";
+    else if (/^<quiz[ >]/.test(line.trim()) && !isImage) closing = "</quiz>";
     else if (line === "---" && !index) closing = "---";
     const breaks = isImage || !line.trim() || !lines[index + 1]?.trim();
     if (end >= selectionEnd && !closing && breaks) return end;

@@ -59,3 +59,13 @@ addEventListener("htmx:afterSettle", addCopyButtons);
 
 // The next person at this computer must not find the playground's history.
 addEventListener("submit", ({ target }) => target.matches("[action='/accounts/logout/']") && localStorage.clear());
+
+// A lesson's outline starts at the lesson, and its contents follow the reader.
+const current = document.querySelector(".sidebar [aria-current]");
+current?.closest(".sidebar").scroll(0, current.offsetTop - current.closest(".sidebar").clientHeight * 0.7);
+
+const contents = [...document.querySelectorAll(".contents a")].map((link) => [link, document.getElementById(link.getAttribute("href").slice(1))]);
+addEventListener("scroll", () => {
+  const reading = contents.findLast(([, heading]) => heading?.getBoundingClientRect().top < 140);
+  for (const pair of contents) pair[0].ariaCurrent = pair === reading ? "location" : null;
+}, { passive: true });

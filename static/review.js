@@ -1,19 +1,20 @@
 // Review by keyboard: a digit picks a choice, and Enter submits or moves on.
 
-const inputs = () => [...document.querySelectorAll(".question input:enabled:not([type=hidden])")];
+const controls = () => [...document.querySelectorAll(".question :is(input, select):enabled")];
+const isBox = (control) => ["radio", "checkbox"].includes(control.type);
 
 addEventListener("keydown", (event) => {
   // An Enter too many, after "Next", must not hand in the next question empty.
-  const answered = inputs().some((input) => (input.type === "text" ? input.value.trim() : input.checked));
+  const answered = controls().some((control) => (isBox(control) ? control.checked : control.value.trim()));
   if (event.key === "Enter" && event.target.matches(".question input") && !answered) event.preventDefault();
 
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.type === "text") return;
-  const input = /^[1-9]$/.test(event.key) && event.target.closest("#p-card") && inputs()[event.key - 1];
-  if (!input) return;
-  input.focus();
-  input.click();
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input[type=text], input[type=search], select")) return;
+  const box = /^[1-9]$/.test(event.key) && controls().filter(isBox)[event.key - 1];
+  if (!box) return;
+  box.focus();
+  box.click();
 });
 
-const focusQuestion = () => inputs()[0]?.focus();
+const focusQuestion = () => controls()[0]?.focus();
 focusQuestion();
 addEventListener("htmx:afterSettle", focusQuestion);

@@ -39,6 +39,14 @@ class Scope:
         return Cohort.of(self.course, [self.chosen.pk]) if self.chosen else self.everyone
 
     @property
+    def class_ids(self) -> list[int | None]:
+        """The classes in view. None stands for the learners who are in none."""
+        if self.chosen:
+            return [self.chosen.pk]
+        no_class = [None] if self.rights.instructor else []
+        return [*(each.pk for each in self.classes), *no_class]
+
+    @property
     def simulated(self) -> bool:
         return any(each.simulated for each in ([self.chosen] if self.chosen else self.classes))
 

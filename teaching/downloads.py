@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
+from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
 
@@ -15,6 +16,7 @@ from django.utils.http import content_disposition_header
 
 from courses.progress import progress_percent
 from quizzes.models import Answer, QuestionVersion
+from quizzes.scores import points
 from teaching.cohorts import Cohort
 from teaching.standings import (
     QuizResult,
@@ -32,7 +34,7 @@ PROGRESS_COLUMNS = [
 ]
 ANSWER_COLUMNS = [
     *("name", "email", "class", "lesson", "attempt", "submitted"),
-    *("question_id", "question", "answer", "right", "voided"),
+    *("question_id", "question", "answer", "right", "voided", "points", "out_of"),
 ]
 Row = Sequence[object]
 
@@ -86,15 +88,19 @@ def answer_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
     """Each line is a start that one attempt's lines share, and an end that many learners share."""
     yield csv_line(ANSWER_COLUMNS)
     slugs = {lesson.id: as_text(lesson.slug) for lesson in cohort.quizzes}
-    versions = QuestionVersion.objects.filter(question__lesson_id__in=slugs).in_bulk()
 
     @lru_cache(maxsize=4096)
-    def end(version_id: int, picked: str, right: bool, voided: bool) -> str:
-        version = versions.get(version_id) or QuestionVersion.objects.get(pk=version_id)
-        question, picks = version.content, json.loads(picked)
-        texts = picks if question.blanks else [question.choices[n].text for n in picks]
-        words = as_text(question.prompt), as_text(" | ".join(texts))
-        return csv_line([version.question_id, *words, int(right), int(voided)])
+    def version(version_id: int) -> QuestionVersion:
+        return QuestionVersion.objects.get(pk=version_id)
+
+    @lru_cache(maxsize=4096)
+    def end(version_id: int, key_id: int | None, response: str, credit: str, voided: bool) -> str:
+        shown = version(version_id)
+        texts = shown.kind.describe(json.loads(response))
+        words = as_text(shown.content.prompt), as_text(" | ".join(texts))
+        worth = Fraction(str(version(key_id or version_id).content.points))
+        marks = int(credit == "1"), int(voided), points(Fraction(credit) * worth), points(worth)
+        return csv_line([shown.question_id, *words, *marks])
 
     for batch, standings in _batches(cohort):
         people = {standing.id: _person(standing) for standing in standings}
@@ -105,7 +111,8 @@ def answer_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
             for id_, learner, lesson, number, at in fields
         }
         answers = Answer.objects.filter(attempt__in=attempts).order_by("attempt_id", "position")
-        columns = "attempt", "version", Cast("picked", TextField()), "right", "voided"
+        as_stored = Cast("response", TextField()), Cast("credit", TextField())
+        columns = "attempt", "version", "correction__source", *as_stored, "voided"
         for id_, *answer in answers.values_list(*columns).iterator():
             # An attempt that was submitted after the download began is not in it.
             if id_ in starts:

@@ -67,11 +67,6 @@ class StaffForm(NoColons, forms.Form):
         self.fields["role"] = forms.ChoiceField(choices=roles)
 
 
-class AllowanceForm(forms.Form):
-    attempts = forms.IntegerField(min_value=0, max_value=1000, required=False)
-    minutes = forms.IntegerField(min_value=0, max_value=1440, required=False)
-
-
 class NewAccountForm(AdministratorForm):
     """The address is the invitation's."""
 

@@ -12,6 +12,7 @@ from django.utils.crypto import get_random_string
 from accounts.models import User
 from courses.models import Course, CourseClass, Lesson, Revision, Role
 from quizzes.models import Attempt
+from quizzes.scores import FractionField, points
 
 INVITATION_LIFE = timedelta(days=30)
 
@@ -140,7 +141,8 @@ class Regrade(models.Model):
     instructor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
-    voided = models.JSONField(default=list, help_text="Numbers of the questions left uncounted.")
+    note = models.TextField(blank=True, help_text="What was decided.")
+    reason = models.CharField(max_length=300, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -152,12 +154,13 @@ class ScoreChange(models.Model):
 
     regrade = models.ForeignKey(Regrade, models.CASCADE, related_name="changes")
     attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="score_changes")
-    old_right = models.PositiveIntegerField()
-    old_total = models.PositiveIntegerField()
+    old_earned = FractionField()
+    old_possible = FractionField()
     old_passed = models.BooleanField()
-    new_right = models.PositiveIntegerField()
-    new_total = models.PositiveIntegerField()
+    new_earned = FractionField()
+    new_possible = FractionField()
     new_passed = models.BooleanField()
 
     def __str__(self) -> str:
-        return f"{self.old_right} of {self.old_total} became {self.new_right} of {self.new_total}"
+        old = f"{points(self.old_earned)} of {points(self.old_possible)}"
+        return f"{old} became {points(self.new_earned)} of {points(self.new_possible)}"

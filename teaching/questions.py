@@ -1,47 +1,39 @@
 """How each published question did on first attempts, and what looks wrong with it."""
 
-import json
 import math
-from collections import Counter, defaultdict
-from contextlib import suppress
+from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, cached_property
+from typing import NamedTuple
 
-from django.db.models import IntegerField, QuerySet, TextField, Value
-from django.db.models.functions import Cast, Concat
-
+from quizzes.kinds import kind_of
+from quizzes.kinds.base import Pick, Tally
 from quizzes.models import QuestionVersion
 from teaching.cohorts import Cohort, LiveLesson
-from teaching.keys import Unmappable, find_choice, mark_again
-from teaching.rows import Joined
-from teaching.statistics import ENOUGH, correlate, cronbach_alpha, rest_score
+from teaching.corrections import newest_versions, would_change
+from teaching.regrading import Case, Cases
+from teaching.statistics import ENOUGH, correlate, cronbach_alpha
 
 HARD = Fraction(2, 5)
-# Between the answers of one attempt. JSON never holds a bare line break.
-APART = "\n"
-
-# Indexes of today's choices, None for one that has gone, or the text that was typed.
-Picks = tuple[int | str | None, ...]
 
 
-class Pick(NamedTuple):
-    """A choice, or something typed into the blanks."""
+class Given(NamedTuple):
+    """An answer, as statistics see it."""
 
-    letter: str
-    html: str
-    text: str
-    right: bool
-    times: int
+    question_id: int
+    picks: tuple[Pick, ...]
+    credit: float
+    worth: float
 
 
 @dataclass
 class Item:
     version: QuestionVersion
-    # Learners, by what they picked, whether it was right, and their score on the other questions.
-    answers: Counter[tuple[Picks, bool, float]] = field(default_factory=Counter)
-    outdated: bool = False  # the published key would mark some answer differently
+    # Learners, by their answer and their share of the other questions' points.
+    answers: Counter[tuple[Given, float]] = field(default_factory=Counter)
+    right_picks: dict[Pick, bool] = field(default_factory=dict)
+    outdated: bool = False  # a regrade would mark some answer differently
     correlation: float | None = None
     flag: str = ""
 
@@ -55,7 +47,7 @@ class Item:
 
     @property
     def right(self) -> int:
-        return sum(n for (_, right, _), n in self.answers.items() if right)
+        return sum(n for (given, _), n in self.answers.items() if given.credit == 1)
 
     @property
     def share(self) -> Fraction:
@@ -68,24 +60,14 @@ class Item:
 
     @property
     def skipped(self) -> int:
-        return sum(n for (picks, _, _), n in self.answers.items() if not picks)
+        return sum(n for (given, _), n in self.answers.items() if not given.picks)
 
-    @property
-    def picks(self) -> list[Pick]:
-        question = self.version.content
-        counts, marks = Counter[int | str | None](), {}
-        for (picked, right, _), learners in self.answers.items():
-            for pick in picked:
-                counts[pick] += learners
-                marks[pick] = right
-        if question.blanks:
-            return [Pick("", "", str(text), marks[text], n) for text, n in counts.most_common(6)]
-        picks = [
-            Pick(letter(index), choice.html, choice.text, choice.right, counts[index])
-            for index, choice in enumerate(question.choices)
-        ]
-        gone = Pick("", "", "A choice that has since changed", False, counts[None])
-        return [*picks, gone] if gone.times else picks
+    @cached_property
+    def tallies(self) -> list[Tally]:
+        counts = Counter[Pick]()
+        for (given, _), learners in self.answers.items():
+            counts.update(dict.fromkeys(given.picks, learners))
+        return self.version.kind.tallies(counts, self.right_picks)
 
 
 @dataclass
@@ -94,6 +76,7 @@ class QuizReport:
     learners: int
     alpha: float | None
     complete_sheets: int
+    earlier_answers: int  # to questions that are no longer in the lesson
 
     @property
     def flagged(self) -> list[Item]:
@@ -109,94 +92,78 @@ class QuizReport:
         return "Scores do not vary" if len(self.items) > 1 else "Needs two questions"
 
 
-def letter(index: int) -> str:
-    return chr(ord("A") + index) if index < 26 else str(index + 1)
-
-
 def report_on_quizzes(cohort: Cohort) -> dict[int, QuizReport]:
     """By lesson."""
-    versions = QuestionVersion.objects.filter(question__lesson__in=[q.id for q in cohort.quizzes])
-    shown = versions.select_related("question").order_by("position").in_bulk()
-    sheets = _first_sheets(cohort)
-    return {quiz.id: _report(quiz, shown, sheets[quiz.id]) for quiz in cohort.quizzes}
+    return {quiz.id: _report(cohort, quiz) for quiz in cohort.quizzes}
 
 
-def _first_sheets(cohort: Cohort) -> dict[int, Counter[str]]:
-    """By lesson, how many handed in each sheet: JSON of version, mark and picks for each answer."""
-    answer = Concat(
-        *("answers__version", Value(","), Cast("answers__right", IntegerField()), Value(",")),
-        *(Cast("answers__picked", TextField()), Value(APART)),
-        output_field=TextField(),
-    )
-    firsts: QuerySet[Any, Any] = cohort.attempts().filter(number=1, answers__isnull=False)
-    rows = firsts.values_list("learner_id", "lesson_id").annotate(sheet=Joined(answer))
-    sheets: dict[int, Counter[str]] = defaultdict(Counter)
-    for _, lesson_id, sheet in rows.iterator():
-        sheets[lesson_id][sheet] += 1
-    return sheets
-
-
-def _report(
-    quiz: LiveLesson, shown: dict[int, QuestionVersion], sheets: Counter[str]
-) -> QuizReport:
-    items = {v.question_id: Item(v) for v in shown.values() if v.revision_id == quiz.revision_id}
+def _report(cohort: Cohort, quiz: LiveLesson) -> QuizReport:
+    cases = Cases(quiz.id)
+    newest = newest_versions(cases.versions.values(), quiz.revision_id)
+    published = [each for each in newest.values() if each.revision_id == quiz.revision_id]
+    items = {v.question_id: Item(v) for v in sorted(published, key=lambda each: each.position)}
     counted = [id_ for id_, item in items.items() if not item.version.question.voided]
 
     @cache
-    def read(answer: str) -> tuple[int, bool, Picks] | None:
-        version_id, right, picked = json.loads(f"[{answer}]")
-        if (version := shown.get(version_id)) is None or version.question_id not in items:
+    def read(case: Case) -> Given | None:
+        answer = cases.answer(case)
+        if (item := items.get(answer.question_id)) is None:
             return None
-        picks = _read_answer(items[version.question_id], version, picked, bool(right))
-        return version.question_id, bool(right), picks
+        item.outdated |= would_change(answer, newest)
+        kind = kind_of(answer.keyed)
+        picks, marks = (
+            kind.picks(answer.response),
+            kind.part_marks(answer.response, answer.accepted),
+        )
+        item.right_picks |= {pick: marks[pick.part] == 1 for pick in picks}
+        return Given(answer.question_id, tuple(picks), float(answer.credit), float(answer.worth))
 
-    complete, void = Counter[tuple[bool, ...]](), items.keys() - counted
+    firsts = cohort.attempts().filter(lesson_id=quiz.id, number=1)
+    sheets = Counter(tuple(Case(None, *row[2:]) for row in rows) for rows in cases.rows(firsts))
+    complete, void, earlier = Counter[tuple[float, ...]](), items.keys() - counted, 0
     for sheet, learners in sheets.items():
-        answers = list(filter(None, map(read, sheet.split(f"{APART},"))))
-        marks = {question: right for question, right, _ in answers if question not in void}
-        total, asked = sum(marks.values()), len(marks)
-        for question, right, picks in answers:
-            items[question].answers[picks, right, rest_score(right, total, asked)] += learners
-        if asked == len(counted):
-            complete[tuple(map(marks.__getitem__, counted))] += learners
+        answers = list(filter(None, map(read, sheet)))
+        earlier += learners * (len(sheet) - len(answers))
+        scored = {given.question_id: given for given in answers if given.question_id not in void}
+        earned = sum(given.credit * given.worth for given in scored.values())
+        possible = sum(given.worth for given in scored.values())
+        for given in answers:
+            items[given.question_id].answers[given, _rest(given, earned, possible)] += learners
+        if len(scored) == len(counted):
+            complete[tuple(scored[id_].credit * scored[id_].worth for id_ in counted)] += learners
 
-    for item in map(items.__getitem__, counted):
-        item.correlation = correlate((ok, rest, n) for (_, ok, rest), n in item.answers.items())
+    for item in (items[id_] for id_ in counted):
+        marks = ((given.credit, rest, n) for (given, rest), n in item.answers.items())
+        item.correlation = correlate(marks)
         item.flag = _flag(item)
     alpha = cronbach_alpha(complete)
-    return QuizReport(list(items.values()), sheets.total(), alpha, complete.total())
+    return QuizReport(list(items.values()), sheets.total(), alpha, complete.total(), earlier)
 
 
-def _read_answer(item: Item, version: QuestionVersion, picked: list[Any], right: bool) -> Picks:
-    old, new = version.content, item.version.content
-    with suppress(Unmappable):
-        item.outdated |= mark_again(picked, old, new) != right
-    if old.blanks:
-        typed = [text.strip().casefold() for text in picked]
-        return (" | ".join(typed),) if any(typed) else ()
-    if version == item.version:
-        return tuple(picked)
-    return tuple(find_choice(old.choices[index].text, new) for index in picked)
+def _rest(given: Given, earned: float, possible: float) -> float:
+    """The share of the other questions' points. A share still compares when draws differ."""
+    others = round(possible - given.worth, 9)
+    return round((earned - given.credit * given.worth) / others, 9) if others > 0 else 0
 
 
 def _flag(item: Item) -> str:
     """The most pressing thing to say about a question, if anything."""
     if item.outdated:
         return "The key has changed since some answers were marked: regrade."
-    wrong = {n: pick for n, pick in enumerate(item.picks) if pick.letter and not pick.right}
+    wrong = [tally for tally in item.tallies if tally.letter and not tally.right]
     # About what chance alone would exceed one time in twenty.
     beyond_chance = 1.65 / math.sqrt(item.answered or 1)
     if item.correlation is not None and item.correlation < 0:
-        for index, pick in wrong.items():
-            cases = ((index in picks, rest, n) for (picks, _, rest), n in item.answers.items())
-            if pick.times >= 3 and (correlate(cases) or 0) > beyond_chance:
-                return f"Stronger learners pick {pick.letter}: check the key."
+        for tally in wrong:
+            cases = ((tally.pick in g.picks, rest, n) for (g, rest), n in item.answers.items())
+            if tally.times >= 3 and (correlate(cases) or 0) > beyond_chance:
+                return f"Stronger learners pick {tally.letter}: check the key."
         if item.correlation < -beyond_chance:
             return "Stronger learners get this wrong more often: check the wording."
     if item.share < HARD:
-        for pick in wrong.values():
-            if pick.times > max(item.answered / 2, 1):
-                return f"Most learners pick {pick.letter}: check the key, or teach this again."
+        for tally in wrong:
+            if tally.times > max(item.answered / 2, 1):
+                return f"Most learners pick {tally.letter}: check the key, or teach this again."
         if item.answered >= ENOUGH:
             return "Most learners get this wrong: teach it again."
     return ""

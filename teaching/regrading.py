@@ -1,174 +1,259 @@
-"""Marking a quiz's attempts again by its published key: first a plan, then one transaction."""
+"""Marking a quiz's attempts again after a ruling by staff: first a plan, then one transaction."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+import json
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
+from fractions import Fraction
 from itertools import groupby
-from operator import itemgetter
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from accounts.models import User
-from courses.models import Lesson
-from quizzes.attempts import pass_mark_of
-from quizzes.grading import set_score
-from quizzes.models import Answer, Attempt, Card, QuestionVersion
+from courses.models import Lesson, Role
+from quizzes.marking import SCORE_FIELDS, set_score
+from quizzes.models import Answer, Attempt, Correction, QuestionVersion
+from quizzes.review import replay_answers
 from teaching.cohorts import Cohort
-from teaching.keys import Unmappable, key_texts, mark_again
 from teaching.models import Regrade, ScoreChange
 
 BATCH = 500
+Item = TypeVar("Item")
 
 
-@dataclass
-class Change:
+class Ruling(ABC):
+    """A decision of staff about one quiz, for the learners of a cohort."""
+
+    def __init__(self, cohort: Cohort, lesson: Lesson) -> None:
+        self.cohort, self.lesson = cohort, lesson
+
+    @abstractmethod
+    def mark(self, answer: Answer, class_id: int | None) -> None:
+        """Change an unsaved answer, which stands for all that are like it."""
+
+    @abstractmethod
+    def save(self) -> None:
+        """Store the ruling itself, so that it reaches the attempts still to come."""
+
+    @property
+    @abstractmethod
+    def is_new(self) -> bool:
+        """Whether it is worth saving even if no submitted attempt changes."""
+
+    @property
+    @abstractmethod
+    def note(self) -> str:
+        """For the record."""
+
+    def pass_mark(self, attempt: Attempt) -> float:
+        return attempt.pass_mark
+
+    def trusted_since(self) -> datetime:
+        """From when on a review has asked with the right key."""
+        return timezone.now()
+
+
+class Case(NamedTuple):
+    """All that an answer's mark depends on. Many answers share one, so each is marked once."""
+
+    class_id: int | None
+    version_id: int
+    correction_id: int | None
+    response: str
+    accepted: str
+    credit: str
+    voided: bool
+    overridden: bool
+
+
+class Marked(NamedTuple):
+    old: Answer
+    new: Answer
+
+    @property
+    def changes_points(self) -> bool:
+        points = attrgetter("credit", "voided", "worth")
+        return points(self.old) != points(self.new)
+
+    @property
+    def changes_key(self) -> bool:
+        return self.old.correction is not self.new.correction or (
+            self.old.accepted != self.new.accepted
+        )
+
+
+class Change(NamedTuple):
     old: Attempt
     new: Attempt
 
 
 @dataclass
 class Plan:
-    pass_mark: float
-    changes: list[Change] = field(default_factory=list)
-    # The ids of the answers that become (right, voided).
-    marks: dict[tuple[bool, bool], list[int]] = field(default_factory=lambda: defaultdict(list))
-    # How many answers keep their mark, by the question's prompt and the reason.
-    unmapped: Counter[tuple[str, str]] = field(default_factory=Counter)
-    # The published versions whose key differs from one that was answered, with that older one.
-    new_keys: dict[QuestionVersion, QuestionVersion] = field(default_factory=dict)
+    marked: dict[Case, Marked] = field(default_factory=dict)
+    answers: dict[Case, list[int]] = field(default_factory=lambda: defaultdict(list))
+    changes: list[Change] = field(default_factory=list)  # of a mark or a result
+    shown_anew: list[Attempt] = field(default_factory=list)  # with another key, to no effect
+
+    def count(self, case: Case) -> int:
+        return len(self.answers[case])
 
 
-class Marker:
-    """Marks answers by a lesson's published questions, each distinct answer once."""
+class Cases:
+    """Reads a quiz's answers as cases, and makes an unsaved answer of each."""
 
-    def __init__(self, lesson: Lesson, void: Collection[int], plan: Plan) -> None:
-        self.versions = QuestionVersion.objects.filter(question__lesson=lesson).in_bulk()
-        published = [v for v in self.versions.values() if v.revision_id == lesson.published_id]
-        self.current = {version.question_id: version for version in published}
-        self.void, self.plan = void, plan
-        self.known: dict[object, tuple[Answer, str]] = {}
+    def __init__(self, lesson_id: int) -> None:
+        made = QuestionVersion.objects.filter(question__lesson=lesson_id)
+        self.versions = made.select_related("question").in_bulk()
+        self.corrections = Correction.objects.filter(shown__question__lesson=lesson_id).in_bulk()
+        for correction in self.corrections.values():
+            correction.source = self.versions[correction.source_id]
 
-    def mark(self, version_id: int, picked: list[int | str], right: bool, voided: bool) -> Answer:
-        shown, case = self.versions[version_id], (version_id, right, voided, *picked)
-        if case not in self.known:
-            self.known[case] = self._mark(shown, picked, right, voided)
-        answer, trouble = self.known[case]
-        if trouble:
-            self.plan.unmapped[shown.content.prompt, trouble] += 1
-        return answer
+    def rows(self, attempts: QuerySet[Attempt]) -> Iterator[list[tuple[Any, ...]]]:
+        """For each attempt, its answers: the attempt's id, the answer's, then a case's fields."""
+        as_text = [Cast(name, TextField()) for name in ("response", "accepted", "credit")]
+        answers = Answer.objects.filter(attempt__in=attempts, version__in=self.versions)
+        rows = answers.order_by("attempt", "position").values_list(
+            "attempt", "id", "version", "correction", *as_text, "voided", "overridden"
+        )
+        for _, group in groupby(rows.iterator(), key=lambda row: row[0]):
+            yield list(group)
 
-    def _mark(
-        self, shown: QuestionVersion, picked: list[int | str], right: bool, voided: bool
-    ) -> tuple[Answer, str]:
-        current = self.current.get(shown.question_id)
-        if current is None:
-            return Answer(right=right, voided=voided), "the question is no longer in the lesson"
-        voided = shown.question_id in self.void
-        try:
-            now_right = mark_again(picked, shown.content, current.content)
-        except Unmappable as trouble:
-            return Answer(right=right, voided=voided), "" if voided else str(trouble)
-        if now_right != right and key_texts(shown.content) != key_texts(current.content):
-            self.plan.new_keys[current] = shown
-        return Answer(right=now_right, voided=voided), ""
+    def answer(self, case: Case) -> Answer:
+        return Answer(
+            version=self.versions[case.version_id],
+            correction=self.corrections.get(case.correction_id),
+            response=json.loads(case.response),
+            accepted=json.loads(case.accepted),
+            credit=Fraction(case.credit),
+            voided=case.voided,
+            overridden=case.overridden,
+        )
 
 
-def plan_regrade(cohort: Cohort, lesson: Lesson, void: Collection[int]) -> Plan:
-    """Work out what would change, with the questions in `void` left uncounted. Saves nothing."""
-    plan = Plan(pass_mark_of(lesson))
-    marker = Marker(lesson, void, plan)
-    submitted = cohort.attempts().filter(lesson=lesson)
-    attempts = {attempt.pk: attempt for attempt in submitted.select_related("learner")}
-    answers = Answer.objects.filter(attempt__in=submitted, version_id__in=marker.versions)
-    rows = answers.values_list("attempt_id", "id", "version_id", "picked", "right", "voided")
+def classes_of_learners(cohort: Cohort) -> dict[int, int | None]:
+    members = Role.objects.filter(course=cohort.course, kind=Role.Kind.LEARNER)
+    return dict(members.values_list("user", "course_class"))
 
-    for attempt_id, group in groupby(rows.order_by("attempt_id").iterator(), itemgetter(0)):
-        if (old := attempts.get(attempt_id)) is None:
+
+def plan_regrade(ruling: Ruling) -> Plan:
+    """Work out what would change. Saves nothing."""
+    plan, cases = Plan(), Cases(ruling.lesson.pk)
+    classes = classes_of_learners(ruling.cohort)
+    submitted = ruling.cohort.attempts().filter(lesson=ruling.lesson)
+    attempts = submitted.select_related("learner").in_bulk()
+    effects: dict[Case, tuple[bool, bool]] = {}
+
+    for rows in cases.rows(submitted):
+        if (old := attempts.get(rows[0][0])) is None:  # submitted this very moment
             continue
-        marked, differs = [], False
-        for _, answer_id, version_id, picked, right, voided in group:
-            answer = marker.mark(version_id, picked, right, voided)
-            marked.append(answer)
-            if (answer.right, answer.voided) != (right, voided):
-                plan.marks[answer.right, answer.voided].append(answer_id)
-                differs = True
-        new = Attempt(pk=attempt_id, pass_mark=plan.pass_mark)
-        set_score(new, marked)
-        if differs or new.passed != old.passed:
+        own = []
+        for _, answer_id, *fields in rows:
+            case = Case(classes.get(old.learner_id or 0), *fields)
+            if case not in plan.marked:
+                marked = plan.marked[case] = Marked(cases.answer(case), cases.answer(case))
+                ruling.mark(marked.new, case.class_id)
+                effects[case] = marked.changes_points, marked.changes_key
+            plan.answers[case].append(answer_id)
+            own.append(case)
+        new = Attempt(pk=old.pk, pass_mark=ruling.pass_mark(old))
+        set_score(new, (plan.marked[case].new for case in own))
+        if new.passed != old.passed or any(effects[case][0] for case in own):
             plan.changes.append(Change(old, new))
+        elif any(effects[case][1] for case in own):
+            plan.shown_anew.append(old)
     return plan
 
 
-@transaction.atomic
-def apply_regrade(cohort: Cohort, lesson: Lesson, void: Collection[int], by: User) -> int:
-    """Return how many attempts changed. Completions stay, and a second run changes nothing."""
-    # Two regrades of one quiz take turns, so that the second sees the first one's scores.
-    Lesson.objects.select_for_update(no_key=True).only("id").get(pk=lesson.pk)
-    plan = plan_regrade(cohort, lesson, void)
-    versions = list(lesson.live_revision.question_versions.select_related("question"))
-    switched = [v.question for v in versions if v.question.voided != (v.question_id in void)]
-    if not plan.changes and not switched:
-        return 0
+def is_worth_applying(ruling: Ruling, plan: Plan) -> bool:
+    return bool(plan.changes or plan.shown_anew or ruling.is_new)
 
-    for question in switched:
-        question.voided = question.pk in void
-        question.save(update_fields=["voided"])
+
+def lock_quiz(lesson: Lesson) -> None:
+    """Rulings on one quiz take turns, so that the second sees the first one's marks."""
+    Lesson.objects.select_for_update(no_key=True).only("id").get(pk=lesson.pk)
+
+
+@transaction.atomic
+def apply_regrade(ruling: Ruling, by: User, reason: str = "") -> int:
+    """Return how many attempts changed. Completions stay, and a second run changes nothing."""
+    lock_quiz(ruling.lesson)
+    # One that is being submitted is then either in the plan, or waits and finds the ruling.
+    list(Attempt.objects.open().filter(lesson=ruling.lesson).select_for_update().values("id"))
+    plan = plan_regrade(ruling)
+    if not is_worth_applying(ruling, plan):
+        return 0
+    regrade = Regrade.objects.create(
+        lesson=ruling.lesson,
+        revision=ruling.lesson.live_revision,
+        instructor=by,
+        note=ruling.note,
+        reason=reason,
+    )
+    ruling.save()
     _save_marks(plan)
     _save_scores(plan)
-
-    regrade = Regrade.objects.create(
-        lesson=lesson,
-        revision=lesson.live_revision,
-        instructor=by,
-        voided=sorted(v.position + 1 for v in versions if v.question_id in void),
-    )
-    ScoreChange.objects.bulk_create(
-        (_record(regrade, change.old, change.new) for change in plan.changes), batch_size=BATCH
-    )
+    _replay_reviews(plan, ruling.trusted_since())
+    records = (_record(regrade, change.old, change.new) for change in plan.changes)
+    ScoreChange.objects.bulk_create(records, batch_size=BATCH)
     return len(plan.changes)
 
 
 def _save_marks(plan: Plan) -> None:
-    for (right, voided), ids in plan.marks.items():
-        for answers in _in_batches(Answer, ids):
-            # Readiness follows, unless the learner has answered the question again since.
-            cards = answers.exclude(right=right).filter(
-                attempt__learner__cards__question=F("version__question"),
-                attempt__learner__cards__answered_at=F("attempt__submitted_at"),
-            )
-            due = {} if right else {"due_at": F("answered_at")}
-            Card.objects.filter(pk__in=cards.values("attempt__learner__cards")).update(
-                known=right, **due
-            )
-            answers.update(right=right, voided=voided)
+    by_mark: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+    for case, marked in plan.marked.items():
+        if marked.changes_points or marked.changes_key:
+            new = marked.new
+            by_mark[new.credit, new.voided, new.correction, *new.accepted] += plan.answers[case]
+    for (credit, voided, correction, *accepted), ids in by_mark.items():
+        for batch in _in_batches(ids):
+            answers = Answer.objects.filter(pk__in=batch)
+            answers.update(credit=credit, voided=voided, correction=correction, accepted=accepted)
 
 
 def _save_scores(plan: Plan) -> None:
+    names, now = [*SCORE_FIELDS, "pass_mark"], timezone.now()
     by_result = defaultdict(list)
-    for new in (change.new for change in plan.changes):
-        by_result[new.right, new.total, new.passed].append(new.pk)
-    common = {"pass_mark": plan.pass_mark, "regraded_at": timezone.now()}
-    for (right, total, passed), ids in by_result.items():
-        for attempts in _in_batches(Attempt, ids):
-            attempts.update(right=right, total=total, passed=passed, **common)
+    for attempt in [change.new for change in plan.changes] + plan.shown_anew:
+        by_result[attrgetter(*names)(attempt)].append(attempt.pk)
+    for result, ids in by_result.items():
+        fields = dict(zip(names, result, strict=True))
+        for batch in _in_batches(ids):
+            Attempt.objects.filter(pk__in=batch).update(regraded_at=now, **fields)
 
 
-def _in_batches(model: type[Answer | Attempt], ids: list[int]) -> Iterator[QuerySet[Any]]:
-    for start in range(0, len(ids), BATCH):
-        yield model.objects.filter(pk__in=ids[start : start + BATCH])
+def _replay_reviews(plan: Plan, trusted_since: datetime) -> None:
+    """Review and readiness become what they would be had the key always been right."""
+    questions = {
+        marked.new.question_id
+        for marked in plan.marked.values()
+        if marked.changes_key or marked.old.credit != marked.new.credit
+    }
+    attempts = [change.old for change in plan.changes] + plan.shown_anew
+    learners = sorted({attempt.learner_id for attempt in attempts if attempt.learner_id})
+    for batch in _in_batches(learners if questions else []):
+        replay_answers(batch, questions, trusted_since=trusted_since)
+
+
+def _in_batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    for start in range(0, len(items), BATCH):
+        yield items[start : start + BATCH]
 
 
 def _record(regrade: Regrade, old: Attempt, new: Attempt) -> ScoreChange:
     return ScoreChange(
         regrade=regrade,
         attempt=old,
-        old_right=old.right,
-        old_total=old.total,
+        old_earned=old.earned,
+        old_possible=old.possible,
         old_passed=old.passed,
-        new_right=new.right,
-        new_total=new.total,
+        new_earned=new.earned,
+        new_possible=new.possible,
         new_passed=new.passed,
     )

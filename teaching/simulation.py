@@ -18,10 +18,10 @@ from accounts.models import User
 from courses.models import Completion, Course, CourseClass, Lesson, Role
 from playground.mistakes import Mistake
 from playground.models import LabAttempt
-from quizzes.attempts import pass_mark_of
-from quizzes.grading import grade
+from quizzes.dealing import draw, lay_out
+from quizzes.kinds.base import Response
+from quizzes.marking import Rulings, mark_attempt, pass_mark_of
 from quizzes.models import Answer, Attempt, Card, QuestionVersion
-from quizzes.sheets import draw, lay_out
 
 CLASS_NAME = "Simulated class"
 LEARNERS = 60
@@ -88,9 +88,11 @@ class Simulation:
         self.versions: dict[int, list[QuestionVersion]] = defaultdict(list)
         published = [lesson.live_revision.pk for lesson in self.lessons]
         versions = QuestionVersion.objects.filter(revision_id__in=published).order_by("pk")
-        for version in versions.select_related("question"):
+        versions = versions.select_related("question")
+        for version in versions:
             self.versions[version.revision_id].append(version)
         asked = [version.pk for each in self.versions.values() for version in each]
+        self.voided = {version.question_id for version in versions if version.question.voided}
         self.difficulty = {pk: self.random.gauss(-1, 0.7) for pk in asked}
         # One question behaves as if its key were wrong, to show how the report flags that.
         self.misleading = asked[len(asked) // 8] if asked else None
@@ -136,14 +138,15 @@ class Simulation:
         for number in range(1, min(rules.attempts or 5, 5 if persist else 2) + 1):
             at += timedelta(minutes=8)
             seed = self.random.getrandbits(32)
-            answers = lay_out(draw(versions, rules, seed, set(cards)), seed, shuffle=rules.shuffle)
+            drawn = draw(versions, rules, seed, cards, self.voided)
+            answers = lay_out(drawn, seed, shuffle=rules.shuffle)
             attempt = Attempt(learner=user, lesson=lesson, revision=revision, number=number)
             attempt.started_at, attempt.submitted_at = at - timedelta(minutes=5), at
             attempt.pass_mark = pass_mark_of(lesson)
             for answer in answers:
-                answer.attempt, answer.voided = attempt, answer.version.question.voided
-                answer.picked = self._pick(answer.version, ability, retries=number - 1)
-            grade(attempt, answers)
+                answer.attempt = attempt
+                answer.response = self._respond(answer.version, ability, retries=number - 1)
+            mark_attempt(attempt, answers, Rulings(self.voided))
             self.records[Attempt].append(attempt)
             self.records[Answer] += answers
             for answer in answers:
@@ -164,19 +167,13 @@ class Simulation:
             known=answer.right,
         )
 
-    def _pick(self, version: QuestionVersion, ability: float, retries: int) -> list[Any]:
-        question = version.content
-        knows = self._succeeds(ability + 1.3 * retries - self.difficulty[version.pk])
-        if question.blanks:
-            return list(question.blanks) if knows else ["a simulated guess"] * len(question.blanks)
-        wrong = [index for index in range(len(question.choices)) if index not in question.key]
-        if not wrong:
-            return sorted(question.key)[: None if knows else 1]
+    def _respond(self, version: QuestionVersion, ability: float, retries: int) -> Response:
+        kind = version.kind
         if version.pk == self.misleading and not retries:
-            return wrong[:1] if self._succeeds(1.5 * ability) else sorted(question.key)
-        if knows:
-            return sorted(question.key)
-        return self.random.choices(wrong, [1 / n for n in range(1, len(wrong) + 1)])
+            same_for_all = random.Random(1)
+            return kind.mistake(same_for_all) if self._succeeds(1.5 * ability) else kind.key
+        knows = self._succeeds(ability + 1.3 * retries - self.difficulty[version.pk])
+        return kind.key if knows else kind.mistake(self.random)
 
     def _try_lab(
         self, user: User, lesson: Lesson, lab: str, ability: float, at: datetime, may_stop: bool

@@ -13,7 +13,6 @@ from django.db.models import (
     Exists,
     F,
     FilteredRelation,
-    FloatField,
     Max,
     Min,
     OuterRef,
@@ -22,17 +21,16 @@ from django.db.models import (
     Subquery,
     Sum,
 )
-from django.db.models.functions import Cast, Coalesce, NullIf
+from django.db.models.functions import Coalesce
 
 from playground.models import LabAttempt
-from quizzes.grading import percent
 from quizzes.models import Attempt
+from quizzes.scores import percent
 from teaching.cohorts import Cohort
 from teaching.rows import Joined, as_time, raw_rows
 
 FAILED_ATTEMPTS = 2
-# As in `Attempt.score`, an attempt whose questions are all void has full marks.
-SCORE = Coalesce(Cast("right", FloatField()) / NullIf("total", 0), 1.0, output_field=FloatField())
+SCORE = Coalesce("share", 0.0)
 
 # The first score, the best score, and whether any attempt passed. There can be a great many.
 QuizResult = tuple[float, float, bool]

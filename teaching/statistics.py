@@ -8,34 +8,38 @@ from collections.abc import Iterable
 ENOUGH = 10
 
 
-def rest_score(right: bool, total: int, asked: int) -> float:
-    """The share right of the other questions. A share still compares when draws differ."""
-    return (total - right) / max(asked - 1, 1)
+def _mean(counts: Counter[float]) -> float:
+    return sum(value * times for value, times in counts.items()) / counts.total()
 
 
-def correlate(cases: Iterable[tuple[bool, float, int]]) -> float | None:
-    """Pearson's r of (yes or no, score, learners). None if too few, or if a side never varies."""
-    scores, yes, of_yes = Counter[float](), 0, 0.0
-    for flag, score, learners in cases:
+def _variance(counts: Counter[float]) -> float:
+    mean = _mean(counts)
+    return sum((value - mean) ** 2 * times for value, times in counts.items()) / counts.total()
+
+
+def correlate(cases: Iterable[tuple[float, float, int]]) -> float | None:
+    """Pearson's r of (mark, score, learners). None if too few, or if a side never varies."""
+    marks, scores, products = Counter[float](), Counter[float](), 0.0
+    for mark, score, learners in cases:
+        marks[mark] += learners
         scores[score] += learners
-        yes += flag * learners
-        of_yes += flag * learners * score
-    people = scores.total()
-    if people < ENOUGH or len(scores) < 2 or yes in (0, people):
+        products += mark * score * learners
+    if marks.total() < ENOUGH or len(marks) < 2 or len(scores) < 2:
         return None
-    mean = sum(score * learners for score, learners in scores.items()) / people
-    spread = sum((score - mean) ** 2 * learners for score, learners in scores.items())
-    return (of_yes - yes * mean) / math.sqrt(spread * yes * (people - yes) / people)
+    covariance = products / marks.total() - _mean(marks) * _mean(scores)
+    return covariance / math.sqrt(_variance(marks) * _variance(scores))
 
 
-def cronbach_alpha(sheets: Counter[tuple[bool, ...]]) -> float | None:
-    """For sheets of marks to the same questions. None when there is too little to go on."""
-    people, questions = sheets.total(), len(next(iter(sheets), ()))
-    if people < ENOUGH or questions < 2:
+def cronbach_alpha(sheets: Counter[tuple[float, ...]]) -> float | None:
+    """For sheets of points for the same questions. None when there is too little to go on."""
+    questions = len(next(iter(sheets), ()))
+    if sheets.total() < ENOUGH or questions < 2:
         return None
-    # Each variance is multiplied by the square of `people`, which keeps it a whole number.
-    rights = [sum(marks[k] * n for marks, n in sheets.items()) for k in range(questions)]
-    of_items = sum(right * (people - right) for right in rights)
-    squares = sum(sum(marks) ** 2 * n for marks, n in sheets.items())
-    of_totals = people * squares - sum(rights) ** 2
-    return questions / (questions - 1) * (1 - of_items / of_totals) if of_totals else None
+    totals, columns = Counter[float](), [Counter[float]() for _ in range(questions)]
+    for sheet, learners in sheets.items():
+        totals[round(sum(sheet), 9)] += learners
+        for column, points in zip(columns, sheet, strict=True):
+            column[points] += learners
+    if len(totals) < 2:
+        return None
+    return questions / (questions - 1) * (1 - sum(map(_variance, columns)) / _variance(totals))

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from learning.models import Certificate
 from playground.exercises.runtime import manifest
-from quizzes.sheets import Ticket
+from quizzes.dealing import Ticket
 from tests.exercises.examples import fence_of
 from tests.factories import client_of, give_role, make_course, make_lesson, make_user, quiz
 from tests.teaching.school import complete, enrol, score
@@ -58,6 +58,9 @@ RULES = {
     **rule(SIGNED_IN, "teaching:home"),
     **rule(INSTRUCTORS, "teaching:report teaching:grid teaching:labs teaching:readiness"),
     **rule(INSTRUCTORS, "teaching:quizzes teaching:quiz teaching:regrade"),
+    **rule(INSTRUCTORS, "teaching:accept teaching:release"),
+    **rule(COURSE_INSTRUCTORS, "teaching:void"),
+    **rule(ANYONE, "learning:quiz_state"),  # without a ticket of one's own it tells nothing
     **rule(INSTRUCTORS, "teaching:progress_csv teaching:answers_csv"),
     "teaching:classes": (INSTRUCTORS, COURSE_INSTRUCTORS),
     **rule(ITS_INSTRUCTORS, "teaching:learner teaching:attempt teaching:class teaching:members"),
@@ -149,6 +152,7 @@ def world(db, _runtime):
         "name": manifest()["bundles"]["pytest"]["name"],
         "number": 1,
         "path": "flow.png",
+        "question_id": lesson.questions.get().pk,
         "revision_id": lesson.published_id,
         "token": "jointoken",
     }

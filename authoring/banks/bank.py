@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from authoring.banks.text import escape_text
-from markup.document import Choice, Question
+from markup.document import Accepted, Choice, Question
 from markup.limits import MAX_CHOICES
 from markup.quiz import QuestionError, write_question
 
@@ -94,7 +94,7 @@ def blank_question(prompt: str, answers: Sequence[str], explanation: str = "") -
         raise QuestionError("It has no text.")
     around = GAP.split(prompt)
     text = f"[[{answer}]]".join(around if len(around) == 2 else [f"{prompt}\n\n", ""])
-    return Question(text, blanks=(answer,), explanation=explanation)
+    return Question(text, blanks=((Accepted(answer),),), explanation=explanation, kind="text")
 
 
 def right_by_credit(credits: Sequence[float], single: bool | None) -> list[bool]:

@@ -1,7 +1,6 @@
 """What publishing a text would mean for the people who take the lesson."""
 
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from django.db.models import Count
 from django.template.defaultfilters import pluralize
@@ -9,7 +8,7 @@ from django.utils.text import Truncator
 
 from courses.models import Lesson
 from markup.document import Document, Question
-from quizzes.grading import is_right
+from quizzes.kinds import key_changed
 from quizzes.models import Answer
 from quizzes.questions import match_questions
 
@@ -44,20 +43,6 @@ def _quoted(question: Question) -> str:
     return f"“{Truncator(' '.join(question.prompt.split())).chars(60)}”"
 
 
-def _key_changed(old: Question, new: Question) -> bool:
-    """Mending a typo in the right choice does not change which choice is right."""
-    if old.blanks or new.blanks:
-        return not (old.blanks and new.blanks and is_right(new, old.blanks))
-    was = {choice.text: choice.right for choice in old.choices}
-    if len(old.key) != len(new.key):
-        return True
-    for choice in new.choices:
-        twins = [choice.text] if choice.text in was else get_close_matches(choice.text, was, 1, 0.8)
-        if choice.right != (bool(twins) and was[twins[0]]):
-            return True
-    return False
-
-
 def _for_questions(lesson: Lesson, contents: list[Question]) -> list[Consequence]:
     # An unpublished lesson may have answers too, to the questions that it last showed.
     shown = (
@@ -76,14 +61,16 @@ def _for_questions(lesson: Lesson, contents: list[Question]) -> list[Consequence
         if old is None or question.pk not in answers:
             continue
         under = _count(answers[question.pk], "existing answer")
-        if _key_changed(old, new):
+        if key_changed(old, new):
             text = f"The key of {_quoted(new)} changes under {under}. "
             found.append(Consequence(f"{text}Scores stay until an instructor regrades.", True))
         elif old.prompt != new.prompt:
             found.append(Consequence(f"{_quoted(new)} is reworded and keeps its {under}."))
     for pk in filter(answers.get, before):
         text = f"{_quoted(before[pk])} leaves the quiz, with {_count(answers[pk], 'answer')}. "
-        found.append(Consequence(f"{text}Earlier attempts keep it and their scores.", True))
+        found.append(
+            Consequence(f"{text}Earlier attempts keep it until an instructor regrades.", True)
+        )
     return found
 
 

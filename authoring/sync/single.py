@@ -14,7 +14,7 @@ from authoring.sync.matching import ALIKE, Candidate, candidates_of
 from courses.assets import is_course_path
 
 T = TypeVar("T")
-ONLY_QUESTIONS = re.compile(r"(?s)(?:\s|## [^\n]*+|<quiz>.*?</quiz>)*+")
+ONLY_QUESTIONS = re.compile(r"(?s)(?:\s|## [^\n]*+|<quiz[ >].*?</quiz>)*+")
 
 
 def identify_single(folder: Folder, site: CourseState, singles: CourseState) -> CourseState:

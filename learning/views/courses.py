@@ -18,7 +18,7 @@ from courses.prepared import prepared
 from courses.progress import Outline
 from learning.models import Certificate
 from learning.outline import outline_html
-from learning.resuming import continue_at, courses_begun
+from learning.resuming import continue_at, courses_begun, running_clocks
 from learning.reviewing import due_cards
 from quizzes.readiness import readiness_of
 
@@ -36,6 +36,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "begun": [(*pair, continue_at(request, *pair)) for pair in outlines],
         "courses": courses.values(),
+        "clocks": running_clocks(request) if begun else [],
         "due": len(due_cards(request)) if begun else 0,
         "leaving": leaving.count() if request.user.is_superuser else 0,
     }
@@ -58,12 +59,14 @@ def course(request: HttpRequest, course_slug: str) -> HttpResponse:
         "outline": outline,
         "outline_html": outline_html(outline, url, notes=_due_notes(outline, rights.class_id)),
         "up_next": continue_at(request, course, outline),
+        "clocks": running_clocks(request, course),
         "certificates": _certificates(course.pk, learner_id) if learner_id else [],
     }
     if learner_id and course.topics:
         readiness = readiness_of(course, [learner_id])[learner_id]
         to_take = (e for e in outline.entries if e.id in readiness.untaken and not e.locked)
-        context |= {"readiness": readiness, "to_take": next(to_take, None)}
+        hidden = [(e, readiness.hidden[e.id]) for e in outline.entries if e.id in readiness.hidden]
+        context |= {"readiness": readiness, "to_take": next(to_take, None), "hidden": hidden}
     return render(request, "learning/course.html", context)
 
 

@@ -12,14 +12,16 @@ from courses.access import get_course, outline_for, refusal, rights_in
 from courses.models import Lesson
 from courses.paths import file_url
 from courses.progress import Outline, mark_not_complete
+from learning.answer_forms import read_ticket
+from learning.answering import PostedQuiz
 from learning.body import lesson_body
 from learning.completion import complete_lesson, missing_for
 from learning.lookup import find_lesson, get_lesson
 from learning.outline import outline_html
-from learning.quiz_state import quiz_state
+from learning.quiz_state import Step, quiz_state
 from learning.responses import HtmxRequest, go_to
-from learning.views.quizzes import read_ticket
 from learning.visitors import keep_answers, want_tick
+from quizzes.attempts import NotTaken
 from quizzes.history import History
 
 
@@ -45,7 +47,8 @@ def lesson(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResp
 def _content(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str, object]:
     revision, quiz = lesson.live_revision, None
     if revision.question_count:
-        quiz = quiz_state(request, lesson, again="again" in request.GET)
+        step = next((step for step in Step if step in request.GET), Step.RESULT)
+        quiz = quiz_state(request, lesson, step)
     body, headings = lesson_body(request, lesson, revision.body, quiz), revision.headings
     if quiz and not quiz.answers:  # before "Start", the headings over questions are left out
         headings = [heading for heading in headings if f'id="{heading["anchor"]}"' in body]
@@ -94,6 +97,8 @@ def complete(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRe
     wanted = request.POST.get("state")
     if request.method == "POST" and wanted not in ("complete", "incomplete"):
         return HttpResponseBadRequest("The form must name a state: complete or incomplete.")
+    if not request.htmx:
+        _save_quiz(request, course_slug, lesson_slug)
     if wanted and not request.user.is_authenticated:
         return _ask_to_sign_in(request, course_slug, lesson_slug)
     lesson = get_lesson(request, course_slug, lesson_slug)
@@ -109,12 +114,22 @@ def complete(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRe
     return render(request, "learning/completion.html#update", context | {"wanted": wanted})
 
 
+def _save_quiz(request: HtmxRequest, course_slug: str, lesson_slug: str) -> None:
+    """Without a script the button sends the quiz's form, whose picks nothing has saved yet."""
+    ticket = read_ticket(request.POST)
+    if ticket and ticket.learner_id in (None, request.user.pk):
+        try:
+            PostedQuiz.of(request, get_lesson(request, course_slug, lesson_slug), ticket).save()
+        except NotTaken as reason:
+            messages.warning(request, str(reason))
+
+
 def _ask_to_sign_in(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
     lesson = find_lesson(course_slug, lesson_slug)
     if lesson and request.POST["state"] == "complete":
         want_tick(request, lesson, owner=request.POST.get("signed_in", "")[:20])
-    if (ticket := read_ticket(request)) and ticket.learner_id:
-        keep_answers(request, ticket, request.POST)
+    if (ticket := read_ticket(request.POST)) and ticket.learner_id:
+        keep_answers(request, ticket)
     back = urlencode({"next": reverse("learning:lesson", args=[course_slug, lesson_slug])})
     if "signed_in" in request.POST:
         messages.info(request, "Your sign-in has expired. Sign in to carry on where you were.")

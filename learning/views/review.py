@@ -9,13 +9,22 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_safe
 
 from courses.access import get_course
+from learning.answer_forms import posted_changes
 from learning.responses import HtmxRequest, go_to
-from learning.reviewing import PRACTICE_SIZE, CardRow, ask, due_cards, open_cards, practice_cards
+from learning.reviewing import (
+    PRACTICE_SIZE,
+    CardRow,
+    ask,
+    due_cards,
+    hidden_quizzes,
+    open_cards,
+    practice_cards,
+)
+from quizzes.changes import fill_in
 from quizzes.display import question_html
-from quizzes.grading import is_right
+from quizzes.marking import mark_answer, read_rulings
 from quizzes.models import Card
 from quizzes.review import record_review, returns_at
-from quizzes.sheets import fill_in
 
 
 @login_required
@@ -41,7 +50,8 @@ def _listed(request: HtmxRequest) -> list[CardRow]:
 def _ask(request: HtmxRequest, queue: list[CardRow]) -> dict[str, Any]:
     if not queue:
         cards = Card.objects.filter(pk__in=[row.id for row in open_cards(request)])
-        return {"next_due": min(map(returns_at, cards.defer("schedule")), default=None)}
+        next_due = min(map(returns_at, cards.defer("schedule")), default=None)
+        return {"next_due": next_due, "hidden": hidden_quizzes(request)}
     asked = ask(queue[0])
     return {"asked": asked, "left": len(queue), "question": question_html(asked.answer, None)}
 
@@ -53,8 +63,9 @@ def _answer(request: HtmxRequest, queue: list[CardRow]) -> dict[str, Any] | None
     if not asked or asked.stamp != request.POST.get("stamp"):
         return None
     answer = asked.answer
-    fill_in([answer], request.POST)
-    answer.right = is_right(answer.version.content, answer.picked)
+    fill_in([answer], posted_changes(request))
+    lesson_id = answer.version.revision.lesson_id
+    mark_answer(answer, read_rulings(lesson_id, request.user.pk, outdated=False))
     record_review(asked.card, answer.right)
     return {
         "answer": answer,

@@ -13,7 +13,9 @@ from django.utils.text import Truncator
 
 from courses.progress import progress_percent
 from markup.document import BLANK, Question
-from teaching.keys import key_texts
+from quizzes.kinds import kind_of
+from quizzes.kinds.base import Pick
+from quizzes.models import Answer
 from teaching.standings import score_text
 
 register = template.Library()
@@ -43,7 +45,16 @@ def gist(question: Question) -> str:
 
 @register.filter
 def key_of(question: Question) -> str:
-    return ", ".join(f"“{text}”" for text in key_texts(question))
+    return ", ".join(f"“{text}”" for text in kind_of(question).key_in_words)
+
+
+@register.filter
+def acceptable(answer: Answer) -> list[Pick]:
+    """What was typed and is not right."""
+    kind = kind_of(answer.keyed)
+    marks = kind.part_marks(answer.response, answer.accepted)
+    picks = kind.picks(answer.response) if kind.takes_text else []
+    return [pick for pick in picks if marks[pick.part] < 1]
 
 
 @register.filter

@@ -1,19 +1,23 @@
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.links import is_local_only, reset_link
 from accounts.models import User
-from courses.models import Role
-from quizzes.display import attempt_html
+from courses.locks import lock_course
+from courses.models import Lesson, Role
+from quizzes.allowances import grant_attempts, grant_minutes
+from quizzes.attempts import history_of
+from quizzes.history import History, Taker
 from teaching.access import Scope, get_scope
-from teaching.allowances import limited_quizzes, set_allowance
+from teaching.allowances import limited_quizzes
 from teaching.attention import reasons_by_learner
-from teaching.forms import AllowanceForm
 from teaching.invitations import may_reset
+from teaching.marking_forms import AttemptsForm, MinutesForm
 from teaching.standings import read_standings
 from teaching.timeline import read_work
 
@@ -36,7 +40,10 @@ def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
         "reasons": reasons_by_learner(own, [standing]).get(person.pk),
         "work": work,
         "events": events,
-        "limited": limited_quizzes(scope.course, person),
+        "limited": [
+            (quiz, history, _minutes_form(history))
+            for quiz, history in limited_quizzes(scope.course, person)
+        ],
         "has_code": person.exercise_work.filter(lesson__course=scope.course).exists(),
         "may_reset": may_reset(scope.user, person, scope.course),
     }
@@ -46,13 +53,35 @@ def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
 @require_POST
 def allowance(request: HttpRequest, course: str, learner_id: int, lesson: str) -> HttpResponse:
     scope, person = _get_learner(request, course, learner_id)
-    quiz, form = scope.get_quiz(lesson), AllowanceForm(request.POST)
-    if form.is_valid():
-        set_allowance(person, quiz, **form.cleaned_data)
-        messages.success(request, f"Saved for {person.display_name} in {quiz}.")
+    quiz = scope.get_quiz(lesson)
+    if faults := _grant(person, quiz, request.POST):
+        messages.error(request, f"Nothing was granted. {faults}")
     else:
-        messages.error(request, "Nothing was granted. Extra time is from 0 to 1,440 whole minutes.")
+        messages.success(request, f"Saved for {person.display_name} in {quiz}.")
     return redirect("teaching:learner", course, learner_id)
+
+
+def _minutes_form(history: History, data: QueryDict | None = None) -> MinutesForm:
+    return MinutesForm(data, initial={"minutes": history.extra_minutes}, auto_id=False)
+
+
+@transaction.atomic
+def _grant(person: User, quiz: Lesson, data: QueryDict) -> str:
+    """Return what is wrong with the form, if anything."""
+    lock_course(quiz.course)
+    if "attempts" in data:
+        if not (attempts := AttemptsForm(data)).is_valid():
+            return "Extra attempts are a whole number."
+        grant_attempts(person, quiz, attempts.cleaned_data["attempts"])
+        return ""
+    history = history_of(Taker(person.pk), quiz)
+    minutes = _minutes_form(history, data)
+    if minutes.is_valid():
+        grant_minutes(person, quiz, minutes.cleaned_data["minutes"])
+        return ""
+    if minutes.non_field_errors():
+        return f"Someone else has just set the extra time to {history.extra_minutes} minutes."
+    return "Extra time is from 0 to 1,440 whole minutes."
 
 
 @never_cache
@@ -64,16 +93,3 @@ def reset(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
     context = {"person": person, "link": reset_link(request, person)}
     context["local_only"] = is_local_only(request)
     return render(request, "teaching/reset.html", {"scope": scope, **context})
-
-
-@require_safe
-def attempt(request: HttpRequest, course: str, attempt_id: int) -> HttpResponse:
-    scope = get_scope(request, course)
-    attempts = scope.everyone.attempts().select_related("learner", "lesson", "revision")
-    found = get_object_or_404(attempts, pk=attempt_id)
-    context = {
-        "attempt": found,
-        "body": attempt_html(found, show_key=True, whose="Their"),
-        "changes": found.score_changes.select_related("regrade__instructor").order_by("pk"),
-    }
-    return render(request, "teaching/attempt.html", {"scope": scope, **context})

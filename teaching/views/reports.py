@@ -20,6 +20,7 @@ from teaching.labs import report_on_labs
 from teaching.listing import list_page
 from teaching.overview import summarise
 from teaching.readiness import summarise_topics
+from teaching.releases import waiting_keys
 from teaching.simulation import add_simulated_class, remove_simulated
 from teaching.standings import blank_standings, fill_in, read_standings
 
@@ -27,7 +28,7 @@ from teaching.standings import blank_standings, fill_in, read_standings
 @require_safe
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
-    courses = Course.objects.only("slug", "title", "access")
+    courses = Course.objects.only("slug", "title", "access", "archived")
     if not request.user.is_superuser:
         own = [id_ for id_, kind, _ in roles_of(request) if kind == Role.Kind.INSTRUCTOR]
         courses = courses.filter(pk__in=own)
@@ -48,6 +49,7 @@ def report(request: HttpRequest, course: str) -> HttpResponse:
     context = {
         "scope": scope,
         "overview": summarise(scope.cohort, standings),
+        "waiting_keys": waiting_keys(scope),
         "in_need": len(in_need),
         "most_in_need": [(each, reasons[each.id]) for each in most_urgent(in_need, reasons)],
         "only_in_need": only_in_need,

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from authoring.publishing import read_source
+from authoring.standalone import body_html
 from courses.paths import CourseFiles
 from markup.document import Exercise
-from markup.standalone import body_html
 from playground.activities import check_activities
 from playground.exercises.blocks import KEYS, read_block
 from playground.exercises.jobs import imports_of

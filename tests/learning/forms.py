@@ -1,10 +1,12 @@
 """Reading and posting the lesson page's forms, as a browser without JavaScript does."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 from bs4 import BeautifulSoup
 from django.db import connection
+from django.utils import timezone
 
 
 def text_of(response):
@@ -39,11 +41,11 @@ class LessonPage:
 
     def fields(self, *picks):
         """The quiz's form with these choices picked, on top of what the page shows as picked."""
-        hidden = self.soup.select("#p-quiz input, input[type=hidden][form=p-quiz]")
+        hidden = self.soup.select("#p-quiz input, input[type=hidden][form=p-quiz], .flag :checked")
         data = {}
         for box in [*hidden, *(self.choices[text] for text in [*self.picked, *picks])]:
             earlier = [] if box["type"] == "radio" else data.get(box["name"], [])
-            data[box["name"]] = [*earlier, box["value"]]
+            data[box["name"]] = [*earlier, box.get("value", "on")]
         return data
 
     def post(self, data, to="quiz/"):
@@ -53,13 +55,20 @@ class LessonPage:
     def submit(self, *picks, **extra):
         return self.post(self.fields(*picks) | extra)
 
+    def hand_in(self, *picks, **extra):
+        """Press "Submit", and "Submit anyway" if the page asks."""
+        page = self.submit(*picks, **extra)
+        return page.submit(anyway="") if "Submit anyway" in page.text else page
+
     def start(self):
         return self.submit(start="")
 
-    def save(self, pick, **extra):
-        """What the page's script sends when a choice is picked."""
-        named = {"questions": self.choices[pick]["name"].removeprefix("q")}
-        return self.client.post(self.url + "quiz/save/", self.fields(pick) | named | extra)
+    def save(self, pick, at=None, **extra):
+        """What the page's script sends when a choice is picked, or was at the time `at`."""
+        name, fields = self.choices[pick]["name"], self.fields(pick)
+        seen = json.dumps([(at or timezone.now()).timestamp() * 1000, fields[name]])
+        data = {"ticket": fields["ticket"], name: fields[name], f"{name}-seen": seen}
+        return self.client.post(self.url + "quiz/save/", data | extra)
 
     def again(self):
         return LessonPage(self.client, self.lesson, "?again")

@@ -88,7 +88,7 @@ def test_expired_sign_in_leads_back_to_the_same_answers(page, course, learner):
     page.get_by_label("Password").first.press("Enter")
 
     expect(page.get_by_label("Wrong 3a")).to_be_checked()
-    assert not Attempt.objects.exists()
+    assert not Attempt.objects.submitted().exists()
     # Signing in again in another tab changes this cookie under the page.
     page.context.add_cookies([{"name": "csrftoken", "value": "a" * 32, "url": page.url[:-19]}])
     press(page, "Submit")
@@ -149,9 +149,10 @@ def test_exam_on_a_slow_line_claims_no_save_and_submits_what_is_shown(page, cour
     page.get_by_label("Loud").uncheck()
     expect(page.locator(".clock")).to_contain_text("Saving")
     press(page, "Submit")
+    press(page, "Submit anyway")
 
     expect(page.locator("#p-quiz-status")).to_contain_text("0 of 1")
-    assert Attempt.objects.get().answers.get().picked == []
+    assert Attempt.objects.get().answers.get().response == []
 
 
 def test_flag_on_one_device_keeps_the_answer_from_another(page, course, learner):
@@ -166,7 +167,7 @@ def test_flag_on_one_device_keeps_the_answer_from_another(page, course, learner)
         with page.expect_response("**/save/"):
             flag.set_checked(flagged)
         saved = Attempt.objects.get().answers.get(position=0)
-        assert (saved.picked, saved.flagged) == ([0], flagged)
+        assert (saved.response, saved.flagged) == ([0], flagged)
 
 
 def test_exam_submitted_offline_stays_on_the_page_with_its_answers(page, course):
@@ -178,9 +179,10 @@ def test_exam_submitted_offline_stays_on_the_page_with_its_answers(page, course)
 
     press(page, "Submit")
 
-    expect(page.locator("#p-quiz")).to_contain_text("Not submitted")
+    expect(page.locator("#p-quiz-controls")).to_contain_text("Not submitted")
     page.context.set_offline(False)
     press(page, "Submit")
+    press(page, "Submit anyway")
     expect(page.locator("#p-quiz-status")).to_contain_text("1 of 2")
 
 

@@ -7,7 +7,8 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from quizzes.attempts import close_overdue, grant
+from quizzes.allowances import grant_minutes
+from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
 from tests.factories import client_of, make_lesson, quiz
 from tests.learning.forms import LessonPage, at_once, text_of
@@ -43,7 +44,7 @@ def test_exam_shows_only_its_rules_until_started(client, exam):
 
 def test_draw_follows_headings_and_prefers_unseen_questions(client, exam):
     first = LessonPage(client, exam).start()
-    second = first.submit().again().start()
+    second = first.hand_in().again().start()
 
     numbers = [int(prompt.split()[1].rstrip("?")) for prompt in first.prompts]
     assert [number > 10 for number in numbers] == [False, False, False, True, True]
@@ -64,24 +65,13 @@ def test_reload_on_another_device_resumes_with_the_clock_running(client, learner
     assert 200 < seconds_left(resumed) <= 240
 
 
-def test_delayed_save_does_not_replace_its_tabs_newer_one(client, timed):
-    page = LessonPage(client, timed).start()
-
-    page.save("Right 1", sequence="laptop:02")
-    page.save("Wrong 1a", sequence="laptop:01")
-    assert page.reload().picked == ["Right 1"]
-
-    page.save("Wrong 1b", sequence="desk:01")
-    assert page.reload().picked == ["Wrong 1b"]
-
-
 def test_late_answers_do_not_count(client, timed, wait):
     page = LessonPage(client, timed).start()
     page.save("Right 1")
     wait(minutes=15)
 
     assert page.save("Right 2").status_code == 409
-    result = page.submit("Right 3", "Right 4").result
+    result = page.post(page.fields("Right 3", "Right 4")).result
 
     assert result.startswith("1 of 5")
     assert "Time ran out" in result
@@ -94,16 +84,16 @@ def test_abandoned_attempt_closes_with_what_was_saved(client, timed, wait):
     close_overdue(Attempt.objects.all())
 
     attempt = Attempt.objects.get()
-    assert (attempt.right, attempt.submitted_at) == (1, attempt.started_at + timedelta(minutes=10))
+    assert (attempt.earned, attempt.submitted_at) == (1, attempt.started_at + timedelta(minutes=10))
 
 
 def test_extra_time_extends_this_attempt_and_the_next(client, learner, timed):
     page = LessonPage(client, timed).start()
 
-    grant(learner, timed, minutes=5)
+    grant_minutes(learner, timed, 5)
 
     assert 840 < seconds_left(page.reload()) <= 900
-    assert 840 < seconds_left(page.submit().again().start()) <= 900
+    assert 840 < seconds_left(page.hand_in().again().start()) <= 900
 
 
 def test_second_start_does_not_restart_the_clock(client, timed, wait):
@@ -131,7 +121,7 @@ def test_submit_without_start_grades_nothing(client, timed):
 
 
 def test_answers_save_without_javascript(client, timed):
-    page = LessonPage(client, timed).start().submit("Right 2", save="")
+    page = LessonPage(client, timed).start().hand_in("Right 2", save="")
 
     assert page.picked == ["Right 2"]
     assert Attempt.objects.open().exists()
@@ -140,7 +130,7 @@ def test_answers_save_without_javascript(client, timed):
 def test_result_gives_topics_with_their_lessons(client, exam):
     page = LessonPage(client, exam).start()
 
-    result = page.submit(*[text for text in page.choices if text.startswith("Right")][:4])
+    result = page.hand_in(*[text for text in page.choices if text.startswith("Right")][:4])
 
     assert "Basics 3/3 Safety 1/2 Locks" in result.text
     assert result.text.count("ZEBRA") == 5
@@ -150,7 +140,7 @@ def test_earlier_attempt_keeps_its_topics_even_if_there_is_only_one(client, cour
     make_lesson(course, "Locks", front="topic: Safety")
     lesson = make_lesson(course, "Exam", f"## Safety\n\n{quiz(2)}", "quiz: {minutes: 10}")
 
-    result = LessonPage(client, lesson).start().submit("Right 1")
+    result = LessonPage(client, lesson).start().hand_in("Right 1")
 
     assert "Safety 1/2 Locks" in result.text
     assert "Safety 1/2 Locks" in text_of(client.get(f"{result.url}attempts/1/"))
@@ -160,7 +150,7 @@ def test_small_topics_are_left_out_while_they_would_give_marks_away(client, cour
     body = f"## Basics\n\n{quiz(3)}\n\n## Safety\n\n{quiz(1, start=4)}"
     lesson = make_lesson(course, "Exam", body, "quiz: {minutes: 10, attempts: 2}")
 
-    result = LessonPage(client, lesson).start().submit("Right 4")
+    result = LessonPage(client, lesson).start().hand_in("Right 4")
 
     assert result.result.startswith("1 of 4")
     assert "1/1" not in result.text + text_of(client.get(f"{result.url}attempts/1/"))
@@ -180,7 +170,7 @@ def test_headings_and_notes_inside_questions_stay_inside(client, course):
 
 
 def test_earlier_key_is_hidden_while_the_clock_runs(client, timed):
-    page = LessonPage(client, timed).start().submit("Wrong 1a").again().start()
+    page = LessonPage(client, timed).start().hand_in("Wrong 1a").again().start()
 
     assert "ZEBRA" not in text_of(client.get(f"{page.url}attempts/1/"))
     assert "Question" not in text_of(client.get("/review/")).replace("Questions come", "")
@@ -200,13 +190,13 @@ def test_no_order_of_events_loses_an_answer_or_counts_a_late_one(client, timed, 
             page, choice = tabs[tab], wording.format(number)
             over = over or timezone.now() >= deadline
             if action == "save":
-                # The script sends the whole form, and names the question that changed.
                 assert page.save(choice).status_code == (409 if over else 204)
                 expected |= {} if over else {number: choice}
             elif action == "submit":
-                page.submit(choice)
-                shown = {int(text.split()[1][0]): text for text in [*page.picked, choice]}
-                expected, over = expected if over else expected | shown, True
+                page.submit(choice, anyway="")
+                # What the page showed as picked is older than what was saved since.
+                picked = {} if choice in page.picked else {number: choice}
+                expected, over = expected if over else expected | picked, True
             elif action == "wait":
                 wait(minutes=4)
             elif not over:

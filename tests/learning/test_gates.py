@@ -6,8 +6,8 @@ from django.test import Client
 
 from accounts.models import User
 from courses.models import Asset, Completion, Course
+from quizzes.dealing import Ticket
 from quizzes.models import Attempt
-from quizzes.sheets import Ticket
 from tests.factories import (
     client_of,
     give_role,

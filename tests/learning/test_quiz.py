@@ -3,7 +3,7 @@ import re
 import pytest
 from django.test import Client
 
-from quizzes.attempts import grant
+from quizzes.allowances import grant_attempts
 from quizzes.models import Attempt, Question
 from tests.factories import client_of, lesson_source, make_lesson, make_user, publish, quiz
 from tests.learning.forms import LessonPage, at_once, text_of
@@ -114,7 +114,7 @@ def test_second_tab_cannot_use_a_second_attempt(client, course):
 
     for page in (second.submit("Right 1"), first.submit("Right 1")):
         assert "no attempts left" in page.text
-    assert [attempt.right for attempt in Attempt.objects.all()] == [0]
+    assert [attempt.earned for attempt in Attempt.objects.all()] == [0]
     assert "Try again" not in first.again().text
 
 
@@ -137,8 +137,8 @@ def test_limited_quiz_hides_its_key_until_passed_or_used_up(client, learner, cou
         assert "1 of 2" in html
         assert not re.search("ZEBRA|Feedback|(choice|question) (good|bad)", html)
 
-    assert "ZEBRA-2" in page.again().submit("Wrong 1a").text
-    grant(learner, lesson, attempts=1)
+    assert "ZEBRA-2" in page.again().hand_in("Wrong 1a").text
+    grant_attempts(learner, lesson, 1)
     assert "ZEBRA" not in page.reload().html
     assert "ZEBRA-2" in page.again().submit("Right 1", "Right 2").text
 
@@ -227,20 +227,10 @@ def test_blanks_must_be_in_their_own_places(client, course):
     assert page.submit(q0=["two", "one"]).result.startswith("0 of 1")
 
 
-def test_attempt_with_every_question_voided_still_opens(client, course):
-    lesson = make_lesson(course, body=quiz(1), front="quiz: {minutes: 5}")
-    lesson.questions.update(voided=True)
-
-    page = LessonPage(client, lesson).start().submit("Wrong 1a")
-
-    assert page.result.startswith("0 of 0")
-    assert b"Not counted" in client.get(f"{page.url}attempts/1/").content
-
-
 @pytest.mark.parametrize("odd", ["9" * 30, "-1", "²", "\0", ""])
 def test_odd_values_pick_nothing(client, course, odd):
     page = LessonPage(client, make_lesson(course, body=quiz(2)))
-    fields = {"questions": odd, "flags": odd, "q1": odd, "page": odd}
+    fields = {"q1": odd, "q1-seen": odd, f"q{odd}-seen": f"[{odd}, 1]", "page": odd}
 
     assert page.save("Right 1", **fields).status_code == 204
     assert page.submit("Right 1", **fields).result.startswith("1 of 2")

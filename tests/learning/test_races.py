@@ -6,7 +6,8 @@ import pytest
 from django.test import Client
 
 from learning.models import Certificate
-from quizzes.attempts import claim_attempts, close_overdue
+from quizzes.attempts import close_overdue
+from quizzes.claims import claim_attempts
 from quizzes.models import Attempt
 from tests.factories import client_of, make_lesson, quiz
 from tests.learning.forms import LessonPage, at_once
@@ -34,9 +35,9 @@ def test_save_that_races_a_submit_counts_exactly_if_acknowledged(learner, course
     exam = make_lesson(course, body=quiz(4), front="quiz: {minutes: 5}")
     last = LessonPage(client_of(learner), exam).start()
 
-    *responses, _ = at_once(*saves(tabs(learner, exam, 4)), last.submit)
+    *responses, _ = at_once(*saves(tabs(learner, exam, 4)), partial(last.submit, anyway=""))
 
-    assert Attempt.objects.get().right == sum(r.status_code == 204 for r in responses)
+    assert Attempt.objects.get().earned == sum(r.status_code == 204 for r in responses)
 
 
 def test_overdue_attempt_closes_once(learner, course, wait):
@@ -48,7 +49,7 @@ def test_overdue_attempt_closes_once(learner, course, wait):
     close = partial(close_overdue, Attempt.objects.all())
     at_once(close, close, partial(page.submit, "Right 2"))
 
-    assert (Attempt.objects.get().right, learner.cards.count()) == (1, 2)
+    assert (Attempt.objects.get().earned, learner.cards.count()) == (1, 2)
 
 
 def test_two_visits_claimed_at_once_both_count(learner, course):

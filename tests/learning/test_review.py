@@ -53,7 +53,7 @@ def test_missed_question_returns_first_and_no_grade_changes(client, lesson, wait
     assert ReviewPage(client).prompts == ["Question 2?"]
     wait(days=5)
     assert "2 questions due" in ReviewPage(client).text
-    assert [attempt.right for attempt in Attempt.objects.all()] == [1]
+    assert [attempt.earned for attempt in Attempt.objects.all()] == [1]
 
 
 def test_answer_sent_twice_counts_once(client, lesson):

@@ -14,7 +14,7 @@ TIMED = "quiz: {minutes: 10}"
 @pytest.mark.parametrize("front", ["", TIMED])
 def test_tab_from_an_earlier_attempt_leaves_the_open_one_alone(client, course, front):
     old = LessonPage(client, make_lesson(course, body=quiz(2), front=front)).start()
-    old.submit("Wrong 1a").again().start().save("Right 1")
+    old.hand_in("Wrong 1a").again().start().save("Right 1")
 
     page = old.submit("Wrong 1b", "Wrong 2b")
 
@@ -35,7 +35,7 @@ def test_same_answers_sent_twice_show_their_result(client, course):
 
 def test_save_after_an_early_submit_does_not_blame_the_clock(client, course):
     page = LessonPage(client, make_lesson(course, body=quiz(2), front=TIMED)).start()
-    page.submit()
+    page.hand_in()
 
     assert b"already submitted" in page.save("Right 1").content
 

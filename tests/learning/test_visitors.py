@@ -1,9 +1,10 @@
+import pytest
 from django.contrib.sessions.models import Session
 from django.test import Client
 
 from courses.models import Completion
 from quizzes.models import Attempt
-from tests.factories import PASSWORD, make_lesson, make_user, quiz
+from tests.factories import PASSWORD, client_of, make_lesson, make_user, quiz
 from tests.learning.forms import LessonPage
 
 
@@ -52,7 +53,7 @@ def test_visitor_attempts_follow_the_ones_in_the_account(client, learner, course
         "/accounts/login/", {"login": learner.email, "password": PASSWORD}, follow=True
     )
 
-    assert list(learner.attempts.order_by("number").values_list("right", flat=True)) == [0, 1]
+    assert list(learner.attempts.order_by("number").values_list("earned", flat=True)) == [0, 1]
 
 
 def test_attempt_under_way_in_the_account_stays_the_last(client, learner, course):
@@ -87,9 +88,46 @@ def test_kept_answers_go_to_nobody_else(client, course):
     assert go_through_form(page.submit("Right 1"), make_user("other").email).picked == []
 
 
-def test_form_from_before_signing_in_keeps_its_answers_ungraded(learner, course):
-    page = LessonPage(Client(), make_lesson(course, body=quiz(2)))
+def test_signing_up_in_a_second_tab_leaves_the_first_one_working(course):
+    first = LessonPage(Client(), make_lesson(course, body=quiz(3)))
+    first.save("Right 1")
+    go_through_form(LessonPage(first.client, first.lesson).mark(), "new@example.com")
+
+    assert first.save("Right 2").status_code == 204
+    for _ in range(2):
+        assert first.submit("Right 1", "Right 2", "Right 3").result.startswith("3 of 3")
+
+    assert Attempt.objects.get().learner.email == "new@example.com"
+
+
+@pytest.mark.parametrize("front", ["", "quiz: {draw: 6}"])
+def test_form_from_before_signing_in_follows_the_accounts_own_attempts(learner, course, front):
+    lesson = make_lesson(course, body=quiz(6), front=front)
+    LessonPage(client_of(learner), lesson).submit("Wrong 1a")
+    page = LessonPage(Client(), lesson)
     page.client.force_login(learner)
 
     assert page.submit("Right 1", "Wrong 2b").picked == ["Right 1", "Wrong 2b"]
-    assert not Attempt.objects.exists()
+    assert [attempt.earned for attempt in learner.attempts.order_by("number")] == [0, 1]
+
+
+def test_form_from_before_signing_in_joins_an_attempt_with_another_shuffle(learner, course):
+    lesson = make_lesson(course, body=quiz(6))
+    LessonPage(client_of(learner), lesson).save("Right 6")
+    page = LessonPage(Client(), lesson)
+    page.client.force_login(learner)
+
+    assert page.submit(*(f"Right {n}" for n in range(1, 6))).result.startswith("6 of 6")
+
+
+def test_results_are_in_the_account_before_its_address_is_confirmed(course, settings):
+    settings.ACCOUNT_EMAIL_VERIFICATION = "mandatory"
+    page = LessonPage(Client(), make_lesson(course, body=quiz(1))).submit("Right 1")
+    page.mark()
+
+    fields = {"email": "new@example.com", "password1": PASSWORD}
+    page.client.post("/accounts/signup/", fields)
+
+    assert "_auth_user_id" not in page.client.session
+    assert Attempt.objects.get().learner.email == "new@example.com"
+    assert Completion.objects.get().learner.email == "new@example.com"

@@ -2,8 +2,8 @@
 
 from bs4 import BeautifulSoup
 
+from authoring.standalone import body_html
 from markup.lessons import parse_lesson
-from markup.standalone import body_html
 
 
 def page(source, resolve=None):

@@ -4,10 +4,10 @@ from textwrap import indent
 
 import pytest
 
+from authoring.standalone import body_html
 from markup.document import BLANK, Choice, Question
 from markup.lessons import parse_lesson
 from markup.quiz import QuestionError, write_question
-from markup.standalone import body_html
 from tests.markup.reading import only_problem, page, question, quiz
 
 BODY = "Which?\n- [x] Right\n> ZEBRA-42\n- [ ] Wrong\n\nZEBRA-42"
@@ -32,9 +32,10 @@ def test_a_question_has_its_choices_feedback_and_explanation():
 def test_blanks_work_in_text_and_code_and_leave_no_answer_behind():
     found = question("**[[ Paris ]]**, `[[len]]`\n```py\n[[print]]([[1], [2]])\n```\n---\n[[No]]")
 
-    assert found.blanks == ("Paris", "len", "print")
+    answers = [accepted.text for (accepted,) in found.blanks]
+    assert answers == ["Paris", "len", "print"]
     assert found.prompt_html.count(BLANK) == 3
-    assert not any(answer in found.prompt_html for answer in found.blanks)
+    assert not any(answer in found.prompt_html for answer in answers)
     assert found.explanation_html == "<p>[[No]]</p>"
 
 
@@ -122,7 +123,7 @@ def test_nothing_of_an_explanation_reaches_the_rest_of_the_lesson():
         ("Q\n- [x] a\n- [ ]", 4, "no text"),
         ("Q\n- [x] a\n- [ ] <head>", 4, "shows no text"),
         ("Q\n- [x] a\n\n> late\n- [ ] b", 5, "directly under"),
-        ("Q\n- [x] a\nwrapped\n- [ ] b", 4, "one line"),
+        ("Q\n- [x] a\n\nstray\n- [ ] b", 5, "belongs to no choice"),
         ("Q\n-[x] a\n- [x] b\n- [ ] c", 3, "Write a choice"),
         ("Q\n- [x] a\n- [ ] b\n  - [x] c", 5, "Write a choice"),
         ("Q\n- [x] same  text\n- [ ] *same* text", 4, "cannot be told"),

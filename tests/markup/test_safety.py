@@ -3,12 +3,12 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from authoring.standalone import body_html
 from markup import limits
 from markup.allowed import TAGS
 from markup.document import BLANK
 from markup.lessons import parse_lesson
 from markup.limits import MAX_LESSON_BYTES
-from markup.standalone import body_html
 from tests.markup.reading import only_problem, page, question, quiz
 
 HOSTILE = [

@@ -22,6 +22,9 @@ def identities(lesson):
     [
         (["One?|a|b|c", "Two?|d|e|f"], ["Two?|d|e|f", "One?|b|c|a"], [1, 0]),
         (["Whcih?|a|b|c"], ["Which one?|a|b|c"], [0]),
+        (["Capital of France?|a|b|c"], ["Capital of Norway?|c|a|b"], [None]),
+        (["Which is safe?|a|b|c"], ["Which is not safe?|b|a|c"], [None]),
+        (["Who sends it?|a|b|c"], ["Name the largest.|a|b|c"], [None]),
         (["Which?|a|b|c"], ["Which?|x|y"], [0]),
         (["Which?|a|b|c"], ["What?|x|y|z"], [None]),
         (["Which?|a|b", "Which?|c|d"], ["Which?|c|d", "Which?|a|x"], [1, None]),

@@ -5,14 +5,14 @@ import io
 import re
 
 from bs4 import BeautifulSoup
-from django.http import QueryDict
 from django.utils import timezone
 
 from courses.progress import mark_complete
 from quizzes.attempts import submit_attempt
+from quizzes.changes import Changes, Given
+from quizzes.dealing import deal
 from quizzes.history import Taker
 from quizzes.models import Attempt
-from quizzes.sheets import Ticket, deal
 from tests.factories import give_role, make_user
 from tests.harness.visitor import read_form
 
@@ -29,13 +29,14 @@ def complete(learner, *lessons, at=None):
 def answer(learner, lesson, *picks):
     """Submit the next attempt with the choices of these texts. A list fills a question's blanks."""
     number = Attempt.objects.filter(learner=learner, lesson=lesson).count() + 1
-    ticket = Ticket(lesson.pk, lesson.published_id, number, learner.pk)
-    form, typed = QueryDict(mutable=True), (pick for pick in picks if isinstance(pick, list))
-    for shown in deal(ticket, lesson.live_revision.rules):
+    ticket, answers = deal(lesson, number, learner.pk)
+    changes, typed = Changes(timezone.now()), (pick for pick in picks if isinstance(pick, list))
+    for shown in answers:
         choices = [shown.version.content.choices[index].text for index in shown.order]
         places = [str(place) for place, text in enumerate(choices) if text in picks]
-        form.setlist(f"q{shown.position}", places if choices else next(typed, []))
-    submit_attempt(Taker(learner.pk), lesson, ticket, form)
+        values = places if choices else next(typed, [])
+        changes.answers[shown.position] = Given(values, changes.arrived_at)
+    submit_attempt(Taker(learner.pk), lesson, ticket, changes, anyway=True)
     return Attempt.objects.get(learner=learner, lesson=lesson, number=number)
 
 

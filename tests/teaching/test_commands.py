@@ -4,7 +4,6 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.models import User
-from quizzes.grading import is_right
 from quizzes.models import Answer, Attempt
 from tests.factories import make_course, make_lesson, quiz
 from tests.teaching.school import csv_rows, enrol, figures, score, soup_of
@@ -52,7 +51,7 @@ def test_demo_fills_every_report_and_says_that_it_is_simulated(lessons, teach):
         u.is_active or u.has_usable_password() for u in User.objects.filter(simulated=True)
     )
     answers = Answer.objects.select_related("version")
-    assert all(each.right == is_right(each.version.content, each.picked) for each in answers)
+    assert all(each.credit == each.version.kind.score(each.response) for each in answers)
 
 
 def test_removing_the_demo_leaves_real_learners_and_other_courses(lessons, red, teach):

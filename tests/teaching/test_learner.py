@@ -52,12 +52,17 @@ def test_extra_time_reaches_an_exam_under_way_and_can_be_corrected(course, ann, 
     started = Attempt(learner=ann, lesson=exam, revision=exam.published, number=1)
     started.deadline = started.started_at + timedelta(minutes=10)
     started.save()
-    address, fields = form_with(page_of(teach, ann), "Save extra time")
+    address, stale = form_with(page_of(teach, ann), "Save extra time")
+    teach.post(address, stale | {"minutes": 150})
+    _, fields = form_with(page_of(teach, ann), "Save extra time")
 
-    for minutes in 150, 15, 15:
-        teach.post(address, fields | {"minutes": minutes})
+    for _ in range(2):
+        teach.post(address, fields | {"minutes": 15})
+    teach.post(address, stale)
+    clash = teach.post(address, stale | {"minutes": 5}, follow=True)
     refused = teach.post(address, fields | {"minutes": -5}, follow=True)
 
+    assert "has just set the extra time to 15 minutes" in clash.text
     assert "Nothing was granted" in refused.text
     assert Allowance.objects.values_list("attempts", "minutes").get() == (0, 15)
     assert Attempt.objects.get().deadline == started.started_at + timedelta(minutes=25)

@@ -111,7 +111,10 @@ def test_typed_answers_are_counted_and_stay_text(course, red, teach):
     for n, text in enumerate(["Host", " host", "<b>server</b>"]):
         answer(enrol(red, f"learner{n}"), lesson, [text])
 
-    assert table(items(teach.get(PAGE))[0], "") == [["host Right", "2"], ["<b>server</b>", "1"]]
+    assert table(items(teach.get(PAGE))[0], "") == [
+        ["host Right", "2"],
+        ["<b>server</b> Accept <b>server</b> …", "1"],
+    ]
 
 
 def test_drawn_questions_have_no_alpha(course, red, teach):

@@ -22,16 +22,24 @@ def rewrite(lesson, body, front=""):
 
 
 def form_of(response):
-    return {box["name"]: box["value"] for box in soup_of(response).select("form.card input")}
+    return {
+        box["name"]: box.get("value", "") for box in soup_of(response).select("form.card input")
+    }
 
 
-def regrade(client, **query):
-    response = client.post(PAGE, form_of(client.get(PAGE, query)), follow=True)
+def regrade(client, page=PAGE, **query):
+    preview = client.get(page, query)
+    action = soup_of(preview).select_one("form.card")["action"]
+    response = client.post(action, form_of(preview), follow=True)
     return words(soup_of(response).select_one("main > .notice"))
 
 
+def void_page(question_id):
+    return f"/teach/demo/questions/tools/void/{question_id}/"
+
+
 def results():
-    return list(Attempt.objects.order_by("pk").values_list("right", "total", "passed"))
+    return list(Attempt.objects.order_by("pk").values_list("earned", "possible", "passed"))
 
 
 @pytest.fixture
@@ -68,7 +76,7 @@ def test_a_corrected_key_changes_scores_only_on_the_regrade_and_only_once(
     assert "0 attempts changed" in teach.post(PAGE, form_of(preview), follow=True).text
     record = Regrade.objects.get()
     assert record.instructor == instructor
-    assert sorted(record.changes.values_list("old_right", flat=True)) == [0, 0, 0, 1, 1]
+    assert sorted(record.changes.values_list("old_earned", flat=True)) == [0, 0, 0, 1, 1]
     instructor.delete()
     assert Regrade.objects.get().instructor is None
 
@@ -79,7 +87,6 @@ def test_a_corrected_key_changes_scores_only_on_the_regrade_and_only_once(
         (which("Acd"), "the choice “B” is gone or reworded"),
         (which("abcD"), "the right choice “D” was not offered"),
         (which("aBC"), "it took one choice, and now needs several"),
-        (quiz(1), "the question is no longer in the lesson"),
     ],
 )
 def test_what_cannot_be_mapped_is_listed_and_keeps_its_mark(lesson, learner, teach, body, reason):
@@ -106,12 +113,12 @@ def test_a_void_question_counts_in_no_attempt_until_it_is_restored(course, red, 
     lesson = make_lesson(course, body=quiz(2))
     unfair = score(enrol(red, "ann"), lesson, 1, 0).answers.get(position=1).version.question_id
 
-    assert regrade(teach, switch=unfair) == "Regraded. 1 attempt changed."
+    assert regrade(teach, void_page(unfair)) == "Regraded. 1 attempt changed."
     score(enrol(red, "bo"), lesson, 1, 0)
     assert results() == [(1, 1, True)] * 2
     assert "Question 2 Void" in words(soup_of(teach.get("/teach/demo/questions/tools/")))
 
-    regrade(teach, switch=unfair)
+    regrade(teach, void_page(unfair), undo=1)
     assert results() == [(1, 2, False)] * 2
 
 
@@ -154,7 +161,12 @@ def test_a_class_instructor_regrades_their_class_and_voids_nothing(lesson, red, 
     rewrite(lesson, which("abC"))
     client, question = client_of(tutor), lesson.questions.get()
 
-    client.post(PAGE, form_of(client.get(PAGE)) | {"switch": question.pk})
+    regrade(client)
+
+    assert (
+        client.post(void_page(question.pk), {"basis": f"{lesson.published_id} 70.0"}).status_code
+        == 403
+    )
 
     assert results() == [(1, 1, True), (0, 1, False)]
     assert not lesson.questions.get().voided
@@ -182,10 +194,3 @@ def test_a_regrade_leaves_what_a_later_review_has_shown(lesson, learner, teach):
 
     assert results() == [(0, 1, False)]
     assert Card.objects.get().known
-
-
-def test_the_preview_warns_when_a_question_was_reworded_along_with_its_key(lesson, learner, teach):
-    answer(learner, lesson, "B")
-    rewrite(lesson, which("abC").replace("Which?", "Which is not?"))
-
-    assert "Learners were asked “Which?”" in words(soup_of(teach.get(PAGE)))

@@ -12,10 +12,10 @@ from accounts.models import User
 from courses.models import Completion, Role
 from playground.models import LabAttempt
 from quizzes.attempts import start_attempt
-from quizzes.grading import percent
+from quizzes.dealing import Ticket
 from quizzes.history import Taker
 from quizzes.models import Attempt
-from quizzes.sheets import Ticket
+from quizzes.scores import percent
 from teaching import downloads
 from tests.factories import client_of, give_role, make_course, make_lesson, make_user, quiz
 from tests.teaching.school import complete, csv_rows, enrol, figures, score, soup_of, table, words
@@ -109,7 +109,7 @@ def test_first_and_best_scores_agree_everywhere(course, learner, teach):
     ]
 
 
-results = st.integers(0, 12).flatmap(lambda total: st.tuples(st.integers(0, total), st.just(total)))
+results = st.integers(1, 12).flatmap(lambda total: st.tuples(st.integers(0, total), st.just(total)))
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
@@ -125,8 +125,9 @@ def test_means_from_the_database_equal_exact_fractions(course, learner, teach, q
                     learner=learner,
                     revision_id=lesson.published_id,
                     number=number,
-                    right=right,
-                    total=total,
+                    earned=Fraction(right),
+                    possible=Fraction(total),
+                    share=right / total,
                     submitted_at=timezone.now(),
                 ).score
                 for number, (right, total) in enumerate(attempts, 1)

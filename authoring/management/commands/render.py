@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from authoring.files.findings import FileError, findings_in, read_text
 from authoring.publishing import read_source
-from markup.standalone import body_html
+from authoring.standalone import body_html
 
 
 class Command(BaseCommand):

@@ -53,7 +53,7 @@ def test_the_examples_in_the_help_make_a_sound_lesson():
 
     document = read_source(unescape("\n\n".join(examples)), "lesson.md")
 
-    assert (document.problems, len(document.questions)) == ([], 2)
+    assert (document.problems, len(document.questions)) == ([], 5)
 
 
 def test_an_image_is_private_until_its_lesson_is_published(author, client, lesson):

@@ -37,14 +37,14 @@ def move_key(text, number):
     ],
 )
 def test_publish_first_says_what_it_means_for_learners(tab, lesson, edit, told):
-    scores = list(lesson.attempts.values_list("right", "total"))
+    scores = list(lesson.attempts.values_list("earned", "possible"))
 
     assert told in tab.press("publish", edit(tab.text))
     assert not is_published(tab, lesson)
 
     tab.press("publish")
     assert is_published(tab, lesson)
-    assert list(lesson.attempts.values_list("right", "total")) == scores
+    assert list(lesson.attempts.values_list("earned", "possible")) == scores
 
 
 @pytest.mark.parametrize(("old", "new"), [("Question 1?", "Questions 1?"), ("Right 1", "Right 1.")])

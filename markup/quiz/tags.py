@@ -12,9 +12,13 @@ from markdown_it.rules_inline import StateInline
 
 from markup.limits import Refusal
 
-ANY_TAG = re.compile(r"<[ ?]?[/\\]? ?quiz(?=[>/?]|\s*$|\s+>|\s+[\w-]+[=>])", re.I | re.M)
+ANY_TAG = re.compile(
+    r"<[ ?]?[/\\]? ?quiz(?=[>/?]|\s*$|\s+>|(?:\s++[\w-]++){1,8}\s*+[=>])", re.I | re.M
+)
+OPENING = re.compile(r"""<quiz(?P<settings>(?: (?:"[^"\n]*"|[^>\n])*+)?)>""")
 LONE_TAG = re.compile(r"<(/?)([a-z]{3,7})>\s*", re.I)
 FENCE = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?!.*`)|~{3,})(.*)")
+ITEM_FENCE = re.compile(r"\s*+(?:[-*](?: \[[^\]]{0,12}\])?|\d{1,2}[.)]) +(`{3,}(?!.*`)|~{3,})")
 STRAY = (
     "This quiz tag belongs to no question. Start a question with <quiz> on a line of its own and "
     "end it with </quiz>, or put the tag in `backticks` to show it."
@@ -22,15 +26,21 @@ STRAY = (
 
 
 def mark_code(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is part of a code fence."""
-    fence = ""
+    """Each line, and whether it lies in a code fence that an earlier line opened."""
+    fence, item_depth = "", -1
     for line in lines:
+        depth = len(line) - len(line.lstrip())
+        if line.strip() and depth <= item_depth:  # a fence ends with the item that opened it
+            fence, item_depth = "", -1
+        yield line, bool(fence)
         match = FENCE.match(line)
-        yield line, bool(fence or match)
-        if match and not fence:
+        if fence:
+            if match and match[1].startswith(fence) and not match[2].strip():
+                fence, item_depth = "", -1
+        elif in_item := ITEM_FENCE.match(line):
+            fence, item_depth = in_item[1], depth
+        elif match:
             fence = match[1]
-        elif match and match[1].startswith(fence) and not match[2].strip():
-            fence = ""
 
 
 def quiz_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -42,8 +52,9 @@ def quiz_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if kind == "close":
         raise Refusal(state.env["line"] + start, STRAY)
     fault = None
-    if not first.startswith("<quiz>"):
-        fault = 0, f"Write {first[:40].strip()} as <quiz>: lower case, with nothing else in it."
+    opening = OPENING.match(first)
+    if not opening:
+        fault = 0, f"Write {first[:40].strip()} as <quiz>: in lower case, on one line."
     stop, closed = _find_end(state, start, end)
     last = _line(state, stop - 1).rstrip()
     if not closed:
@@ -54,15 +65,18 @@ def quiz_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     token = state.push("quiz", "", 0)
     token.map, token.meta["fault"] = [start, stop], fault
     text = state.getLines(start, stop, state.blkIndent, False).strip()
-    token.content = text.removeprefix("<quiz>").removesuffix("</quiz>")
+    if opening:
+        token.info = opening["settings"]
+        token.content = text.removeprefix(opening[0]).removesuffix("</quiz>")
     state.line = stop
     return True
 
 
 def _find_end(state: StateBlock, start: int, end: int) -> tuple[int, bool]:
     """The line after the block, and whether a closing tag ended it."""
-    lines = (_line(state, number) for number in range(start, end))
-    for number, (line, in_code) in enumerate(mark_code(lines), start):
+    lines = (" " * state.sCount[number] + _line(state, number) for number in range(start, end))
+    for number, (indented, in_code) in enumerate(mark_code(lines), start):
+        line = indented.lstrip(" ")
         if number > start and line and state.sCount[number] < state.blkIndent:
             # The rest of the question lies outside the list item or callout, as if it were prose.
             message = "Indent this whole question, down to </quiz>, as far as its <quiz>."
@@ -103,7 +117,7 @@ def stray_tag(state: StateInline, silent: bool) -> bool:
 
 
 def opening_lines(text: str) -> list[int]:
-    return [n for n, line in enumerate(text.split("\n")) if line.lstrip("> \t")[:6] == "<quiz>"]
+    return [n for n, line in enumerate(text.split("\n")) if OPENING.match(line.lstrip("> \t"))]
 
 
 def until_quiz(rule: RuleFuncBlockType) -> RuleFuncBlockType:

@@ -5,10 +5,12 @@ import unicodedata
 from dataclasses import replace
 from itertools import count
 
-from markup.document import BLANK, Choice, Question
-from markup.order import keeps_order
+from markup.document import BLANK, Question
 from markup.page import Page, Piece
-from markup.quiz import BLANK_SYNTAX, QuestionError, read_question
+from markup.quiz.blanks import BLANK_SYNTAX
+from markup.quiz.errors import QuestionError
+from markup.quiz.order import keeps_order
+from markup.quiz.reading import read_question
 from markup.render import BLANK_MARK, Quiz
 
 FIRST_MARK = 0xFDD0
@@ -16,30 +18,43 @@ FIRST_MARK = 0xFDD0
 
 def render_question(quiz: Quiz, section: str, page: Page) -> Question:
     """Raises QuestionError if the question cannot be asked."""
-    question, offsets = read_question(quiz.text)
-    prompt_line, *choice_lines, explanation_line = (quiz.line + offset for offset in offsets)
-    choices: list[Choice] = []
-    seen = set()
-    for choice, line in zip(question.choices, choice_lines, strict=True):
-        pieces = _pieces(choice.text, line, page, inline=True)
-        look = _look(pieces)
-        if not look:
-            message = "This choice shows no text. Put anything like a <tag> in `backticks`."
-            raise QuestionError(message, line - quiz.line)
-        if look in seen:
-            raise QuestionError("This choice cannot be told from an earlier one.", line - quiz.line)
-        seen.add(look)
-        feedback = _html(_pieces(choice.feedback, line + 1, page))
-        choices.append(replace(choice, html=_html(pieces), feedback_html=feedback))
+    reading = read_question(quiz.text, quiz.settings)
+    question = reading.question
+    for offset, message in reading.warnings:
+        page.renderer.warn(quiz.line + offset, message)
+    choices, stems = [], []
+    seen: set[str] = set()
+    for choice, offset in zip(question.choices, reading.choice_lines, strict=True):
+        html = _item(choice.text, quiz, offset, page, seen)
+        feedback = _html(_pieces(choice.feedback, quiz.line + offset + 1, page))
+        choices.append(replace(choice, html=html, feedback_html=feedback))
+    seen.clear()
+    for stem, offset in zip(question.stems, reading.stem_lines, strict=True):
+        stems.append(replace(stem, html=_item(stem.text, quiz, offset, page, seen)))
+    explanation = _pieces(question.explanation, quiz.line + reading.explanation_line, page)
     return replace(
         question,
         choices=tuple(choices),
-        prompt_html=_prompt(question, prompt_line, page),
-        explanation_html=_html(_pieces(question.explanation, explanation_line, page)),
+        stems=tuple(stems),
+        prompt_html=_prompt(question, quiz.line + reading.prompt_line, page),
+        explanation_html=_html(explanation),
         section=section,
         keep_order=keeps_order(question),
         line=quiz.line,
     )
+
+
+def _item(text: str, quiz: Quiz, offset: int, page: Page, seen: set[str]) -> str:
+    """The HTML of one item of a list. `seen` gathers how the items look."""
+    pieces = _pieces(text, quiz.line + offset, page, inline="\n" not in text)
+    look = _look(pieces)
+    if not look:
+        message = "This choice shows no text. Put anything like a <tag> in `backticks`."
+        raise QuestionError(message, offset)
+    if look in seen:
+        raise QuestionError("This choice cannot be told from an earlier one.", offset)
+    seen.add(look)
+    return _html(pieces)
 
 
 def _prompt(question: Question, line: int, page: Page) -> str:
@@ -80,6 +95,8 @@ def _look(pieces: list[Piece]) -> str:
         in_code = piece.tag == "code" or (in_code and piece.tag != "/code")
         if piece.tag in ("img", "sub", "sup", "del", "s") or piece.html.startswith("<figure"):
             seen.append(piece.html)
+        elif "<pre" in piece.html:  # two listings may differ only in their indentation
+            seen.append(piece.text.strip("\n").replace(" ", "·").replace("\n", "¶"))
         else:
             seen.append(
                 piece.text.replace(" ", "·") if in_code and "  " in piece.text else piece.text

@@ -1,0 +1,221 @@
+"""The ruling that answers are marked by a quiz's corrected key.
+
+A question that still reads the same follows its newest key. For one that was reworded, replaced
+or deleted, staff decide.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import Count
+
+from courses.models import Lesson
+from quizzes.dealing import voided_in
+from quizzes.kinds import key_changed
+from quizzes.kinds.base import Response, Unmappable
+from quizzes.marking import correct, corrections_for, is_void, pass_mark_of, set_credit
+from quizzes.models import Answer, Attempt, Correction, QuestionVersion
+from teaching.cohorts import Cohort
+from teaching.regrading import Plan, Ruling
+
+
+class Decision(NamedTuple):
+    """Mark by this version's key or, with `own_key`, by that response to it."""
+
+    source: QuestionVersion
+    own_key: Response
+
+
+@dataclass
+class Earlier:
+    """A question as learners once had it, whose answers cannot follow the published key."""
+
+    version: QuestionVersion
+    answers: int
+    candidates: list[QuestionVersion]  # the published questions whose key fits it
+
+
+def newest_versions(
+    versions: Iterable[QuestionVersion], published_id: int | None
+) -> dict[int, QuestionVersion]:
+    """By question: the published version or, once it has been deleted, the last one."""
+    in_turn = sorted(versions, key=lambda each: (each.revision_id == published_id, each.pk))
+    return {version.question_id: version for version in in_turn}
+
+
+def follow_key(
+    shown: QuestionVersion, standing: Correction | None, newest: dict[int, QuestionVersion]
+) -> QuestionVersion | None:
+    """The version whose changed key these answers get without anyone deciding so, if any."""
+    if standing and standing.own_key:
+        return None
+    basis = standing.source if standing else shown
+    current = newest[basis.question_id]
+    same_words = basis.kind.wording == current.kind.wording
+    return current if same_words and key_changed(basis.content, current.content) else None
+
+
+def fits(shown: QuestionVersion, other: QuestionVersion) -> bool:
+    try:
+        shown.kind.corrected(other.content, shown.kind.key)
+    except Unmappable:
+        return False
+    return True
+
+
+def _as_asked(version: QuestionVersion) -> Hashable:
+    return version.question_id, version.kind.wording, *(c.text for c in version.content.choices)
+
+
+class CorrectKeys(Ruling):
+    def __init__(self, cohort: Cohort, lesson: Lesson) -> None:
+        super().__init__(cohort, lesson)
+        made = QuestionVersion.objects.filter(question__lesson=lesson).select_related("question")
+        self.versions = made.order_by("id").in_bulk()
+        self.newest = newest_versions(self.versions.values(), lesson.published_id)
+        self.decisions: dict[Hashable, Decision] = {}
+
+    def decide(self, shown: QuestionVersion, decision: Decision) -> None:
+        """For this version, and the others that asked the same in the same words."""
+        self.decisions[_as_asked(shown)] = decision
+
+    @cached_property
+    def voided(self) -> set[int]:
+        return voided_in(self.lesson.pk)
+
+    @cached_property
+    def corrections(self) -> dict[int | None, dict[int, Correction]]:
+        """By class and version, those that stand and those that are new."""
+        everyone = [None, *self.cohort.course.classes.values_list("id", flat=True)]
+        class_ids = everyone if self.cohort.class_ids is None else self.cohort.class_ids
+        return {class_id: self._corrections(class_id) for class_id in class_ids}
+
+    def _corrections(self, class_id: int | None) -> dict[int, Correction]:
+        corrections = corrections_for(self.lesson.pk, class_id)
+        for shown in self.versions.values():
+            standing = corrections.get(shown.pk)
+            decision = self.decisions.get(_as_asked(shown))
+            if not decision and (source := follow_key(shown, standing, self.newest)):
+                decision = Decision(source, [])
+            if decision and not (standing and decision == (standing.source, standing.own_key)):
+                fields = decision._asdict()
+                corrections[shown.pk] = Correction(shown=shown, course_class_id=class_id, **fields)
+        return corrections
+
+    @property
+    def new_corrections(self) -> list[Correction]:
+        every = (each for of_class in self.corrections.values() for each in of_class.values())
+        return [correction for correction in every if correction.pk is None]
+
+    def mark(self, answer: Answer, class_id: int | None) -> None:
+        correction = self.corrections.get(class_id, {}).get(answer.version_id)
+        if correction and correction != answer.correction:
+            try:
+                correct(answer, correction)
+            except Unmappable:
+                return
+        elif self._in_doubt(answer.version) and not answer.correction:
+            return
+        answer.voided = is_void(answer, self.voided)
+        set_credit(answer)
+
+    def save(self) -> None:
+        Correction.objects.bulk_create(self.new_corrections)
+
+    @cached_property
+    def under_way(self) -> int:
+        """How many open attempts would get a corrected key."""
+        shown = {each.shown_id for each in self.new_corrections if fits(each.shown, each.source)}
+        attempts = self.cohort.open_attempts().filter(answers__version__in=shown)
+        return attempts.distinct().count()
+
+    @property
+    def is_new(self) -> bool:
+        return self.under_way > 0
+
+    @property
+    def note(self) -> str:
+        return "Marked by the corrected key"
+
+    def pass_mark(self, attempt: Attempt) -> float:
+        return pass_mark_of(self.lesson)
+
+    def trusted_since(self) -> datetime:
+        return self.lesson.live_revision.created_at
+
+    # What the preview says
+
+    def _in_doubt(self, shown: QuestionVersion) -> bool:
+        current = self.newest[shown.question_id]
+        if current.revision_id != self.lesson.published_id:
+            return True
+        reworded = shown.kind.wording != current.kind.wording
+        return key_changed(shown.content, current.content) and (
+            reworded or not fits(shown, current)
+        )
+
+    @cached_property
+    def earlier(self) -> list[Earlier]:
+        attempts = self.cohort.attempts() | self.cohort.open_attempts()
+        given = Answer.objects.filter(attempt__in=attempts.filter(lesson=self.lesson))
+        counts = dict(given.values_list("version").annotate(Count("id")).order_by())
+        found: dict[Hashable, Earlier] = {}
+        for shown in self.versions.values():
+            if shown.pk in counts and self._in_doubt(shown):
+                first = Earlier(shown, 0, self._candidates(shown))
+                found.setdefault(_as_asked(shown), first).answers += counts[shown.pk]
+        return list(found.values())
+
+    def _candidates(self, shown: QuestionVersion) -> list[QuestionVersion]:
+        texts = {choice.text for choice in shown.content.choices}
+        candidates = [
+            version
+            for version in self.newest.values()
+            if version.revision_id == self.lesson.published_id
+            and (not texts or not texts.isdisjoint(c.text for c in version.content.choices))
+            and fits(shown, version)
+        ]
+        return sorted(candidates, key=lambda version: version.position)
+
+    def new_keys(self, plan: Plan) -> list[Answer]:
+        """For each key that changes, one answer that is put under it."""
+        examples = {}
+        for marked in plan.marked.values():
+            if marked.old.correction is not marked.new.correction:
+                examples[marked.new.version_id] = marked.new
+        return sorted(examples.values(), key=lambda answer: answer.version.position)
+
+    def unmapped(self, plan: Plan) -> Counter[tuple[str, str]]:
+        """How many answers keep their mark, by the question's wording and the reason."""
+        counts = Counter[tuple[str, str]]()
+        for case, marked in plan.marked.items():
+            correction = self.corrections.get(case.class_id, {}).get(case.version_id)
+            answer = marked.new
+            if correction and correction != answer.correction and not answer.voided:
+                try:
+                    answer.version.kind.corrected(correction.content, answer.response)
+                except Unmappable as reason:
+                    counts[answer.version.kind.wording, str(reason)] += plan.count(case)
+        return counts
+
+
+def would_change(answer: Answer, newest: dict[int, QuestionVersion]) -> bool:
+    """Whether a regrade would give this answer other points without anyone deciding anything."""
+    after = Answer(
+        version=answer.version,
+        correction=answer.correction,
+        response=answer.response,
+        accepted=answer.accepted,
+        credit=answer.credit,
+        overridden=answer.overridden,
+    )
+    with suppress(Unmappable):
+        if source := follow_key(answer.version, answer.correction, newest):
+            correct(after, Correction(source=source))
+        set_credit(after)
+    return (after.credit, after.worth) != (answer.credit, answer.worth)
