@@ -5,8 +5,11 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from tests.exercises.examples import FOLDER, SERVER
 from tests.harness.chromium import chromium_on_path
+from tests.harness.site import ROOT
+
+FOLDER = ROOT / "docs/examples/exercises"
+SERVER = (FOLDER / "code/solution.py").read_text(encoding="utf-8")
 
 # The code is put in without typing, which would give Python a head start.
 CHECK = """async (code) => {

@@ -2,6 +2,8 @@
 // page sends it this text and then each bundle of files (runtime/pack.py has their format).
 
 const HOME = "https://python.invalid/";
+// Written in the call, collectstatic would take this for a file to import.
+const RUNNER = "runner.browser";
 let pyodide;
 
 function unpack(buffer) {
@@ -36,10 +38,10 @@ async function handle({ bundles, sources, job }) {
   for (const files of bundles.map(unpack)) {
     if (!pyodide) await boot(files, sources);
     else install(files);
-    const runner = pyodide.pyimport("runner.browser");
+    const runner = pyodide.pyimport(RUNNER);
     if (files.has("mcp/__init__.pyc")) runner.prepare_mcp();
   }
-  return job && pyodide.pyimport("runner.browser").run(job, (output) => postMessage({ output }));
+  return job && pyodide.pyimport(RUNNER).run(job, (output) => postMessage({ output }));
 }
 
 onmessage = ({ data }) =>
