@@ -6,7 +6,6 @@ from django.db import transaction
 from django.db.models import Max
 
 from accounts.models import User
-from authoring.banks.text import escape_text
 from authoring.editing.drafts import latest_of, lock_lesson, read
 from authoring.editing.rewriting import retitled
 from authoring.files.names import free_slug
@@ -14,6 +13,7 @@ from authoring.publishing import publish_revision, render_again, save_revision
 from courses.locks import lock_course
 from courses.models import AssetUse, Course, Lesson, Module, OldAddress, Revision
 from courses.paths import CourseFiles
+from formats.banks.text import escape_text
 from markup.document import Document
 
 

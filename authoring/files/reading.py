@@ -4,9 +4,6 @@ from collections import Counter
 from posixpath import basename, splitext
 from urllib.parse import unquote
 
-from authoring.banks import read_bank
-from authoring.banks.bank import Bank
-from authoring.banks.text import escape_text
 from authoring.files.config import CONFIG_NAMES, MARK_FILE, Entry, Group, read_config
 from authoring.files.findings import FileError, Finding, read_text
 from authoring.files.folder import Folder
@@ -25,6 +22,9 @@ from authoring.files.selection import PAPERWORK, read_assets, select_files
 from authoring.files.state import LessonState, ModuleState, digest_of
 from authoring.files.tree import Tree
 from courses.assets import could_be_bank
+from formats.banks import read_bank
+from formats.banks.bank import Bank
+from formats.banks.text import escape_text
 from markup.front import read_front_matter
 from markup.limits import Refusal
 

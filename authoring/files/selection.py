@@ -5,13 +5,13 @@ from posixpath import basename
 
 from pathspec import GitIgnoreSpec
 
-from authoring.banks import is_bank
 from authoring.files.folder import Folder
 from authoring.files.layout import folders_above
 from authoring.files.names import BANK, is_markdown
 from authoring.files.navigation import Navigation
 from authoring.files.tree import Tree
 from courses.assets import MAX_ASSET_BYTES
+from formats.banks import is_bank
 from markup.front import read_front_matter
 
 UPLOADS = ("images/", "files/")  # where the editor puts them

@@ -9,7 +9,6 @@ from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods
 
-from authoring.banks import read_bank
 from authoring.editing import drafts
 from authoring.editing.consequences import consequences_of
 from authoring.editing.differences import combine, compare
@@ -19,6 +18,7 @@ from authoring.publishing import Overtaken
 from authoring.views.access import get_own_lesson, posted_id, signed_in_user
 from courses.assets import MAX_ASSET_BYTES, AssetError
 from courses.models import Lesson
+from formats.banks import read_bank
 from learning.body import preview_body
 from markup.limits import Refusal
 from markup.source import normalise

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from authoring.banks import read_bank
+from formats.banks import read_bank
 from markup import limits
 from markup.lessons import parse_lesson
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from authoring.banks import MAX_BANK_BYTES, read_bank
+from formats.banks import MAX_BANK_BYTES, read_bank
 from markup.limits import Refusal
 
 

@@ -6,8 +6,8 @@ from urllib.parse import quote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from authoring.banks import bank
-from authoring.banks.text import from_html, from_markdown, from_plain
+from formats.banks import bank
+from formats.banks.text import from_html, from_markdown, from_plain
 from markup.document import Choice, Question
 from markup.limits import Refusal
 from markup.quiz import QuestionError

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from pathlib import PurePath
 
-from authoring.banks import aiken, gift, mkdocs, moodle, quizjson, spreadsheet
-from authoring.banks.bank import Bank, Contents, Skipped
+from formats.banks import aiken, gift, mkdocs, moodle, quizjson, spreadsheet
+from formats.banks.bank import Bank, Contents, Skipped
 from markup.document import Question
 from markup.lessons import parse_lesson
 from markup.limits import Refusal

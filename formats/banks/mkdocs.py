@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from authoring.banks.bank import Contents
+from formats.banks.bank import Contents
 from markup.document import Problem, Question
 from markup.lessons import parse_lesson
 from markup.limits import Refusal

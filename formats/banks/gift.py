@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from authoring.banks import bank
-from authoring.banks.text import from_html, from_markdown, from_plain
+from formats.banks import bank
+from formats.banks.text import from_html, from_markdown, from_plain
 from markup.document import Choice, Question
 from markup.quiz import QuestionError
 

@@ -12,10 +12,10 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from authoring.banks import is_bank, read_bank
+from formats.banks import is_bank, read_bank
 from markup.lessons import parse_lesson
 from markup.limits import Refusal
-from tests.authoring.test_banks import FILES
+from tests.formats.test_banks import FILES
 
 SEEDED = settings(max_examples=60, derandomize=True, deadline=None)
 TRICKY = [*"*_[]<>&$~#=|\\{}:;,\"'!-+ é字", "<quiz>", "</quiz>", "- [x] ", "[[k]]", "---", "1. "]

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from string import ascii_uppercase as LETTERS
 
-from authoring.banks import bank
-from authoring.banks.text import from_html, from_plain
+from formats.banks import bank
+from formats.banks.text import from_html, from_plain
 from markup.document import Choice, Question
 from markup.limits import Refusal
 from markup.quiz import QuestionError

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from authoring.banks import MAX_BANK_BYTES, is_bank, read_bank
+from formats.banks import MAX_BANK_BYTES, is_bank, read_bank
 from markup.lessons import parse_lesson
 from markup.limits import Refusal
 

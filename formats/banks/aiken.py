@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from string import ascii_uppercase
 
-from authoring.banks import bank
-from authoring.banks.text import from_plain
+from formats.banks import bank
+from formats.banks.text import from_plain
 from markup.document import Choice, Question
 from markup.quiz import QuestionError
 

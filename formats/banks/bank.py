@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from authoring.banks.text import escape_text
+from formats.banks.text import escape_text
 from markup.document import Accepted, Choice, Question
 from markup.limits import MAX_CHOICES
 from markup.quiz import QuestionError, write_question

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from authoring.banks.bank import Contents, choice_question, unsupported
-from authoring.banks.text import from_plain
+from formats.banks.bank import Contents, choice_question, unsupported
+from formats.banks.text import from_plain
 from markup.document import Choice, Question
 from markup.limits import Refusal
 from markup.quiz import QuestionError
