@@ -6,7 +6,7 @@ from random import Random
 from markup.quiz.numbers import read_range
 from quizzes.kinds.base import Response
 from quizzes.kinds.text import TextKind
-from quizzes.spelling import fold, same_text
+from quizzes.spelling import fold
 
 
 class NumberKind(TextKind):
@@ -14,8 +14,8 @@ class NumberKind(TextKind):
 
     def meets(self, typed: str, key: str) -> bool:
         bounds = read_range(key)
-        # Staff may accept an answer that is no number, such as "9.8 m/s²".
-        return bounds.holds(fold(typed)) if bounds else same_text(typed, key)
+        # A key that staff gave in a regrade need not be a number.
+        return bounds.holds(fold(typed)) if bounds else self.is_same(typed, key)
 
     def example(self, key: str) -> str:
         if (bounds := read_range(key)) is None:

@@ -37,9 +37,12 @@ class TextKind(Kind):
     max_length = MAX_LENGTH
 
     def meets(self, typed: str, key: str) -> bool:
-        if is_plain_number(key) and not self.question.literal:
-            return read_number(fold(typed)) == read_number(key)
-        return same_text(typed, key, match_case=self.question.match_case)
+        return self.is_same(typed, key)
+
+    def is_same(self, typed: str, other: str) -> bool:
+        if is_plain_number(other) and not self.question.literal:
+            return read_number(fold(typed)) == read_number(other)
+        return same_text(typed, other, match_case=self.question.match_case)
 
     def example(self, key: str) -> str:
         """Something to type that meets this key."""
@@ -99,7 +102,7 @@ class TextKind(Kind):
 
     def parts_giving(self, pick: Pick, response: Response) -> list[int]:
         typed = response[pick.part] if pick.part < len(response) else ""
-        return [pick.part] if typed.strip() and self.meets(typed, pick.text) else []
+        return [pick.part] if typed.strip() and self.is_same(typed, pick.text) else []
 
     def label(self, pick: Pick) -> str:
         return f"Blank {pick.part + 1}: {pick.text}" if len(self.question.blanks) > 1 else pick.text

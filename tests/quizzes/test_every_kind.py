@@ -85,7 +85,9 @@ def test_a_simulated_class_answers_every_kind_and_has_statistics(course, instruc
         assert words in text
 
 
-def test_every_kind_works_by_keyboard_on_a_phone(live_server, page, sign_in, course, learner):
+def test_every_kind_works_by_keyboard_on_a_phone(
+    live_server, page, sign_in, course, learner, instructor
+):
     sign_in(page, learner)
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(make_lesson(course, body=BODY).get_absolute_url())
@@ -104,3 +106,9 @@ def test_every_kind_works_by_keyboard_on_a_phone(live_server, page, sign_in, cou
     expect(page.locator("#p-quiz-status")).to_contain_text("8 of 8")
     assert_no_sideways_scroll(page)
     assert_accessible(page)
+
+    sign_in(page, instructor)
+    for path in ("questions/tools/", f"attempts/{learner.attempts.get().pk}/"):
+        page.goto(f"/teach/demo/{path}")
+        assert_no_sideways_scroll(page)
+        assert_accessible(page)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from markup.lessons import parse_lesson
 from markup.quiz import write_question
 from quizzes.kinds import KINDS, key_changed, kind_of
-from quizzes.kinds.base import Unmappable
+from quizzes.kinds.base import Pick, Unmappable
 
 
 def read(text, settings=""):
@@ -237,3 +237,9 @@ def test_any_complete_response_can_become_the_key(question, values, data):
 @given(questions())
 def test_a_written_question_reads_back_the_same(question):
     assert parse_lesson(write_question(question)).questions == [question]
+
+
+def test_an_accepted_answer_is_never_read_as_a_range():
+    kind = kind_of(read("[[7]]", "number"))
+
+    assert [kind.parts_giving(Pick(0, "1 to 9"), [text]) for text in ("1 to 9", "5")] == [[0], []]
