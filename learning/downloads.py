@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from django.conf import settings
-from django.db.models import BinaryField
-from django.db.models.functions import Substr
+from django.db.models import BinaryField, QuerySet
+from django.db.models.functions import Length, Substr
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 
 from courses.models import Asset
@@ -75,19 +75,22 @@ def _open(asset: Asset) -> BinaryIO:
     path = _folder() / asset.digest
     with suppress(FileNotFoundError):
         return path.open("rb")
-    start = _read(asset, 0, SMALL + 1)
-    if len(start) <= SMALL:
-        return BytesIO(start)
+    # SQLite loads a whole value to give any part of it, but not to give its length.
+    if small := _row(asset).alias(size=Length("data")).filter(size__lte=SMALL).first():
+        return BytesIO(small.data)
     with _copying:
         if not path.exists():
             _copy(asset, path)
         return path.open("rb")
 
 
-def _read(asset: Asset, offset: int, count: int) -> bytes:
-    part = Substr("data", offset + 1, count, output_field=BinaryField())
-    row = Asset.objects.filter(pk=asset.pk, digest=asset.digest)
-    for data in row.values_list(part, flat=True):
+def _row(asset: Asset) -> QuerySet[Asset]:
+    return Asset.objects.filter(pk=asset.pk, digest=asset.digest)
+
+
+def _slice(asset: Asset, offset: int) -> bytes:
+    part = Substr("data", offset + 1, SLICE, output_field=BinaryField())
+    for data in _row(asset).values_list(part, flat=True):
         return bytes(data or b"")
     raise Http404("The file has just been replaced.")
 
@@ -95,7 +98,7 @@ def _read(asset: Asset, offset: int, count: int) -> bytes:
 def _copy(asset: Asset, path: Path) -> None:
     path.parent.mkdir(mode=0o700, exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
-        while data := _read(asset, draft.tell(), SLICE):
+        while data := _slice(asset, draft.tell()):
             draft.write(data)
         draft.flush()
         os.fsync(draft.fileno())
