@@ -7,20 +7,20 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from django.db import transaction
 
-from authoring.files.config import CONFIG_NAMES, MARK_FILE
-from authoring.files.findings import read_text
-from authoring.files.folder import Folder
-from authoring.files.layout import banks_of, split_title
-from authoring.files.names import home_of, is_index
-from authoring.files.output import write_config, write_mark
-from authoring.files.reading import read_folder, with_questions
-from authoring.files.state import DEFAULTS, CourseState, digest_of
-from authoring.files.tree import tree_of
 from authoring.models import Original, RemovedAsset
 from authoring.sync.site import read_converted, read_site
 from courses.locks import lock_course
 from courses.models import Course
-from courses.paths import path_of
+from formats.folders.config import CONFIG_NAMES, MARK_FILE
+from formats.folders.findings import read_text
+from formats.folders.folder import Folder
+from formats.folders.layout import banks_of, split_title
+from formats.folders.names import home_of, is_index
+from formats.folders.output import write_config, write_mark
+from formats.folders.reading import read_folder, with_questions
+from formats.folders.state import DEFAULTS, CourseState, digest_of
+from formats.folders.tree import tree_of
+from formats.paths import path_of
 from markup.lessons import parse_lesson
 
 NAVIGATION_FILES = ("summary.md", ".toml", ".yml", ".yaml")

@@ -7,11 +7,11 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 
 from authoring.editing.places import moved_since
-from authoring.files.names import free_slug
 from authoring.publishing import read_source
 from courses.forms import GuardedForm
 from courses.models import Course, Lesson, Module
 from courses.paths import CourseFiles
+from formats.folders.names import free_slug
 from markup.source import normalise
 
 

@@ -7,12 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from accounts.models import User
-from authoring.files.findings import FileError, Finding
-from authoring.files.folder import Folder
-from authoring.files.layout import find_title
-from authoring.files.names import free_slug, slug_from, title_from
-from authoring.files.reading import read_folder
-from authoring.files.tree import Tree, is_hidden, read_path
 from authoring.linting import check_course
 from authoring.models import BundledCourse
 from authoring.publishing import Overtaken
@@ -23,6 +17,12 @@ from authoring.sync.rendering import Progress
 from authoring.sync.site import read_converted
 from authoring.sync.storing import store_plan
 from courses.models import Course
+from formats.folders.findings import FileError, Finding
+from formats.folders.folder import Folder
+from formats.folders.layout import find_title
+from formats.folders.names import free_slug, slug_from, title_from
+from formats.folders.reading import read_folder
+from formats.folders.tree import Tree, is_hidden, read_path
 
 logger = logging.getLogger(__name__)
 

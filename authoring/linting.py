@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from authoring.checks.giveaways import find_giveaways
 from authoring.checks.messages import check_messages
 from authoring.checks.targets import check_alternatives, check_hidden_links, check_links
-from authoring.files.findings import Finding, findings_in
-from authoring.files.folder import Folder
-from authoring.files.reading import read_folder
-from authoring.files.state import CourseState, LessonState
-from authoring.files.tree import Tree
 from authoring.sync.rendering import Renderings, render_changes
 from courses.models import Course
 from courses.paths import CourseFiles
+from formats.folders.findings import Finding, findings_in
+from formats.folders.folder import Folder
+from formats.folders.reading import read_folder
+from formats.folders.state import CourseState, LessonState
+from formats.folders.tree import Tree
 from markup.document import Document, Problem
 
 

@@ -1,8 +1,8 @@
 from django.conf import settings
 from django.db import models
 
-from authoring.files.state import CourseState
 from courses.models import Asset, Course, Lesson, Revision
+from formats.folders.state import CourseState
 
 
 class WorkingCopy(models.Model):

@@ -13,8 +13,9 @@ from django.utils.text import Truncator
 from accounts.models import User
 from courses.models import AssetUse, Course, Lesson, Revision, Role
 from courses.parts import encode, parts_of
-from courses.paths import CourseFiles, path_of
+from courses.paths import CourseFiles
 from courses.search import index_lesson
+from formats.paths import path_of
 from markup.document import Document
 from markup.lessons import RENDERER_VERSION, parse_lesson
 from playground.activities import check_activities, lab_titles

@@ -3,21 +3,13 @@
 import re
 from hashlib import sha256
 from io import BytesIO
-from pathlib import PurePosixPath
 
 from PIL import ExifTags, Image
 
 from courses.models import Asset, Course
+from formats.paths import MAX_ASSET_BYTES, is_course_path
 
-MAX_ASSET_BYTES = 20_000_000
-MAX_PATH_LENGTH = 500
 PICTURE_FORMATS = ["AVIF", "BMP", "GIF", "JPEG", "PNG", "WEBP"]
-# What questions are kept in, and archives that may hold those.
-BANK_SUFFIXES = {
-    *(".aiken", ".csv", ".gift", ".json", ".jsonl", ".toml", ".tsv", ".txt", ".xml", ".yaml"),
-    *(".yml", ".ods", ".xls", ".xlsb", ".xlsm", ".xlsx"),
-    *(".7z", ".gz", ".imscc", ".mbz", ".qti", ".rar", ".tar", ".tgz", ".zip"),
-}
 LENGTH = r"(\d{1,5})(?:\.\d+)?"
 
 Size = tuple[int, int] | tuple[None, None]
@@ -36,21 +28,6 @@ def store_asset(course: Course, path: str, data: bytes) -> Asset:
     width, height = image_size(data)
     fields = {"data": data, "digest": sha256(data).hexdigest(), "width": width, "height": height}
     return course.assets.update_or_create(path=path, defaults=fields)[0]
-
-
-def is_course_path(path: str) -> bool:
-    """Whether a path can be stored, and stays inside the folder that it is exported to."""
-    return (
-        len(path) <= MAX_PATH_LENGTH
-        and not re.search(r"[\x00-\x1f\\\ud800-\udfff]|^[A-Za-z]:/", path)
-        and all(part not in ("", ".", "..") for part in path.split("/"))
-    )
-
-
-def could_be_bank(path: str) -> bool:
-    """Judged by name alone, since a bank's content cannot be recognised in every form."""
-    suffixes = PurePosixPath(path.lower()).suffixes
-    return not suffixes or not BANK_SUFFIXES.isdisjoint(suffixes)
 
 
 def image_size(data: bytes) -> Size:

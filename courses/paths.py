@@ -1,33 +1,12 @@
 """Where a relative link or image in a course's Markdown leads."""
 
-import posixpath
 from functools import cached_property
-from urllib.parse import unquote, urlsplit
 
 from django.urls import reverse
 
 from courses.models import Course
+from formats.paths import INDEX_FILES, lesson_files, path_of
 from markup.document import Target
-
-INDEX_FILES = ("README.md", "index.md", "docs/en.md")
-
-
-def path_of(target: str, origin: str) -> str | None:
-    """Return the course path that a link in the file `origin` names, if it names one."""
-    try:
-        url = urlsplit(target)
-    except ValueError:
-        return None
-    if url.scheme or url.netloc or not url.path or url.path.startswith("/"):
-        return None
-    path = unquote(url.path).replace("\0", "")
-    return posixpath.normpath(posixpath.join(posixpath.dirname(origin), path))
-
-
-def lesson_files(path: str) -> list[str]:
-    """The files that a link to `path` may mean, best first."""
-    stem = path.removesuffix(".html")
-    return [path, f"{stem}.md", *(posixpath.join(path, name) for name in INDEX_FILES)]
 
 
 def file_url(course: Course, path: str) -> str:

@@ -8,12 +8,12 @@ from django.db.models import Max
 from accounts.models import User
 from authoring.editing.drafts import latest_of, lock_lesson, read
 from authoring.editing.rewriting import retitled
-from authoring.files.names import free_slug
 from authoring.publishing import publish_revision, render_again, save_revision
 from courses.locks import lock_course
 from courses.models import AssetUse, Course, Lesson, Module, OldAddress, Revision
 from courses.paths import CourseFiles
 from formats.banks.text import escape_text
+from formats.folders.names import free_slug
 from markup.document import Document
 
 

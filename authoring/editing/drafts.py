@@ -9,7 +9,6 @@ from authoring.checks.targets import check_hidden_links
 from authoring.editing.consequences import Consequence, consequences_of
 from authoring.editing.links import hidden_lessons
 from authoring.editing.rewriting import without_draft
-from authoring.files.state import digest_of
 from authoring.linting import lint_lesson
 from authoring.models import WorkingCopy
 from authoring.publishing import (
@@ -23,6 +22,7 @@ from authoring.publishing import (
 from courses.locks import lock_course
 from courses.models import Lesson, Revision
 from courses.paths import CourseFiles
+from formats.folders.state import digest_of
 from markup.document import Document
 from markup.source import normalise
 

@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from django.utils.text import slugify
 
-from authoring.files.state import digest_of
 from courses.assets import AssetError, image_size, store_asset
 from courses.models import Lesson
 from formats.banks.text import escape_text
+from formats.folders.state import digest_of
 
 IMAGE_TYPES = {".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
 

@@ -3,7 +3,7 @@ from urllib.parse import unquote
 
 from django.db import migrations
 
-from courses.assets import could_be_bank
+from formats.paths import could_be_bank
 
 
 def convert_baselines(apps, schema_editor):

@@ -10,12 +10,12 @@ from dataclasses import replace
 from django.db.models import F, QuerySet
 
 from accounts.models import User
-from authoring.files.folder import Folder
-from authoring.files.state import CourseState, digest_of
 from authoring.models import Baseline
 from authoring.sync.site import read_history
 from authoring.sync.texts import merge_texts
 from courses.models import Course
+from formats.folders.folder import Folder
+from formats.folders.state import CourseState, digest_of
 
 
 class Baselines:

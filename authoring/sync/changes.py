@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from authoring.files.state import CourseState, LessonState, ModuleState
-from courses.assets import could_be_bank
+from formats.folders.state import CourseState, LessonState, ModuleState
+from formats.paths import could_be_bank
 
 
 def describe_changes(old: CourseState, new: CourseState) -> Iterator[str]:

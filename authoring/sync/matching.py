@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 from operator import attrgetter
 from zlib import crc32
 
-from authoring.files.state import DEFAULTS, CourseState, LessonState
+from formats.folders.state import DEFAULTS, CourseState, LessonState
 from markup.front import read_front_matter
 
 SAMPLE = 200  # pairs of words that stand for a lesson's text

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from authoring.files.names import unused
-from authoring.files.state import DEFAULTS, CourseState, LessonState, ModuleState, digest_of
 from authoring.publishing import read_source
 from authoring.sync.texts import Side, merge_texts
 from courses.models import Course
+from formats.folders.names import unused
+from formats.folders.state import DEFAULTS, CourseState, LessonState, ModuleState, digest_of
 
 Preference = Side | Mapping[str, Side] | None  # for every clash, or for each by its key
 T = TypeVar("T")

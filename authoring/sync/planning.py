@@ -4,9 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from accounts.models import User
-from authoring.files.findings import Finding
-from authoring.files.folder import Folder
-from authoring.files.state import CourseState
 from authoring.models import Baseline
 from authoring.sync.baselines import Baselines
 from authoring.sync.matching import identify
@@ -16,6 +13,9 @@ from authoring.sync.rendering import Progress, Renderings, render_changes
 from authoring.sync.single import base_of_single, identify_single
 from authoring.sync.site import read_site
 from courses.models import Course, OldAddress
+from formats.folders.findings import Finding
+from formats.folders.folder import Folder
+from formats.folders.state import CourseState
 
 
 @dataclass

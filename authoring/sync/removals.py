@@ -4,10 +4,10 @@ import re
 from posixpath import basename
 from urllib.parse import unquote
 
-from authoring.files.folder import Folder
-from authoring.files.layout import folders_above
 from authoring.sync.merging import Merge
 from courses.models import AssetUse, Course, Revision
+from formats.folders.folder import Folder
+from formats.folders.layout import folders_above
 
 WORD = re.compile(r"\w+(?:\.\w+)*")
 

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import monotonic
 
-from authoring.files.folder import Folder
-from authoring.files.state import CourseState
 from authoring.publishing import read_source
 from courses.assets import image_size
 from courses.models import AssetUse, Course
-from courses.paths import CourseFiles, path_of
+from courses.paths import CourseFiles
+from formats.folders.folder import Folder
+from formats.folders.state import CourseState
+from formats.paths import path_of
 from markup.document import Document
 
 Progress = Callable[[str], object]  # is told in words how far a long import has come

@@ -5,13 +5,13 @@ from dataclasses import replace
 from posixpath import dirname, join, normpath, relpath
 from typing import TypeVar
 
-from authoring.files.folder import Folder
-from authoring.files.layout import banks_of, split_title
-from authoring.files.names import is_markdown, name_of
-from authoring.files.state import CourseState
 from authoring.sync.baselines import Baselines
 from authoring.sync.matching import ALIKE, Candidate, candidates_of
-from courses.assets import is_course_path
+from formats.folders.folder import Folder
+from formats.folders.layout import banks_of, split_title
+from formats.folders.names import is_markdown, name_of
+from formats.folders.state import CourseState
+from formats.paths import is_course_path
 
 T = TypeVar("T")
 ONLY_QUESTIONS = re.compile(r"(?s)(?:\s|## [^\n]*+|<quiz[ >].*?</quiz>)*+")

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from django.db.models import Case, F, When
 from django.db.models.functions import Coalesce
 
-from authoring.files.config import SETTINGS
-from authoring.files.state import CourseState, LessonState, ModuleState, digest_of
 from courses.models import Course, Revision
+from formats.folders.config import SETTINGS
+from formats.folders.state import CourseState, LessonState, ModuleState, digest_of
 from markup.source import normalise
 
 

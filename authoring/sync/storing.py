@@ -4,8 +4,6 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from accounts.models import User
-from authoring.files.names import name_of, title_from
-from authoring.files.state import CourseState, LessonState
 from authoring.models import RemovedAsset
 from authoring.publishing import (
     Overtaken,
@@ -20,6 +18,8 @@ from authoring.sync.planning import Plan
 from authoring.sync.site import read_site
 from courses.locks import lock_course
 from courses.models import Course, Lesson, Module, OldAddress
+from formats.folders.names import name_of, title_from
+from formats.folders.state import CourseState, LessonState
 
 
 @transaction.atomic

@@ -16,9 +16,10 @@ from authoring.editing.drafts import Draft, latest_of
 from authoring.editing.inserts import SNIPPETS, add_image
 from authoring.publishing import Overtaken
 from authoring.views.access import get_own_lesson, posted_id, signed_in_user
-from courses.assets import MAX_ASSET_BYTES, AssetError
+from courses.assets import AssetError
 from courses.models import Lesson
 from formats.banks import read_bank
+from formats.paths import MAX_ASSET_BYTES
 from learning.body import preview_body
 from markup.limits import Refusal
 from markup.source import normalise

@@ -12,13 +12,13 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from accounts.models import User
 from authoring.editing.differences import compare
 from authoring.exporting import export_course
-from authoring.files.findings import FileError
-from authoring.files.state import digest_of
-from authoring.files.tree import MAX_UPLOAD_BYTES, read_upload
 from authoring.importing import import_course
 from authoring.sync.texts import Side
 from authoring.views.access import get_own_course, signed_in_user
 from courses.models import Course
+from formats.folders.findings import FileError
+from formats.folders.state import digest_of
+from formats.folders.tree import MAX_UPLOAD_BYTES, read_upload
 
 SIDES: dict[str, Side] = {"files": "files", "site": "site", "both": "both"}
 REPORT = "authoring/import_form.html#report"

@@ -11,7 +11,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from courses.access import get_course
-from courses.paths import lesson_files
+from formats.paths import lesson_files
 from learning.assets import may_fetch
 from learning.downloads import download
 

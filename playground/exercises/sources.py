@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from courses.models import Course, Lesson
-from courses.paths import path_of
+from formats.paths import path_of
 from markup.document import Exercise, Problem
 from playground.blocks import check_block
 from playground.exercises.blocks import Block, read_block, read_sound_block

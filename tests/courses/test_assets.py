@@ -3,7 +3,8 @@ from io import BytesIO
 import pytest
 from PIL import ExifTags, Image
 
-from courses.assets import MAX_ASSET_BYTES, AssetError, image_size, store_asset
+from courses.assets import AssetError, image_size, store_asset
+from formats.paths import MAX_ASSET_BYTES
 from tests.authoring.files.folders import png
 
 

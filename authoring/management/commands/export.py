@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from authoring.exporting import export_course
-from authoring.files.findings import FileError
-from authoring.files.output import write_folder
 from courses.management.lookup import find_course
+from formats.folders.findings import FileError
+from formats.folders.output import write_folder
 
 
 class Command(BaseCommand):

@@ -8,11 +8,11 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
-from authoring.files.findings import FileError
-from authoring.files.names import is_slug, slug_from
-from authoring.files.tree import read_path
 from authoring.importing import Report, import_course
 from courses.models import Course
+from formats.folders.findings import FileError
+from formats.folders.names import is_slug, slug_from
+from formats.folders.tree import read_path
 
 
 class Command(BaseCommand):

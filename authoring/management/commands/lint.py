@@ -6,9 +6,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
-from authoring.files.findings import FileError
-from authoring.files.tree import read_path
 from authoring.linting import lint_tree
+from formats.folders.findings import FileError
+from formats.folders.tree import read_path
 
 
 class Command(BaseCommand):

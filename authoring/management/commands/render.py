@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from authoring.files.findings import FileError, findings_in, read_text
 from authoring.publishing import read_source
 from authoring.standalone import body_html
+from formats.folders.findings import FileError, findings_in, read_text
 
 
 class Command(BaseCommand):

@@ -9,10 +9,10 @@ from zipfile import is_zipfile
 from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
-from authoring.files.findings import FileError, Finding, findings_in
-from authoring.files.reading import read_folder
-from authoring.files.tree import read_path
 from authoring.publishing import read_source
+from formats.folders.findings import FileError, Finding, findings_in
+from formats.folders.reading import read_folder
+from formats.folders.tree import read_path
 from markup.document import Document, Exercise, Problem
 from parley.supervisor import supervised_sandbox
 from playground.blocks import read_block

@@ -8,10 +8,10 @@ from django.core.management import CommandError, call_command
 from PIL import Image
 
 from authoring.exporting import export_course
-from authoring.files.config import MARK_FILE
-from authoring.files.tree import tree_of
 from authoring.importing import import_course
 from courses.models import Course, Lesson
+from formats.folders.config import MARK_FILE
+from formats.folders.tree import tree_of
 from tests.factories import quiz
 
 INTRO = "# Intro\n\nA protocol is an agreement about which messages two programs send each other.\n"

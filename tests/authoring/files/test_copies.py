@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from authoring.exporting import export_course
-from authoring.files.tree import read_upload
 from authoring.importing import import_course
 from courses.models import Lesson, Revision
+from formats.folders.tree import read_upload
 from tests.authoring.files.folders import (
     BANK,
     as_bytes,

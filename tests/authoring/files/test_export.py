@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from authoring.exporting import export_course
-from authoring.files.config import MARK_FILE
-from authoring.files.tree import read_upload
 from authoring.importing import import_course
 from authoring.publishing import read_source, save_revision
 from courses.models import Course, Lesson
+from formats.folders.config import MARK_FILE
+from formats.folders.tree import read_upload
 from tests.authoring.files.edits import SITE_EDITS, change, edit_on_site
 from tests.authoring.files.folders import (
     BANK,

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from authoring.files import tree
-from authoring.files.findings import FileError
-from authoring.files.tree import read_upload
 from authoring.linting import lint_tree
 from courses.models import Asset, Course, Lesson
+from formats.folders import tree
+from formats.folders.findings import FileError
+from formats.folders.tree import read_upload
 from tests.authoring.files.folders import (
     BANK,
     COURSE,

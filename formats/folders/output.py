@@ -8,11 +8,11 @@ from typing import Any
 import yaml
 from pathspec import GitIgnoreSpec
 
-from authoring.files.config import MARK_FILE, SETTINGS, compose_yaml, plain_number, read_config
-from authoring.files.findings import FileError, read_text
-from authoring.files.names import slugs_of
-from authoring.files.state import DEFAULTS, CourseState, LessonState, digest_of
-from courses.assets import is_course_path
+from formats.folders.config import MARK_FILE, SETTINGS, compose_yaml, plain_number, read_config
+from formats.folders.findings import FileError, read_text
+from formats.folders.names import slugs_of
+from formats.folders.state import DEFAULTS, CourseState, LessonState, digest_of
+from formats.paths import is_course_path
 from markup.front import read_front_matter
 from markup.keys import key_name
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 import yaml
 from pathspec import GitIgnoreSpec
 
-from authoring.files.config import checked_patterns, compose_yaml
-from authoring.files.findings import FileError, read_text
-from authoring.files.names import is_markdown
-from authoring.files.tree import Tree
-from courses.paths import path_of
+from formats.folders.config import checked_patterns, compose_yaml
+from formats.folders.findings import FileError, read_text
+from formats.folders.names import is_markdown
+from formats.folders.tree import Tree
+from formats.paths import path_of
 
 PART = re.compile(r"#{1,3}[ \t]+(.*)")
 CHAPTER = re.compile(

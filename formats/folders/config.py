@@ -8,10 +8,9 @@ from typing import Any
 import yaml
 from pathspec import GitIgnoreSpec
 
-from authoring.files.findings import FileError, Finding, findings_in, read_text, refusals_in
-from authoring.files.names import is_slug
-from courses.assets import is_course_path
-from courses.models import Course
+from formats.folders.findings import FileError, Finding, findings_in, read_text, refusals_in
+from formats.folders.names import is_slug
+from formats.paths import is_course_path
 from markup import keys
 from markup.document import Problem
 from markup.keys import Readers
@@ -157,7 +156,7 @@ def _mark(node: yaml.Node) -> str:
 
 def _access(node: yaml.Node) -> str:
     access = keys.key_name(node).replace("_", "-")
-    if access not in Course.Access.values:
+    if access not in ("public", "signed-in", "invited"):
         raise ValueError("public, signed-in or invited")
     return access
 

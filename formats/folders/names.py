@@ -9,7 +9,7 @@ from posixpath import basename, dirname, splitext
 
 from django.utils.text import slugify
 
-from courses.paths import INDEX_FILES
+from formats.paths import INDEX_FILES
 from markup.source import normalise
 
 BANK = "quiz.json"

@@ -4,11 +4,14 @@ from collections import Counter
 from posixpath import basename, splitext
 from urllib.parse import unquote
 
-from authoring.files.config import CONFIG_NAMES, MARK_FILE, Entry, Group, read_config
-from authoring.files.findings import FileError, Finding, read_text
-from authoring.files.folder import Folder
-from authoring.files.layout import arrange, banks_of, find_layout, find_title, plain_title
-from authoring.files.names import (
+from formats.banks import read_bank
+from formats.banks.bank import Bank
+from formats.banks.text import escape_text
+from formats.folders.config import CONFIG_NAMES, MARK_FILE, Entry, Group, read_config
+from formats.folders.findings import FileError, Finding, read_text
+from formats.folders.folder import Folder
+from formats.folders.layout import arrange, banks_of, find_layout, find_title, plain_title
+from formats.folders.names import (
     BANK,
     is_index,
     is_markdown,
@@ -17,14 +20,11 @@ from authoring.files.names import (
     title_from,
     unused,
 )
-from authoring.files.navigation import Navigation, read_navigation
-from authoring.files.selection import PAPERWORK, read_assets, select_files
-from authoring.files.state import LessonState, ModuleState, digest_of
-from authoring.files.tree import Tree
-from courses.assets import could_be_bank
-from formats.banks import read_bank
-from formats.banks.bank import Bank
-from formats.banks.text import escape_text
+from formats.folders.navigation import Navigation, read_navigation
+from formats.folders.selection import PAPERWORK, read_assets, select_files
+from formats.folders.state import LessonState, ModuleState, digest_of
+from formats.folders.tree import Tree
+from formats.paths import could_be_bank
 from markup.front import read_front_matter
 from markup.limits import Refusal
 

@@ -5,13 +5,13 @@ from posixpath import basename
 
 from pathspec import GitIgnoreSpec
 
-from authoring.files.folder import Folder
-from authoring.files.layout import folders_above
-from authoring.files.names import BANK, is_markdown
-from authoring.files.navigation import Navigation
-from authoring.files.tree import Tree
-from courses.assets import MAX_ASSET_BYTES
 from formats.banks import is_bank
+from formats.folders.folder import Folder
+from formats.folders.layout import folders_above
+from formats.folders.names import BANK, is_markdown
+from formats.folders.navigation import Navigation
+from formats.folders.tree import Tree
+from formats.paths import MAX_ASSET_BYTES
 from markup.front import read_front_matter
 
 UPLOADS = ("images/", "files/")  # where the editor puts them

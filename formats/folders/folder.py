@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from authoring.files.config import Config
-from authoring.files.findings import Finding
-from authoring.files.state import CourseState
+from formats.folders.config import Config
+from formats.folders.findings import Finding
+from formats.folders.state import CourseState
 
 
 @dataclass

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from posixpath import basename, dirname, join, splitext
 
-from authoring.files.config import Entry, Group
-from authoring.files.names import BANK, NUMBER, home_of, is_index, natural_key, title_from
-from authoring.files.navigation import Item, Navigation
+from formats.folders.config import Entry, Group
+from formats.folders.names import BANK, NUMBER, home_of, is_index, natural_key, title_from
+from formats.folders.navigation import Item, Navigation
 from markup.front import split_front_matter
 from markup.source import normalise
 

@@ -13,10 +13,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from charset_normalizer import from_bytes
 
-from authoring.files.findings import FileError, Finding
-from authoring.files.names import BANK, home_of, is_index, is_markdown
-from courses.assets import MAX_ASSET_BYTES, is_course_path
-from courses.paths import path_of
+from formats.folders.findings import FileError, Finding
+from formats.folders.names import BANK, home_of, is_index, is_markdown
+from formats.paths import MAX_ASSET_BYTES, is_course_path, path_of
 from markup.lessons import parse_lesson
 
 MAX_UPLOAD_BYTES = 100_000_000

@@ -1,7 +1,7 @@
 import pytest
 
-from authoring.files.reading import read_folder
-from authoring.files.tree import tree_of
+from formats.folders.reading import read_folder
+from formats.folders.tree import tree_of
 from tests.authoring.files.folders import BANK, as_bytes, png
 
 
