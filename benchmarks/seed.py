@@ -10,9 +10,11 @@ CROWD = 300
 
 def main(slug):
     from django.test import Client
+    from django.utils import timezone
 
     from accounts.models import User
-    from courses.models import Completion, Course
+    from courses.models import Course
+    from courses.progress import mark_complete
     from quizzes.models import Attempt
 
     def session_of(handle, **fields):
@@ -31,7 +33,8 @@ def main(slug):
 
     learner, learner_session = session_of("learner")
     done = [each for each in lessons[::2] if each != lesson]
-    Completion.objects.bulk_create(Completion(learner=learner, lesson=each) for each in done)
+    for each in done:
+        mark_complete(learner.pk, each, timezone.now())
     teacher, teacher_session = session_of("teacher")
     for kind in ("author", "instructor"):
         course.roles.create(user=teacher, kind=kind)

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from courses.models import Completion, Course, Lesson
 from courses.prepared import prepared
+from courses.standings import TICKS, write_standings
 
 
 @dataclass(slots=True)
@@ -88,11 +90,15 @@ def read_outline(course: Course, learner_id: int | None, *, in_turn: bool = Fals
     return Outline(entries, next((id_ for id_ in reversed(done) if id_ in live), None))
 
 
-def mark_complete(learner_id: int, lesson_id: int, at: datetime) -> None:
+@transaction.atomic
+def mark_complete(learner_id: int, lesson: Lesson, at: datetime) -> None:
     """Keeps the first completion's time, however often it is asked."""
-    completion = Completion(learner_id=learner_id, lesson_id=lesson_id, completed_at=at)
+    completion = Completion(learner_id=learner_id, lesson=lesson, completed_at=at)
     Completion.objects.bulk_create([completion], ignore_conflicts=True)
+    write_standings(lesson.course_id, [learner_id], TICKS, lesson_id=lesson.pk)
 
 
-def mark_not_complete(learner_id: int, lesson_id: int) -> None:
-    Completion.objects.filter(learner_id=learner_id, lesson_id=lesson_id).delete()
+@transaction.atomic
+def mark_not_complete(learner_id: int, lesson: Lesson) -> None:
+    Completion.objects.filter(learner_id=learner_id, lesson=lesson).delete()
+    write_standings(lesson.course_id, [learner_id], TICKS, lesson_id=lesson.pk)

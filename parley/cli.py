@@ -22,13 +22,14 @@ usage: parley COMMAND [options]
   adduser    Make or update an account
   report     Print a course's progress as CSV
   demo       Add simulated learners to a course
+  rebuild    Work out stored results again
 
   backup     Write everything to one file
   restore    Read a backup into an empty site
 
 `parley COMMAND --help` describes a command. `parley help --commands` lists Django's too.\
 """
-READ_A_SITE = {"backup", "export", "report"}
+READ_A_SITE = {"backup", "export", "rebuild", "report"}
 NAME_A_COURSE = {"adduser", "demo"}
 NEED_DATABASE = {
     *READ_A_SITE,

@@ -13,6 +13,8 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from teaching.rebuilding import finish_upgrade
+
 logger = logging.getLogger(__name__)
 
 ADVISORY_LOCK = 0x7061726C6579  # "parley"
@@ -42,11 +44,11 @@ def migrate() -> None:
         unknown = set(loader.applied_migrations) - set(loader.disk_migrations)
         if any(app in loader.migrated_apps for app, _ in unknown):
             raise CommandError("This database belongs to a newer Parley. Install that version.")
-        if not executor.migration_plan(loader.graph.leaf_nodes()):
-            return
-        if loader.applied_migrations and connection.vendor == "sqlite":
-            logger.info("Upgrading the database. A copy is in %s", _copy_sqlite())
-        call_command("migrate", verbosity=0, skip_checks=True)
+        if executor.migration_plan(loader.graph.leaf_nodes()):
+            if loader.applied_migrations and connection.vendor == "sqlite":
+                logger.info("Upgrading the database. A copy is in %s", _copy_sqlite())
+            call_command("migrate", verbosity=0, skip_checks=True)
+        finish_upgrade()
 
 
 def _copy_sqlite() -> Path:

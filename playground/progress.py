@@ -1,16 +1,43 @@
 """Each learner's progress in labs of any kind: in the database or, for a visitor, the session."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.backends.base import SessionBase
+from django.db import transaction
+from django.db.models import Count, Max, Q
 from django.http import HttpRequest
 
 from accounts.models import User
 from courses.models import Lesson
+from courses.standings import LabWork, Source, write_standings
 from playground.models import LabAttempt
 
 # Stands for the steps met in a solved lab, which stays solved if its author adds a step.
 # Visitors' sessions hold it, and no lab has so many steps.
 SOLVED = 21
+
+
+def _read_labs(where: Q) -> Iterable[tuple[int, int, dict[str, LabWork]]]:
+    tries = LabAttempt.objects.filter(where).values_list("learner", "lesson", "lab")
+    successes = Count("id", filter=Q(success=True))
+    rows = tries.annotate(n=Count("id"), won=successes, met=Max("steps_met"), at=Max("created_at"))
+    work: dict[tuple[int, int], dict[str, LabWork]] = defaultdict(dict)
+    for learner_id, lesson_id, lab, count, solved, met, at in rows:
+        work[learner_id, lesson_id][lab] = LabWork(count, bool(solved), met, at.timestamp())
+    return ((*pair, labs) for pair, labs in work.items())
+
+
+LABS = Source("labs", _read_labs)
+
+
+@transaction.atomic
+def store_tries(learner_id: int, lesson_id: int, tries: list[LabAttempt]) -> None:
+    """All are this learner's, at this lesson. A second success at a lab is dropped."""
+    LabAttempt.objects.bulk_create(tries, ignore_conflicts=True)
+    course_id = Lesson.objects.values_list("course", flat=True).get(pk=lesson_id)
+    write_standings(course_id, [learner_id], LABS, lesson_id=lesson_id)
 
 
 def progress_in(request: HttpRequest, lesson_id: int) -> dict[str, int]:
@@ -36,7 +63,7 @@ def record_try(
             steps_met=met,
             mistake=mistake,
         )
-        LabAttempt.objects.bulk_create([attempt], ignore_conflicts=True)
+        store_tries(attempt.learner_id, lesson_id, [attempt])
     elif met:
         session = request.session
         if not session.modified:
@@ -61,15 +88,15 @@ def claim_labs(session: SessionBase, user: User) -> None:
     """Move a visitor's progress to the account that they have signed in to."""
     if not (progress := session.pop("labs", {})):
         return
-    attempts = [
-        LabAttempt(
-            learner=user,
-            lesson_id=lesson_id,
-            lab=lab,
-            success=met == SOLVED,
-            steps_met=0 if met == SOLVED else met,
-        )
-        for lesson_id in Lesson.objects.filter(pk__in=progress).values_list("pk", flat=True)
-        for lab, met in progress[str(lesson_id)].items()
-    ]
-    LabAttempt.objects.bulk_create(attempts, ignore_conflicts=True)
+    for lesson_id in Lesson.objects.filter(pk__in=progress).values_list("pk", flat=True):
+        tries = [
+            LabAttempt(
+                learner=user,
+                lesson_id=lesson_id,
+                lab=lab,
+                success=met == SOLVED,
+                steps_met=0 if met == SOLVED else met,
+            )
+            for lab, met in progress[str(lesson_id)].items()
+        ]
+        store_tries(user.pk, lesson_id, tries)

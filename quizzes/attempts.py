@@ -17,6 +17,7 @@ from quizzes.dealing import Ticket, deal, dealt_with
 from quizzes.history import History, Taker, is_restricted, read_history
 from quizzes.marking import MARK_FIELDS, SCORE_FIELDS, mark_attempt, pass_mark_of, read_rulings
 from quizzes.models import Answer, Attempt, AttemptQuerySet
+from quizzes.results import store_results
 from quizzes.review import record_answers, replay_answers
 
 
@@ -111,7 +112,9 @@ def insert_attempt(
     for answer in answers:
         answer.attempt = attempt
     Answer.objects.bulk_create(answers)
-    if attempt.visitor:
+    if attempt.learner_id:
+        store_results(lesson, [attempt.learner_id])
+    else:
         # A visitor's attempts are of no use once their session has ended.
         expired = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
         Attempt.objects.filter(learner=None, started_at__lt=expired).delete()
@@ -170,6 +173,7 @@ def submit_attempt(
     if at_stake and not (anyway or attempt.is_late) and any(map(_is_loose_end, answers)):
         _save(touched, GIVEN_FIELDS)
         return False
+    attempt.lesson = lesson
     _close(attempt, answers, changes.arrived_at)
     return True
 
@@ -203,6 +207,8 @@ def _close(attempt: Attempt, answers: Sequence[Answer], at: datetime) -> None:
         attempt.regraded_at = timezone.now()
     attempt.save(update_fields=["submitted_at", "regraded_at", *SCORE_FIELDS])
     _save(answers, [*GIVEN_FIELDS, *MARK_FIELDS])
+    if attempt.learner_id:
+        store_results(attempt.lesson, [attempt.learner_id])
     if reopened and attempt.learner_id:
         questions = [answer.question_id for answer in answers]
         replay_answers([attempt.learner_id], questions, trusted_since=timezone.now())

@@ -11,6 +11,7 @@ from quizzes.changes import Changes, Given
 from quizzes.dealing import Ticket, dealt_with
 from quizzes.history import History, Taker, is_restricted, read_history
 from quizzes.models import Attempt
+from quizzes.results import store_results
 from quizzes.review import record_answers
 
 
@@ -33,10 +34,11 @@ def claim_attempts(visitor: str, learner_id: int) -> None:
         if under_way := history.open:
             if not attempt.submitted_at:
                 continue
-            # Reports rely on submitted attempts being numbered from 1 without a gap.
+            # The attempt under way stays the last.
             attempt.number, under_way.number = under_way.number, attempt.number
             under_way.save(update_fields=["number"])
         attempt.save()
+        store_results(lesson, [learner_id])
         if attempt.submitted_at:
             record_answers(attempt, answers_of(attempt))
     made.delete()

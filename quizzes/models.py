@@ -163,11 +163,6 @@ class Attempt(models.Model):
             ),
         ]
         indexes = [
-            # Reports read this index alone.
-            models.Index(
-                fields=["learner", "lesson", "number", "share", "passed", "submitted_at"],
-                name="scores",
-            ),
             models.Index(fields=["deadline"], condition=Q(submitted_at=None), name="running"),
         ]
 
@@ -262,6 +257,45 @@ class Answer(models.Model):
     @property
     def worth(self) -> Fraction:
         return Fraction(str((self.correction or self.version).content.points))
+
+
+class Result(models.Model):
+    """What a learner's submitted attempts at a quiz come to, whether or not it is published.
+
+    `quizzes.results` alone writes it. Scores run from 0 to 1, and are null if no attempt counts.
+    """
+
+    learner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="results", db_index=False
+    )
+    lesson = models.ForeignKey(Lesson, models.RESTRICT, related_name="results", db_index=False)
+    attempts = models.PositiveIntegerField(default=0, help_text="Those that count.")
+    first = FractionField(null=True, blank=True)
+    best = FractionField(null=True, blank=True)
+    first_share = models.FloatField(null=True, blank=True, help_text="The same, for SQL.")
+    best_share = models.FloatField(null=True, blank=True, help_text="The same, for SQL.")
+    passed = models.BooleanField(default=False)
+    first_attempt = models.ForeignKey(
+        Attempt, models.CASCADE, null=True, blank=True, related_name="+"
+    )
+    sheet = models.BigIntegerField(default=0, help_text="A digest of that attempt's answers.")
+    marked_at = models.DateTimeField(help_text="The latest submission or regrade.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["learner", "lesson"], name="one_result")]
+        indexes = [
+            # Reports read this index alone.
+            models.Index(
+                fields=[
+                    *("lesson", "learner", "first_share", "best_share", "passed"),
+                    *("sheet", "first_attempt"),
+                ],
+                name="quiz_results",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.learner} at {self.lesson}"
 
 
 class Override(models.Model):

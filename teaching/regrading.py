@@ -20,6 +20,7 @@ from accounts.models import User
 from courses.models import Lesson, Role
 from quizzes.marking import SCORE_FIELDS, set_score
 from quizzes.models import Answer, Attempt, Correction, QuestionVersion
+from quizzes.results import store_results
 from quizzes.review import replay_answers
 from teaching.cohorts import Cohort
 from teaching.models import Regrade, ScoreChange
@@ -100,6 +101,11 @@ class Plan:
     answers: dict[Case, list[int]] = field(default_factory=lambda: defaultdict(list))
     changes: list[Change] = field(default_factory=list)  # of a mark or a result
     shown_anew: list[Attempt] = field(default_factory=list)  # with another key, to no effect
+
+    @property
+    def learner_ids(self) -> list[int]:
+        attempts = [change.old for change in self.changes] + self.shown_anew
+        return sorted({attempt.learner_id for attempt in attempts if attempt.learner_id})
 
     def count(self, case: Case) -> int:
         return len(self.answers[case])
@@ -199,6 +205,8 @@ def apply_regrade(ruling: Ruling, by: User, reason: str = "") -> int:
     ruling.save()
     _save_marks(plan)
     _save_scores(plan)
+    for batch in _in_batches(plan.learner_ids):
+        store_results(ruling.lesson, batch)
     _replay_reviews(plan, ruling.trusted_since())
     records = (_record(regrade, change.old, change.new) for change in plan.changes)
     ScoreChange.objects.bulk_create(records, batch_size=BATCH)
@@ -235,9 +243,7 @@ def _replay_reviews(plan: Plan, trusted_since: datetime) -> None:
         for marked in plan.marked.values()
         if marked.changes_key or marked.old.credit != marked.new.credit
     }
-    attempts = [change.old for change in plan.changes] + plan.shown_anew
-    learners = sorted({attempt.learner_id for attempt in attempts if attempt.learner_id})
-    for batch in _in_batches(learners if questions else []):
+    for batch in _in_batches(plan.learner_ids if questions else []):
         replay_answers(batch, questions, trusted_since=trusted_since)
 
 

@@ -15,6 +15,7 @@ from quizzes.dealing import voided_in
 from quizzes.kinds.base import Pick
 from quizzes.marking import SCORE_FIELDS, accepted_parts, is_void, set_credit, set_score
 from quizzes.models import Acceptance, Answer, Attempt, Question
+from quizzes.results import store_results
 from quizzes.review import replay_answers
 from teaching.cohorts import Cohort
 from teaching.regrading import Ruling, lock_quiz
@@ -123,5 +124,6 @@ def override_mark(
     attempt.regraded_at = timezone.now()
     attempt.save(update_fields=["regraded_at", *SCORE_FIELDS])
     if attempt.learner_id:
+        store_results(attempt.lesson, [attempt.learner_id])
         since = attempt.started_at
         replay_answers([attempt.learner_id], [answer.question_id], trusted_since=since)

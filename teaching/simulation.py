@@ -22,6 +22,7 @@ from quizzes.dealing import draw, lay_out
 from quizzes.kinds.base import Response
 from quizzes.marking import Rulings, mark_attempt, pass_mark_of
 from quizzes.models import Answer, Attempt, Card, QuestionVersion
+from teaching.rebuilding import rebuild_learners
 
 CLASS_NAME = "Simulated class"
 LEARNERS = 60
@@ -47,8 +48,10 @@ def add_simulated_class(course: Course, learners: int = LEARNERS) -> None:
             simulation.study(_user(course, number), course_class)
         # One short transaction per batch lets real learners keep writing meanwhile.
         with transaction.atomic():
+            users = simulation.records[User]
             for model in RECORDS:
                 model.objects.bulk_create(simulation.records.pop(model, []), batch_size=1000)
+            rebuild_learners(course.pk, [user.pk for user in users])
 
 
 def remove_simulated(course: Course) -> int:

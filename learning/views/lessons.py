@@ -106,7 +106,7 @@ def complete(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRe
         outline = complete_lesson(request, lesson)
     else:
         if wanted == "incomplete" and request.user.pk:
-            mark_not_complete(request.user.pk, lesson.pk)
+            mark_not_complete(request.user.pk, lesson)
         outline = outline_for(request, lesson.course)
     if not request.htmx:
         return redirect(f"{lesson.get_absolute_url()}#p-completion")

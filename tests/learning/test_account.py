@@ -46,8 +46,9 @@ def test_download_covers_every_kind_of_record_that_points_to_a_user():
     elsewhere = {"quizzes.Attempt", "quizzes.Card"}
     about_others = {"accounts.User", "admin.LogEntry"}
     unused = {"accounts.User_groups", "accounts.User_user_permissions"}
+    derived = {"courses.Standing", "quizzes.Result"}
 
-    assert kinds - elsewhere - about_others - unused == set(PLAIN_RECORDS)
+    assert kinds - elsewhere - about_others - unused - derived == set(PLAIN_RECORDS)
 
 
 def test_deleting_an_account_erases_records_and_keeps_revisions_unnamed(author, course):

@@ -23,7 +23,7 @@ def enrol(course_class, handle, **fields):
 
 def complete(learner, *lessons, at=None):
     for lesson in lessons:
-        mark_complete(learner.pk, lesson.pk, at or timezone.now())
+        mark_complete(learner.pk, lesson, at or timezone.now())
 
 
 def answer(learner, lesson, *picks):

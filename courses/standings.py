@@ -1,0 +1,170 @@
+"""The one place that writes where a learner stands in a course.
+
+A standing copies the learner's work from each `Source`, and totals it over the live lessons.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from datetime import UTC, datetime
+from hashlib import blake2b
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import Q
+
+from courses.models import Completion, Lesson, Standing
+
+FAILED_ATTEMPTS = 2
+STUCK_TRIES = 5
+# So many standings are written in about a tenth of a second, while other writers wait.
+BATCH = 200
+TOTALS = [
+    *("basis", "pattern", "completed", "mean_first", "mean_best"),
+    *("failing_in", "stuck_in", "stuck_tries", "last_active"),
+]
+
+
+class QuizWork(NamedTuple):
+    """Scores run from 0 to 1. `quizzes.models.Result` has them as exact fractions."""
+
+    first: float | None
+    best: float | None
+    passed: bool
+    attempts: int  # submitted, with a score
+    started_at: float  # of the latest attempt
+    active_at: float
+
+
+class LabWork(NamedTuple):
+    tries: int
+    solved: bool
+    steps_met: int
+    active_at: float
+
+
+class LiveLesson(NamedTuple):
+    id: int
+    slug: str
+    title: str
+    module_id: int
+    revision_id: int
+    questions: int
+    labs: list[str]
+
+
+class Source(NamedTuple):
+    """One kind of work. `read` takes a filter, and yields learner, lesson and what to store."""
+
+    field: str
+    read: Callable[[Q], Iterable[tuple[int, int, Any]]]
+
+
+def _read_ticks(where: Q) -> Iterable[tuple[int, int, float]]:
+    ticks = Completion.objects.filter(where).values_list("learner", "lesson", "completed_at")
+    return ((learner_id, lesson_id, at.timestamp()) for learner_id, lesson_id, at in ticks)
+
+
+TICKS = Source("ticks", _read_ticks)
+
+
+def live_lessons(course_id: int) -> list[LiveLesson]:
+    lessons = Lesson.objects.live().filter(course_id=course_id).in_order()
+    rows = lessons.values_list(
+        *("id", "slug", "title", "module_id"),
+        *("published_id", "published__question_count", "published__labs"),
+    )
+    return [LiveLesson._make(row) for row in rows]
+
+
+def basis_of(lessons: Sequence[LiveLesson]) -> int:
+    """A digest of all that totals depend on, other than the learner's work."""
+    counted = [(lesson.id, bool(lesson.questions), lesson.labs) for lesson in lessons]
+    return int.from_bytes(blake2b(repr(counted).encode(), digest_size=7).digest())
+
+
+@transaction.atomic(savepoint=False)
+def write_standings(
+    course_id: int, learner_ids: Collection[int], *sources: Source, lesson_id: int | None = None
+) -> None:
+    """Copy these learners' work at one lesson, or at all. Call it in the change's transaction."""
+    # Reading under the lock sees whatever the last holder wrote.
+    standings = lock_standings(course_id, learner_ids)
+    lessons_meant = Q(lesson=lesson_id) if lesson_id else Q(lesson__course=course_id)
+    for field, read in sources:
+        for standing in standings.values():
+            if lesson_id:
+                getattr(standing, field).pop(str(lesson_id), None)
+            else:
+                getattr(standing, field).clear()
+        for learner_id, at_lesson, work in read(Q(learner__in=learner_ids) & lessons_meant):
+            getattr(standings[learner_id], field)[str(at_lesson)] = work
+
+    lessons = live_lessons(course_id)
+    basis = basis_of(lessons)
+    for standing in standings.values():
+        standing.basis = basis
+        _total(standing, lessons)
+    Standing.objects.bulk_create(
+        standings.values(),
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=[*TOTALS, *(source.field for source in sources)],
+    )
+    if idle := [s.pk for s in standings.values() if not (s.ticks or s.quizzes or s.labs)]:
+        Standing.objects.filter(pk__in=idle).delete()
+
+
+def catch_up(course_id: int, lessons: Sequence[LiveLesson]) -> None:
+    """Total again the standings that were written before the live lessons became `lessons`.
+
+    Whoever reads totals calls this first, so publishing never waits for a course's learners.
+    """
+    basis = basis_of(lessons)
+    # Two ranges of the index, where "not equal" would read all of it.
+    for other in Q(basis__lt=basis), Q(basis__gt=basis):
+        behind = Standing.objects.filter(other, course_id=course_id)
+        while ids := list(behind.values_list("learner", flat=True)[:BATCH]):
+            write_standings(course_id, ids)
+            if basis_of(live_lessons(course_id)) != basis:
+                return
+
+
+def lock_standings(course_id: int, learner_ids: Collection[int]) -> dict[int, Standing]:
+    """Lock these learners' standings until the transaction ends, making any that is missing."""
+    rows = Standing.objects.filter(course_id=course_id, learner__in=learner_ids)
+    while True:
+        locked = {row.learner_id: row for row in rows.order_by("learner").select_for_update()}
+        if not (missing := sorted(set(learner_ids) - locked.keys())):
+            return locked
+        blanks = [Standing(course_id=course_id, learner_id=id_) for id_ in missing]
+        Standing.objects.bulk_create(blanks, ignore_conflicts=True)
+
+
+def _total(standing: Standing, lessons: Sequence[LiveLesson]) -> None:
+    times: list[float] = []
+    firsts, bests, failing, stuck = [], [], [], []
+    standing.pattern = ""
+    for lesson in lessons:
+        key = str(lesson.id)
+        standing.pattern += "1" if key in standing.ticks else "0"
+        if key in standing.ticks:
+            times.append(standing.ticks[key])
+        if lesson.questions and key in standing.quizzes:
+            quiz = QuizWork._make(standing.quizzes[key])
+            times.append(quiz.active_at)
+            if quiz.first is not None and quiz.best is not None:
+                firsts.append(quiz.first)
+                bests.append(quiz.best)
+            if quiz.attempts >= FAILED_ATTEMPTS and not quiz.passed:
+                failing.append(lesson.id)
+        for name, stored in standing.labs.get(key, {}).items() if lesson.labs else ():
+            lab = LabWork._make(stored)
+            times.append(lab.active_at)
+            if name in lesson.labs and lab.tries >= STUCK_TRIES and not lab.solved:
+                stuck.append((lab.tries, lesson.id))
+    standing.completed = standing.pattern.count("1")
+    standing.mean_first = fmean(firsts) if firsts else None
+    standing.mean_best = fmean(bests) if bests else None
+    standing.failing_in = failing[0] if failing else None
+    standing.stuck_tries, standing.stuck_in = max(stuck, default=(0, None))
+    standing.last_active = datetime.fromtimestamp(max(times), UTC) if times else None

@@ -1,0 +1,81 @@
+"""Each learner's result at each quiz, worked out from their attempts and stored."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from hashlib import blake2b
+from itertools import groupby
+from operator import attrgetter, itemgetter
+
+from django.db.models import Q, TextField
+from django.db.models.functions import Cast
+
+from courses.models import Lesson
+from courses.standings import QuizWork, Source, write_standings
+from quizzes.models import Answer, Attempt, Result
+
+FIGURES = [
+    *("attempts", "first", "best", "first_share", "best_share", "passed"),
+    *("first_attempt", "sheet", "marked_at"),
+]
+
+
+def store_results(lesson: Lesson, learner_ids: Collection[int]) -> None:
+    """Call this in the transaction that starts, marks or moves these learners' attempts.
+
+    Call it before writing their review cards, so that all writers lock in the same order.
+    """
+    write_standings(lesson.course_id, learner_ids, QUIZZES, lesson_id=lesson.pk)
+
+
+def _write_results(where: Q) -> Iterator[tuple[int, int, QuizWork]]:
+    attempts: dict[tuple[int, int], list[Attempt]] = defaultdict(list)
+    for attempt in Attempt.objects.filter(where).order_by("number"):
+        attempts[attempt.learner_id or 0, attempt.lesson_id].append(attempt)
+    results = {pair: _result_of(own) for pair, own in attempts.items()}
+
+    marked = [result for result in results.values() if result.marked_at]
+    sheets = _sheets([result.first_attempt_id for result in marked if result.first_attempt_id])
+    for result in marked:
+        result.sheet = sheets.get(result.first_attempt_id, 0)
+    Result.objects.bulk_create(
+        marked, update_conflicts=True, unique_fields=["learner", "lesson"], update_fields=FIGURES
+    )
+
+    for pair, result in results.items():
+        started = max(attempt.started_at for attempt in attempts[pair])
+        active = max(attempt.submitted_at or attempt.started_at for attempt in attempts[pair])
+        scores = result.first_share, result.best_share, result.passed, result.attempts
+        yield *pair, QuizWork(*scores, started.timestamp(), active.timestamp())
+
+
+QUIZZES = Source("quizzes", _write_results)
+
+
+def _result_of(attempts: Sequence[Attempt]) -> Result:
+    """`attempts` are one learner's at one quiz, oldest first."""
+    result = Result(learner_id=attempts[0].learner_id or 0, lesson_id=attempts[0].lesson_id)
+    times = [at for each in attempts for at in (each.submitted_at, each.regraded_at) if at]
+    if times:
+        result.marked_at = max(times)
+    if counted := [attempt for attempt in attempts if attempt.submitted_at and attempt.counts]:
+        first, best = counted[0], max(counted, key=attrgetter("score"))
+        result.attempts, result.first_attempt_id = len(counted), first.pk
+        result.first, result.first_share = first.score, float(first.score)
+        result.best, result.best_share = best.score, float(best.score)
+        result.passed = any(attempt.passed for attempt in counted)
+    return result
+
+
+def _sheets(attempt_ids: Collection[int]) -> dict[int | None, int]:
+    """A digest of each attempt's answers and their marks."""
+    as_text = [Cast(name, TextField()) for name in ("response", "accepted", "credit")]
+    answers = Answer.objects.filter(attempt__in=attempt_ids).order_by("attempt", "position")
+    rows = answers.values_list("attempt", "version", "correction", *as_text, "voided", "overridden")
+    return {
+        attempt_id: _digest(repr([row[1:] for row in own]))
+        for attempt_id, own in groupby(rows, key=itemgetter(0))
+    }
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
