@@ -211,7 +211,8 @@ def slow_downloads(stage):
             time.sleep(0.2)
         waited, grown = burst(stage, 1), megabytes(stage.site) - before
         print(f"  200 slow downloads of 20 MB: {grown:.0f} MB more, a lesson in {waited:.2f} s")
-        assert (grown < 100, waited < 2) == (True, True)
+        assert grown < 200  # a megabyte for each, with the threads that such a rush starts
+        assert waited < 2
         began = time.monotonic()
         assert starts[0] + replies[0].read() == data[180_000:]
         print(f"  one of them, read at full speed, took {time.monotonic() - began:.2f} s")

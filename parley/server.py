@@ -6,6 +6,7 @@ import signal
 import socket
 from contextlib import suppress
 from copy import deepcopy
+from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
@@ -64,6 +65,10 @@ def serve_pages(address: str, port: int) -> None:
         from parley.pool import use_pool
 
         use_pool()
+    else:
+        # Each thread has its own page cache, of 2 MB by default, on top of the kernel's one.
+        database: dict[str, Any] = settings.DATABASES["default"]
+        database["OPTIONS"]["init_command"] += "; PRAGMA cache_size=-400"
     gateway = Gateway(application, in_turns=connection.vendor == "sqlite")
     asyncio.run(_serve(gateway, address, port))
 
