@@ -40,7 +40,9 @@ def exercise(stage):
                 return first, size, [page.evaluate(CHECK, SERVER) for _ in range(checks)]
 
         first, size, further = visit(checks=9)
-        later, again, _ = visit(checks=0)
+        visits = [visit(checks=0) for _ in range(3)]
+    later = median(seconds for seconds, _, _ in visits)
+    again = max(downloaded for _, downloaded, _ in visits)
     sizes = f"{size:.1f} MB, then {again:.2f} MB"
     yield "Exercise: download", sizes, "12 MB once", size <= 12 and again < 0.1
     yield "Exercise: first result", f"{first:.1f} s", "4 s", first <= 4

@@ -1,6 +1,5 @@
 """Runs jobs for `parley prove`: one line of JSON in, one out. The argument is a scratch folder."""
 
-import json
 import os
 import sys
 import tempfile
@@ -11,12 +10,13 @@ from runner.jobs import run_job
 from sandbox.confinement import confine
 
 scratch = sys.argv[1]
-jobs, reports = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+jobs, reports = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", encoding="utf-8")
 os.dup2(2, 1)
 os.chdir(scratch)
 tempfile.tempdir = scratch
-confine(writable=Path(scratch))
+if kept := confine(writable=Path(scratch)):
+    print(f"This system cannot keep the exercises from {' or '.join(kept)}.", file=sys.stderr)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # more would not fit in the memory limit
 print(file=reports, flush=True)
 for line in jobs:
-    print(json.dumps(run_job(json.loads(line), show=len)), file=reports, flush=True)
+    print(run_job(line, show=len), file=reports, flush=True)

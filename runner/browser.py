@@ -4,7 +4,6 @@ import asyncio
 import base64
 import gc
 import hmac
-import json
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -27,7 +26,7 @@ CRYPTOGRAPHY = {
 def run(job: str, show: Callable[[str], object]) -> str:
     # Pyodide's own loop is always running, so `asyncio.run` would refuse to start.
     asyncio._set_running_loop(None)
-    return json.dumps(run_job(json.loads(job), show, Loop))
+    return run_job(job, show, Loop)
 
 
 class Loop(asyncio.BaseEventLoop):

@@ -4,6 +4,7 @@ import ast
 import asyncio
 import inspect
 import io
+import json
 import logging
 import os
 import random
@@ -36,11 +37,12 @@ TESTS_FILE = "checks.py"
 
 
 def run_job(
-    job: dict[str, Any],
+    job_json: str,
     show: Callable[[str], object],
     new_loop: Callable[[], asyncio.AbstractEventLoop] | None = None,
-) -> dict[str, Any]:
-    """Return the job's report. Output goes to `show`. Nothing is left behind for the next job."""
+) -> str:
+    """Return the report, as JSON. Output goes to `show`. Nothing is left for the next job."""
+    job = json.loads(job_json)
     files = job["files"] | {
         job["file"]: job["code"],
         "vary.py": job["vary"],
@@ -58,7 +60,9 @@ def run_job(
             from runner.wire import Wire
 
             wire = stack.enter_context(Wire(job["servers"]).laid())
-        return _Job(job, folder, faults, output, loop, wire).report()
+        report = _Job(job, folder, faults, output, loop, wire).report()
+    # The site refuses half a surrogate pair, which Python's text can hold.
+    return json.dumps(report, ensure_ascii=False).encode(errors="replace").decode()
 
 
 @contextmanager

@@ -25,7 +25,7 @@ WITH_DOCSTRINGS = ("mcp", "numpy", "_pytest")
 AS_SOURCE = ("anyio/__init__.py", "anyio/abc/__init__.py")
 
 
-def compiled(archive: Path) -> Iterator[tuple[str, bytes]]:
+def compiled(archive: Path | io.BytesIO) -> Iterator[tuple[str, bytes]]:
     with ZipFile(archive) as files:
         for name in files.namelist():
             if UNUSED.search(name):
@@ -40,11 +40,11 @@ def compiled(archive: Path) -> Iterator[tuple[str, bytes]]:
                 yield name, data
 
 
-def standard_library(archive: Path) -> bytes:
+def standard_library(archive: bytes) -> bytes:
     """Python wants a zip. It is not compressed, since the whole bundle will be."""
     packed = io.BytesIO()
     with ZipFile(packed, "w") as files:
-        for name, data in compiled(archive):
+        for name, data in compiled(io.BytesIO(archive)):
             files.writestr(ZipInfo(name), data)
     return packed.getvalue()
 
@@ -58,7 +58,8 @@ def write_bundle(name: str, files: dict[str, bytes]) -> None:
 
 warnings.simplefilter("ignore")
 core = {path.name: path.read_bytes() for path in sorted(WORK.glob("pyodide/*"))}
-core["python_stdlib.zip"] = standard_library(WORK / "pyodide/python_stdlib.zip")
+# Apart, since Chromium's private windows cache no file over about 6 MB.
+write_bundle("stdlib", {"python_stdlib.zip": standard_library(core.pop("python_stdlib.zip"))})
 write_bundle("python", core)
 for group in WORK.glob("wheels/*"):
     wheels = sorted(group.iterdir())

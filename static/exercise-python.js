@@ -2,6 +2,7 @@
 // it is first needed. Downloads happen here, where the browser's cache works.
 
 const MAX_OUTPUT = 60_000;
+const FRAME_PATIENCE = 15_000;
 
 export class Stopped extends Error {}
 // What the code did, as opposed to what went wrong with the site.
@@ -46,6 +47,11 @@ class Python {
     const [source] = await Promise.all([get(this.addresses.worker).then((response) => response.text()), opened]);
     const { port1, port2 } = new MessageChannel();
     this.frame.contentWindow.postMessage(source, "*", [port2]);
+    // An error page in the frame would never answer.
+    await new Promise((resolve, reject) => {
+      port1.onmessage = resolve;
+      setTimeout(reject, FRAME_PATIENCE, new Error("Python could not be started. Try again."));
+    });
     return port1;
   }
 
@@ -68,12 +74,12 @@ class Python {
   async ask(message, onOutput) {
     const port = await this.port;
     let room = MAX_OUTPUT;
-    return new Promise((resolve, reject) => {
+    return new Promise((resolve) => {
       port.onmessage = ({ data }) => {
         if (typeof data?.output === "string" && room > 0) {
           onOutput?.(data.output.slice(0, room));
           room -= data.output.length;
-        } else if (data?.crash) reject(new (message.job ? Ended : Error)(`Python stopped working. ${String(data.crash).slice(0, 500)}`));
+        } else if (data?.crash) this.end(new (message.job ? Ended : Error)(`Python stopped working. ${String(data.crash).slice(0, 500)}`));
         else if (data?.done) resolve(String(data.report));
       };
       port.postMessage(message, message.bundles);
@@ -84,13 +90,15 @@ class Python {
     return this.inTurn(async () => {
       const { bundles, sources } = await this.manifest;
       const wanted = Object.values(bundles).filter(({ modules }) => modules.some((name) => imports.includes(name)));
-      const missing = [bundles.python, ...wanted].filter(({ name }) => !this.loaded.has(name));
+      const groups = [[bundles.python, bundles.stdlib], wanted].map((group) => group.filter(({ name }) => !this.loaded.has(name)));
+      const missing = groups.flat();
       const total = missing.reduce((sum, { size }) => sum + size, 0);
       let bytes = 0;
-      const downloads = missing.map(({ name }) => download(this.addresses.manifest + name, (count) => this.onProgress((bytes += count) / total)));
+      const fetchOne = ({ name }) => download(this.addresses.manifest + name, (count) => this.onProgress((bytes += count) / total));
+      const downloads = groups.filter((group) => group.length).map((group) => Promise.all(group.map(fetchOne)));
       for (const each of downloads) each.catch((error) => this.end(error));
       // Python starts while the packages are still on their way.
-      for (const each of downloads) await this.ask({ bundles: [await each], sources });
+      for (const each of downloads) await this.ask({ bundles: await each, sources });
       for (const { name } of missing) this.loaded.add(name);
     });
   }

@@ -4,13 +4,21 @@
 const HOME = "https://python.invalid/";
 // Written in the call, collectstatic would take this for a file to import.
 const RUNNER = "runner.browser";
+const MAX_MEMORY = 2 ** 30;
 let pyodide;
+
+// A list that grows for ever gets a MemoryError, before the device runs short.
+const { grow } = WebAssembly.Memory.prototype;
+WebAssembly.Memory.prototype.grow = function (pages) {
+  if (this.buffer.byteLength + pages * 2 ** 16 > MAX_MEMORY) throw new RangeError("Out of memory");
+  return grow.call(this, pages);
+};
 
 function unpack(buffer) {
   const bytes = new Uint8Array(buffer);
   let start = bytes.indexOf(10) + 1;
   const listing = JSON.parse(new TextDecoder().decode(bytes.subarray(0, start)));
-  return new Map(listing.map(([path, size]) => [path, bytes.subarray(start, (start += size))]));
+  return listing.map(([path, size]) => [path, bytes.subarray(start, (start += size))]);
 }
 
 async function boot(files, sources) {
@@ -35,13 +43,12 @@ function install(files) {
 }
 
 async function handle({ bundles, sources, job }) {
-  for (const files of bundles.map(unpack)) {
-    if (!pyodide) await boot(files, sources);
-    else install(files);
-    const runner = pyodide.pyimport(RUNNER);
-    if (files.has("mcp/__init__.pyc")) runner.prepare_mcp();
-  }
-  return job && pyodide.pyimport(RUNNER).run(job, (output) => postMessage({ output }));
+  const files = new Map(bundles.flatMap(unpack));
+  if (!pyodide) await boot(files, sources);
+  else if (files.size) install(files);
+  const runner = pyodide.pyimport(RUNNER);
+  if (files.has("mcp/__init__.pyc")) runner.prepare_mcp();
+  return job && runner.run(job, (output) => postMessage({ output }));
 }
 
 onmessage = ({ data }) =>

@@ -24,7 +24,10 @@ KEYS = (
 )
 FILE_NAME = re.compile(r"(\w[\w.-]{0,60}/){0,4}\w[\w.-]{0,60}", re.ASCII)
 MODULE_NAME = re.compile(r"[A-Za-z_]\w{0,60}\.py", re.ASCII)
-TAKEN_NAMES = {"checks", "vary", "runner", "mcp", "numpy", "pytest", *sys.stdlib_module_names}
+TAKEN_NAMES = {
+    *("checks", "vary", "runner", "numpy", "pytest", "mcp", "mcp_types", "pydantic", "starlette"),
+    *("httpx2", "anyio", "jsonschema", "yaml", "jwt", *sys.stdlib_module_names),
+}
 
 Place = tuple[str | int, ...]  # the keys that lead to something in the block
 

@@ -47,7 +47,7 @@ class Runner(ExitStack):
         scratch = self.enter_context(tempfile.TemporaryDirectory())
         command = [sys.executable, "-P", "-m", "runner", scratch]
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        process = self.enter_context(subprocess.Popen(command, text=True, **pipes))
+        process = self.enter_context(subprocess.Popen(command, encoding="utf-8", **pipes))
         self.callback(setattr, self, "process", None)
         self.callback(process.kill)
         assert process.stdout

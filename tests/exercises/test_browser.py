@@ -84,6 +84,7 @@ def test_code_reaches_nothing_and_cannot_hold_the_page(
     markup = "<img src=x onerror=alert(1)>"
     assert press(page, "Run", f"print({markup!r})\nraise ValueError({markup!r})").count(markup) > 1
     expect(page.locator(".ex img")).to_have_count(0)
+    assert "MemoryError" in press(page, "Run", "bytearray(1_100_000_000)")
     assert "never happen" in press(page, "Run", "import asyncio as a\na.run(a.Event().wait())")
 
     page.get_by_label("Your code").fill("while True:\n    print('again')")

@@ -62,6 +62,7 @@ def test_a_failure_says_what_was_expected_and_what_came(runner, body, said):
         ("x = 1\ndef double(n)\n", 2, "SyntaxError"),
         ("import json\njson.loads('')\n", 2, "JSONDecodeError"),
         ("def double(n):\n    raise SystemExit\n", 2, "SystemExit"),
+        ("raise ValueError('\\ud800 é')", 1, "? é"),
         ("input()", 1, "EOFError"),
     ],
 )
@@ -172,6 +173,8 @@ def test_proving_finds_what_is_wrong_with_an_exercise(runner, changes, words):
 def test_the_command_proves_the_examples_and_fails_on_a_wrong_one(capsys, tmp_path):
     call_command("prove", FOLDER)
     assert "3 exercises, 4 near misses: 0 errors" in capsys.readouterr().out
+    call_command("prove", FOLDER / "2-server.md")
+    assert "1 exercise, 2 near misses: 0 errors" in capsys.readouterr().out
 
     (tmp_path / "a.md").write_text(fence_of("python").replace("return 2 * n", "return n"))
     with pytest.raises(CommandError, match="1 error"):

@@ -32,7 +32,7 @@ def test_a_pyodide_with_another_hash_is_not_used(tmp_path, monkeypatch):
 def test_a_server_exercise_downloads_at_most_12_mb_and_only_once(client):
     bundles = client.get("/playground/runtime/").json()["bundles"]
     sizes = []
-    for name in "python", "mcp":
+    for name in "python", "stdlib", "mcp":
         address = f"/playground/runtime/{bundles[name]['name']}"
         response = client.get(address, headers={"Accept-Encoding": "gzip"})
         body = response.getvalue()
