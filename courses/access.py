@@ -6,7 +6,6 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
 from courses.models import Course, Lesson, Role
-from courses.prepared import prepared
 from courses.progress import Outline, read_outline
 
 
@@ -31,21 +30,16 @@ class Rights:
         return self.author or self.teaches
 
 
-@prepared
-def _roles(user_id: int) -> QuerySet[Role, tuple[int, str, int | None]]:
-    return Role.objects.filter(user_id=user_id).values_list("course_id", "kind", "course_class_id")
-
-
-@prepared
-def _course(slug: str) -> QuerySet[Course]:
-    return Course.objects.filter(slug=slug).order_by()
-
-
 def roles_of(request: HttpRequest) -> list[tuple[int, str, int | None]]:
     """Return the user's (course id, kind, class id) rows, read once per request."""
     if "_roles" not in vars(request):
         vars(request)["_roles"] = _roles(request.user.pk) if request.user.pk else []
     return vars(request)["_roles"]
+
+
+def _roles(user_id: int) -> list[tuple[int, str, int | None]]:
+    roles = Role.objects.filter(user_id=user_id)
+    return list(roles.values_list("course_id", "kind", "course_class_id"))
 
 
 def rights_in(request: HttpRequest, course: Course) -> Rights:
@@ -67,14 +61,10 @@ def _open_to(request: HttpRequest) -> list[str]:
     return [Course.Access.PUBLIC, *signed_in]
 
 
-@prepared
-def _catalogue() -> QuerySet[Course]:
-    return Course.objects.filter(archived=False).defer("description", "description_html", "topics")
-
-
 def readable_courses(request: HttpRequest) -> list[Course]:
     """The courses to list, search and review. Archived ones are left out, for staff too."""
-    return [course for course in _catalogue() if rights_in(request, course).read]
+    courses = Course.objects.filter(archived=False).defer("description", "description_html")
+    return [course for course in courses if rights_in(request, course).read]
 
 
 def refusal(request: HttpRequest) -> Http404:
@@ -84,8 +74,11 @@ def refusal(request: HttpRequest) -> Http404:
 
 def get_course(request: HttpRequest, slug: str) -> Course:
     """Return a course that the user may read."""
-    course = next(iter(_course(slug)), None)
-    if course is None or not rights_in(request, course).read:
+    try:
+        course = Course.objects.get(slug=slug)
+    except Course.DoesNotExist:
+        raise refusal(request) from None
+    if not rights_in(request, course).read:
         raise refusal(request)
     return course
 

@@ -1,14 +1,24 @@
+import uuid
 from functools import cached_property
-from typing import Self
+from operator import attrgetter
+from typing import Any, ClassVar, Self
 
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
 from courses.parts import Part, decode
 from markup.document import Activity, QuizRules
+
+
+class CourseQuerySet(models.QuerySet["Course"]):
+    def update(self, **values: Any) -> int:
+        return super().update(**values, version=uuid.uuid4())
+
+    def renew_version(self) -> None:
+        self.update()
 
 
 class Course(models.Model):
@@ -27,6 +37,11 @@ class Course(models.Model):
     sequential = models.BooleanField(default=False)
     topics = models.JSONField(default=dict, blank=True, help_text="Each topic with its weight.")
     archived = models.BooleanField(default=False, help_text="Closed to all but its staff.")
+    # New with each change to the course or its `Content`. It is random, since a counter would
+    # come round again after a rollback or a restored backup.
+    version = models.UUIDField(default=uuid.uuid4, editable=False)
+
+    objects = CourseQuerySet.as_manager()
 
     class Meta:
         ordering = ["title"]
@@ -34,11 +49,64 @@ class Course(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    def save(self, **options: Any) -> None:
+        self.version = uuid.uuid4()
+        if options.get("update_fields"):
+            options["update_fields"] = [*options["update_fields"], "version"]
+        super().save(**options)
+
     def get_absolute_url(self) -> str:
         return reverse("learning:course", args=[self.slug])
 
 
-class Module(models.Model):
+class ContentQuerySet(models.QuerySet[Any]):
+    def update(self, **values: Any) -> int:
+        with transaction.atomic(savepoint=False):
+            self._courses().renew_version()
+            return super().update(**values)
+
+    def delete(self) -> tuple[int, dict[str, int]]:
+        with transaction.atomic():
+            self._courses().renew_version()
+            return super().delete()
+
+    def bulk_create(self, objs: Any, *args: Any, **options: Any) -> list[Any]:
+        rows = list(objs)
+        with transaction.atomic(savepoint=False):
+            _courses_of(*rows).renew_version()
+            return super().bulk_create(rows, *args, **options)
+
+    def _courses(self) -> CourseQuerySet:
+        return Course.objects.filter(pk__in=self.values(self.model.course_lookup))
+
+
+class Content(models.Model):
+    """A row that `courses.cache` may keep, as every way of writing it renews `Course.version`."""
+
+    course_lookup: ClassVar[str] = "course_id"
+
+    objects = ContentQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+    def save(self, **options: Any) -> None:
+        with transaction.atomic(savepoint=False):
+            _courses_of(self).renew_version()
+            super().save(**options)
+
+    def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
+        with transaction.atomic():
+            _courses_of(self).renew_version()
+            return super().delete(*args, **options)
+
+
+def _courses_of(*rows: Content) -> CourseQuerySet:
+    ids = {attrgetter(row.course_lookup.replace("__", "."))(row) for row in rows}
+    return Course.objects.filter(pk__in=ids)
+
+
+class Module(Content):
     """A group of lessons. One without a title holds lessons that stand alone."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="modules")
@@ -55,7 +123,7 @@ class Module(models.Model):
         return self.title
 
 
-class LessonQuerySet(models.QuerySet["Lesson"]):
+class LessonQuerySet(ContentQuerySet):
     def live(self) -> Self:
         """The lessons that learners see and that progress counts."""
         return self.filter(
@@ -69,7 +137,7 @@ class LessonQuerySet(models.QuerySet["Lesson"]):
         return self.order_by("module__position", "module_id", "position", "id")
 
 
-class Lesson(models.Model):
+class Lesson(Content):
     course = models.ForeignKey(Course, models.CASCADE, related_name="lessons")
     module = models.ForeignKey(Module, models.RESTRICT, related_name="lessons")
     slug = models.SlugField(max_length=200, allow_unicode=True)
@@ -87,7 +155,7 @@ class Lesson(models.Model):
     archived = models.BooleanField(default=False)
     attachments = models.JSONField(default=list, blank=True, help_text="Paths of assets.")
 
-    objects = LessonQuerySet.as_manager()
+    objects = LessonQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["course", "slug"], name="lesson_address")]
@@ -114,8 +182,10 @@ class OldAddress(models.Model):
         return self.slug
 
 
-class Revision(models.Model):
+class Revision(Content):
     """A lesson's source, which never changes, and what it renders to."""
+
+    course_lookup = "lesson__course_id"
 
     lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="revisions")
     source = models.TextField()

@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from courses.models import Completion, Course, Lesson
-from courses.prepared import prepared
+from courses.published import live_lessons
 from courses.standings import TICKS, write_standings
 
 
-@dataclass(slots=True)
-class Entry:
+class Entry(NamedTuple):
     id: int
     slug: str
     title: str
@@ -21,6 +20,12 @@ class Entry:
     module_title: str
     complete: bool
     locked: bool = False
+
+    @property
+    def state(self) -> str:
+        if self.complete:
+            return "complete"
+        return "locked" if self.locked else ""
 
 
 @dataclass
@@ -66,26 +71,20 @@ def progress_percent(completed: int, total: int) -> int:
     return 100 * completed // total if total else 0
 
 
-@prepared
-def _live_lessons(course_id: int) -> QuerySet[Lesson, tuple[int, str, str, int, str]]:
-    lessons = Lesson.objects.filter(course_id=course_id).live().in_order()
-    return lessons.values_list("id", "slug", "title", "module_id", "module__title")
-
-
-@prepared
-def _completed(course_id: int, learner_id: int) -> QuerySet[Completion, int]:
-    own = Completion.objects.filter(learner_id=learner_id, lesson__course_id=course_id)
-    return own.order_by("completed_at").values_list("lesson_id", flat=True)
+def _completed(learner_id: int) -> list[int]:
+    """The lessons that a learner has completed in any course, the latest last."""
+    own = Completion.objects.filter(learner_id=learner_id).order_by("completed_at")
+    return list(own.values_list("lesson_id", flat=True))
 
 
 def read_outline(course: Course, learner_id: int | None, *, in_turn: bool = False) -> Outline:
     """With `in_turn`, unfinished lessons after the first unfinished one are locked."""
-    done = _completed(course.pk, learner_id) if learner_id else []
+    done = _completed(learner_id) if learner_id else []
     ticks = set(done)
-    entries = [Entry(*row, complete=row[0] in ticks) for row in _live_lessons(course.pk)]
+    entries = [Entry(*row, complete=row[0] in ticks) for row in live_lessons(course)]
     if in_turn:
-        for entry in [entry for entry in entries if not entry.complete][1:]:
-            entry.locked = True
+        waiting = set([entry.id for entry in entries if not entry.complete][1:])
+        entries = [entry._replace(locked=entry.id in waiting) for entry in entries]
     live = {entry.id for entry in entries}
     return Outline(entries, next((id_ for id_ in reversed(done) if id_ in live), None))
 

@@ -4,11 +4,10 @@ from zoneinfo import available_timezones
 
 from allauth.account.adapter import get_adapter
 from django import forms
-from django.forms.utils import flatatt
-from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from accounts.models import User
+from courses.cache import fragment
 
 
 @cache
@@ -17,17 +16,16 @@ def _time_zones() -> list[tuple[str, str]]:
     return [("", "UTC"), *((name, name.replace("_", " ")) for name in names)]
 
 
-class LongSelect(forms.Select):
+class TimeZoneSelect(forms.Select):
     """Django renders a template for each option, and there are 500 time zones."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        rows = ((key, " selected" * (key == value), label) for key, label in self.choices)
-        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
-        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), options)
+        context = {"name": name, "value": value, "attrs": attrs, "choices": _time_zones()}
+        return fragment("learning/time_zones.html", context)
 
 
 class ProfileForm(forms.ModelForm):
-    time_zone = forms.ChoiceField(choices=_time_zones, required=False, widget=LongSelect)
+    time_zone = forms.ChoiceField(choices=_time_zones, required=False, widget=TimeZoneSelect)
 
     class Meta:
         model = User

@@ -1,33 +1,32 @@
-"""The list of a course's lessons. Every lesson page has it, and a template is ten times slower."""
+"""The list of a course's lessons, drawn by module, since learners share most of them."""
 
 from collections.abc import Mapping
-from html import escape
+from datetime import date
 
-from django.utils.safestring import SafeString, mark_safe
+from django.utils import timezone
+from django.utils.safestring import SafeString
 
-from courses.progress import Entry, Outline
-
-
-def _item(entry: Entry, course_url: str, current: int | None) -> str:
-    state = "complete" if entry.complete else "locked" if entry.locked else ""
-    marks = ' aria-current="page"' if entry.id == current else ""
-    words = f'<span class="sr-only"> ({state})</span>' if state else ""
-    href = escape(f"{course_url}{entry.slug}/")
-    return f'<li class="{state}"><a href="{href}"{marks}>{escape(entry.title)}{words}</a></li>'
+from courses.cache import fragment
+from courses.progress import Outline
 
 
-def outline_html(
+def outline_modules(
     outline: Outline,
     course_url: str,
     current: int | None = None,
-    notes: Mapping[int, SafeString] | None = None,
-) -> SafeString:
-    """`notes` holds what to show under a module's title, by the module's id."""
-    html = []
-    for module in outline.modules:
-        if title := module[0].module_title:
-            tag = "p" if current else "h2"
-            html.append(f'<{tag} class="module">{escape(title)}</{tag}>')
-        html.append((notes or {}).get(module[0].module_id, ""))
-        html += ["<ol>", *(_item(entry, course_url, current) for entry in module), "</ol>"]
-    return mark_safe("".join(html))
+    due_dates: Mapping[int, date] | None = None,
+) -> list[SafeString]:
+    """Return each module's HTML. `current` is a lesson's id, and `due_dates` is by module."""
+    modules = []
+    for entries in outline.modules:
+        due = due_dates.get(entries[0].module_id) if due_dates else None
+        context = {
+            "course_url": course_url,
+            "entries": entries,
+            "in_sidebar": current is not None,
+            "current": current if any(entry.id == current for entry in entries) else None,
+            "due": due,
+            "late": due and due < timezone.localdate() and not all(e.complete for e in entries),
+        }
+        modules.append(fragment("learning/module.html", context))
+    return modules

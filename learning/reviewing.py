@@ -1,8 +1,7 @@
 """Which cards review and practice may show to the signed-in user, and how one is asked."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -11,7 +10,6 @@ from django.utils.crypto import salted_hmac
 
 from courses.access import locked_lessons, readable_courses, readable_lessons
 from courses.models import Course, Lesson
-from courses.prepared import prepared
 from markup.document import QuizRules
 from quizzes.attempts import close_overdue
 from quizzes.dealing import lay_out
@@ -31,42 +29,30 @@ class CardRow(NamedTuple):
     lesson_topic: str
 
 
-def _rows(cards: QuerySet[Card]) -> QuerySet[Card, Any]:
+def _rows(cards: QuerySet[Card]) -> list[CardRow]:
     version, lesson = "question__versions", "question__lesson"
-    return cards.values_list(
+    rows = cards.values_list(
         "id", f"{lesson}_id", f"{version}__id", f"{version}__section", f"{lesson}__published__topic"
     )
+    return [CardRow(*row) for row in rows]
 
 
-@prepared
-def _due(learner_id: int, now: datetime, cooled: datetime) -> QuerySet[Card, Any]:
-    cards = live_cards().filter(is_due(now, cooled), learner_id=learner_id)
-    return _rows(cards.order_by("due_at", "id"))
-
-
-@prepared
-def _weakest_first(learner_id: int) -> QuerySet[Card, Any]:
-    return _rows(live_cards().filter(learner_id=learner_id).order_by("known", "due_at", "id"))
-
-
-@prepared
-def _lessons(ids: list[int]) -> QuerySet[Lesson, Any]:
-    return Lesson.objects.filter(pk__in=ids).values_list("id", "course_id", "published__quiz")
-
-
-def _shown(request: HttpRequest, rows: list[Any], only: Course | None = None) -> list[CardRow]:
+def _shown(request: HttpRequest, rows: list[CardRow], only: Course | None = None) -> list[CardRow]:
     """Keep the cards whose lesson the user may read and whose key they may see."""
+    if not rows:
+        return []
     assert request.user.pk
     courses = [only] if only else readable_courses(request)
     course_ids = {course.pk for course in courses}
     locked = set().union(*(locked_lessons(request, course) for course in courses))
+    lessons = Lesson.objects.filter(pk__in={row.lesson_id for row in rows})
     rules = {
         id_: QuizRules(**quiz)
-        for id_, course_id, quiz in _lessons(list({row[1] for row in rows}))
+        for id_, course_id, quiz in lessons.values_list("id", "course_id", "published__quiz")
         if course_id in course_ids and id_ not in locked
     }
     allowed = rules.keys() - hidden_keys(request.user.pk, rules).keys()
-    return [CardRow(*row) for row in rows if row[1] in allowed]
+    return [row for row in rows if row.lesson_id in allowed]
 
 
 def hidden_quizzes(request: HttpRequest) -> list[tuple[Lesson, Hidden]]:
@@ -82,14 +68,16 @@ def hidden_quizzes(request: HttpRequest) -> list[tuple[Lesson, Hidden]]:
 def open_cards(request: HttpRequest, course: Course | None = None) -> list[CardRow]:
     assert request.user.pk
     close_overdue(Taker(request.user.pk).attempts)
-    return _shown(request, _weakest_first(request.user.pk), course)
+    cards = live_cards().filter(learner_id=request.user.pk)
+    return _shown(request, _rows(cards.order_by("known", "due_at", "id")), course)
 
 
 def due_cards(request: HttpRequest) -> list[CardRow]:
     assert request.user.pk
     close_overdue(Taker(request.user.pk).attempts)
     now = timezone.now()
-    return _shown(request, _due(request.user.pk, now, now - FRESH))
+    cards = live_cards().filter(is_due(now, now - FRESH), learner_id=request.user.pk)
+    return _shown(request, _rows(cards.order_by("due_at", "id")))
 
 
 def practice_cards(request: HttpRequest, course: Course, topic: str) -> list[int]:
@@ -108,26 +96,10 @@ class Asked:
     stamp: str
 
 
-@prepared
-def _card(card_id: int) -> QuerySet[Card]:
-    return Card.objects.filter(pk=card_id)
-
-
-@prepared
-def _version(version_id: int) -> QuerySet[QuestionVersion]:
-    fields = [
-        "data",
-        "position",
-        "question",
-        "revision__lesson",
-        "revision__quiz",
-        "revision__title",
-    ]
-    return QuestionVersion.objects.filter(pk=version_id).select_related("revision").only(*fields)
-
-
 def ask(row: CardRow) -> Asked:
-    [card], [version] = _card(row.id), _version(row.version_id)
+    card = Card.objects.get(pk=row.id)
+    versions = QuestionVersion.objects.select_related("revision")
+    version = versions.defer("revision__source", "revision__parts").get(pk=row.version_id)
     stamp = salted_hmac(__name__, f"{card.pk} {version.pk} {card.answered_at}").hexdigest()
     [answer] = lay_out([version], int(stamp, 16), shuffle=version.revision.rules.shuffle)
     return Asked(card, answer, stamp)

@@ -32,8 +32,8 @@ def keep_answers(request: HttpRequest, ticket: Ticket) -> None:
     if attempt := named.filter(revision_id=ticket.revision_id).first():
         answers = answers_of(attempt)
     else:
-        revision = Revision.objects.filter(pk=ticket.revision_id).only("quiz").first()
-        answers = dealt_with(ticket, revision.rules) if revision else []
+        revision = Revision.objects.filter(pk=ticket.revision_id).only("quiz", "lesson").first()
+        answers = dealt_with(revision.lesson.course, ticket, revision.rules) if revision else []
     posted, responses = posted_changes(request).answers, {}
     for answer in answers:
         if given := posted.get(answer.position):

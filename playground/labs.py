@@ -4,12 +4,11 @@ from dataclasses import astuple, dataclass, replace
 from typing import Self
 
 from django.core import signing
-from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from courses.access import may_read_lesson
-from courses.models import Lesson
-from courses.prepared import prepared
+from courses.models import Course
+from courses.published import live_lesson
 from playground import goals
 from playground.client.runs import Run
 from playground.exchanges import Outcome
@@ -44,12 +43,6 @@ class Lab:
         return cls(lesson_id, key, tuple(Step(*step) for step in steps), met)
 
 
-@prepared
-def _live_lesson(lesson_id: int) -> QuerySet[Lesson]:
-    lessons = Lesson.objects.live().select_related("course", "published")
-    return lessons.only("course", "published__labs").filter(pk=lesson_id)
-
-
 def open_lab(request: HttpRequest, token: str) -> Lab | None:
     """Return a form's lab with the user's progress, unless it is not theirs to try."""
     try:
@@ -58,7 +51,8 @@ def open_lab(request: HttpRequest, token: str) -> Lab | None:
         return None
     if lab.lesson_id is None:
         return lab
-    lesson = next(iter(_live_lesson(lab.lesson_id)), None)
+    course = Course.objects.filter(lessons=lab.lesson_id).first()
+    lesson = live_lesson(course, pk=lab.lesson_id) if course else None
     if not lesson or lab.key not in lesson.live_revision.labs:
         return None
     if not may_read_lesson(request, lesson):

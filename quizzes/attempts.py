@@ -71,7 +71,7 @@ def start_attempt(taker: Taker, lesson: Lesson, ticket: Ticket) -> None:
     if history.minutes:  # no question has been shown yet
         ticket, answers = deal(lesson, ticket.number, taker.learner_id)
     else:
-        answers = dealt_with(ticket, history.rules)
+        answers = dealt_with(lesson.course, ticket, history.rules)
     insert_attempt(taker, lesson, ticket, answers, history.minutes)
 
 

@@ -57,14 +57,14 @@ def claim_form(
     history = read_history(taker, lesson.pk, rules)
     if _attempt_since(history, ticket) is None:
         own = replace(ticket, number=history.next_number)
-        insert_attempt(taker, lesson, own, dealt_with(ticket, rules))
+        insert_attempt(taker, lesson, own, dealt_with(lesson.course, ticket, rules))
         history = read_history(taker, lesson.pk, rules)
     attempt = history.attempts[-1]
 
     # The account's own attempt may show the same choices in another order.
     stored = {answer.version_id: answer for answer in answers_of(attempt)}
     answers = {}
-    for shown in dealt_with(ticket, rules):
+    for shown in dealt_with(lesson.course, ticket, rules):
         if shown.version_id not in stored:
             raise NotTaken(CHANGED)
         if given := changes.answers.get(shown.position):

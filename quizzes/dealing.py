@@ -9,7 +9,8 @@ from django.core import signing
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from courses.models import Lesson
+from courses.cache import per_version
+from courses.models import Course, Lesson
 from markup.document import QuizRules
 from quizzes.models import Answer, Attempt, Question, QuestionVersion
 
@@ -85,14 +86,18 @@ def voided_in(lesson_id: int) -> set[int]:
     return set(voided.values_list("pk", flat=True))
 
 
-def _versions(revision_id: int) -> list[QuestionVersion]:
-    return list(QuestionVersion.objects.filter(revision_id=revision_id).order_by("position"))
+@per_version
+def versions_of(course: Course, revision_id: int) -> list[QuestionVersion]:
+    """The questions of one of the course's revisions, in order."""
+    versions = QuestionVersion.objects.filter(revision=revision_id, revision__lesson__course=course)
+    return list(versions.order_by("position"))
 
 
 def deal(lesson: Lesson, number: int, learner_id: int | None) -> tuple[Ticket, list[Answer]]:
     """Return the ticket and the unsaved answers of a new attempt at a live lesson."""
     revision = lesson.live_revision
-    ticket, versions = Ticket(lesson.pk, revision.pk, number, learner_id), _versions(revision.pk)
+    ticket = Ticket(lesson.pk, revision.pk, number, learner_id)
+    versions = versions_of(lesson.course, revision.pk)
     if revision.rules.draw:
         earlier = Answer.objects.filter(attempt__learner_id=learner_id, attempt__lesson=lesson)
         seen = set(earlier.values_list("version__question", flat=True)) if learner_id else set()
@@ -101,9 +106,9 @@ def deal(lesson: Lesson, number: int, learner_id: int | None) -> tuple[Ticket, l
     return ticket, lay_out(versions, ticket.seed, shuffle=revision.rules.shuffle)
 
 
-def dealt_with(ticket: Ticket, rules: QuizRules) -> list[Answer]:
+def dealt_with(course: Course, ticket: Ticket, rules: QuizRules) -> list[Answer]:
     """Return again the unsaved answers that `deal` gave with this ticket."""
-    versions = _versions(ticket.revision_id)
+    versions = versions_of(course, ticket.revision_id)
     if ticket.drawn is not None:
         versions = [version for version in versions if version.position in ticket.drawn]
     return lay_out(versions, ticket.seed, shuffle=rules.shuffle)

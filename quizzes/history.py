@@ -4,9 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from django.db.models import QuerySet
-
-from courses.prepared import prepared
 from markup.document import QuizRules
 from quizzes.models import Allowance, Attempt, AttemptQuerySet
 from quizzes.releases import needs_release, unreleased
@@ -104,15 +101,17 @@ class History:
         return self.hidden is None
 
 
-@prepared
-def _attempts(learner_ids: list[int], lesson_ids: list[int]) -> QuerySet[Attempt]:
+def _attempts(learner_ids: list[int], lesson_ids: list[int]) -> list[Attempt]:
+    if not lesson_ids:
+        return []
     attempts = Attempt.objects.filter(learner_id__in=learner_ids, lesson_id__in=lesson_ids)
-    return attempts.order_by("number")
+    return list(attempts.order_by("number"))
 
 
-@prepared
-def _allowances(learner_ids: list[int], lesson_ids: list[int]) -> QuerySet[Allowance]:
-    return Allowance.objects.filter(learner_id__in=learner_ids, lesson_id__in=lesson_ids)
+def _allowances(learner_ids: list[int], lesson_ids: list[int]) -> list[Allowance]:
+    if not lesson_ids:
+        return []
+    return list(Allowance.objects.filter(learner_id__in=learner_ids, lesson_id__in=lesson_ids))
 
 
 def read_histories(

@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from courses.models import CourseClass, Lesson, Revision
+from courses.models import Content, CourseClass, Lesson, Revision
 from markup import document
 from quizzes.kinds import kind_of
 from quizzes.kinds.base import Kind, Pick
@@ -28,8 +28,10 @@ class Question(models.Model):
         return self.prompt[:80]
 
 
-class QuestionVersion(models.Model):
+class QuestionVersion(Content):
     """A question as one published revision has it."""
+
+    course_lookup = "revision__lesson__course_id"
 
     question = models.ForeignKey(Question, models.CASCADE, related_name="versions")
     revision = models.ForeignKey(

@@ -2,22 +2,15 @@ import re
 from datetime import date
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from accounts.models import User
 from courses.access import get_course, outline_for, readable_courses, rights_in
 from courses.models import DueDate
-from courses.prepared import prepared
-from courses.progress import Outline
-from learning.models import Certificate
-from learning.outline import outline_html
+from learning.outline import outline_modules
 from learning.resuming import continue_at, courses_begun, running_clocks
 from learning.reviewing import due_cards
 from quizzes.readiness import readiness_of
@@ -57,10 +50,10 @@ def course(request: HttpRequest, course_slug: str) -> HttpResponse:
         "about": course.description_html[opening.end() if opening else 0 :].strip(),
         "rights": rights,
         "outline": outline,
-        "outline_html": outline_html(outline, url, notes=_due_notes(outline, rights.class_id)),
+        "modules": outline_modules(outline, url, due_dates=_due_dates(rights.class_id)),
         "up_next": continue_at(request, course, outline),
         "clocks": running_clocks(request, course),
-        "certificates": _certificates(course.pk, learner_id) if learner_id else [],
+        "certificates": course.certificates.filter(learner_id=learner_id) if learner_id else [],
     }
     if learner_id and course.topics:
         readiness = readiness_of(course, [learner_id])[learner_id]
@@ -70,22 +63,7 @@ def course(request: HttpRequest, course_slug: str) -> HttpResponse:
     return render(request, "learning/course.html", context)
 
 
-@prepared
-def _certificates(course_id: int, learner_id: int) -> QuerySet[Certificate]:
-    return Certificate.objects.filter(course_id=course_id, learner_id=learner_id)
-
-
-@prepared
-def _due_dates(class_id: int) -> QuerySet[DueDate, tuple[int, date]]:
-    return DueDate.objects.filter(course_class_id=class_id).values_list("module_id", "date")
-
-
-def _due_notes(outline: Outline, class_id: int | None) -> dict[int, SafeString]:
-    unfinished = {entry.module_id for entry in outline.entries if not entry.complete}
-    notes, today = {}, timezone.localdate()
-    for module_id, day in _due_dates(class_id) if class_id else []:
-        late = module_id in unfinished and day < today
-        tone, words = ("bad", "Overdue: was due") if late else ("", "Due")
-        badge = '<p class="due"><span class="badge {}">{} {}</span></p>'
-        notes[module_id] = format_html(badge, tone, words, f"{day.day} {day:%B %Y}")
-    return notes
+def _due_dates(class_id: int | None) -> dict[int, date]:
+    if class_id is None:
+        return {}
+    return dict(DueDate.objects.filter(course_class_id=class_id).values_list("module_id", "date"))

@@ -8,8 +8,8 @@ from django.utils.http import urlencode
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_safe
 
-from courses.access import get_course, outline_for, refusal, rights_in
-from courses.models import Lesson
+from courses.access import get_course, outline_for, rights_in
+from courses.models import Course, Lesson
 from courses.paths import file_url
 from courses.progress import Outline, mark_not_complete
 from learning.answer_forms import read_ticket
@@ -17,7 +17,7 @@ from learning.answering import PostedQuiz
 from learning.body import lesson_body
 from learning.completion import complete_lesson, missing_for
 from learning.lookup import find_lesson, get_lesson
-from learning.outline import outline_html
+from learning.outline import outline_modules
 from learning.quiz_state import Step, quiz_state
 from learning.responses import HtmxRequest, go_to
 from learning.visitors import keep_answers, want_tick
@@ -28,16 +28,14 @@ from quizzes.history import History
 @require_safe
 @cache_control(private=True, no_store=True)
 def lesson(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
-    lesson = find_lesson(course_slug, lesson_slug, prose=True)
+    course = get_course(request, course_slug)
+    lesson = find_lesson(course, lesson_slug)
     if lesson is None:
-        return _draft(request, course_slug, lesson_slug)
-    rights = rights_in(request, lesson.course)
-    if not rights.read:
-        raise refusal(request)
+        return _draft(request, course, lesson_slug)
     if lesson.slug != lesson_slug:
         return redirect(lesson)
-    outline = outline_for(request, lesson.course)
-    context = _place(lesson, outline) | {"rights": rights}
+    outline = outline_for(request, course)
+    context = _place(lesson, outline) | {"rights": rights_in(request, course)}
     if outline.entry(lesson.pk).locked:
         before = [e for e in outline.entries[: outline.index(lesson.pk)] if not e.complete]
         return render(request, "learning/locked.html", context | {"before": before}, status=403)
@@ -62,11 +60,10 @@ def _content(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str
     }
 
 
-def _draft(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
+def _draft(request: HtmxRequest, course: Course, lesson_slug: str) -> HttpResponse:
     """Authors find an unpublished lesson in the editor. For others it does not exist."""
-    course = get_course(request, course_slug)
     if rights_in(request, course).author and course.lessons.filter(slug=lesson_slug).exists():
-        return redirect("authoring:edit", course_slug, lesson_slug)
+        return redirect("authoring:edit", course.slug, lesson_slug)
     raise Http404
 
 
@@ -77,7 +74,7 @@ def _place(lesson: Lesson, outline: Outline) -> dict[str, object]:
         "course": lesson.course,
         "course_url": course_url,
         "outline": outline,
-        "outline_html": lambda: outline_html(outline, course_url, lesson.pk),
+        "modules": lambda: outline_modules(outline, course_url, lesson.pk),
         "entry": outline.entry(lesson.pk),
         "previous": outline.entries[index - 1] if index else None,
         "next": next(iter(outline.entries[index + 1 :]), None),
@@ -125,7 +122,8 @@ def _save_quiz(request: HtmxRequest, course_slug: str, lesson_slug: str) -> None
 
 
 def _ask_to_sign_in(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
-    lesson = find_lesson(course_slug, lesson_slug)
+    course = Course.objects.filter(slug=course_slug).first()
+    lesson = find_lesson(course, lesson_slug) if course else None
     if lesson and request.POST["state"] == "complete":
         want_tick(request, lesson, owner=request.POST.get("signed_in", "")[:20])
     if (ticket := read_ticket(request.POST)) and ticket.learner_id:

@@ -130,6 +130,7 @@ def test_reading_writes_nothing_and_queries_do_not_grow(client, course, url):
         for title in titles:
             lesson = make_lesson(course, title, quiz(2), "topic: Basics\nquiz: {attempts: 1}")
             LessonPage(client, lesson).submit("Right 1").mark()
+        client.get(url)  # the first reader after a change fills the cache
         with CaptureQueriesContext(connection) as captured:
             assert client.get(url).status_code == 200
         assert all(query["sql"].startswith("SELECT") for query in captured)
