@@ -94,6 +94,7 @@ class Wire:
                 handle_async_request=handle,
                 **bare,
             ),
+            patched(httpx2.HTTPTransport, __init__=_refuse_to_block),
             patched(anyio, run=lambda main, *args, **options: asyncio.run(main(*args))),
             # The server is already being served.
             patched(MCPServer, run=lambda *args, **options: None),
@@ -154,6 +155,10 @@ class _RecordedEvents(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         await self.stream.aclose()
+
+
+def _refuse_to_block(*args: object, **options: object) -> None:
+    raise RuntimeError("Use httpx2.AsyncClient: a server cannot answer while its caller blocks.")
 
 
 def _pairs(headers: httpx2.Headers) -> list[tuple[str, str]]:

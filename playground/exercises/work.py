@@ -41,14 +41,14 @@ def record_check(
 ) -> None:
     if is_solved(request, lesson, exercise):
         return
+    if not request.user.is_authenticated:
+        tries = request.session.get("exercise_tries", {})
+        key = f"{lesson.pk} {exercise}"
+        request.session["exercise_tries"] = tries | {key: tries.get(key, 0) + 1}
     if request.user.is_authenticated or solved:
         # Fewer than SOLVED, however many tests there are.
         met = min(passed, SOLVED - 1)
         record_try(request, lesson.pk, exercise, met=met, solved=solved)
-    else:
-        tries = request.session.get("exercise_tries", {})
-        key = f"{lesson.pk} {exercise}"
-        request.session["exercise_tries"] = tries | {key: tries.get(key, 0) + 1}
 
 
 def ask_for_solution(request: HttpRequest, lesson: Lesson, exercise: str) -> int:

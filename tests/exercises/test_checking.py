@@ -180,3 +180,9 @@ def test_the_command_proves_the_examples_and_fails_on_a_wrong_one(capsys, tmp_pa
     with pytest.raises(CommandError, match="1 error"):
         call_command("prove", tmp_path)
     assert "a.md:14: The solution fails" in capsys.readouterr().out
+
+
+def test_a_client_that_would_block_is_told_which_one_to_use(runner):
+    code = "import httpx2\nhttpx2.get('http://localhost:8000/mcp')"
+
+    assert "httpx2.AsyncClient" in runner.check(example("client"), code).error.text

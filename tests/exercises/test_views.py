@@ -260,3 +260,11 @@ def test_many_exercises_cost_no_more_queries_than_one(lesson, learner, django_as
     client.get(lesson.get_absolute_url())
     with django_assert_num_queries(count):
         client.get(lesson.get_absolute_url())
+
+
+def test_a_new_visitor_who_solves_it_at_once_keeps_that(lesson, runner):
+    tab = Tab(Client(), lesson.get_absolute_url(), runner)
+
+    tab.press("check", DOUBLE)
+
+    assert not Tab(tab.client, lesson.get_absolute_url()).page.select(".ex-solved[hidden]")
