@@ -24,10 +24,6 @@ def test_solve():
     assert np.fft.fft([1, 1])[0] == 2
 """,
     },
-    "standard-library": {
-        "solution": "import csv, decimal, sqlite3, statistics, unittest.mock, zoneinfo",
-        "tests": "def test_a():\n    assert sqlite3.connect('a').execute('select 1').fetchone()",
-    },
     "pytest": {
         "solution": "def test_mine():\n    assert True",
         "tests": "import pytest\ndef test_run():\n    assert pytest.main(['--capture=sys', '-p', 'no:faulthandler', 'main.py']) == 0",  # noqa: E501

@@ -171,8 +171,12 @@ async def test_other(wire):
     assert [each.params["name"] for each in wire if each.method == "tools/call"] == ["who"]
 """,
     },
+    "standard-library": {
+        "solution": "import bz2, csv, decimal, sqlite3, statistics, unittest.mock",
+        "tests": "def test_a():\n    assert sqlite3.connect('a').execute('select 1').fetchone()",
+    },
     "libraries": {
-        "solution": "import asyncio, yaml\nfrom mcp.extensions import skills\n",
+        "solution": "import asyncio, yaml\nfrom mcp.extensions.skills import server\n",
         "tests": """
 import pytest
 
