@@ -341,7 +341,7 @@ class Card(models.Model):
     learner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="cards", db_index=False
     )
-    question = models.ForeignKey(Question, models.CASCADE, related_name="cards", db_index=False)
+    question = models.ForeignKey(Question, models.CASCADE, related_name="cards")
     schedule = models.JSONField(help_text="The fsrs library's state.")
     due_at = models.DateTimeField()
     answered_at = models.DateTimeField()
@@ -352,7 +352,7 @@ class Card(models.Model):
         indexes = [
             # Readiness reads this index alone.
             models.Index(
-                fields=["question", "learner", "known", "due_at", "answered_at"], name="readiness"
+                fields=["learner", "question", "known", "due_at", "answered_at"], name="readiness"
             )
         ]
 

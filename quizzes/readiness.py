@@ -1,20 +1,20 @@
 """How strong a learner is in each of a course's topics. docs/learner.md gives the formula."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any
+from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Case, Count, Expression, F, Q, When
 from django.utils import timezone
 
-from courses.models import Course, Lesson
-from courses.prepared import prepared
+from courses.cache import per_version
+from courses.models import Course
 from markup.document import QuizRules
 from quizzes.attempts import close_overdue
-from quizzes.history import Hidden, restricted_histories
-from quizzes.models import Attempt
-from quizzes.review import FRESH, published_cards
+from quizzes.history import Hidden, is_restricted, restricted_histories
+from quizzes.models import Attempt, Card, QuestionVersion
+from quizzes.review import FRESH
 
 # A topic needs this many answered questions, or all that it has, to reach full strength.
 ENOUGH = 10
@@ -30,12 +30,11 @@ class Topic:
     faded: int = 0  # known once, and now due for review
     improvable: int = 0  # a right answer now would raise the strength
 
-    def add(self, answered: int, known: int, faded: int, improvable: int, voided: int) -> None:
-        self.questions -= voided
-        self.answered += answered
-        self.known += known
-        self.faded += faded
-        self.improvable += improvable
+    def add(self, cards: int, *, known: bool, due: bool, cooled: bool) -> None:
+        self.answered += cards
+        self.known += cards * known
+        self.faded += cards * (known and due)
+        self.improvable += cards * (cooled and (due or not known))
 
     @property
     def strength(self) -> float:
@@ -84,32 +83,35 @@ def topic_of(topics: Collection[str], section: str, lesson_topic: str) -> str | 
     return None
 
 
-@prepared
-def _quizzes(course_id: int) -> QuerySet[Lesson, Any]:
-    lessons = Lesson.objects.live().filter(course_id=course_id, published__question_count__gt=0)
-    return lessons.values_list(
-        "id", "published__topic", "published__question_sections", "published__quiz"
-    )
+class Syllabus(NamedTuple):
+    """A course's topics and published questions."""
+
+    topics: list[tuple[str, float, int]]  # name, weight and number of questions, heaviest first
+    places: dict[int, tuple[int, int | None]]  # by question: its lesson, and its topic's rank
+    rules: dict[int, QuizRules]  # by lesson, where the key may be hidden
 
 
-@prepared
-def _counts(
-    course_id: int, learner_ids: list[int], now: datetime, cooled: datetime
-) -> QuerySet[Any, Any]:
-    counts, due = Q(question__voided=False), Q(due_at__lte=now)
-    known = counts & Q(known=True)
-    return (
-        published_cards()
-        .filter(learner_id__in=learner_ids, question__lesson__course_id=course_id)
-        .values_list("learner_id", "question__lesson_id", "question__versions__section")
-        .annotate(
-            answered=Count("id", filter=counts),
-            right=Count("id", filter=known),
-            faded=Count("id", filter=known & due),
-            improvable=Count("id", filter=counts & (~known | due) & Q(answered_at__lte=cooled)),
-            voided=Count("id", filter=~counts),
-        )
-    )
+@per_version
+def read_syllabus(course: Course) -> Syllabus:
+    ranked = sorted(course.topics.items(), key=lambda item: (-item[1], item[0]))
+    names = [name for name, _ in ranked]
+    quizzes = course.lessons.live().filter(published__question_count__gt=0)
+    columns = "id", "published", "published__topic", "published__question_sections"
+    ranks: dict[tuple[int, str], int] = {}  # by revision and heading
+    lessons, rules, questions = {}, {}, [0] * len(names)
+    for id_, revision, topic, sections, quiz in quizzes.values_list(*columns, "published__quiz"):
+        lessons[revision], rules[id_] = id_, QuizRules(**quiz)
+        for section, count in sections.items():
+            if name := topic_of(names, section, topic):
+                ranks[revision, section] = names.index(name)
+                questions[names.index(name)] += count
+    versions = QuestionVersion.objects.filter(revision__in=lessons)
+    places = {
+        question: (lessons[revision], ranks.get((revision, section)))
+        for question, revision, section in versions.values_list("question", "revision", "section")
+    }
+    rules = {id_: each for id_, each in rules.items() if is_restricted(each)}
+    return Syllabus([(*each, n) for each, n in zip(ranked, questions, strict=True)], places, rules)
 
 
 def _hidden(learner_ids: list[int], rules: dict[int, QuizRules]) -> dict[tuple[int, int], Hidden]:
@@ -122,34 +124,45 @@ def _hidden(learner_ids: list[int], rules: dict[int, QuizRules]) -> dict[tuple[i
 
 
 def readiness_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]:
-    """Counts only the questions whose key the learner may see, so that it gives none away."""
-    ranked = sorted(course.topics.items(), key=lambda item: (-item[1], item[0]))
-    names = [name for name, _ in ranked]
-    places: dict[tuple[int, str], int] = {}  # a topic's rank, by lesson and heading
-    questions, rules = [0] * len(names), {}
-    for lesson_id, lesson_topic, sections, quiz in _quizzes(course.pk):
-        rules[lesson_id] = QuizRules(**quiz)
-        for section, count in sections.items():
-            if name := topic_of(names, section, lesson_topic):
-                places[lesson_id, section] = names.index(name)
-                questions[names.index(name)] += count
+    """With the quizzes that each has yet to take."""
+    syllabus = read_syllabus(course)
+    asking = {lesson_id for lesson_id, rank in syllabus.places.values() if rank is not None}
+    return _tally(syllabus, learner_ids, F("question"), asking)
 
+
+def strengths_of(syllabus: Syllabus, learner_ids: list[int]) -> dict[int, Readiness]:
+    """For many learners. The database counts as one question all those that count alike."""
+    alike = defaultdict(list)
+    for question, (lesson_id, rank) in syllabus.places.items():
+        alike[lesson_id if lesson_id in syllabus.rules else None, rank].append(question)
+    first = Case(*(When(question__in=ids, then=ids[0]) for ids in alike.values()), default=0)
+    return _tally(syllabus, learner_ids, first, set())
+
+
+def _tally(
+    syllabus: Syllabus, learner_ids: list[int], question: Expression | F, untaken: set[int]
+) -> dict[int, Readiness]:
+    """Counts only the questions whose key the learner may see, so that it gives none away."""
+    hidden, now = _hidden(learner_ids, syllabus.rules), timezone.now()
     result = {
-        learner_id: Readiness(
-            [Topic(name, weight, questions[n]) for n, (name, weight) in enumerate(ranked)],
-            {lesson_id for lesson_id, _ in places},
-        )
+        learner_id: Readiness([Topic(*topic) for topic in syllabus.topics], set(untaken))
         for learner_id in learner_ids
     }
-    hidden, now = _hidden(learner_ids, rules), timezone.now()
-    for learner_id, lesson_id, section, *counts in _counts(
-        course.pk, learner_ids, now, now - FRESH
-    ):
-        result[learner_id].untaken.discard(lesson_id)
-        if (lesson_id, section) not in places:
+    cards = Card.objects.filter(learner__in=learner_ids).annotate(
+        asked=question, due=Q(due_at__lte=now), cooled=Q(answered_at__lte=now - FRESH)
+    )
+    groups = cards.values_list("learner", "asked", "question__voided", "known", "due", "cooled")
+    for learner_id, asked, voided, known, due, cooled, count in groups.annotate(n=Count("*")):
+        if asked not in syllabus.places:
+            continue
+        own, (lesson_id, rank) = result[learner_id], syllabus.places[asked]
+        own.untaken.discard(lesson_id)
+        if rank is None:
             continue
         if reason := hidden.get((learner_id, lesson_id)):
-            result[learner_id].hidden[lesson_id] = reason
+            own.hidden[lesson_id] = reason
+        elif voided:
+            own.topics[rank].questions -= count
         else:
-            result[learner_id].topics[places[lesson_id, section]].add(*counts)
+            own.topics[rank].add(count, known=known, due=due, cooled=cooled)
     return result

@@ -1,6 +1,6 @@
 """Which of a course's learners and classes the user may see."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from django.core.exceptions import PermissionDenied
@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 from accounts.models import User
 from courses.access import Rights, get_course, refusal, rights_in
 from courses.models import Course, CourseClass, Lesson
+from courses.standings import catch_up
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
@@ -36,7 +37,7 @@ class Scope:
 
     @cached_property
     def cohort(self) -> Cohort:
-        return Cohort.of(self.course, [self.chosen.pk]) if self.chosen else self.everyone
+        return replace(self.everyone, class_ids=(self.chosen.pk,)) if self.chosen else self.everyone
 
     @property
     def class_ids(self) -> list[int | None]:
@@ -88,4 +89,11 @@ def get_scope(request: HttpRequest, slug: str) -> Scope:
         scope.chosen = scope.get_class(class_id)
     # An exam that was abandoned has a result, which no report may miss.
     close_overdue(Attempt.objects.filter(lesson__course=scope.course))
+    return scope
+
+
+def get_report_scope(request: HttpRequest, slug: str) -> Scope:
+    """For a page that shows the totals of standings."""
+    scope = get_scope(request, slug)
+    catch_up(scope.course.pk, scope.everyone.lessons)
     return scope

@@ -1,22 +1,19 @@
 """Who needs an instructor's help, and why."""
 
-import heapq
 from collections import defaultdict
-from collections.abc import Iterator
-from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from datetime import date, timedelta
+from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Case, F, Q, When
+from django.db.models.functions import Substr
+from django.db.models.lookups import Contains
 from django.utils import timezone
 
-from courses.models import DueDate, Role
-from courses.prepared import prepared
+from courses.models import DueDate
 from teaching.cohorts import Cohort
-from teaching.rows import raw_rows
-from teaching.standings import Standing
+from teaching.standings import Learner, read_learners
 
 QUIET = timedelta(days=7)
-STUCK_TRIES = 5
 SHOWN = 6
 
 
@@ -26,71 +23,94 @@ class Reason(NamedTuple):
 
 
 class Deadline(NamedTuple):
-    lessons: frozenset[int]
-    reason: Reason  # for whoever has not completed them
+    """One that has passed. Its module's lessons are `start` to `end` of a standing's pattern."""
+
+    class_id: int
+    start: int
+    end: int
+    title: str
+    day: date
 
 
-def reasons_by_learner(cohort: Cohort, standings: list[Standing]) -> dict[int, list[Reason]]:
-    titles = {lesson.id: lesson.title for lesson in cohort.lessons}
-    deadlines, stuck, now = _past_deadlines(cohort), _stuck_on_labs(cohort), timezone.now()
-    long_ago = now - QUIET
-    joined_long_ago = set(_joined_before(cohort.course.pk, long_ago))
+class Attention:
+    """Each rule is a condition on `Cohort.learners`, to find people, and a reason, to tell why."""
 
-    def reasons(standing: Standing) -> Iterator[Reason]:
-        for due in deadlines.get(standing.class_id, ()):
-            if not due.lessons <= standing.done:
-                yield due.reason
-                break
-        if standing.failing:
-            yield Reason("Failing repeatedly", f"the quiz in {titles[standing.failing]}")
-        if lab := stuck.get(standing.id):
-            yield Reason("Stuck on a lab", f"{lab[1]} tries in {titles[lab[0]]}")
-        if standing.last_active is None:
-            if standing.id in joined_long_ago and titles:
-                yield Reason("Stalled", "has not started")
-        elif standing.last_active < long_ago and len(standing.done) < len(titles):
-            yield Reason("Stalled", f"nothing for {(now - standing.last_active).days} days")
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort, self.now = cohort, timezone.now()
+        self.titles = {lesson.id: lesson.title for lesson in cohort.lessons}
+        self.deadlines = _past_deadlines(cohort)
 
-    return {standing.id: found for standing in standings if (found := list(reasons(standing)))}
+    @property
+    def needed(self) -> Q:
+        return Q(*self._trying(), self._stalled(), _connector=Q.OR)
+
+    def most_urgent(self) -> list[Learner]:
+        """Those who are still trying come before those who have gone quiet."""
+        troubles = sum(map(_one_if, self._trying()), start=_one_if(self._stalled()))
+        last_active = F("standing__last_active").desc(nulls_last=True)
+        people = self.cohort.learners().filter(self.needed)
+        ordered = people.order_by(_one_if(self._stalled()), troubles.desc(), last_active, "pk")
+        return read_learners(self.cohort, list(ordered.values_list("pk", flat=True)[:SHOWN]))
+
+    def reasons(self, learner: Learner) -> list[Reason]:
+        found = []
+        if due := self._missed_by(learner):
+            when = f"{due.day.day} {due.day:%B}"
+            found.append(Reason("Overdue", f"{due.title or 'A module'} was due on {when}"))
+        if title := self.titles.get(learner.failing_in or 0):
+            found.append(Reason("Failing repeatedly", f"the quiz in {title}"))
+        if title := self.titles.get(learner.stuck_in or 0):
+            found.append(Reason("Stuck on a lab", f"{learner.stuck_tries} tries in {title}"))
+        since = learner.last_active or learner.joined_at
+        if since and since < self.now - QUIET and learner.completed < len(self.titles):
+            quiet = f"nothing for {(self.now - since).days} days"
+            found.append(Reason("Stalled", quiet if learner.last_active else "has not started"))
+        return found
+
+    def _missed_by(self, learner: Learner) -> Deadline | None:
+        for due in self.deadlines.get(learner.class_id, ()):
+            if not learner.pattern or "0" in learner.pattern[due.start : due.end]:
+                return due
+        return None
+
+    def _trying(self) -> list[Q]:
+        failing, stuck = Q(standing__failing_in__isnull=False), Q(standing__stuck_in__isnull=False)
+        return [failing, stuck, self._overdue()] if self.deadlines else [failing, stuck]
+
+    def _overdue(self) -> Q:
+        classes = defaultdict(list)
+        for own in self.deadlines.values():
+            for due in own:
+                classes[due.start, due.end].append(due.class_id)
+        overdue = Q()
+        for (start, end), class_ids in classes.items():
+            module = Substr("standing__pattern", start + 1, end - start)
+            unfinished = Q(standing__isnull=True) | Q(Contains(module, "0"))
+            overdue |= Q(place__course_class__in=class_ids) & unfinished
+        return overdue
+
+    def _stalled(self) -> Q:
+        long_ago, total = self.now - QUIET, len(self.titles)
+        quiet = Q(standing__last_active__lt=long_ago, standing__completed__lt=total)
+        absent = Q(standing__last_active__isnull=True, place__created_at__lt=long_ago)
+        return quiet | absent if total else quiet
 
 
-def most_urgent(standings: list[Standing], reasons: dict[int, list[Reason]]) -> list[Standing]:
-    """Those who are still trying come before those who have gone quiet."""
-
-    def urgency(standing: Standing) -> tuple[bool, int, float]:
-        own, last = reasons[standing.id], standing.last_active
-        return own[-1].kind != "Stalled", len(own), last.timestamp() if last else 0
-
-    return heapq.nlargest(SHOWN, standings, key=urgency)
-
-
-@prepared
-def _joined_before(course_id: int, moment: datetime) -> QuerySet[Role, int]:
-    members = Role.objects.filter(course_id=course_id, kind=Role.Kind.LEARNER)
-    return members.filter(created_at__lt=moment).values_list("user_id", flat=True)
-
-
-@prepared
-def _due_before(course_id: int, day: str) -> QuerySet[DueDate, Any]:
-    past = DueDate.objects.filter(module__course_id=course_id, date__lt=day)
-    return past.order_by("date").values_list("course_class", "module", "module__title", "date")
+def _one_if(condition: Q) -> Case:
+    return Case(When(condition, then=1), default=0)
 
 
 def _past_deadlines(cohort: Cohort) -> dict[int | None, list[Deadline]]:
-    rows = _due_before(cohort.course.pk, timezone.localdate().isoformat())
+    """By class, the earliest first."""
+    places = defaultdict(list)
+    for place, lesson in enumerate(cohort.lessons):
+        places[lesson.module_id].append(place)
+    past = DueDate.objects.filter(module__in=places, date__lt=timezone.localdate())
+    if cohort.class_ids is not None:
+        past = past.filter(course_class__in=cohort.class_ids)
     deadlines: dict[int | None, list[Deadline]] = defaultdict(list)
+    rows = past.order_by("date").values_list("course_class", "module", "module__title", "date")
     for class_id, module_id, title, day in rows:
-        lessons = frozenset(each.id for each in cohort.lessons if each.module_id == module_id)
-        reason = Reason("Overdue", f"{title or 'A module'} was due on {day.day} {day:%B}")
-        deadlines[class_id].append(Deadline(lessons, reason))
+        start, end = places[module_id][0], places[module_id][-1] + 1
+        deadlines[class_id].append(Deadline(class_id, start, end, title, day))
     return deadlines
-
-
-def _stuck_on_labs(cohort: Cohort) -> dict[int, tuple[int, int]]:
-    """Each stuck learner's lesson and number of tries, for the lab that they have tried most."""
-    live, rows = cohort.labs, raw_rows(_unsolved_labs, cohort)
-    return {who: (lesson, tries) for who, lesson, lab, tries, _ in rows if (lesson, lab) in live}
-
-
-def _unsolved_labs(cohort: Cohort) -> QuerySet[Any, Any]:
-    return cohort.lab_tries().filter(tries__gte=STUCK_TRIES, solved=0).order_by("tries")

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.utils.safestring import SafeString, mark_safe
-
 MAX_LABELS = 10
-BOX = 'x="{:.2f}%" y="{:.2f}%" width="{:.2f}%" height="{:.2f}%"'
 
 
 class Column(NamedTuple):
-    box: SafeString  # the attributes that place it
+    x: str
+    y: str
+    width: str
+    height: str
     series: int
     title: str
 
@@ -26,7 +26,7 @@ class Chart:
     category: str
     names: Sequence[str]  # of the categories, in full
     labels: Sequence[str]  # under the axis
-    series: dict[str, Sequence[int]]
+    series: dict[str, list[int]]
 
     @property
     def top(self) -> int:
@@ -52,8 +52,8 @@ class Chart:
         for number, (series, counts) in enumerate(self.series.items()):
             for n, count in enumerate(counts):
                 x, height = (n + 0.1) * slot + number * width, 100 * count / top
-                box = mark_safe(BOX.format(x, 100 - height, width, height))
-                columns.append(Column(box, number, f"{self.names[n]}. {series}: {count}"))
+                box = (f"{share:.2f}%" for share in (x, 100 - height, width, height))
+                columns.append(Column._make([*box, number, f"{self.names[n]}. {series}: {count}"]))
         return columns
 
     @property

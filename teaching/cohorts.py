@@ -1,43 +1,19 @@
 """The learners and lessons that a report is about. Every figure starts from a `Cohort`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Self, TypeVar
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import FilteredRelation, Q, QuerySet
 
 from accounts.models import User
-from courses.models import Completion, Course, Lesson, Role
-from courses.prepared import prepared
+from courses.models import Course, Role, Standing
+from courses.standings import LiveLesson, live_lessons
 from playground.models import LabAttempt
-from quizzes.models import Attempt
+from quizzes.models import Attempt, Result
 
 Rows = TypeVar("Rows", bound=QuerySet)
-
-
-class LiveLesson(NamedTuple):
-    id: int
-    slug: str
-    title: str
-    module_id: int
-    revision_id: int
-    questions: int
-    labs: tuple[str, ...]
-
-
-@prepared
-def _live_lessons(course_id: int) -> QuerySet[Lesson, Any]:
-    lessons = Lesson.objects.live().filter(course_id=course_id).in_order()
-    return lessons.values_list(
-        *("id", "slug", "title", "module_id"),
-        *("published_id", "published__question_count", "published__labs"),
-    )
-
-
-@prepared
-def _staff(course_id: int) -> QuerySet[Role, int]:
-    roles = Role.objects.filter(course_id=course_id).exclude(kind=Role.Kind.LEARNER)
-    return roles.values_list("user_id", flat=True)
+LEARNER = Role.Kind.LEARNER
 
 
 @dataclass(frozen=True)
@@ -46,25 +22,21 @@ class Cohort:
 
     course: Course
     lessons: tuple[LiveLesson, ...]
-    staff_ids: tuple[int, ...]
+    staff_ids: tuple[int, ...]  # with the administrators
     class_ids: tuple[int, ...] | None = None
     learner_ids: tuple[int, ...] | None = None
 
     @classmethod
     def of(cls, course: Course, class_ids: Iterable[int] | None = None) -> Self:
-        rows = _live_lessons(course.pk)
-        lessons = tuple(LiveLesson._make([*fields, tuple(labs)]) for *fields, labs in rows)
-        staff = _staff(course.pk)
-        return cls(course, lessons, tuple(staff), None if class_ids is None else tuple(class_ids))
+        roles = course.roles.filter(kind__in=[Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR])
+        administrators = User.objects.filter(is_superuser=True)
+        staff = *roles.values_list("user", flat=True), *administrators.values_list("pk", flat=True)
+        lessons = tuple(live_lessons(course.pk))
+        return cls(course, lessons, staff, None if class_ids is None else tuple(class_ids))
 
     @property
     def quizzes(self) -> list[LiveLesson]:
         return [lesson for lesson in self.lessons if lesson.questions]
-
-    @property
-    def labs(self) -> set[tuple[int, str]]:
-        """Each published lab, as its lesson's id and its key."""
-        return {(lesson.id, key) for lesson in self.lessons for key in lesson.labs}
 
     def only(self, learner_ids: Iterable[int]) -> Self:
         """Narrow to some of `learners()`."""
@@ -74,24 +46,30 @@ class Cohort:
         return replace(self, lessons=tuple(each for each in self.lessons if each.id == lesson_id))
 
     def learners(self) -> QuerySet[User]:
-        if self.class_ids is not None:
-            return self.eligible()
-        here = Q(learner=OuterRef("pk"), lesson__course=self.course)
-        return self.eligible().filter(
-            Q(pk__in=self._members().values("user_id"))
-            | Exists(Completion.objects.filter(here))
-            | Exists(Attempt.objects.filter(here))
-            | Exists(LabAttempt.objects.filter(here))
+        """Each is joined to their `place` in a class and their `standing`, and has one or both."""
+        place = Q(roles__course=self.course, roles__kind=LEARNER)
+        people = User.objects.alias(
+            place=FilteredRelation("roles", condition=place),
+            standing=FilteredRelation("standings", condition=Q(standings__course=self.course)),
         )
+        belongs = Q(place__isnull=False) | Q(standing__isnull=False)
+        return people.filter(belongs, self._includes("pk"))
+
+    def members(self) -> QuerySet[Role]:
+        places = self.course.roles.filter(kind=LEARNER)
+        return places.filter(self._includes("user"))
 
     def own(self, rows: Rows) -> Rows:
         """Keep the rows whose `learner` belongs here."""
-        if self.learner_ids is not None:
-            return rows.filter(learner_id__in=self.learner_ids)
-        return rows.filter(learner_id__in=self.eligible().values("pk"))
+        return rows.filter(self._includes("learner"), learner__isnull=False)
 
-    def completions(self) -> QuerySet[Completion]:
-        return self._at(self.lessons, Completion.objects.all())
+    def standings(self) -> QuerySet[Standing]:
+        """Their totals are true only after `catch_up`."""
+        return self.own(Standing.objects.filter(course=self.course))
+
+    def results(self) -> QuerySet[Result]:
+        """At published quizzes, with a score."""
+        return self._at(self.quizzes, Result.objects.filter(first_share__isnull=False))
 
     def attempts(self) -> QuerySet[Attempt]:
         """Submitted attempts at published quizzes."""
@@ -103,26 +81,16 @@ class Cohort:
     def lab_attempts(self) -> QuerySet[LabAttempt]:
         return self._at([each for each in self.lessons if each.labs], LabAttempt.objects.all())
 
-    def lab_tries(self) -> QuerySet[Any, Any]:
-        """Rows of learner, lesson, lab, `tries` and `solved` (0 or 1). See `labs` for the live."""
-        each = self.lab_attempts().values_list("learner_id", "lesson_id", "lab")
-        return each.annotate(tries=Count("*"), solved=Count("success", filter=Q(success=True)))
+    def _at(self, lessons: Iterable[LiveLesson], rows: Rows) -> Rows:
+        return self.own(rows.filter(lesson__in=[lesson.id for lesson in lessons]))
 
-    def _at(self, lessons: Sequence[LiveLesson], rows: Rows) -> Rows:
-        """A range is one run of the index per learner. The "+ 0" keeps it so when it has gaps."""
-        if not (ids := sorted(lesson.id for lesson in lessons)):
-            return rows.none()
-        rows = rows.filter(lesson_id__gte=ids[0], lesson_id__lte=ids[-1])
-        if ids[-1] - ids[0] >= len(ids):
-            rows = rows.alias(lesson_number=F("lesson_id") + 0).filter(lesson_number__in=ids)
-        return self.own(rows)
-
-    def _members(self) -> QuerySet[Role]:
-        return Role.objects.filter(course=self.course, kind=Role.Kind.LEARNER)
-
-    def eligible(self) -> QuerySet[User]:
-        people = User.objects.filter(is_superuser=False).exclude(pk__in=self.staff_ids)
-        if self.class_ids is not None:
-            members = self._members().filter(course_class_id__in=self.class_ids)
-            people = people.filter(pk__in=members.values("user_id"))
-        return people if self.learner_ids is None else people.filter(pk__in=self.learner_ids)
+    def _includes(self, person: str) -> Q:
+        """`person` names the field that holds a user's id."""
+        among = f"{person}__in"
+        if self.learner_ids is not None:
+            return Q((among, self.learner_ids))
+        not_staff = ~Q((among, self.staff_ids))
+        if self.class_ids is None:
+            return not_staff
+        members = Role.objects.filter(course_class__in=self.class_ids, kind=LEARNER)
+        return Q((among, members.values("user"))) & not_staff

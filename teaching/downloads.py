@@ -15,19 +15,13 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from courses.progress import progress_percent
+from courses.standings import catch_up
 from quizzes.models import Answer, QuestionVersion
 from quizzes.scores import points
 from teaching.cohorts import Cohort
-from teaching.standings import (
-    QuizResult,
-    Standing,
-    fill_in,
-    list_learners,
-    quiz_results,
-    score_text,
-)
+from teaching.standings import Learner, learner_rows, score_text
 
-BATCH = 1000
+BATCH = 500
 PROGRESS_COLUMNS = [
     *("name", "email", "class", "completed", "lessons", "percent"),
     *("mean_score", "mean_first_score", "last_active"),
@@ -69,18 +63,19 @@ def csv_response(filename: str, lines: Iterable[str]) -> StreamingHttpResponse:
 
 
 def progress_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
-    total, quizzes = len(cohort.lessons), [lesson.id for lesson in cohort.quizzes]
+    catch_up(cohort.course.pk, cohort.lessons)
+    total, keys = len(cohort.lessons), [str(lesson.id) for lesson in cohort.quizzes]
     scores = [f"{quiz.slug}_{which}" for quiz in cohort.quizzes for which in ("first", "best")]
     yield csv_line([*PROGRESS_COLUMNS, *map(as_text, scores)])
-    for batch, standings in _batches(cohort):
-        results = quiz_results(batch)
-        for standing in fill_in(batch, standings):
-            completed, taken = len(standing.done), results[standing.id]
-            row = [*_person(standing), completed, total, progress_percent(completed, total)]
-            row += score_text(standing.mean_best), score_text(standing.mean_first)
-            row.append(_time(standing.last_active, zone))
-            for result in map(taken.get, quizzes):
-                row += _first_and_best(result)
+    for batch, learners in _batches(cohort):
+        quizzes = dict(batch.standings().values_list("learner", "quizzes"))
+        for learner in learners:
+            completed = learner.completed
+            row = [*_person(learner), completed, total, progress_percent(completed, total)]
+            row += score_text(learner.mean_best), score_text(learner.mean_first)
+            row.append(_time(learner.last_active, zone))
+            for work in map(quizzes.get(learner.id, {}).get, keys):
+                row += _first_and_best(*work[:2]) if work else ("", "")
             yield csv_line(row)
 
 
@@ -102,8 +97,8 @@ def answer_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
         marks = int(credit == "1"), int(voided), points(Fraction(credit) * worth), points(worth)
         return csv_line([shown.question_id, *words, *marks])
 
-    for batch, standings in _batches(cohort):
-        people = {standing.id: _person(standing) for standing in standings}
+    for batch, learners in _batches(cohort):
+        people = {learner.id: _person(learner) for learner in learners}
         attempts = batch.attempts()
         fields = attempts.values_list("id", "learner_id", "lesson_id", "number", "submitted_at")
         starts = {
@@ -119,19 +114,19 @@ def answer_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
                 yield starts[id_] + end(*answer)
 
 
-def _batches(cohort: Cohort) -> Iterator[tuple[Cohort, list[Standing]]]:
-    rows = list_learners(cohort).order_by(Lower("name"), "email").iterator(BATCH)
-    while standings := [Standing(*row) for row in islice(rows, BATCH)]:
-        yield cohort.only([standing.id for standing in standings]), standings
+def _batches(cohort: Cohort) -> Iterator[tuple[Cohort, list[Learner]]]:
+    rows = learner_rows(cohort.learners()).order_by(Lower("name"), "email").iterator(BATCH)
+    while learners := [Learner._make(row) for row in islice(rows, BATCH)]:
+        yield cohort.only(learner.id for learner in learners), learners
 
 
 @lru_cache(maxsize=4096)
-def _first_and_best(result: QuizResult | None) -> tuple[str, str]:
-    return (score_text(result[0]), score_text(result[1])) if result else ("", "")
+def _first_and_best(first: float | None, best: float | None) -> tuple[str, str]:
+    return score_text(first), score_text(best)
 
 
-def _person(standing: Standing) -> list[object]:
-    return [as_text(standing.name), as_text(standing.email), as_text(standing.class_name)]
+def _person(learner: Learner) -> list[object]:
+    return [as_text(learner.name), as_text(learner.email), as_text(learner.class_name)]
 
 
 def _time(moment: datetime | None, zone: tzinfo) -> str:

@@ -1,52 +1,43 @@
 """Learners by lessons: what each cell of the grid says."""
 
-from collections import Counter
-from collections.abc import Sequence
 from functools import lru_cache
 
-from django.utils.html import format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 
-from teaching.cohorts import Cohort, LiveLesson
-from teaching.standings import QuizResult, Standing, quiz_results, score_text
+from courses.models import Standing
+from courses.standings import LabWork, LiveLesson, QuizWork
+from teaching.cohorts import Cohort
+from teaching.standings import Learner, score_text
 
 
-def grid_rows(cohort: Cohort, standings: Sequence[Standing]) -> list[tuple[Standing, SafeString]]:
-    """Each learner with their cells. A page has thousands, but few that differ."""
-    results = quiz_results(cohort)
-    live, solved = cohort.labs, Counter[tuple[int, int]]()
-    for learner_id, lesson_id, lab, _, success in cohort.lab_tries():
-        if (lesson_id, lab) in live:
-            solved[learner_id, lesson_id] += success
+def grid_rows(cohort: Cohort, learners: list[Learner]) -> list[tuple[Learner, list[SafeString]]]:
+    shown = cohort.only(learner.id for learner in learners)
+    standings = {standing.learner_id: standing for standing in shown.standings()}
+    rows = []
+    for learner in learners:
+        standing = standings.get(learner.id) or Standing()
+        rows.append((learner, [_cell(standing, lesson) for lesson in cohort.lessons]))
+    return rows
 
-    def cell(standing: Standing, lesson: LiveLesson) -> SafeString:
-        result, own_labs = results[standing.id].get(lesson.id), solved.get((standing.id, lesson.id))
-        return _cell(lesson.id in standing.done, result, own_labs, len(lesson.labs))
 
-    return [
-        (standing, mark_safe("".join(cell(standing, lesson) for lesson in cohort.lessons)))
-        for standing in standings
-    ]
+def _cell(standing: Standing, lesson: LiveLesson) -> SafeString:
+    key = str(lesson.id)
+    first, best, passed = "", "", False
+    if lesson.questions and key in standing.quizzes:
+        quiz = QuizWork._make(standing.quizzes[key])
+        first, best, passed = score_text(quiz.first), score_text(quiz.best), quiz.passed
+    labs = standing.labs.get(key, {})
+    tried = [LabWork._make(labs[name]).solved for name in lesson.labs if name in labs]
+    solved = sum(tried) if tried else None
+    return _render(key in standing.ticks, first, best, passed, solved, len(lesson.labs))
 
 
 @lru_cache(maxsize=2048)
-def _cell(complete: bool, result: QuizResult | None, solved: int | None, labs: int) -> SafeString:
-    """`solved` is None until a lab has been tried."""
-    styles = ["done"] if complete else []
-    words = ["Complete" if complete else "Not complete"]
-    shown = "✓" if complete else ""
-    if result:
-        first, best, passed = score_text(result[0]), score_text(result[1]), result[2]
-        shown = f"{'' if passed else '✗'}{best.partition('.')[0]}"
-        styles += [] if passed else ["failed"]
-        words += ["passed" if passed else "not passed", f"best {best}%", f"first {first}%"]
-    if solved is not None:
-        styles.append("lab-solved" if solved == labs else "lab-open")
-        words.append(f"labs solved: {solved} of {labs}")
-    return format_html(
-        '<td class="{0}" title="{1}"><span aria-hidden="true">{2}</span>'
-        '<span class="sr-only">{1}</span></td>',
-        " ".join(styles),
-        ", ".join(words),
-        shown,
-    )
+def _render(
+    complete: bool, first: str, best: str, passed: bool, solved: int | None, labs: int
+) -> SafeString:
+    """A page has thousands of cells, but few that differ. `solved` is None until a lab is tried."""
+    scores = {"first": first, "best": best, "whole": best.partition(".")[0], "passed": passed}
+    context = {"complete": complete, "solved": solved, "labs": labs, **scores}
+    return render_to_string("teaching/cell.html", context)

@@ -1,17 +1,20 @@
 """How learners fare in each lab, and which protocol mistakes they make."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
 from statistics import median_low
 from typing import NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, OuterRef, Subquery, TextField, Value
+from django.db.models.functions import Concat
 
-from courses.models import Lesson, Revision
+from courses.models import Revision
+from courses.standings import LiveLesson
 from playground.activities import lab_titles
 from playground.mistakes import Mistake
-from teaching.cohorts import Cohort, LiveLesson
+from playground.models import LabAttempt
+from teaching.cohorts import Cohort
 
 
 class CommonMistake(NamedTuple):
@@ -25,12 +28,12 @@ class Lab:
     lesson: LiveLesson
     title: str
     tried: int = 0
-    tries_to_solve: list[int] = field(default_factory=list)
+    tries_to_solve: Counter[int] = field(default_factory=Counter)  # learners, by their tries
     mistakes: Counter[str] = field(default_factory=Counter)  # learners, by the mistake's label
 
     @property
     def solved(self) -> int:
-        return len(self.tries_to_solve)
+        return self.tries_to_solve.total()
 
     @property
     def success(self) -> Fraction | None:
@@ -38,7 +41,7 @@ class Lab:
 
     @property
     def usual_tries(self) -> int | None:
-        return median_low(self.tries_to_solve) if self.solved else None
+        return median_low(self.tries_to_solve.elements()) if self.solved else None
 
     @property
     def top_mistakes(self) -> list[tuple[str, int]]:
@@ -48,9 +51,7 @@ class Lab:
 def live_labs(cohort: Cohort) -> dict[tuple[int, str], Lab]:
     """Every published lab in course order, by lesson id and key, with nothing counted yet."""
     with_labs = {lesson.id: lesson for lesson in cohort.lessons if lesson.labs}
-    revisions = Revision.objects.filter(
-        pk__in=Lesson.objects.filter(pk__in=with_labs).values("published")
-    )
+    revisions = Revision.objects.filter(pk__in=[each.revision_id for each in with_labs.values()])
     activities = {each.lesson_id: each.activities for each in revisions.only("lesson", "parts")}
     labs: dict[tuple[int, str], Lab] = {}
     for id_, lesson in with_labs.items():
@@ -61,21 +62,29 @@ def live_labs(cohort: Cohort) -> dict[tuple[int, str], Lab]:
 
 def report_on_labs(cohort: Cohort) -> tuple[list[Lab], list[CommonMistake]]:
     labs = live_labs(cohort)
-    for _, lesson_id, key, tries, solved in cohort.lab_tries():
-        if lab := labs.get((lesson_id, key)):
-            lab.tried += 1
-            if solved:
-                lab.tries_to_solve.append(tries)
+    name = Concat("lesson", Value("/"), "lab", output_field=TextField())
+    live = [f"{lesson_id}/{key}" for lesson_id, key in labs]
+    tries = cohort.lab_attempts().alias(name=name).filter(name__in=live)
+    learners = Count("learner", distinct=True)
+    for lesson_id, key, count in tries.values_list("lesson", "lab").annotate(n=learners):
+        labs[lesson_id, key].tried = count
 
-    labels = dict(Mistake.choices)
-    who, times = defaultdict(set), Counter[str]()
-    slips = cohort.lab_attempts().exclude(mistake="")
-    each = slips.values_list("learner_id", "lesson_id", "lab", "mistake")
-    for learner_id, lesson_id, key, mistake, count in each.annotate(Count("id")):
-        if lab := labs.get((lesson_id, key)):
-            label = str(labels.get(mistake, mistake))
-            lab.mistakes[label] += 1
-            who[label].add(learner_id)
-            times[label] += count
-    mistakes = [CommonMistake(label, len(who[label]), times[label]) for label in who]
+    same = LabAttempt.objects.filter(
+        learner=OuterRef("learner"), lesson=OuterRef("lesson"), lab=OuterRef("lab")
+    )
+    needed = Subquery(same.values("learner").annotate(n=Count("*")).values("n"))
+    successes = tries.filter(success=True).annotate(needed=needed)
+    for lesson_id, key, count in successes.values_list("lesson", "lab", "needed").iterator():
+        labs[lesson_id, key].tries_to_solve[count] += 1
+
+    slips = tries.exclude(mistake="").order_by("mistake")
+    by_lab = slips.values_list("lesson", "lab", "mistake").annotate(n=learners)
+    for lesson_id, key, mistake, count in by_lab:
+        labs[lesson_id, key].mistakes[_label(mistake)] = count
+    overall = slips.values_list("mistake").annotate(n=learners, times=Count("*"))
+    mistakes = [CommonMistake(_label(mistake), n, times) for mistake, n, times in overall]
     return list(labs.values()), sorted(mistakes, key=lambda m: (-m.learners, m.label))
+
+
+def _label(mistake: str) -> str:
+    return str(dict(Mistake.choices).get(mistake, mistake))

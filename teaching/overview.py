@@ -1,21 +1,22 @@
 """A cohort at a glance."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
+from django.db.models import Avg, Count, F, IntegerField, Q
+from django.db.models.functions import Cast, Floor
 from django.utils import timezone
 
 from teaching.attention import QUIET
 from teaching.charts import Chart
 from teaching.cohorts import Cohort
-from teaching.standings import Standing
+from teaching.standings import SLACK
+
+FLOORS = range(0, 100, 10)
 
 
 @dataclass
 class Overview:
-    learners: int
     started: int
     active: int
     finished: int
@@ -24,28 +25,32 @@ class Overview:
     charts: list[Chart]
 
 
-def summarise(cohort: Cohort, standings: list[Standing]) -> Overview:
-    seen = [standing.last_active for standing in standings if standing.last_active]
-    firsts = [standing.mean_first for standing in standings if standing.mean_first is not None]
-    bests = [standing.mean_best for standing in standings if standing.mean_best is not None]
-    recently, total = timezone.now() - QUIET, len(cohort.lessons)
-    charts = [_how_far(cohort, standings)] if seen and total else []
+def summarise(cohort: Cohort) -> Overview:
+    standings = cohort.standings()
+    figures = standings.aggregate(
+        started=Count("last_active"),
+        active=Count("last_active", filter=Q(last_active__gte=timezone.now() - QUIET)),
+        first=Avg("mean_first"),
+        best=Avg("mean_best"),
+    )
+    # Most learners have completed the same lessons as many others.
+    patterns = dict(standings.values_list("pattern").annotate(Count("learner")))
+    charts = [_how_far(cohort, patterns)] if figures["started"] else []
     return Overview(
-        learners=len(standings),
-        started=len(seen),
-        active=sum(moment >= recently for moment in seen),
-        finished=sum(0 < total == len(standing.done) for standing in standings),
-        mean_first=fmean(firsts) if firsts else None,
-        mean_best=fmean(bests) if bests else None,
-        charts=[*charts, _spread(firsts, bests)] if bests else charts,
+        started=figures["started"],
+        active=figures["active"],
+        finished=patterns.get("1" * len(cohort.lessons), 0) if cohort.lessons else 0,
+        mean_first=figures["first"],
+        mean_best=figures["best"],
+        charts=charts if figures["best"] is None else [*charts, _spread(cohort)],
     )
 
 
-def _how_far(cohort: Cohort, standings: list[Standing]) -> Chart:
+def _how_far(cohort: Cohort, patterns: dict[str, int]) -> Chart:
     completed = Counter[int]()
-    for done, learners in Counter(standing.done for standing in standings).items():
-        completed.update(dict.fromkeys(done, learners))
-    counts = [completed[lesson.id] for lesson in cohort.lessons]
+    for pattern, learners in patterns.items():
+        completed.update({place: learners for place, done in enumerate(pattern) if done == "1"})
+    counts = [completed[place] for place in range(len(cohort.lessons))]
     names = [f"{n}. {lesson.title}" for n, lesson in enumerate(cohort.lessons, 1)]
     note = "Learners who completed each lesson." if completed else "No lesson is completed yet."
     step = max(range(1, len(counts)), key=lambda n: counts[n - 1] - counts[n], default=0)
@@ -55,15 +60,18 @@ def _how_far(cohort: Cohort, standings: list[Standing]) -> Chart:
     return Chart("How far learners get", note, "Lesson", names, labels, {"Completed": counts})
 
 
-def _spread(firsts: list[float], bests: list[float]) -> Chart:
-    floors = range(0, 100, 10)
-    names = [f"{floor}% to {floor + 9}.9%" for floor in floors[:-1]] + ["90% to 100%"]
-    series = {"First attempts": _tenths(firsts), "Best attempts": _tenths(bests)}
+def _spread(cohort: Cohort) -> Chart:
+    firsts, bests = [0] * len(FLOORS), [0] * len(FLOORS)
+    scored = cohort.standings().filter(mean_best__isnull=False)
+    tenths = scored.values_list(_tenth("mean_first"), _tenth("mean_best"))
+    for first, best, learners in tenths.annotate(Count("learner")):
+        firsts[min(first, 9)] += learners
+        bests[min(best, 9)] += learners
+    names = [f"{floor}% to {floor + 9}.9%" for floor in FLOORS[:-1]] + ["90% to 100%"]
+    series = {"First attempts": firsts, "Best attempts": bests}
     note = "Learners by their mean quiz score, in percent."
-    return Chart("Spread of scores", note, "Mean score", names, [f"{n}+" for n in floors], series)
+    return Chart("Spread of scores", note, "Mean score", names, [f"{n}+" for n in FLOORS], series)
 
 
-def _tenths(scores: Iterable[float]) -> Sequence[int]:
-    # A mean of exactly 70% may arrive as 0.6999…
-    counts = Counter(min(int(score * 10 + 1e-9), 9) for score in scores)
-    return [counts[tenth] for tenth in range(10)]
+def _tenth(score: str) -> Cast:
+    return Cast(Floor((F(score) + SLACK) * 10), IntegerField())

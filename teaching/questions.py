@@ -2,20 +2,25 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from django.db.models import Count, Min
+
+from courses.standings import LiveLesson
 from quizzes.kinds import kind_of
 from quizzes.kinds.base import Pick, Tally
-from quizzes.models import QuestionVersion
-from teaching.cohorts import Cohort, LiveLesson
+from quizzes.models import Attempt, QuestionVersion
+from teaching.cohorts import Cohort
 from teaching.corrections import newest_versions, would_change
 from teaching.regrading import Case, Cases
 from teaching.statistics import ENOUGH, correlate, cronbach_alpha
 
 HARD = Fraction(2, 5)
+BATCH = 1000
 
 
 class Given(NamedTuple):
@@ -92,12 +97,7 @@ class QuizReport:
         return "Scores do not vary" if len(self.items) > 1 else "Needs two questions"
 
 
-def report_on_quizzes(cohort: Cohort) -> dict[int, QuizReport]:
-    """By lesson."""
-    return {quiz.id: _report(cohort, quiz) for quiz in cohort.quizzes}
-
-
-def _report(cohort: Cohort, quiz: LiveLesson) -> QuizReport:
+def report_on_quiz(cohort: Cohort, quiz: LiveLesson) -> QuizReport:
     cases = Cases(quiz.id)
     newest = newest_versions(cases.versions.values(), quiz.revision_id)
     published = [each for each in newest.values() if each.revision_id == quiz.revision_id]
@@ -118,10 +118,10 @@ def _report(cohort: Cohort, quiz: LiveLesson) -> QuizReport:
         item.right_picks |= {pick: marks[pick.part] == 1 for pick in picks}
         return Given(answer.question_id, tuple(picks), float(answer.credit), float(answer.worth))
 
-    firsts = cohort.attempts().filter(lesson_id=quiz.id, number=1)
-    sheets = Counter(tuple(Case(None, *row[2:]) for row in rows) for rows in cases.rows(firsts))
     complete, void, earlier = Counter[tuple[float, ...]](), items.keys() - counted, 0
-    for sheet, learners in sheets.items():
+    total = 0
+    for sheet, learners in _first_sheets(cohort, quiz, cases):
+        total += learners
         answers = list(filter(None, map(read, sheet)))
         earlier += learners * (len(sheet) - len(answers))
         scored = {given.question_id: given for given in answers if given.question_id not in void}
@@ -137,7 +137,20 @@ def _report(cohort: Cohort, quiz: LiveLesson) -> QuizReport:
         item.correlation = correlate(marks)
         item.flag = _flag(item)
     alpha = cronbach_alpha(complete)
-    return QuizReport(list(items.values()), sheets.total(), alpha, complete.total(), earlier)
+    return QuizReport(list(items.values()), total, alpha, complete.total(), earlier)
+
+
+def _first_sheets(
+    cohort: Cohort, quiz: LiveLesson, cases: Cases
+) -> Iterator[tuple[list[Case], int]]:
+    """Each set of answers that some first attempt has, and how many learners gave it."""
+    alike = cohort.at_lesson(quiz.id).results().values("sheet")
+    samples = alike.annotate(sample=Min("first_attempt"), learners=Count("*"))
+    learners = dict(samples.values_list("sample", "learners"))
+    ids = list(learners)
+    for start in range(0, len(ids), BATCH):
+        for rows in cases.rows(Attempt.objects.filter(pk__in=ids[start : start + BATCH])):
+            yield [Case(None, *row[2:]) for row in rows], learners[rows[0][0]]
 
 
 def _rest(given: Given, earned: float, possible: float) -> float:

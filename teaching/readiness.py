@@ -1,28 +1,40 @@
 """Readiness across a cohort. `quizzes.readiness` works out each learner's."""
 
-from collections.abc import Collection
-from statistics import fmean
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from quizzes.readiness import Readiness
+from quizzes.readiness import Syllabus, Topic, strengths_of
+from teaching.cohorts import Cohort
 
 WEAK = 50
+BATCH = 1000
 
 
-class TopicSummary(NamedTuple):
+@dataclass
+class TopicSummary:
+    """Over those who have answered any of a topic, so that not starting is no weakness."""
+
     name: str
     weight: float
-    learners: int
-    percent: int | None
-    weak: int
+    learners: int = 0
+    strength: float = 0  # their sum
+    weak: int = 0
+
+    def add(self, topic: Topic) -> None:
+        if topic.answered:
+            self.learners += 1
+            self.strength += topic.strength
+            self.weak += topic.percent < WEAK
+
+    @property
+    def percent(self) -> int | None:
+        return round(100 * self.strength / self.learners) if self.learners else None
 
 
-def summarise_topics(readiness: Collection[Readiness]) -> list[TopicSummary]:
-    """Each topic over those who have answered any of it, so that not starting is no weakness."""
-    summaries = []
-    for same in zip(*(each.topics for each in readiness), strict=True):
-        begun = [topic for topic in same if topic.answered]
-        mean = round(100 * fmean(topic.strength for topic in begun)) if begun else None
-        weak = sum(topic.percent < WEAK for topic in begun)
-        summaries.append(TopicSummary(same[0].name, same[0].weight, len(begun), mean, weak))
+def summarise_topics(cohort: Cohort, syllabus: Syllabus) -> list[TopicSummary]:
+    summaries = [TopicSummary(name, weight) for name, weight, _ in syllabus.topics]
+    ids = sorted(cohort.standings().values_list("learner", flat=True)) if summaries else []
+    for start in range(0, len(ids), BATCH):
+        for readiness in strengths_of(syllabus, ids[start : start + BATCH]).values():
+            for summary, topic in zip(summaries, readiness.topics, strict=True):
+                summary.add(topic)
     return summaries

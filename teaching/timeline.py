@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
-from django.db.models import Max
-
-from quizzes.models import Attempt
-from teaching.cohorts import Cohort, LiveLesson
+from courses.models import Standing
+from courses.standings import LabWork, LiveLesson
+from quizzes.models import Attempt, Result
+from teaching.cohorts import Cohort
 from teaching.labs import live_labs
-from teaching.standings import QuizResult, Standing, quiz_results
 
 
 class Event(NamedTuple):
@@ -23,18 +22,19 @@ class Event(NamedTuple):
 class LessonWork:
     lesson: LiveLesson
     complete: bool
-    result: QuizResult | None
+    result: Result | None
     attempts: list[Attempt]
 
 
-def read_work(own: Cohort, standing: Standing) -> tuple[list[LessonWork], list[Event]]:
+def read_work(own: Cohort) -> tuple[list[LessonWork], list[Event]]:
     """Return the work by lesson, and the same as events, newest first. `own` holds one learner."""
+    standing = own.standings().first() or Standing()
     titles = {lesson.id: lesson.title for lesson in own.lessons}
-    completions = own.completions().values_list("lesson_id", "completed_at")
-    events = [Event(at, f"Completed {titles.get(id_, '')}") for id_, at in completions]
+    ticks = {int(key): at for key, at in standing.ticks.items() if int(key) in titles}
+    events = [Event(_time(at), f"Completed {titles[id_]}") for id_, at in ticks.items()]
 
     attempts = defaultdict(list)
-    for attempt in (own.attempts() | own.open_attempts()).order_by("number"):
+    for attempt in [*own.attempts().order_by("number"), *own.open_attempts()]:
         attempts[attempt.lesson_id].append(attempt)
         what = f"attempt {attempt.number} at {titles[attempt.lesson_id]}"
         if attempt.submitted_at:
@@ -42,15 +42,19 @@ def read_work(own: Cohort, standing: Standing) -> tuple[list[LessonWork], list[E
         else:
             events.append(Event(attempt.started_at, f"Started {what}, not yet submitted"))
 
-    labs = live_labs(own)
-    for _, id_, key, tries, solved, at in own.lab_tries().annotate(Max("created_at")):
-        if lab := labs.get((id_, key)):
+    for (id_, key), lab in live_labs(own).items():
+        if stored := standing.labs.get(str(id_), {}).get(key):
+            tries, solved, _, at = LabWork._make(stored)
             outcome = f"solved at try {tries}" if solved else f"not solved after try {tries}"
-            events.append(Event(at, f"Lab “{lab.title}” {outcome}"))
+            events.append(Event(_time(at), f"Lab “{lab.title}” {outcome}"))
 
-    results = quiz_results(own)[standing.id]
+    results = {result.lesson_id: result for result in own.results()}
     work = [
-        LessonWork(lesson, lesson.id in standing.done, results.get(lesson.id), attempts[lesson.id])
+        LessonWork(lesson, lesson.id in ticks, results.get(lesson.id), attempts[lesson.id])
         for lesson in own.lessons
     ]
     return work, sorted(events, key=lambda event: event.at, reverse=True)
+
+
+def _time(timestamp: float) -> datetime:
+    return datetime.fromtimestamp(timestamp, UTC)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from django import template
 from django.template import Context
 from django.utils import timezone
-from django.utils.html import format_html, strip_tags
+from django.utils.html import strip_tags
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
 
@@ -62,15 +62,12 @@ def with_gaps(question: Question) -> SafeString:
     return mark_safe(question.prompt_html.replace(BLANK, "______"))
 
 
-@register.simple_tag(takes_context=True)
-def sort_heading(context: Context, label: str, key: str, style: str = "") -> SafeString:
+@register.inclusion_tag("teaching/sort_heading.html", takes_context=True)
+def sort_heading(context: Context, label: str, key: str, style: str = "") -> dict[str, str]:
     """A column heading that sorts by `key`, or turns the order around."""
     current = context["listing"].sort
     query = context["request"].GET.copy()
     query["sort"] = f"-{key}" if current == key else key
     query.pop("page", None)
     order = {key: "ascending", f"-{key}": "descending"}.get(current, "none")
-    return format_html(
-        '<th scope="col" class="{}" aria-sort="{}"><a href="?{}#learners">{}</a></th>',
-        *(style, order, query.urlencode(), label),
-    )
+    return {"label": label, "style": style, "order": order, "query": query.urlencode()}

@@ -1,9 +1,7 @@
-from collections import Counter
-
 from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.db.models.functions import Lower
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -21,7 +19,6 @@ from teaching.forms import ClassForm, DueDatesForm
 from teaching.join_links import make_join_link, revoke_join_link, working_token
 from teaching.models import JoinLink
 from teaching.rosters.forms import RosterForm
-from teaching.standings import blank_standings
 from teaching.views.confirming import fingerprint, is_confirmed
 
 LEARNER, INSTRUCTOR = Role.Kind.LEARNER, Role.Kind.INSTRUCTOR
@@ -61,10 +58,12 @@ def classes(request: HttpRequest, course: str) -> HttpResponse:
             if form.is_valid():
                 make_join_link(form.save(), scope.user)
                 return back_to(form.instance)
-    sizes = Counter(standing.class_id for standing in blank_standings(scope.everyone))
+    sizes = dict(scope.everyone.members().values_list("course_class").annotate(Count("user")))
     links = JoinLink.objects.ended().filter(course_class__course=scope.course)
     ended = set(links.values_list("course_class", flat=True))
-    rows = [(c, sizes[c.pk], bool(c.join_token) and c.pk not in ended) for c in scope.classes]
+    rows = [
+        (c, sizes.get(c.pk, 0), bool(c.join_token) and c.pk not in ended) for c in scope.classes
+    ]
     return render(request, "teaching/classes.html", {"scope": scope, "rows": rows, "form": form})
 
 

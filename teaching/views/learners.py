@@ -10,15 +10,16 @@ from accounts.links import is_local_only, reset_link
 from accounts.models import User
 from courses.locks import lock_course
 from courses.models import Lesson, Role
+from courses.standings import catch_up
 from quizzes.allowances import grant_attempts, grant_minutes
 from quizzes.attempts import history_of
 from quizzes.history import History, Taker
 from teaching.access import Scope, get_scope
 from teaching.allowances import limited_quizzes
-from teaching.attention import reasons_by_learner
+from teaching.attention import Attention
 from teaching.invitations import may_reset
 from teaching.marking_forms import AttemptsForm, MinutesForm
-from teaching.standings import read_standings
+from teaching.standings import read_learners
 from teaching.timeline import read_work
 
 
@@ -31,13 +32,14 @@ def _get_learner(request: HttpRequest, course: str, learner_id: int) -> tuple[Sc
 def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
     scope, person = _get_learner(request, course, learner_id)
     own = scope.everyone.only([person.pk])
-    [standing] = read_standings(own)
-    work, events = read_work(own, standing)
+    catch_up(scope.course.pk, own.lessons)
+    [standing] = read_learners(own, [person.pk])
+    work, events = read_work(own)
     context = {
         "scope": scope,
         "standing": standing,
         "place": person.roles.filter(course=scope.course, kind=Role.Kind.LEARNER).first(),
-        "reasons": reasons_by_learner(own, [standing]).get(person.pk),
+        "reasons": Attention(own).reasons(standing),
         "work": work,
         "events": events,
         "limited": [

@@ -1,22 +1,24 @@
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from quizzes.models import Acceptance
 from teaching.access import get_scope
-from teaching.questions import report_on_quizzes
+from teaching.questions import report_on_quiz
 from teaching.releases import key_statuses, waiting_keys
 from teaching.standings import quiz_summaries
 from teaching.statistics import ENOUGH
+from teaching.verdicts import read_verdicts
 
 
 @require_safe
 def quizzes(request: HttpRequest, course: str) -> HttpResponse:
     scope = get_scope(request, course)
-    summaries, reports = quiz_summaries(scope.cohort), report_on_quizzes(scope.cohort)
-    rows = [(quiz, summaries.get(quiz.id), reports[quiz.id]) for quiz in scope.cohort.quizzes]
-    flagged = [(quiz, item) for quiz, _, report in rows for item in report.flagged]
+    summaries = quiz_summaries(scope.cohort)
+    verdicts = read_verdicts(scope.cohort, summaries)
+    rows = [(quiz, summaries.get(quiz.id), verdicts.get(quiz.id)) for quiz in scope.cohort.quizzes]
+    flagged = [(quiz, flag) for quiz, _, verdict in rows if verdict for flag in verdict.flags]
     flagged.sort(key=lambda pair: not pair[1].doubtful)
     context = {
         "rows": rows,
@@ -33,13 +35,15 @@ def quiz(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
     scope = get_scope(request, course)
     found = scope.get_quiz(lesson)
     cohort = scope.cohort.at_lesson(found.pk)
-    report, summary = report_on_quizzes(cohort)[found.pk], quiz_summaries(cohort).get(found.pk)
+    if not cohort.quizzes:  # it was published this very moment
+        raise Http404
+    report = report_on_quiz(cohort, cohort.quizzes[0])
     in_view = Q(course_class=None) | Q(course_class__in=scope.class_ids)
     accepted = Acceptance.objects.filter(in_view, question__lesson=found)
     context = {
         "lesson": found,
         "report": report,
-        "summary": summary,
+        "summary": quiz_summaries(cohort).get(found.pk),
         "enough": ENOUGH,
         "keys": key_statuses(scope, [found.pk]),
         "acceptances": accepted.select_related("course_class"),

@@ -3,6 +3,7 @@ from typing import cast
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -11,9 +12,9 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.models import User
 from courses.access import rights_in, roles_of
 from courses.models import Course, Role
-from quizzes.readiness import readiness_of
-from teaching.access import Scope, get_scope
-from teaching.attention import most_urgent, reasons_by_learner
+from quizzes.readiness import read_syllabus, strengths_of
+from teaching.access import Scope, get_report_scope, get_scope
+from teaching.attention import Attention
 from teaching.downloads import answer_lines, csv_response, progress_lines
 from teaching.grid import grid_rows
 from teaching.labs import report_on_labs
@@ -22,7 +23,6 @@ from teaching.overview import summarise
 from teaching.readiness import summarise_topics
 from teaching.releases import waiting_keys
 from teaching.simulation import add_simulated_class, remove_simulated
-from teaching.standings import blank_standings, fill_in, read_standings
 
 
 @require_safe
@@ -40,39 +40,36 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def report(request: HttpRequest, course: str) -> HttpResponse:
-    scope = get_scope(request, course)
-    standings = read_standings(scope.cohort)
-    reasons = reasons_by_learner(scope.cohort, standings)
-    in_need = [standing for standing in standings if standing.id in reasons]
+    scope = get_report_scope(request, course)
+    cohort, attention = scope.cohort, Attention(scope.cohort)
+    counts = cohort.learners().aggregate(
+        learners=Count("pk"), in_need=Count("pk", filter=attention.needed)
+    )
     only_in_need = request.GET.get("show") == "attention"
-    listing = list_page(in_need if only_in_need else standings, request.GET)
+    listing = list_page(cohort, request.GET, *[attention.needed] if only_in_need else [])
+    most_in_need = attention.most_urgent() if counts["in_need"] else []
     context = {
         "scope": scope,
-        "overview": summarise(scope.cohort, standings),
+        "overview": summarise(cohort),
         "waiting_keys": waiting_keys(scope),
-        "in_need": len(in_need),
-        "most_in_need": [(each, reasons[each.id]) for each in most_urgent(in_need, reasons)],
+        "most_in_need": [(learner, attention.reasons(learner)) for learner in most_in_need],
         "only_in_need": only_in_need,
         "listing": listing,
-        "rows": [(standing, reasons.get(standing.id)) for standing in listing.page],
-        "total": len(scope.cohort.lessons),
+        "rows": [(learner, attention.reasons(learner)) for learner in listing.learners],
+        "total": len(cohort.lessons),
     }
-    return render(request, "teaching/report.html", context)
+    return render(request, "teaching/report.html", context | counts)
 
 
 @require_safe
 def grid(request: HttpRequest, course: str) -> HttpResponse:
-    scope = get_scope(request, course)
-    # Only sorting by a figure needs the figures of those who are not on the page.
-    by_name = request.GET.get("sort", "name").removeprefix("-") == "name"
-    standings = blank_standings(scope.cohort) if by_name else read_standings(scope.cohort)
-    listing = list_page(standings, request.GET)
-    shown = scope.cohort.only([standing.id for standing in listing.page])
+    scope = get_report_scope(request, course)
+    listing = list_page(scope.cohort, request.GET)
     context = {
         "scope": scope,
-        "anyone": bool(standings),
+        "anyone": bool(listing.learners) or scope.cohort.learners().exists(),
         "listing": listing,
-        "rows": grid_rows(shown, fill_in(shown, list(listing.page))),
+        "rows": grid_rows(scope.cohort, listing.learners),
         "total": len(scope.cohort.lessons),
     }
     return render(request, "teaching/grid.html", context)
@@ -88,15 +85,16 @@ def labs(request: HttpRequest, course: str) -> HttpResponse:
 
 @require_safe
 def readiness(request: HttpRequest, course: str) -> HttpResponse:
-    scope = get_scope(request, course)
-    standings = blank_standings(scope.cohort)
-    by_learner = readiness_of(scope.course, [standing.id for standing in standings])
-    listing = list_page(standings, request.GET)
+    scope = get_report_scope(request, course)
+    listing = list_page(scope.cohort, request.GET)
+    syllabus = read_syllabus(scope.course)
+    by_learner = strengths_of(syllabus, listing.ids)
     context = {
         "scope": scope,
-        "topics": summarise_topics(by_learner.values()),
+        "anyone": bool(listing.learners) or scope.cohort.learners().exists(),
+        "topics": summarise_topics(scope.cohort, syllabus),
         "listing": listing,
-        "rows": [(standing, by_learner[standing.id]) for standing in listing.page],
+        "rows": [(learner, by_learner[learner.id]) for learner in listing.learners],
     }
     return render(request, "teaching/readiness.html", context)
 

@@ -10,15 +10,28 @@ from hypothesis import strategies as st
 
 from accounts.models import User
 from courses.models import Completion, Role
+from courses.standings import TICKS, write_standings
 from playground.models import LabAttempt
 from quizzes.attempts import start_attempt
 from quizzes.dealing import Ticket
 from quizzes.history import Taker
 from quizzes.models import Attempt
+from quizzes.results import QUIZZES
 from quizzes.scores import percent
 from teaching import downloads
-from tests.factories import client_of, give_role, make_course, make_lesson, make_user, quiz
+from teaching.rebuilding import rebuild_course
+from tests.factories import (
+    client_of,
+    give_role,
+    lesson_source,
+    make_course,
+    make_lesson,
+    make_user,
+    publish,
+    quiz,
+)
 from tests.teaching.school import complete, csv_rows, enrol, figures, score, soup_of, table, words
+from tests.teaching.test_stored_results import rule
 
 REPORT, CSV = "/teach/demo/", "/teach/demo/progress.csv"
 
@@ -65,6 +78,7 @@ def test_learners_are_members_and_whoever_has_worked_but_never_staff_or_visitors
         score(person, lesson, 1)
     visitors = score(make_user("visitor"), lesson, 0)
     Attempt.objects.filter(pk=visitors.pk).update(learner=None, visitor="abc")
+    rebuild_course(course.pk)
 
     assert [row["name"] for row in csv_rows(teach.get(CSV))] == ["Member", "Reader", "Taker"]
     assert figures(soup_of(teach.get(REPORT))) == {
@@ -134,6 +148,7 @@ def test_means_from_the_database_equal_exact_fractions(course, learner, teach, q
             ]
             for lesson, attempts in zip(lessons, quizzes, strict=False)
         ]
+        rebuild_course(course.pk)
         [row] = csv_rows(teach.get(CSV))
         transaction.set_rollback(True)
 
@@ -182,6 +197,7 @@ def test_needs_attention_gives_each_reason_and_leaves_out_those_who_are_fine(
         person = enrol(red, handle)
         for success in tries:
             LabAttempt.objects.create(learner=person, lesson=lesson, lab="sum", success=success)
+    rebuild_course(course.pk)
 
     page = soup_of(teach.get(REPORT, {"show": "attention"}))
 
@@ -193,6 +209,26 @@ def test_needs_attention_gives_each_reason_and_leaves_out_those_who_are_fine(
         "Stuck Stuck on a lab: 5 tries in Tools",
     ]
     assert len(table(page)) == 5
+    flagged = [row for row in table(soup_of(teach.get(REPORT))) if row[-1]]
+    assert flagged == table(page)
+
+
+def test_an_attempt_whose_questions_are_all_void_is_nobodys_first_or_best(course, learner, teach):
+    lesson = make_lesson(course, body=quiz(1))
+    score(learner, lesson, 0)
+    rule(teach, lesson, f"void/{lesson.questions.get().pk}")
+    publish(lesson, lesson_source("Tools", f"{quiz(1)}\n\n{quiz(2, start=2)}"))
+
+    [row] = csv_rows(teach.get(CSV))
+    assert (row["tools_first"], row["tools_best"], row["mean_score"]) == ("", "", "")
+    assert "Not taken yet" in teach.get(f"{REPORT}questions/").text
+
+    score(learner, lesson, 0, 1, 0)
+
+    [row] = csv_rows(teach.get(CSV))
+    assert (row["tools_first"], row["mean_first_score"]) == ("50", "50")
+    assert "Failing repeatedly" not in teach.get(REPORT).text
+    assert figures(soup_of(teach.get(f"{REPORT}questions/tools/")))["First attempts"] == "1"
 
 
 def test_an_abandoned_exam_is_closed_before_it_is_reported(course, learner, teach):
@@ -247,6 +283,7 @@ def test_pages_and_csv_give_the_same_moment_and_name_the_zone(course, learner, i
     User.objects.filter(pk=instructor.pk).update(time_zone="Asia/Kolkata")
     attempt = score(learner, make_lesson(course, body=quiz(1)), 1)
     Attempt.objects.update(submitted_at=datetime(2026, 3, 1, 20, tzinfo=UTC))
+    rebuild_course(course.pk)
 
     for page in "", f"learners/{learner.pk}/", f"attempts/{attempt.pk}/":
         assert "2 March 2026, 01:30 IST" in words(soup_of(teach.get(REPORT + page)))
@@ -256,7 +293,7 @@ def test_pages_and_csv_give_the_same_moment_and_name_the_zone(course, learner, i
     )
 
 
-def test_a_thousand_learners_take_no_more_queries_than_ten(course, red, teach):
+def test_five_hundred_learners_take_no_more_queries_than_ten(course, red, teach):
     lessons = [make_lesson(course, f"L{n}", quiz(1) if n < 10 else "Text") for n in range(40)]
 
     def queries_after_adding(numbers):
@@ -269,12 +306,13 @@ def test_a_thousand_learners_take_no_more_queries_than_ten(course, red, teach):
         Attempt.objects.bulk_create(
             Attempt(learner=u, lesson=lessons[0], number=1, **done) for u in users
         )
+        write_standings(course.pk, [user.pk for user in users], TICKS, QUIZZES)
         with CaptureQueriesContext(connection) as queries:
             teach.get(REPORT), teach.get(f"{REPORT}grid/")
             assert len(csv_rows(teach.get(CSV))) == numbers.stop
         return len(queries)
 
-    assert queries_after_adding(range(10)) >= queries_after_adding(range(10, 1000))
+    assert queries_after_adding(range(10)) >= queries_after_adding(range(10, 500))
 
 
 def test_batches_lose_and_repeat_nobody(course, red, teach, monkeypatch):

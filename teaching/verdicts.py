@@ -1,0 +1,51 @@
+"""What the list of quizzes says of each one's questions, worked out again only when it changes."""
+
+import threading
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cachetools import LRUCache, cached
+
+from courses.standings import LiveLesson
+from markup.document import Question as Content
+from quizzes.models import Question
+from teaching.cohorts import Cohort
+from teaching.questions import report_on_quiz
+from teaching.standings import QuizSummary
+
+
+class Flag(NamedTuple):
+    text: str
+    doubtful: bool
+    number: int
+    question: Content
+    right: int
+    answered: int
+
+
+class Verdict(NamedTuple):
+    alpha: float | None
+    no_alpha: str
+    flags: list[Flag]
+
+
+def read_verdicts(cohort: Cohort, summaries: Mapping[int, QuizSummary]) -> dict[int, Verdict]:
+    """By lesson, for the quizzes that have a summary."""
+    void = Question.objects.filter(lesson__course=cohort.course, voided=True).order_by("pk")
+    voided = tuple(void.values_list("pk", flat=True))
+    return {
+        quiz.id: _verdict(cohort, quiz, (cohort.course.version, quiz.id, voided, summary.sheets))
+        for quiz in cohort.quizzes
+        if (summary := summaries.get(quiz.id))
+    }
+
+
+@cached(LRUCache(2000), key=lambda cohort, quiz, facts: facts, lock=threading.Lock())
+def _verdict(cohort: Cohort, quiz: LiveLesson, facts: tuple[object, ...]) -> Verdict:
+    """`facts` names all that it depends on: the questions, and the answers to them."""
+    report = report_on_quiz(cohort, quiz)
+    flags = [
+        Flag(item.flag, item.doubtful, item.number, item.version.content, item.right, item.answered)
+        for item in report.flagged
+    ]
+    return Verdict(report.alpha, report.no_alpha, flags)
