@@ -35,7 +35,20 @@ STYLES = {
     "border-right:": "m-rule-right",
     "border:": "m-box",
 }
-CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+# What MathJax takes and the converter does not, as the nearest thing that it does take.
+COMMANDS = {
+    "substack": r"\begin{subarray}{c}#1\end{subarray}",
+    **dict.fromkeys(["mbox", "hbox", "textnormal"], r"\text{#1}"),
+}
+ENVIRONMENTS = {
+    "split": "aligned",
+    "eqnarray": "aligned",
+    "eqnarray*": "aligned",
+    "smallmatrix": "matrix",
+}
+ENVIRONMENT = re.compile(r"(\\(?:begin|end)\s*\{)([a-z*]+)")
+ROW_GAP = re.compile(r"(?<=\\\\)\[-?[\d.]+ ?(?:pt|em|ex|mm|cm|in)\]")  # it would be printed
+CONVERTER = LatexToMathML(macros=COMMANDS, fancy_error=False, allow_unreliable_rendering=True)
 
 
 def inline_maths(state: StateInline, silent: bool) -> bool:
@@ -79,6 +92,8 @@ def typeset(latex: str, display: bool) -> str:
     if len(latex) > MAX_FORMULA:
         raise ValueError(f"it is longer than {MAX_FORMULA:,} characters")
     _check_depth(latex)
+    latex = ROW_GAP.sub("", latex)
+    latex = ENVIRONMENT.sub(lambda match: match[1] + ENVIRONMENTS.get(match[2], match[2]), latex)
     try:
         mathml = CONVERTER.convert_with_local_state(latex, displaystyle=display)
     except LatexError as error:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -144,7 +145,8 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATIC_ROOT = DATA_DIR / "static"
 STATIC_ROOT.mkdir(exist_ok=True)
-STATICFILES_DIRS = [BASE_DIR / "static"]
+MATHS_FONTS = Path(str(distribution("ziamath").locate_file("ziamath/fonts")))
+STATICFILES_DIRS = [BASE_DIR / "static", ("fonts", MATHS_FONTS)]
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.InMemoryStorage"},
     "staticfiles": {"BACKEND": "parley.staticfiles.Storage"},
