@@ -71,7 +71,7 @@ class Question:
     prompt_html: str = ""
     explanation_html: str = ""
     section: str = ""  # the second-level heading above it
-    keep_order: bool = False  # a choice refers to the others or to its position
+    keep_order: bool = False  # the author says so, or a choice refers to others or its position
     line: int = 0
 
     @property

@@ -54,7 +54,7 @@ def plan_import(
     if folder.single:
         files = identify_single(folder, site, singles)
         base = base_of_single(files, site, baselines)
-        related = files.lessons.keys() <= site.lessons.keys()
+        related = not files.lessons.keys().isdisjoint(site.lessons)
         recorded = CourseState(
             lessons=singles.lessons | files.lessons,
             assets=singles.assets | files.assets,

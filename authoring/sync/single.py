@@ -10,7 +10,7 @@ from authoring.sync.matching import ALIKE, Candidate, candidates_of
 from formats.folders.folder import Folder
 from formats.folders.layout import banks_of, split_title
 from formats.folders.names import is_markdown, name_of
-from formats.folders.state import CourseState
+from formats.folders.state import CourseState, LessonState
 from formats.paths import is_course_path
 
 T = TypeVar("T")
@@ -18,42 +18,64 @@ ONLY_QUESTIONS = re.compile(r"(?s)(?:\s|## [^\n]*+|<quiz[ >].*?</quiz>)*+")
 
 
 def identify_single(folder: Folder, site: CourseState, singles: CourseState) -> CourseState:
-    """The one lesson under the site's id, or else at the end of the course.
+    """The file's lesson under the site's id, or else at the end of the course.
 
     A lesson that the site has stays where it is, and the folder's files move there with it.
+    Only a large bank is several lessons.
     """
-    [(key, lesson)] = folder.state.lessons.items()
     candidates = candidates_of(folder.state, site, base=singles)
-    own = candidates.pop(key)
-    matches = [
-        (bool(own.id) and own.id == other.id, not other.known.archived, own.likeness(other), pk)
-        for pk, other in candidates.items()
-        if pk in site.lessons and _may_replace(own, other, from_bank=not is_markdown(folder.single))
-    ]
-    if matches:
-        key = max(matches)[-1]
-        _move_files(folder, lesson.path, site.lessons[key].path)
-        place = candidates[key].known
-        lesson = replace(lesson, path=place.path, slug=place.slug, module=place.module)
-        return replace(folder.state, modules={}, lessons={key: lesson})
+    from_bank = not is_markdown(folder.single)
+    lessons: dict[int, LessonState] = {}
+    for key, lesson in folder.state.lessons.items():
+        own = candidates[key]
+        matches = [
+            (bool(own.id) and own.id == old.id, not old.known.archived, own.likeness(old), pk)
+            for pk, old in candidates.items()
+            if pk in site.lessons and pk not in lessons and _may_replace(own, old, from_bank)
+        ]
+        if matches:
+            pk = max(matches)[-1]
+            _move_files(folder, lesson.path, site.lessons[pk].path)
+            place = candidates[pk].known
+            lessons[pk] = replace(lesson, path=place.path, slug=place.slug, module=place.module)
+        else:
+            lessons[key] = lesson
+    if from_bank:
+        _warn_of_spare_parts(folder, site, lessons)
+    new = [lesson for key, lesson in lessons.items() if key not in site.lessons]
+    files = replace(folder.state, modules=folder.state.modules if new else {}, lessons=lessons)
     last = next(reversed(site.modules.items()), None)
-    if last and not (last[1].title or last[1].archived or last[1].unpublished):
-        return folder.state.rekeyed({lesson.module: last[0]}, {})
-    return folder.state
+    if new and last and not (last[1].title or last[1].archived or last[1].unpublished):
+        return files.rekeyed({new[0].module: last[0]}, {})
+    return files
+
+
+def _warn_of_spare_parts(folder: Folder, site: CourseState, parts: dict[int, LessonState]) -> None:
+    first = next(iter(folder.state.lessons.values()))
+    for key, lesson in site.lessons.items():
+        is_part = re.fullmatch(rf"{re.escape(first.slug)}-part-\d+", lesson.slug)
+        if is_part and key not in parts and not lesson.archived:
+            message = f"This bank no longer fills {lesson.path}, which keeps its old questions."
+            folder.warn(folder.single, 0, f"{message} Archive that lesson.")
 
 
 def base_of_single(files: CourseState, site: CourseState, baselines: Baselines) -> CourseState:
     """One file says what its lesson's text is and that the lesson is wanted, and no more."""
-    [(key, lesson)] = files.lessons.items()
-    if key not in site.lessons:
-        return CourseState()
-    start = baselines.of_lesson(key, lesson.source)
-    was = start.lessons.get(key) or replace(lesson, digest="", source="", unpublished=False)
-    base = replace(lesson, digest=was.digest, source=was.source, unpublished=was.unpublished)
-    return CourseState(
-        lessons={key: replace(base, archived=site.lessons[key].archived)},
-        assets={path: digest for path, digest in start.assets.items() if path in files.assets},
-    )
+    base = CourseState()
+    for key, lesson in files.lessons.items():
+        if key not in site.lessons:
+            continue
+        start = baselines.of_lesson(key, lesson.source)
+        was = start.lessons.get(key) or replace(lesson, digest="", source="", unpublished=False)
+        base.lessons[key] = replace(
+            lesson,
+            digest=was.digest,
+            source=was.source,
+            unpublished=was.unpublished,
+            archived=site.lessons[key].archived,
+        )
+        base.assets |= {path: x for path, x in start.assets.items() if path in files.assets}
+    return base
 
 
 def _may_replace(new: Candidate, old: Candidate, from_bank: bool) -> bool:

@@ -19,9 +19,10 @@ from authoring.views.access import get_own_lesson, posted_id, signed_in_user
 from courses.assets import AssetError
 from courses.models import Lesson
 from formats.banks import read_bank
+from formats.banks.bank import TOO_LONG
 from formats.paths import MAX_ASSET_BYTES
 from learning.body import preview_body
-from markup.limits import Refusal
+from markup.limits import MAX_LESSON_BYTES, Refusal
 from markup.source import normalise
 
 Context = dict[str, Any]
@@ -139,6 +140,8 @@ def _attach(request: HttpRequest, draft: Draft) -> Context:
         else:
             bank = read_bank(name, data)
             text = bank.markdown()
+            if len(text.encode()) > MAX_LESSON_BYTES:
+                raise AssetError(f"{name}: {TOO_LONG}")
     except AssetError as error:
         return {"refusal": str(error), "insert": ""}
     except Refusal as error:

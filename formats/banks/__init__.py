@@ -1,11 +1,13 @@
 """Question banks from other tools. Each format has a reader, and all of them yield questions."""
 
-import re
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import PurePath
 
 from formats.banks import aiken, gift, mkdocs, moodle, quizjson, spreadsheet
-from formats.banks.bank import Bank, Contents, Skipped
+from formats.banks.bank import MAX_PART_BYTES, MAX_TITLE, Bank, Contents, Converted, Note, Skipped
+from formats.banks.embeds import TOO_LARGE
+from formats.tables import WORKBOOKS
 from markup.document import Question
 from markup.lessons import parse_lesson
 from markup.limits import Refusal
@@ -14,21 +16,21 @@ from markup.source import decode, normalise
 
 MAX_BANK_BYTES = 5_000_000
 MAX_QUESTIONS = 5_000
+MAX_MARKDOWN = 3 * MAX_BANK_BYTES  # an image is written out wherever it is shown
 
+TABLES = (".csv", ".tsv", *WORKBOOKS)
 READERS: dict[str, Callable[[str], Contents]] = {
     ".json": quizjson.read,
     ".gift": gift.read,
     ".aiken": aiken.read,
     ".xml": moodle.read,
-    ".csv": spreadsheet.read,
-    ".tsv": spreadsheet.read,
     ".md": mkdocs.read,
 }
 
 
 def is_bank(name: str, data: bytes) -> bool:
     """Whether a file is meant as a bank, readable or not. Markdown is a lesson, not a bank."""
-    text = normalise(data[:100_000].decode(errors="replace"))
+    text = _marks(data[:100_000])
     match _format(name, text):
         case ".gift" | ".aiken":
             return True
@@ -38,33 +40,57 @@ def is_bank(name: str, data: bytes) -> bool:
             return "<quiz" in text
         case ".csv" | ".tsv":
             return spreadsheet.recognise(text)
-    return False
+        case suffix:
+            return suffix in WORKBOOKS and spreadsheet.recognise_workbook(name, data)
 
 
 def read_bank(name: str, data: bytes) -> Bank:
-    """The questions of a file, each of which makes a valid <quiz> block, and what was skipped.
+    """The questions of a file, each of which makes a valid <quiz> block, and what to check.
 
     Raises a Refusal if the file as a whole cannot be read.
     """
-    if len(data) > MAX_BANK_BYTES:
-        raise Refusal(1, f"A question bank can be at most {MAX_BANK_BYTES // 10**6} MB. Split it.")
-    text = decode(data)
-    reader = READERS.get(_format(name, text))
-    if reader is None:
-        formats = "quiz.json, GIFT, Aiken, Moodle XML, CSV and mkdocs-quiz pages"
-        raise Refusal(1, f"This is not a question bank that Parley knows. It reads {formats}.")
-    title, entries, minutes = reader(text)
+    title, entries, minutes, notes = _read_contents(name, data)
     if not entries:
         raise Refusal(1, "There are no questions in this file.")
     if len(entries) > MAX_QUESTIONS:
         raise Refusal(1, f"A question bank can hold at most {MAX_QUESTIONS:,} questions.")
-    bank = Bank(" ".join(normalise(title).split()), minutes)
+    bank = Bank(" ".join(normalise(title).split())[:MAX_TITLE], minutes, notes=list(notes))
+    differing: dict[str, list[int]] = defaultdict(list)
+    size = 0
     for number, (line, build) in enumerate(entries, start=1):
         try:
-            bank.questions.append(_checked(build()))
+            built = build()
+            question, differences = Converted(built) if isinstance(built, Question) else built
+            size += len(_checked_markdown(question))
         except QuestionError as error:
             bank.skipped.append(Skipped(number, line, str(error)))
+            continue
+        if size > MAX_MARKDOWN:
+            raise Refusal(line, "With its images, this bank is too large. Split it.")
+        bank.questions.append(question)
+        for difference in dict.fromkeys(differences):
+            differing[difference].append(number)
+    for difference, numbers in differing.items():
+        first_line = entries[numbers[0] - 1][0]
+        bank.notes.append(Note(first_line, f"{_name_questions(numbers)}: {difference}"))
     return bank
+
+
+def _read_contents(name: str, data: bytes) -> Contents:
+    if len(data) > MAX_BANK_BYTES:
+        raise Refusal(1, f"A question bank can be at most {MAX_BANK_BYTES // 10**6} MB. Split it.")
+    suffix = _format(name, _marks(data))
+    if suffix in TABLES:
+        return spreadsheet.read(name, data)
+    if suffix not in READERS:
+        formats = "spreadsheets, CSV, quiz.json, GIFT, Aiken, Moodle XML and mkdocs-quiz pages"
+        raise Refusal(1, f"This is not a question bank that Parley knows. It reads {formats}.")
+    return READERS[suffix](decode(data))
+
+
+def _marks(data: bytes) -> str:
+    """Enough of a text to tell its format. Without its zero bytes, UTF-16 shows the same marks."""
+    return normalise(data.replace(b"\0", b"").decode(errors="ignore"))
 
 
 def _format(name: str, text: str) -> str:
@@ -74,16 +100,25 @@ def _format(name: str, text: str) -> str:
         return suffix
     if aiken.recognise(text):
         return ".aiken"
-    if re.search(r"\{\s*+(?:[=~#]|(?:T|F|TRUE|FALSE)\s*+[#}])", text, re.I):
+    if gift.recognise(text):
         return ".gift"
     return ".csv" if spreadsheet.recognise(text) else suffix
 
 
-def _checked(question: Question) -> Question:
+def _checked_markdown(question: Question) -> str:
     """Read the question back as a lesson would, so that only what works there comes in."""
-    document = parse_lesson(write_question(question))
+    text = write_question(question)
+    if len(text.encode()) > MAX_PART_BYTES:
+        raise QuestionError(TOO_LARGE)
+    document = parse_lesson(text)
     if document.errors:
         raise QuestionError(document.errors[0].message)
     if len(document.parts) != 1:
         raise QuestionError("Its text would be read as part of the <quiz> syntax.")
-    return question
+    return text
+
+
+def _name_questions(numbers: list[int]) -> str:
+    listed = ", ".join(map(str, numbers[:20]))
+    more = f" and {len(numbers) - 20:,} more" if len(numbers) > 20 else ""
+    return f"Questions {listed}{more}" if len(numbers) > 1 else f"Question {listed}"

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from string import ascii_uppercase
 
-from formats.banks import bank
+from formats.banks import questions
+from formats.banks.bank import Contents
 from formats.banks.text import from_plain
-from markup.document import Choice, Question
+from markup.document import Accepted, Choice, Question
 from markup.quiz import QuestionError
 
 OPTION = re.compile(r"\(?([A-Za-z])[.)]\s+(.*)")
@@ -34,7 +35,7 @@ def recognise(text: str) -> bool:
     return bool(ANSWER.search(text) and re.search(r"^[ \t]*+\(?A[.)]\s", text, re.I | re.M))
 
 
-def read(text: str) -> bank.Contents:
+def read(text: str) -> Contents:
     blocks: list[Block] = []
     gap = True
     for number, written in enumerate(text.split("\n"), start=1):
@@ -48,7 +49,7 @@ def read(text: str) -> bank.Contents:
     title = ""
     if len(blocks) > 1 and blocks[0] == Block(blocks[0].line, prompt=blocks[0].prompt[:1]):
         title = blocks.pop(0).prompt[0]
-    return bank.Contents(title, [(block.line, partial(_question, block)) for block in blocks])
+    return Contents(title, [(block.line, partial(_question, block)) for block in blocks])
 
 
 def _add(block: Block, written: str, after_gap: bool) -> bool:
@@ -74,20 +75,25 @@ def _add(block: Block, written: str, after_gap: bool) -> bool:
 
 def _question(block: Block) -> Question:
     if block.kind not in READABLE:
-        raise bank.unsupported(block.kind)
+        raise questions.unsupported(block.kind)
     if len(block.answers) != 1:
         raise QuestionError("It needs one ANSWER: line, under its choices.")
     prompt, answer = from_plain("\n".join(block.prompt)), block.answers[0]
-    explanation = bank.paragraphs(*map(from_plain, block.feedback))
+    explanation = questions.paragraphs(*map(from_plain, block.feedback))
     if block.kind == "shortanswer":
-        return bank.blank_question(prompt, answer.split(","), explanation)
-    if not block.options and answer.lower() in ("true", "false"):
-        return bank.true_or_false(prompt, answer.lower() == "true", explanation)
+        if re.search(r"\d,\d", answer):
+            raise QuestionError("Its answer may be one number or two. Put a space after a comma.")
+        answers = [Accepted(text) for text in answer.split(",") if text.strip()]
+        return questions.blank_question(prompt, answers, explanation)
+    # Without its choices, F could as well be the letter of one.
+    truth = questions.truth_of(answer) if len(answer) > 1 or block.kind == "truefalse" else None
+    if not block.options and truth is not None:
+        return questions.true_or_false(prompt, truth, explanation)
     labels = [label for label, _ in block.options]
     if not labels or labels != list(ascii_uppercase[: len(labels)]):
         raise QuestionError("Its choices must be one line each, lettered A, B, C in order.")
     key = set(re.split(r"[\s,;]+", answer.upper().strip("(). ")))
     if not key <= set(labels):
         raise QuestionError(f"Its answer “{answer[:40]}” is not a letter from A to {labels[-1]}.")
-    choices = [Choice(from_plain(text, inline=True), label in key) for label, text in block.options]
-    return bank.choice_question(prompt, choices, explanation)
+    choices = [Choice(from_plain(text, item=True), label in key) for label, text in block.options]
+    return questions.choice_question(prompt, choices, explanation)

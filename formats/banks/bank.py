@@ -1,26 +1,46 @@
-"""What every reader gives back, and the kinds of question that they can build."""
+"""What every reader gives back."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby, islice
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import NamedTuple
 
 from formats.banks.text import escape_text
-from markup.document import Accepted, Choice, Question
-from markup.limits import MAX_CHOICES
-from markup.quiz import QuestionError, write_question
+from markup.document import Question
+from markup.lessons import parse_lesson
+from markup.limits import MAX_LESSON_BYTES
+from markup.quiz import write_question
+
+QUESTIONS_IN_A_PART = 500
+MAX_TITLE = 200
+# The rest of a lesson is room for its title, a heading and its time limit.
+MAX_PART_BYTES = MAX_LESSON_BYTES - 3_000
+TOO_LONG = "One lesson cannot hold all these questions. Import the bank on its own, to get several."
+
+
+class Converted(NamedTuple):
+    """A question, and each way in which it is not what the other tool had."""
+
+    question: Question
+    differences: Sequence[str] = ()
+
 
 # A question's line, and a function that builds it or raises QuestionError.
-Entry = tuple[int, Callable[[], Question]]
+Entry = tuple[int, Callable[[], Question | Converted]]
 
-GAP = re.compile(r"(?:\\?_){3,}")
+
+class Note(NamedTuple):
+    """Something that whoever brings the bank in should check."""
+
+    line: int
+    message: str
 
 
 class Contents(NamedTuple):
     title: str
     entries: list[Entry]
     minutes: int | None = None
+    notes: Sequence[Note] = ()
 
 
 @dataclass(frozen=True)
@@ -41,6 +61,7 @@ class Bank:
     minutes: int | None = None
     questions: list[Question] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     def markdown(self) -> str:
         """The questions, under a heading wherever the file names their topic."""
@@ -48,9 +69,24 @@ class Bank:
         runs = groupby(self.questions, lambda question: question.section)
         for number, (section, questions) in enumerate(runs):
             if section or number:
-                blocks.append(f"## {escape_text(section or 'Other questions')}\n")
+                blocks.append(f"## {escape_text(section[:MAX_TITLE] or 'Other questions')}\n")
             blocks += map(write_question, questions)
         return "\n".join(blocks)
+
+    def parts(self) -> Iterator[str]:
+        """The Markdown, in several pieces if one lesson cannot hold it."""
+        text, count = self.markdown(), len(self.questions)
+        if count < 2 or fits_a_lesson(text):
+            yield text
+            return
+        size = QUESTIONS_IN_A_PART if count > QUESTIONS_IN_A_PART else (count + 1) // 2
+        for start in range(0, count, size):
+            yield from replace(self, questions=self.questions[start : start + size]).parts()
+
+    @property
+    def warnings(self) -> list[Note]:
+        """The notes and the skipped questions, by line."""
+        return sorted([*self.notes, *(Note(each.line, str(each)) for each in self.skipped)])
 
     @property
     def time_advice(self) -> str:
@@ -60,64 +96,5 @@ class Bank:
         return advice if self.minutes else ""
 
 
-def unsupported(kind: str) -> QuestionError:
-    return QuestionError(f"Parley has no “{kind[:40]}” questions.")
-
-
-def choice_question(prompt: str, offered: Iterable[Choice], explanation: str = "") -> Question:
-    choices = tuple(islice(offered, MAX_CHOICES + 1))
-    if len(choices) > MAX_CHOICES:
-        raise QuestionError(f"It has more than {MAX_CHOICES} choices.")
-    if len(choices) < 2:
-        raise QuestionError("It has fewer than two choices.")
-    if not any(choice.right for choice in choices):
-        raise QuestionError("No choice is marked right.")
-    return Question(prompt, choices, explanation=explanation)
-
-
-def true_or_false(
-    prompt: str, answer: bool, explanation: str = "", feedback: tuple[str, str] = ("", "")
-) -> Question:
-    choices = Choice("True", answer, feedback[0]), Choice("False", not answer, feedback[1])
-    return Question(prompt, choices, explanation=explanation)
-
-
-def blank_question(prompt: str, answers: Sequence[str], explanation: str = "") -> Question:
-    """The blank takes the place of a run of underscores, or else follows the prompt."""
-    accepted = {answer.strip().casefold() for answer in answers} - {""}
-    if len(accepted) != 1:
-        raise QuestionError(f"It accepts {len(accepted)} answers, and a blank takes exactly one.")
-    answer = " ".join(next(filter(str.strip, answers)).split())
-    if "[" in answer or "]" in answer:
-        raise QuestionError("Its answer has a square bracket, which a blank cannot hold.")
-    if not prompt:
-        raise QuestionError("It has no text.")
-    around = GAP.split(prompt)
-    text = f"[[{answer}]]".join(around if len(around) == 2 else [f"{prompt}\n\n", ""])
-    return Question(text, blanks=((Accepted(answer),),), explanation=explanation, kind="text")
-
-
-def right_by_credit(credits: Sequence[float], single: bool | None) -> list[bool]:
-    """Which choices are right, from Moodle's percentages. `single` is None if the file is silent.
-
-    A question is right or wrong as a whole, so beside a full answer a partial one is wrong.
-    """
-    full = [credit > 99.9 for credit in credits]
-    if single and sum(full) > 1:
-        raise QuestionError(
-            "Any one of several choices counts as right, but Parley would need all."
-        )
-    if single or (single is None and sum(full) == 1):
-        return full
-    return [credit > 0 for credit in credits]
-
-
-def moodle_blank(prompt: str, answers: Sequence[str], explanation: str) -> Question:
-    """In Moodle's short answers * matches anything, and \\* is a star."""
-    if any(re.search(r"(?<!\\)\*", answer) for answer in answers):
-        raise QuestionError("Its answer has a * wildcard, which a blank cannot hold.")
-    return blank_question(prompt, [answer.replace("\\*", "*") for answer in answers], explanation)
-
-
-def paragraphs(*texts: str) -> str:
-    return "\n\n".join(filter(None, texts))
+def fits_a_lesson(text: str) -> bool:
+    return len(text.encode()) <= MAX_PART_BYTES and not parse_lesson(text).errors

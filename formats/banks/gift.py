@@ -2,58 +2,106 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
-from formats.banks import bank
-from formats.banks.text import from_html, from_markdown, from_plain
-from markup.document import Choice, Question
+from formats.banks import marking, questions
+from formats.banks.bank import Contents, Converted, Entry
+from formats.banks.categories import name_categories
+from formats.banks.embeds import embed_images
+from formats.banks.marking import Answer
+from formats.banks.text import FORMULA, from_moodle
 from markup.quiz import QuestionError
 
 # Escaped characters are moved out of the way, to code points that `normalise` has cleared.
 ESCAPES = {character: chr(0xFDD0 + index) for index, character in enumerate("\\~=#{}:n")}
 RESTORE = {ord(hidden): "\n" if shown == "n" else shown for shown, hidden in ESCAPES.items()}
+# In a formula, the \n of \neq or \nu is no line break.
+N_COMMAND = re.compile(rf"{ESCAPES['n']}(?=(?:e|eq|eg|u|i|ot|otin|abla|leq|geq|mid)(?![a-z]))")
 FORMAT = re.compile(r"\s*\[(html|markdown|plain|moodle)\]", re.I)
-CONVERTERS = {"html": from_html, "markdown": from_markdown}
 ANSWER = re.compile(r"([=~])\s*(?:%(-?\d+(?:[.,]\d+)?)%)?([^=~]*)")
 TRUTH = {"T": True, "TRUE": True, "F": False, "FALSE": False}
+ORDERING_OPTIONS = re.compile(
+    r">\s*(?P<count>\d{1,4})\b"
+    r"(?:[ \t]+(?P<select>ALL|EXACT|RANDOM|REL|CONTIGUOUS|CONTIG)\b)?"
+    r"(?:[ \t]+(?:HORIZONTAL|HORI|H|VERTICAL|VERT|V|0|1)\b)?"
+    r"(?:[ \t]+(?P<grading>(?:ALL_OR|ABS|REL|LONGEST)[A-Z_]*))?"
+    r"(?:[ \t]+(?:SHOW|HIDE|TRUE|FALSE|YES|NO|0|1)\b)?"
+    r"(?:[ \t]+(?:none|abc|ABCD|123|iii|IIII))?[ \t]*\n"
+)
 
 
-def read(text: str) -> bank.Contents:
+class Block(NamedTuple):
+    line: int
+    text: str
+    category: str
+
+
+@dataclass
+class Texts:
+    """Converts the texts of one question. Each has its format, unless it names another."""
+
+    form: str
+    differences: list[str] = field(default_factory=list)
+
+    def convert(self, text: str, item: bool = False) -> str:
+        form = self.form
+        if own := FORMAT.match(text):
+            form, text = own[1].lower(), text[own.end() :]
+        if form in ("plain", "moodle") and "<pre" not in text:
+            text = text.replace("\n", " ")  # only \n breaks a line
+        text = FORMULA.sub(lambda formula: N_COMMAND.sub(r"\\n", formula[0]), text)
+        text = embed_images(text.translate(RESTORE), {}, self.differences)
+        return from_moodle(text, form, item)
+
+
+def recognise(text: str) -> bool:
+    return bool(re.search(r"\{\s*+(?:[=~#]|>\s*\d|(?:T|F|TRUE|FALSE)\s*+[#}])", text, re.I))
+
+
+def read(text: str) -> Contents:
     hidden = re.sub(r"\\([\\~=#{}:n])", lambda match: ESCAPES[match[1]], text)
     blocks = list(_blocks(hidden))
     title = ""
-    if len(blocks) > 1 and not re.search("[{\n]|::", blocks[0][1]):
-        title = blocks.pop(0)[1].translate(RESTORE)
-    return bank.Contents(title, [(line, partial(_question, block)) for line, block in blocks])
-
-
-def _blocks(text: str) -> Iterator[tuple[int, str]]:
-    """Questions are set apart by blank lines, though not by one inside or before the braces."""
-    lines = [
-        (number, line)
-        for number, line in enumerate(text.split("\n"), start=1)
-        if not line.lstrip().upper().startswith(("//", "$CATEGORY:"))
+    if len(blocks) > 1 and not re.search("[{\n]|::", blocks[0].text):
+        title = blocks.pop(0).text.translate(RESTORE)
+    shared, headings = name_categories([block.category for block in blocks])
+    entries: list[Entry] = [
+        (block.line, partial(_question, block.text, headings[block.category])) for block in blocks
     ]
-    block: list[str] = []
+    return Contents(title or shared, entries)
+
+
+def _blocks(text: str) -> Iterator[Block]:
+    """Questions are set apart by blank lines, though not by one inside or before the braces."""
+    lines: list[str] = []
     start, inside, gap = 0, False, False
-    for number, line in lines:
-        line = line.strip()
+    category = latest_category = ""
+    for number, written in enumerate(text.split("\n"), start=1):
+        line = written.strip()
+        if line.startswith("//"):
+            continue
+        if line.upper().startswith("$CATEGORY:"):
+            latest_category = line.partition(":")[2].translate(RESTORE)
+            continue
         if not line:
             gap = True
             continue
-        goes_on = line[0] in "=~#}" if inside else line[0] == "{" and "}" not in "".join(block[-1:])
-        if block and not goes_on and (gap or (line.startswith("::") and not inside)):
-            yield start, "\n".join(block)
-            block, inside = [], False
-        start = start if block else number
-        block.append(line)
+        goes_on = line[0] in "=~#}" if inside else line[0] == "{" and "}" not in "".join(lines[-1:])
+        if lines and not goes_on and (gap or (line.startswith("::") and not inside)):
+            yield Block(start, "\n".join(lines), category)
+            lines, inside = [], False
+        if not lines:
+            start, category = number, latest_category
+        lines.append(line)
         inside = line.rfind("{") > line.rfind("}") or (inside and "}" not in line)
         gap = False
-    if block:
-        yield start, "\n".join(block)
+    if lines:
+        yield Block(start, "\n".join(lines), category)
 
 
-def _question(block: str) -> Question:
+def _question(block: str, section: str) -> Converted:
     block = re.sub(r"\A::.*?::", "", block, flags=re.S)
     if "{" not in block and "}" not in block:
         raise QuestionError("It has no answers in braces, so it is only a description.")
@@ -61,60 +109,95 @@ def _question(block: str) -> Question:
     if not parts:
         raise QuestionError("It needs exactly one pair of braces. Write any other as \\{ or \\}.")
     before, body, after = parts.groups()
-    form = found[1] if (found := FORMAT.match(before)) else ""
-    prompt = _text(f"{before}_____{after}" if after.strip() else before, form)
-    body, _, general = body.strip().partition("####")
-    explanation = _text(general, form)
-    if not body.strip():
-        raise bank.unsupported("essay")
+    texts = Texts(found[1].lower() if (found := FORMAT.match(before)) else "moodle")
+    prompt = texts.convert(f"{before}_____{after}" if after.strip() else before)
+    body, general = body.rsplit("####", 1) if "####" in body else (body, "")
+    question, differences = _by_kind(prompt, body.strip(), texts)
+    question = marking.with_explanation(question, texts.convert(general))
+    return Converted(replace(question, section=section), [*differences, *texts.differences])
+
+
+def _by_kind(prompt: str, body: str, texts: Texts) -> Converted:
+    if not body:
+        raise questions.unsupported("essay")
+    if re.match(r">\s*\d.*\n", body):
+        return _ordering(prompt, body, texts)
     if body.startswith("#"):
-        raise bank.unsupported("numerical")
+        return _numerical(prompt, body[1:].strip(), texts)
     word, _, feedback = body.partition("#")
-    if_wrong, _, if_right = feedback.partition("#")
     if (truth := TRUTH.get(word.strip().upper())) is not None:
-        notes = _text(if_right, form), _text(if_wrong, form)
-        return bank.true_or_false(prompt, truth, explanation, notes if truth else notes[::-1])
-    return _with_answers(prompt, body, explanation, form)
+        if_wrong, _, if_right = feedback.partition("#")
+        notes = texts.convert(if_right), texts.convert(if_wrong)
+        notes = notes if truth else notes[::-1]
+        return Converted(questions.true_or_false(prompt, truth, feedback=notes))
+    answers = _answers(body, texts)
+    if "~" in body:
+        choices = [each._replace(text=texts.convert(each.text, item=True)) for each in answers]
+        return marking.multiple_choice(prompt, choices, single="=" in body)
+    if "->" in body and len(answers) > 1:
+        return marking.matching(prompt, [_pair(text, texts) for text in body.split("=")[1:]])
+    typed = [each._replace(text=_typed(each.text)) for each in answers]
+    return marking.short_answer(prompt, typed)
 
 
-def _with_answers(prompt: str, body: str, explanation: str, form: str) -> Question:
+def _answers(body: str, texts: Texts) -> list[Answer]:
+    """The answers' own texts are left as they were written."""
     if body[0] not in "=~":
         if "=" in body or "~" in body:
             raise QuestionError("Each answer must start with = or ~.")
         body = f"={body}"
-    _check_unescaped(body)
-    answers = ANSWER.findall(body)
-    credits = [float(w.replace(",", ".") or 100 * (sign == "=")) for sign, w, _ in answers]
-    texts = [text.partition("#")[::2] for _, _, text in answers]
-    if "~" not in body:
-        if "->" in body and len(answers) > 1:
-            raise bank.unsupported("matching")
-        full = [pair for pair, credit in zip(texts, credits, strict=True) if credit > 99.9]
-        notes = bank.paragraphs(*(_text(note, form) for _, note in full), explanation)
-        return bank.moodle_blank(prompt, [text.translate(RESTORE) for text, _ in full], notes)
-    if "=" in body and sum(float(w or 0) for w in re.findall(r"~\s*%(\d+)", body)) >= 97:
-        raise QuestionError(
-            "Its weighted answers add up to 100%, yet one has =. Write that as \\=."
-        )
-    rights = bank.right_by_credit(credits, single=True if "=" in body else None)
-    choices = (
-        Choice(_text(text, form, inline=True), right, _text(note, form))
-        for (text, note), right in zip(texts, rights, strict=True)
-    )
-    return bank.choice_question(prompt, choices, explanation)
+    answers = []
+    for sign, weight, written in ANSWER.findall(body):
+        text, _, feedback = written.partition("#")
+        credit = marking.read_credit(weight or ("100" if sign == "=" else "0"))
+        answers.append(Answer(text.strip(), credit, texts.convert(feedback)))
+    _check_unescaped(body, answers)
+    return answers
 
 
-def _check_unescaped(body: str) -> None:
-    """With one answer to a line, the = in `~x = 1` would make " 1" the right choice."""
+def _check_unescaped(body: str, answers: list[Answer]) -> None:
+    """The = in `~x = 1` would make " 1" a right answer. It shows where the rest are set apart."""
     lines = [line for line in body.split("\n") if line.startswith(("=", "~"))]
-    if len(lines) > 1 and any("=" in line[1:] and "~" not in line[1:] for line in lines):
+    within_line = len(lines) > 1 and any("=" in line[1:] and "~" not in line[1:] for line in lines)
+    # Without this = there would still be a key, and it is not spaced as the first mark is.
+    spare = sum(answer.credit for answer in answers if answer.credit > 0) >= 197
+    odd = r"\S=" if body[1:2] == " " else r"\S=|[^\n]=\s(?!\s*->)"
+    if within_line or ((spare or "~" not in body) and re.search(odd, body)):
         raise QuestionError("An answer has = inside it. Write that as \\=.")
 
 
-def _text(text: str, form: str, inline: bool = False) -> str:
-    """An answer has the question's format unless it names its own."""
-    if own := FORMAT.match(text):
-        form, text = own[1], text[own.end() :]
-    if form.lower() not in CONVERTERS:
-        text = text.replace("\n", " ")  # only \n breaks a line
-    return CONVERTERS.get(form.lower(), from_plain)(text.translate(RESTORE), inline)
+def _typed(text: str) -> str:
+    start = own.end() if (own := FORMAT.match(text)) else 0
+    return text[start:].translate(RESTORE)
+
+
+def _pair(text: str, texts: Texts) -> tuple[str, str]:
+    stem, _, partner = text.partition("->")
+    return texts.convert(stem, item=True), texts.convert(f"[plain]{partner}", item=True)
+
+
+def _numerical(prompt: str, body: str, texts: Texts) -> Converted:
+    """What follows a ~ is feedback for any other number."""
+    body, _, otherwise = body.partition("~")
+    if not body.strip():
+        raise QuestionError("It has no answer after its #.")
+    answers = [each._replace(text=_number_key(each.text)) for each in _answers(body, texts)]
+    if feedback := texts.convert(otherwise.partition("#")[2]):
+        answers.append(Answer("*", 0, feedback))
+    return marking.numerical(prompt, answers)
+
+
+def _number_key(text: str) -> str:
+    if ".." in text:
+        return marking.range_key(*text.split("..", 1))
+    return marking.number_key(*_typed(text).split(":", 1))
+
+
+def _ordering(prompt: str, body: str, texts: Texts) -> Converted:
+    options = ORDERING_OPTIONS.match(body)
+    if not options:
+        raise QuestionError("Put only the ordering's options after {>, and an item on each line.")
+    steps = [texts.convert(line, item=True) for line in body[options.end() :].split("\n")]
+    count = int(options["count"])
+    asked = 0 if options["select"] in ("ALL", "EXACT") else count if count > 2 else 6
+    return marking.ordering(prompt, steps, options["grading"] or "", asked)

@@ -1,30 +1,48 @@
 """Moodle XML, as its question bank exports it."""
 
-import mimetypes
+from dataclasses import dataclass, field, replace
 from functools import partial
-from urllib.parse import quote
+from html import escape
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from formats.banks import bank
-from formats.banks.text import from_html, from_markdown, from_plain
-from markup.document import Choice, Question
+from formats.banks import marking, questions
+from formats.banks.bank import Contents, Converted, Entry
+from formats.banks.categories import name_categories
+from formats.banks.embeds import embed_images, image_address
+from formats.banks.marking import Answer
+from formats.banks.text import escape_text, from_html, from_moodle
+from markup.document import Choice
 from markup.limits import Refusal
 from markup.quiz import QuestionError
 
-CONVERTERS = {"plain_text": from_plain, "markdown": from_markdown}
+FORMATS = {"plain_text": "plain", "moodle_auto_format": "moodle", "markdown": "markdown"}
 TRUTH = {"true": True, "1": True, "false": False, "0": False}
+COMBINED_FEEDBACK = {
+    "correctfeedback": "If right",
+    "partiallycorrectfeedback": "If partly right",
+    "incorrectfeedback": "If wrong",
+}
+# Moodle fills these in by itself, and they say no more than the mark does.
+STOCK_FEEDBACK = {f"Your answer is {how}." for how in ("correct", "partially correct", "incorrect")}
 
 
-def read(text: str) -> bank.Contents:
+def read(text: str) -> Contents:
     root = _parse(text)
     if root.tag != "quiz":
         raise Refusal(1, f"Moodle XML starts with <quiz>, not <{root.tag[:40]}>.")
-    category = root.findtext("question/category/text", "").rpartition("/")[2]
-    questions = [q for q in root.findall("question") if q.get("type") != "category"]
-    return bank.Contents(
-        category, [(int(q.attrib["line"]), partial(_question, q)) for q in questions]
-    )
+    category, filed = "", []
+    for element in root.findall("question"):
+        if element.get("type") == "category":
+            category = element.findtext("category/text", "")
+        else:
+            filed.append((element, category))
+    title, headings = name_categories([category for _, category in filed])
+    entries: list[Entry] = [
+        (int(element.attrib["line"]), partial(_question, element, headings[category]))
+        for element, category in filed
+    ]
+    return Contents(title, entries)
 
 
 def _parse(text: str) -> Element:
@@ -50,53 +68,149 @@ def _parse(text: str) -> Element:
     return builder.close()
 
 
-def _question(element: Element) -> Question:
-    kind = element.get("type", "").lower()
-    if kind not in ("multichoice", "truefalse", "shortanswer"):
-        raise bank.unsupported(kind) if kind else QuestionError("It has no type.")
-    prompt = _text(element.find("questiontext"))
-    explanation = _text(element.find("generalfeedback"))
-    answers = element.findall("answer")
-    credits = [_credit(answer) for answer in answers]
-    notes = [_text(answer.find("feedback")) for answer in answers]
-    words = [answer.findtext("text", "").strip() for answer in answers]
+@dataclass
+class Source:
+    """A <question>. Each of its texts has the question's format, unless it names another."""
 
-    if kind == "shortanswer":
-        if _flag(element, "usecase"):
-            raise QuestionError("Its answer depends on letter case, which a blank ignores.")
-        full = [index for index, credit in enumerate(credits) if credit > 99.9]
-        explanation = bank.paragraphs(*(notes[index] for index in full), explanation)
-        return bank.moodle_blank(prompt, [words[index] for index in full], explanation)
-    if kind == "truefalse":
-        rights = bank.right_by_credit(credits, single=True)
-        texts = [from_plain(word.capitalize(), inline=True) for word in words]
-    else:
-        rights = bank.right_by_credit(credits, _flag(element, "single"))
-        texts = [_text(answer, inline=True) for answer in answers]
-    return bank.choice_question(prompt, map(Choice, texts, rights, notes), explanation)
+    element: Element
+    differences: list[str] = field(default_factory=list)
+
+    def setting(self, name: str, default: str = "") -> str:
+        return self.element.findtext(name, "").strip() or default
+
+    def flag(self, name: str) -> bool | None:
+        return TRUTH.get(self.setting(name).lower())
+
+    def text(self, holder: Element | None, item: bool = False) -> str:
+        """An image that the file carries comes along inside the text."""
+        if holder is None:
+            return ""
+        images = {}
+        for file in holder.findall("file"):
+            name = file.get("name", "")
+            images[file.get("path", "/") + name] = image_address(name, file.text or "")
+        content = embed_images(_content(holder), images, self.differences)
+        inherited = self.element.find("questiontext")
+        form = holder.get("format") or ("" if inherited is None else inherited.get("format", ""))
+        return from_moodle(content, FORMATS.get(form, "html"), item)
+
+    def prompt(self) -> str:
+        """Old exports keep the question's one image apart from its text."""
+        text = self.text(self.element.find("questiontext"))
+        name, data = self.setting("image"), self.setting(".//image_base64")
+        address = name if name.startswith(("https://", "http://")) else ""
+        if data:
+            address = data if data.startswith("data:") else image_address(name or "a.png", data)
+        if name and not address:
+            address = embed_images(f"@@PLUGINFILE@@/{name}", {}, self.differences)
+        image = from_html(f'<img src="{escape(address)}">') if address else ""
+        return questions.paragraphs(text, image)
+
+    def answers(self) -> list[Element]:
+        return self.element.findall("answer")
+
+    def answer(self, element: Element, text: str) -> Answer:
+        credit = marking.read_credit(element.get("fraction", "0"))
+        if fraction := element.findtext("fraction"):  # old exports, where 1 is the full mark
+            credit = marking.read_credit(f"{marking.read_credit(fraction) * 100:f}")
+        return Answer(text, credit, self.text(element.find("feedback")))
+
+    def explanations(self) -> list[str]:
+        notes = []
+        for name, label in COMBINED_FEEDBACK.items():
+            if (note := self.text(self.element.find(name))) not in STOCK_FEEDBACK:
+                notes.append(marking.labelled(label, note))
+        return [*notes, self.text(self.element.find("generalfeedback"))]
 
 
-def _flag(element: Element, name: str) -> bool | None:
-    return TRUTH.get(element.findtext(name, "").strip().lower())
-
-
-def _credit(answer: Element) -> float:
-    try:
-        return float(answer.get("fraction", "0").replace(",", "."))
-    except ValueError:
-        raise QuestionError("The fraction of one of its answers is not a number.") from None
-
-
-def _text(element: Element | None, inline: bool = False) -> str:
-    """An image that the file carries comes along inside the text."""
-    text = None if element is None else element.find("text")
-    if element is None or text is None:
+def _content(holder: Element | None) -> str:
+    if holder is None:
         return ""
-    if len(text):
+    text = holder.find("text")
+    if text is not None and len(text):
         raise QuestionError("It has HTML tags outside CDATA, which Moodle XML does not allow.")
-    content = text.text or ""
-    for file in element.findall("file"):
-        name, data = file.get("name", ""), "".join((file.text or "").split())
-        address = f"data:{mimetypes.guess_type(name)[0]};base64,{data}"
-        content = content.replace(f"@@PLUGINFILE@@/{quote(name)}", address, 1)
-    return CONVERTERS.get(element.get("format", ""), from_html)(content, inline)
+    return ((holder if text is None else text).text or "").strip()
+
+
+def _question(element: Element, section: str) -> Converted:
+    kind, source = element.get("type", "").lower(), Source(element)
+    if kind not in KINDS:
+        raise questions.unsupported(kind) if kind else QuestionError("It has no type.")
+    converted = KINDS[kind](source)
+    question, differences = marking.with_points(converted, source.setting("defaultgrade", "1"))
+    question = marking.with_explanation(question, *source.explanations())
+    if any(map(_content, element.findall("hint"))):
+        source.differences.append("Its hints are left out.")
+    return Converted(replace(question, section=section), [*differences, *source.differences])
+
+
+def _multiple_choice(source: Source) -> Converted:
+    answers = [source.answer(each, source.text(each, item=True)) for each in source.answers()]
+    question, differences = marking.multiple_choice(source.prompt(), answers, source.flag("single"))
+    keep_order = source.flag("shuffleanswers") is False
+    return Converted(replace(question, keep_order=keep_order), differences)
+
+
+def _true_or_false(source: Source) -> Converted:
+    answers = [source.answer(each, _content(each).capitalize()) for each in source.answers()]
+    choices = [Choice(escape_text(text), credit == 100, note) for text, credit, note in answers]
+    if sum(choice.right for choice in choices) > 1:
+        raise QuestionError("Both true and false are marked right.")
+    return Converted(questions.choice_question(source.prompt(), choices))
+
+
+def _short_answer(source: Source) -> Converted:
+    answers = [source.answer(each, _content(each)) for each in source.answers()]
+    return marking.short_answer(source.prompt(), answers, match_case=bool(source.flag("usecase")))
+
+
+def _numerical(source: Source) -> Converted:
+    answers = []
+    for each in source.answers():
+        key = marking.number_key(_content(each) or "*", each.findtext("tolerance", ""))
+        answers.append(source.answer(each, key))
+    question, differences = marking.numerical(source.prompt(), answers)
+    # The answers are in the first unit, and the others convert to it.
+    if unit := source.setting("units/unit/unit_name"):
+        question = replace(question, prompt=_with_unit(question.prompt, unit, source))
+        source.differences.append("Its unit stands by the blank, and learners type just a number.")
+    return Converted(question, differences)
+
+
+def _with_unit(prompt: str, unit: str, source: Source) -> str:
+    unit = escape_text(" ".join(unit.split()))
+    if source.flag("unitsleft"):
+        return prompt if f"{unit} [[" in prompt else prompt.replace("[[", f"{unit} [[")
+    return prompt if f"]] {unit}" in prompt else prompt.replace("]]", f"]] {unit}")
+
+
+def _matching(source: Source) -> Converted:
+    pairs = []
+    for each in source.element.findall("subquestion"):
+        partner = from_moodle(_content(each.find("answer")), "plain", item=True)
+        pairs.append((source.text(each, item=True), partner))
+    return marking.matching(source.prompt(), pairs)
+
+
+def _ordering(source: Source) -> Converted:
+    """The items are in their right order. Their fractions only repeat it."""
+    steps = [source.text(each, item=True) for each in source.answers()]
+    notes = [source.text(each.find("feedback")) for each in source.answers()]
+    count = source.setting("selectcount", "6")
+    asks_all = source.setting("selecttype").upper() in ("ALL", "EXACT")
+    asked = 0 if asks_all or not count.isdecimal() else int(count[:4])
+    grading = source.setting("gradingtype").upper()
+    question, differences = marking.ordering(source.prompt(), steps, grading, asked)
+    notes = [marking.labelled(f"Item {n}", note) for n, note in enumerate(notes, start=1)]
+    return Converted(marking.with_explanation(question, *notes), differences)
+
+
+KINDS = {
+    "multichoice": _multiple_choice,
+    "truefalse": _true_or_false,
+    "shortanswer": _short_answer,
+    "numerical": _numerical,
+    "matching": _matching,
+    "match": _matching,
+    "ordering": _ordering,
+}

@@ -1,4 +1,4 @@
-"""quiz.json: a list of questions, alone or under "questions", whose key counts from zero."""
+"""quiz.json: a list of questions, alone or under "questions", whose keys are numbers."""
 
 import json
 import re
@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from formats.banks.bank import Contents, choice_question, unsupported
+from formats.banks.bank import Contents, Note
+from formats.banks.questions import choice_question, unsupported
 from formats.banks.text import from_plain
 from markup.document import Choice, Question
 from markup.limits import Refusal
@@ -15,6 +16,8 @@ from markup.source import normalise
 
 STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\n]')
 LINE = object()
+# With this many questions, it is odd if no right option is the first.
+MANY = 10
 
 
 def recognise(text: str) -> bool:
@@ -23,15 +26,18 @@ def recognise(text: str) -> bool:
 
 def read(text: str) -> Contents:
     data = _load(text)
-    title, minutes = "", None
+    title, minutes, first = "", None, None
     if isinstance(data, dict):
+        first = data.get("countfrom")
+        if first not in (None, 0, 1):
+            raise Refusal(data[LINE], '"countFrom" must be 0 or 1.')
         title, minutes, data = data.get("title", ""), _minutes(data), data.get("questions")
     if not isinstance(data, list):
         raise Refusal(1, 'Expected a list of questions, or an object with one under "questions".')
     items = [item if isinstance(item, dict) else {LINE: 1} for item in data]
-    _check_counts_from_zero(items)
-    entries = [(item[LINE], partial(_question, item)) for item in items]
-    return Contents(title if isinstance(title, str) else "", list(entries), minutes)
+    notes = _check_counts_from_zero(items) if first is None else []
+    entries = [(item[LINE], partial(_question, item, first or 0)) for item in items]
+    return Contents(title if isinstance(title, str) else "", list(entries), minutes, notes)
 
 
 def _minutes(exam: dict[Any, Any]) -> int | None:
@@ -76,36 +82,40 @@ def _key(item: dict[Any, Any]) -> list[Any]:
     ]
 
 
-def _check_counts_from_zero(items: list[dict[Any, Any]]) -> None:
+def _check_counts_from_zero(items: list[dict[Any, Any]]) -> list[Note]:
     """In a file that counts from one, every key that is in range would be wrong."""
-    listed = [item for item in items if isinstance(item.get("options"), list)]
-    past_end = [item for item in listed if len(item["options"]) in _key(item)]
-    likely = len(past_end) > 1 or (past_end and len(listed) > 3)
-    if likely and not any(0 in _key(item) for item in listed):
-        message = '"correct" seems to count from 1 in this file. The first option is 0.'
-        raise Refusal(past_end[0][LINE], message)
+    listed = [item for item in items if isinstance(item.get("options"), list) and item["options"]]
+    advice = 'Say which it is, as in {"countFrom": 1, "questions": […]}.'
+    for item in listed:
+        if (count := len(item["options"])) in _key(item) or str(count) in _key(item):
+            sign = f'"correct" is {count} here, of {count} options'
+            raise Refusal(item[LINE], f"{sign}, so this file may count from 1, not 0. {advice}")
+    if len(listed) >= MANY and not any(0 in _key(item) for item in listed):
+        doubt = 'No "correct" is 0. The file was read as counting from 0, but may count from 1.'
+        return [Note(listed[0][LINE], f"{doubt} {advice}")]
+    return []
 
 
-def _question(item: dict[Any, Any]) -> Question:
+def _question(item: dict[Any, Any], first: int) -> Question:
     kind = item.get("type", "single")
     prompt, options = item.get("question", item.get("prompt")), item.get("options")
     if not isinstance(options, list):
         raise unsupported(str(kind)) if "type" in item else QuestionError('It has no "options".')
     if re.search("order|match|rank|sort|sequence", str(kind), re.I):
         raise unsupported(str(kind))
-    key = _key(item)
-    if not all(type(index) is int and 0 <= index < len(options) for index in key):
-        raise QuestionError(f'"correct" must be the number of an option, 0 to {len(options) - 1}.')
+    key, last = _key(item), first + len(options) - 1
+    if not all(type(index) is int and first <= index <= last for index in key):
+        raise QuestionError(f'"correct" must be the number of an option, {first} to {last}.')
     if item.get("type") == "single" and len(set(key)) > 1:
         raise QuestionError('Its type is "single", but "correct" names several options.')
-    right = set(key)
-    choices = (Choice(_text(text, inline=True), n in right) for n, text in enumerate(options))
+    right = {index - first for index in key}
+    choices = (Choice(_text(text, item=True), n in right) for n, text in enumerate(options))
     question = choice_question(_text(prompt), choices, _text(item.get("explanation")))
     domain = "" if isinstance(item.get("domain"), dict | list) else str(item.get("domain") or "")
     return replace(question, section=" ".join(normalise(domain).split()))
 
 
-def _text(value: Any, inline: bool = False) -> str:
+def _text(value: Any, item: bool = False) -> str:
     if isinstance(value, dict | list):
         raise QuestionError("Its question, options and explanation must each be text.")
-    return "" if value is None else from_plain(str(value), inline)
+    return "" if value is None else from_plain(str(value), item)

@@ -1,18 +1,17 @@
-"""CSV as spreadsheets save it: a header, then a question to a row."""
+"""A workbook or separated text: a header, then a question to a row."""
 
-import csv
-import io
 import re
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from string import ascii_uppercase as LETTERS
+from typing import NamedTuple
 
-from formats.banks import bank
-from formats.banks.text import from_html, from_plain
-from markup.document import Choice, Question
+from formats.banks.bank import Contents, Entry, Note
+from formats.banks.rows import Habits, Record, question_from
+from formats.tables import SEPARATORS, Row, Table, read_table, split_rows
 from markup.limits import Refusal
-from markup.quiz import QuestionError
+from markup.source import normalise
 
 COLUMNS = {
     "question": r"(?:html of the )?(?:question|prompt)(?: text)?",
@@ -23,8 +22,9 @@ COLUMNS = {
     "choice": r"(?:option|choice|answer)? ?([a-z]|\d\d?)",
     "feedback": r"feedback ?([a-z]|\d\d?)",
 }
-OTHER_KINDS = re.compile("essay|match|order|numeric|cloze|description", re.I)
-Row = tuple[int, list[str]]
+MAX_SHEETS = 5  # searched for questions; each costs a process
+# What a spreadsheet may have made of 50% or 1/2.
+CONVERTED_CELL = re.compile(r"0\.\d+|\d{4}-\d\d-\d\d.*|\d\d:\d\d:\d\d")
 
 
 @dataclass
@@ -37,70 +37,79 @@ class Header:
     unknown: bool = False
 
 
+class Layout(NamedTuple):
+    title: str
+    header: Header
+    rows: list[Row]
+
+
 def recognise(text: str) -> bool:
     try:
-        _find_table(text, strict=False)
+        return _layout_of_text(text) is not None
+    except Refusal:
+        return False
+
+
+def recognise_workbook(name: str, data: bytes) -> bool:
+    try:
+        _find_questions(name, data)
     except Refusal:
         return False
     return True
 
 
-def read(text: str) -> bank.Contents:
-    title, header, rows = _find_table(text, strict=True)
-    records = {
-        line: {name: cells[n] for name, n in header.columns.items() if n < len(cells)}
-        for line, cells in rows
-    }
-    # With a 0 among the keys, a 1 may well mean the second choice.
-    zeros = [_options(row) for row in records.values() if row.get("answer") == "0"]
-    numbers = all(not options or "0" in options.values() for options in zeros)
-    for line, cells in rows:
-        if len(cells) > header.width:
-            records[line]["extra"] = cells[-1]
-    return bank.Contents(
-        title, [(n, partial(_question, row, header, numbers)) for n, row in records.items()]
-    )
+def read(name: str, data: bytes) -> Contents:
+    table, (title, header, rows) = _find_questions(name, data)
+    if stray := next((row for row in rows if row.stray_quote), None):
+        raise Refusal(stray.line, "Check the quotes in this row: they do not pair up.")
+    records = {row.line: _record(row, header) for row in rows}
+    habits = Habits.of(list(records.values()))
+    entries: list[Entry] = [
+        (line, partial(question_from, record, habits)) for line, record in records.items()
+    ]
+    return Contents(title, entries, notes=_how_it_was_read(table, rows))
 
 
-def _find_table(text: str, strict: bool) -> tuple[str, Header, list[Row]]:
-    """The separator is the one under which a header shows."""
-    for separator in ",;\t|":
-        rows = _rows(text[:20_000], separator, strict=False)
-        for index, (line, cells) in enumerate(rows[:10]):
-            if header := _header(cells, line):
-                above = [cell for _, row in rows[:index] for cell in row if cell]
-                title = next((cell for cell in above if not cell.startswith("sep=")), "")
-                body = _rows(text, separator, strict)[index + 1 :]
-                return title, header, [row for row in body if row[1] != cells]
-    for separator in ",;\t|":
-        rows = _rows(text, separator, strict=False)
-        title = rows.pop(0)[1][0] if rows and len(rows[0][1]) == 1 else ""
-        width = len(rows[0][1]) if rows else 0
-        keys = set(LETTERS[: width - 2]) if 4 <= width <= 28 else set()
-        if rows and all(len(cells) == width and cells[-1].upper() in keys for _, cells in rows):
-            choices = {f"choice {LETTERS[n]}": n + 1 for n in range(width - 2)}
-            return title, Header(width, {"question": 0, **choices, "answer": width - 1}), rows
-    raise Refusal(1, "No header was found. Start with: question,a,b,c,d,answer,explanation")
+def _find_questions(name: str, data: bytes) -> tuple[Table, Layout]:
+    table = read_table(name, data)
+    layout = _layout(table.rows)
+    if not layout and table.encoding:
+        layout = _layout_of_text(normalise(data.decode(table.encoding, errors="replace")))
+    others = [sheet for sheet in table.sheets if sheet != table.sheet][: MAX_SHEETS - 1]
+    while others and not layout:
+        table = read_table(name, data, sheet=others.pop(0))
+        layout = _layout(table.rows)
+    if not layout:
+        raise Refusal(1, "No header was found. Start with: question,a,b,c,d,answer,explanation")
+    return table, layout
 
 
-def _rows(text: str, separator: str, strict: bool) -> list[Row]:
-    """Rows that hold anything, without empty cells at their end."""
-    reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
-    )
-    rows, line = [], 1
-    try:
-        for written in reader:
-            cells = [cell.strip() for cell in written]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                rows.append((line, cells))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if strict:
-            raise Refusal(line, f"Check the quotes in this row: {error}.") from None
-    return rows
+def _layout_of_text(text: str) -> Layout | None:
+    """Choices may be set apart by | in their cell, so the commonest mark need not cut the rows."""
+    for separator in SEPARATORS:
+        rows = []
+        with suppress(Refusal):
+            rows = split_rows(text, separator)
+        if layout := _layout(rows):
+            return layout
+    return None
+
+
+def _layout(rows: list[Row]) -> Layout | None:
+    for index, row in enumerate(rows[:10]):
+        if header := _header(row.cells, row.line):
+            title = next((cell for above in rows[:index] for cell in above.cells if cell), "")
+            body = [below for below in rows[index + 1 :] if below.cells != row.cells]
+            return Layout(title, header, body)
+    title = ""
+    if rows and len(rows[0].cells) == 1:
+        title, rows = rows[0].cells[0], rows[1:]
+    width = len(rows[0].cells) if rows else 0
+    keys = set(LETTERS[: width - 2]) if 4 <= width <= 28 else set()
+    if rows and all(len(row.cells) == width and row.cells[-1].upper() in keys for row in rows):
+        choices = {f"choice {LETTERS[n]}": n + 1 for n in range(width - 2)}
+        return Layout(title, Header(width, {"question": 0, **choices, "answer": width - 1}), rows)
+    return None
 
 
 def _header(cells: list[str], line: int) -> Header | None:
@@ -123,66 +132,30 @@ def _header(cells: list[str], line: int) -> Header | None:
     return header
 
 
-def _options(row: dict[str, str]) -> dict[str, str]:
-    """Each choice under the label of its column. Letters typed into the cells are dropped."""
-    options = {name[7:]: text for name, text in row.items() if name.startswith("choice ")}
-    if row.get("choices"):
-        texts = enumerate(row["choices"].split("|"))
-        options = {LETTERS[n] if n < 26 else str(n + 1): text.strip() for n, text in texts}
-    # In the order of their labels, which a choice such as "Both A and B" relies on.
-    labels = sorted(filter(options.get, options), key=lambda label: label.zfill(2))
-    options = {label: options[label] for label in labels}
-    own = {label: re.match(rf"\(?{label}[.)]\s+", text, re.I) for label, text in options.items()}
-    if all(own.values()):
-        return {label: options[label][found.end() :] for label, found in own.items() if found}
-    return options
-
-
-def _question(row: dict[str, str], header: Header, numbers: bool) -> Question:
-    def text(name: str) -> str:
-        convert: Callable[[str], str] = from_html if name in header.html else from_plain
-        return convert(row.get(name, ""))
-
-    answer, options = row.get("answer", ""), _options(row)
-    if OTHER_KINDS.search(row.get("type", "")):
-        raise bank.unsupported(row["type"])
-    if "extra" in row:
-        raise QuestionError("It has more cells than the header. Quote text that holds a separator.")
-    if not answer:
-        raise QuestionError("Its answer is empty.")
-    if options:
-        key = _key(answer, options, numbers)
-        choices = [
-            Choice(from_plain(option, inline=True), label in key, text(f"feedback {label}"))
-            for label, option in options.items()
-        ]
-        return bank.choice_question(text("question"), choices, text("explanation"))
-    if answer.lower() in ("true", "false"):
-        return bank.true_or_false(text("question"), answer.lower() == "true", text("explanation"))
-    in_doubt = re.fullmatch("[A-Ha-h]", answer) or (
-        header.unknown and "choice A" not in header.columns
+def _record(row: Row, header: Header) -> Record:
+    return Record(
+        {name: normalise(row.cell(column)) for name, column in header.columns.items()},
+        html=header.html,
+        too_long=len(row.cells) > header.width,
+        may_hide_choices=header.unknown and "choice A" not in header.columns,
     )
-    if in_doubt and not bank.GAP.search(row.get("question", "")):
-        raise QuestionError("It has no choices in columns a, b, c, and no ___ to mark a blank.")
-    return bank.blank_question(text("question"), [answer], text("explanation"))
 
 
-def _key(answer: str, options: dict[str, str], numbers: bool) -> set[str]:
-    """The answer names columns or repeats a choice. If it could be either, both must agree."""
-    by_text = {label for label, text in options.items() if text == answer} or {
-        label for label, text in options.items() if text.casefold() == answer.casefold()
-    }
-    labels = {label: label for label in options if numbers or not label.isdigit()}
-    labels |= {LETTERS[int(n) - 1]: n for n in options if n.isdigit() and 0 < int(n) < 27}
-    names = re.split(r"[\s,;|]+", answer.upper().strip("(). "))
-    by_label = {labels[name] for name in names} if set(names) <= labels.keys() else set()
-    if by_text and by_label and by_text != by_label:
-        raise QuestionError(
-            f"Its answer “{answer}” is the label of one choice and the text of another. "
-            "Write the right choice's letter in brackets, as (B)."
-        )
-    if not by_text and not by_label:
-        raise QuestionError(
-            f"Its answer “{answer[:40]}” is neither a choice's letter nor its text."
-        )
-    return by_label or by_text
+def _how_it_was_read(table: Table, rows: list[Row]) -> list[Note]:
+    notes = []
+    cells = [(row.line, cell) for row in rows for cell in row.cells]
+    if table.encoding and not table.encoding.startswith("utf"):
+        for line, cell in cells:
+            if sample := re.search(r".{0,20}[^\x00-\x7f].{0,30}", cell):
+                guess = f"The file's encoding was guessed, and this line reads “{sample[0]}”."
+                notes.append(Note(line, f"{guess} If that is wrong, save it as “CSV UTF-8”."))
+                break
+    if others := [sheet for sheet in table.sheets if sheet != table.sheet]:
+        names = "”, “".join(others[:10])
+        notes.append(Note(1, f"Only the sheet “{table.sheet}” was read, and not “{names}”."))
+    for line, cell in cells if table.sheet else []:
+        if CONVERTED_CELL.fullmatch(cell):
+            advice = "To keep a percentage, fraction or date as it shows, format its cell as text."
+            notes.append(Note(line, f"A cell was read as “{cell[:40]}”. {advice}"))
+            break
+    return notes

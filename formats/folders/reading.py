@@ -5,7 +5,7 @@ from posixpath import basename, splitext
 from urllib.parse import unquote
 
 from formats.banks import read_bank
-from formats.banks.bank import Bank
+from formats.banks.bank import TOO_LONG, Bank
 from formats.banks.text import escape_text
 from formats.folders.config import CONFIG_NAMES, MARK_FILE, Entry, Group, read_config
 from formats.folders.findings import FileError, Finding, read_text
@@ -26,7 +26,7 @@ from formats.folders.state import LessonState, ModuleState, digest_of
 from formats.folders.tree import Tree
 from formats.paths import could_be_bank
 from markup.front import read_front_matter
-from markup.limits import Refusal
+from markup.limits import MAX_LESSON_BYTES, Refusal
 
 
 def with_questions(text: str, questions: str) -> str:
@@ -181,6 +181,8 @@ def _questions(path: str, folder: Folder, converted: dict[str, str]) -> str:
         if bank.minutes:
             folder.warn(path, 0, bank.time_advice)
         questions = bank.markdown()
+        if len(questions.encode()) > MAX_LESSON_BYTES:
+            folder.warn(path, 0, TOO_LONG)
     return folder.questions.setdefault(path, questions)
 
 
@@ -190,8 +192,8 @@ def _read_bank(path: str, data: bytes, folder: Folder) -> Bank:
     except Refusal as refusal:
         folder.findings.append(Finding(path, refusal.line, refusal.message))
         return Bank()
-    for skipped in bank.skipped:
-        folder.warn(path, skipped.line, str(skipped))
+    for line, message in bank.warnings:
+        folder.warn(path, line, message)
     if not bank.questions and path == folder.single:
         folder.findings.append(Finding(path, 0, "None of its questions could be read."))
     return bank
@@ -202,17 +204,26 @@ def _read_single(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
     if path not in tree.sizes:
         raise FileError(path, 0, "A hidden or oddly named file cannot be imported. Rename it.")
     if is_markdown(path):
-        text = read_text(path, tree.read(path))
+        texts = {path: read_text(path, tree.read(path))}
         folder.banks = banks_of([path], tree.sizes)
         folder.originals = {name: tree.read(name) for name in [path, *folder.banks.values()]}
         paths = select_files(tree, list(tree.sizes), Navigation(), {path}, folder)
         read_assets(tree, paths, folder)
     else:
-        bank = _read_bank(path, tree.read(path), folder)
-        name = bank.title if path.lower() == BANK and slug_from(bank.title) else splitext(path)[0]
-        path = f"{slug_from(name) or 'quiz'}.md"
-        path = f"quiz-{path}" if is_index(path) else path
-        front = f"---\nquiz: {{minutes: {bank.minutes}}}\n---\n" if bank.minutes else ""
-        heading = f"# {escape_text(bank.title or title_from(name))}\n"
-        text = with_questions(front + heading, bank.markdown())
-    _add_lessons(folder, [Group(lessons=[Entry(path)])], {path: text}, converted)
+        texts = _lessons_of_bank(path, _read_bank(path, tree.read(path), folder))
+        if len(texts) > 1:
+            folder.warn(path, 0, f"This is too much for one lesson, so it comes as {len(texts)}.")
+    _add_lessons(folder, [Group(lessons=list(map(Entry, texts)))], texts, converted)
+
+
+def _lessons_of_bank(path: str, bank: Bank) -> dict[str, str]:
+    name = bank.title if path.lower() == BANK and slug_from(bank.title) else splitext(path)[0]
+    stem = slug_from(name) or "quiz"
+    stem = f"quiz-{stem}" if is_index(f"{stem}.md") else stem
+    front = f"---\nquiz: {{minutes: {bank.minutes}}}\n---\n" if bank.minutes else ""
+    head = f"{front}# {escape_text(bank.title or title_from(name))}"
+    first, *rest = bank.parts()
+    texts = {f"{stem}.md": with_questions(f"{head}\n", first)}
+    for number, questions in enumerate(rest, start=2):
+        texts[f"{stem}-part-{number}.md"] = with_questions(f"{head}, part {number}", questions)
+    return texts

@@ -39,7 +39,7 @@ def render_question(quiz: Quiz, section: str, page: Page) -> Question:
         prompt_html=_prompt(question, quiz.line + reading.prompt_line, page),
         explanation_html=_html(explanation),
         section=section,
-        keep_order=keeps_order(question),
+        keep_order=question.keep_order or keeps_order(question),
         line=quiz.line,
     )
 

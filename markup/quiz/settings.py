@@ -10,7 +10,12 @@ from markup.quiz.errors import QuestionError
 SETTING = re.compile(r"""\s*([\w-]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+)))?\s*""")
 # Choices and blanks are known by their look. These kinds have to be named.
 NAMED_KINDS = ("number", "matching", "ordering")
-SWITCHES = {"partial": "partial", "match-case": "match_case", "literal": "literal"}
+SWITCHES = {
+    "partial": "partial",
+    "match-case": "match_case",
+    "literal": "literal",
+    "keep-order": "keep_order",
+}
 NAMES = [*NAMED_KINDS, *SWITCHES, "points", "separator"]
 
 

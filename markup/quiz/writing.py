@@ -5,6 +5,7 @@ from textwrap import indent
 
 from markup.document import Choice, Question
 from markup.quiz.errors import QuestionError
+from markup.quiz.order import keeps_order
 from markup.quiz.reading import read_question
 from markup.quiz.settings import write_tag
 
@@ -14,6 +15,8 @@ def write_question(question: Question) -> str:
 
     The fields are Markdown. A QuestionError says why they cannot be written.
     """
+    if keeps_order(question):  # its wording says so already
+        question = replace(question, keep_order=False)
     lines, items = [question.prompt], WRITERS[question.kind](question)
     if items and ("\n" in question.prompt or question.kind != "choice"):
         lines.append("")
@@ -35,7 +38,6 @@ def _as_written(question: Question) -> Question:
         prompt_html="",
         explanation_html="",
         section="",
-        keep_order=False,
         line=0,
     )
 
@@ -61,7 +63,10 @@ def _choices(question: Question) -> list[str]:
 
 def _pairs(question: Question) -> list[str]:
     partners = [choice.text for choice in question.choices]
-    pairs = [f"{stem.text} -> {partners[stem.partner]}" for stem in question.stems]
+    pairs = []
+    for stem in question.stems:
+        gap = "\n" if "\n" in stem.text else " "  # nothing may follow a closing fence
+        pairs.append(f"{stem.text}{gap}-> {partners[stem.partner]}")
     used = {stem.partner for stem in question.stems}
     spares = [f"-> {text}" for index, text in enumerate(partners) if index not in used]
     return [_item("-", text) for text in pairs + spares]

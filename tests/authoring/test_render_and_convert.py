@@ -58,7 +58,7 @@ def test_convert_prints_questions_and_reports_what_it_skipped(tmp_path, capsys):
 
     out, err = capsys.readouterr()
     assert out == "<quiz>\nSure?\n- [x] True\n- [ ] False\n</quiz>\n"
-    assert err.endswith("a.gift:3: Question 2 was skipped. Parley has no “essay” questions.\n")
+    assert "a.gift:3: Question 2 was skipped. Parley does not read “essay” questions" in err
 
 
 def test_convert_fails_when_nothing_comes_of_it(tmp_path):

@@ -15,14 +15,20 @@ from hypothesis import strategies as st
 from formats.banks import is_bank, read_bank
 from markup.lessons import parse_lesson
 from markup.limits import Refusal
+from quizzes.kinds import kind_of
 from tests.formats.test_banks import FILES
+from tests.formats.test_moodle_banks import EVERY_KIND
 
+SAMPLES = FILES | EVERY_KIND
 SEEDED = settings(max_examples=60, derandomize=True, deadline=None)
 TRICKY = [*"*_[]<>&$~#=|\\{}:;,\"'!-+ é字", "<quiz>", "</quiz>", "- [x] ", "[[k]]", "---", "1. "]
 TRICKY += ["&amp;", "<b>", "__init__", "a@b.co", "www.a.co/", "http://a.co/", "!!! a", "a"]
 TEXT = st.lists(st.sampled_from(TRICKY), min_size=1, max_size=6).map(
     lambda parts: " ".join("".join(parts).split()) or "a"
 )
+
+
+WEIGHTS = st.sampled_from([100, 75, 50, 33.33333, 0])
 
 
 def as_json(prompt, options, key):
@@ -34,7 +40,7 @@ def as_gift(prompt, options, key):
         return re.sub(r"([\\~=#{}:])", r"\\\1", text)
 
     answers = (f"{'=' if n == key else '~'}{safe(text)}" for n, text in enumerate(options))
-    return f"{safe(prompt)} {{{' '.join(answers)}}}"
+    return f"[plain]{safe(prompt)} {{{' '.join(answers)}}}"
 
 
 def as_aiken(prompt, options, key):
@@ -77,12 +83,60 @@ def test_a_learner_sees_the_text_and_key_that_were_written(write, prompt, option
     assert read_bank("again.md", markdown.encode()).markdown() == markdown
 
 
-@pytest.mark.parametrize("name", FILES)
+def published(text):
+    bank = read_bank("a.gift", text.encode())
+    assert bank.skipped == []
+    (question,) = parse_lesson(bank.markdown()).questions
+    return kind_of(question), bank.notes
+
+
 @SEEDED
-@given(st.integers(0, 400), st.integers(0, 12), TEXT | st.text(max_size=4))
+@given(st.lists(st.tuples(st.integers(-5, 5), st.integers(0, 3), WEIGHTS), max_size=4))
+def test_a_number_earns_what_its_first_fitting_answer_gives_or_a_note_says_so(answers):
+    answers = [*answers, (9, 1, 100)]
+    written = (f"=%{weight}%{value}:{margin}" for value, margin, weight in answers)
+    kind, notes = published(f"Q {{#{' '.join(written)}}}")
+
+    for typed in (half / 2 for half in range(-20, 24)):
+        fitting = [weight for value, margin, weight in answers if abs(typed - value) <= margin]
+        expected = max(fitting, default=0) if notes else next(iter(fitting), 0)
+        assert 100 * kind.score([str(typed)]) == pytest.approx(expected)
+
+
+@SEEDED
+@given(
+    st.lists(st.tuples(st.sampled_from(["a", "A", "b", "a|b", "1", "1.0"]), WEIGHTS), max_size=5)
+)
+def test_a_text_earns_what_its_first_fitting_answer_gives(answers):
+    answers = [*answers, ("z", 100)]
+    kind, _ = published(f"Q {{{' '.join(f'=%{weight}%{text}' for text, weight in answers)}}}")
+
+    for typed in ["a", "B", "a|b", "1", "1.0", "z", "other"]:
+        expected = next((weight for text, weight in answers if text.lower() == typed.lower()), 0)
+        assert 100 * kind.score([typed]) == pytest.approx(expected)
+
+
+@SEEDED
+@given(
+    st.sampled_from([[50, 50], [70, 30], [33.33333] * 3]),
+    st.lists(st.sampled_from([0, -25, -100]), max_size=3),
+    st.sets(st.integers(0, 5)),
+)
+def test_ticks_earn_the_sum_of_their_weights(rights, wrongs, ticks):
+    weights = [*wrongs, *rights]
+    ticks = sorted(tick for tick in ticks if tick < len(weights))
+    kind, notes = published(f"Q {{{' '.join(f'~%{w}%c{n}' for n, w in enumerate(weights))}}}")
+
+    expected = max(sum(weights[tick] for tick in ticks), 0)
+    assert (100 * kind.score(ticks), notes) == (pytest.approx(expected, abs=0.001), [])
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@SEEDED
+@given(st.integers(0, 1500), st.integers(0, 12), TEXT | st.text(max_size=4))
 def test_a_damaged_file_is_read_or_refused(name, place, length, junk):
-    place %= len(FILES[name])
-    data = (FILES[name][:place] + junk + FILES[name][place + length :]).encode()
+    place %= len(SAMPLES[name])
+    data = (SAMPLES[name][:place] + junk + SAMPLES[name][place + length :]).encode()
     is_bank(name, data)
 
     with suppress(Refusal):

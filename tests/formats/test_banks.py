@@ -22,7 +22,7 @@ FILES = {
         <quiz><question type="category"/><question type="multichoice">
         <questiontext><text>&lt;p&gt;Which?&lt;/p&gt;</text></questiontext>
         <generalfeedback><text>Because.</text></generalfeedback><single>true</single>
-        <answer fraction="50"><text>One</text></answer>
+        <answer fraction="0"><text>One</text></answer>
         <answer fraction="100.0"><text>Two</text></answer>
         <answer><text>Three</text></answer></question></quiz>""",
 }
@@ -97,6 +97,12 @@ def test_a_page_gives_its_good_questions_and_reports_the_rest():
         ("a.csv", "question,a,b,c,answer\nQ,x,,y,C", {1}),
         ("a.csv", "question,a,b,c,answer\nQ,C,Go,Rust,(C)", {2}),
         ("a.csv", "question,a,b,c,answer\nQ,3,1,2,1", {1}),
+        ("a.csv", "question,a,b,answer\nQ,False,True,T", {1}),
+        ("a.csv", "question,option 0,option 1,answer\nQ,x,y,A", {0}),
+        ("a.csv", "question,type,answer\nQ,True/False,0", {1}),
+        ("a.csv", "question,choices,answer\nQ,a1|b1|c1|d1,D", {3}),
+        ("a.aiken", "truefalse\nQ\nANSWER: F", {1}),
+        ("a.json", f'{{"countFrom": 1, "questions": {option_list(2)}}}', {1}),
         ("a.csv", "Q,(A) x,(B) y,B", {1}),
         ("a.xml", moodle("multichoice", answer(100, "a") + answer(100, "b")), {0, 1}),
         ("a.xml", moodle("truefalse", answer(0, "true") + answer(100, "false")), {1}),
@@ -147,13 +153,16 @@ def test_moodles_html_keeps_its_meaning_and_its_images():
     [
         ("a.gift", "Q {}", "essay"),
         ("a.gift", "Q {" + "~a" * 30 + "=b}", "more than 26"),
-        ("a.gift", "Q {#5:1}", "numerical"),
-        ("a.gift", "Q {=a -> 1 =b -> 2}", "matching"),
-        ("a.gift", "Q {=four =4}", "accepts 2 answers"),
+        ("a.gift", "Q {#five}", "not a number"),
+        ("a.gift", "Q {#1,500}", "not a number"),
+        ("a.gift", "Q {#}", "no answer"),
+        ("a.gift", "Q {=a -> 1 =b -> 2 =c}", "nothing to be matched"),
+        ("a.gift", "Q {=x = 4}", "= inside"),
+        ("a.gift", "Q {=%50%four}", "full mark"),
         ("a.gift", "Q {=fo*}", "wildcard"),
-        ("a.gift", "Q {=a =b ~c}", "Any one of several"),
+        ("a.gift", "Q {=a ~x=1 ~c}", "= inside"),
         ("a.gift", "Q {\n~x = 1\n~y\n}", "= inside"),
-        ("a.gift", "Q {~%50%x = 1 ~%50%y ~z}", "add up"),
+        ("a.gift", "Q {~%50%x = 1 ~%50%y ~z}", "= inside"),
         ("a.gift", "Q {=a ~b} and {=c ~d}", "one pair of braces"),
         ("a.gift", "Q {=a ~b ~b}", "cannot be told"),
         ("a.aiken", "Q\nA. a\nB. b\nANSWER: C", "from A to B"),
@@ -171,7 +180,13 @@ def test_moodles_html_keeps_its_meaning_and_its_images():
         ("a.csv", "question,a,b,answer\nQ, really,x,B,A", "more cells"),
         ("a.csv", "question,answer,wrong one\nQ,x,y", "no choices"),
         ("a.xml", moodle("cloze", ""), "cloze"),
-        ("a.xml", moodle("shortanswer", answer(100, "a") + "<usecase>1</usecase>"), "letter case"),
+        ("a.xml", moodle("multichoice", answer("nan", "a")), "not a number"),
+        ("a.xml", moodle("truefalse", answer(100, "true") + answer(100, "false")), "Both"),
+        ("a.aiken", "shortanswer\nQ\nANSWER: 1,000", "one number or two"),
+        ("a.csv", "question,answer\nWhich letter is force?,F", "may mean true or false"),
+        ("a.csv", "question,answer\nThe sky is blue.,1", "may mean true or false"),
+        ("a.csv", "question,type,answer\nQ,True/False,maybe", "neither true nor false"),
+        ("a.csv", "question,a,b,c,answer\nQ,2,4,6,2\nQ,x,y,z,3", "label of one choice"),
         ("a.xml", moodle("multichoice", answer("all", "a")), "not a number"),
     ],
 )
@@ -204,6 +219,10 @@ def test_a_skipped_question_is_named_by_number_and_line(name, text):
         ("a.json", b"[" * 200_000, 1, "nested"),
         ("a.json", b"[]", 1, "no questions"),
         ("a.json", option_list(1, 2, 2).encode(), 1, "count from 1"),
+        ("a.json", option_list(1, 2).encode(), 1, "count from 1"),
+        ("a.json", option_list(0, 1, "2").encode(), 1, "count from 1"),
+        ("a.json", option_list(1, [1, 2]).encode(), 1, "count from 1"),
+        ("a.xlsx", b"PK", 1, "not a spreadsheet"),
         ("a.xml", b"\n<quiz>\n<question></quiz>", 3, "not valid XML"),
         ("a.xml", b'<!DOCTYPE quiz [<!ENTITY a "b">]><quiz/>', 1, "entities"),
         ("a.csv", b"name,age\nx,1", 1, "No header"),
@@ -220,6 +239,12 @@ def test_an_unreadable_file_is_refused_with_its_line_and_cause(name, data, line,
         read_bank(name, data)
 
     assert refusal.value.line == line
+
+
+def test_a_long_bank_with_no_key_of_0_is_read_with_a_warning():
+    (note,) = read_bank("a.json", option_list(*[1] * 10).encode()).notes
+
+    assert "may count from 1" in note.message
 
 
 def test_a_short_code_in_plain_text_stays_as_typed():

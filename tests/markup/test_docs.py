@@ -21,7 +21,7 @@ def test_every_lesson_example_renders_without_a_problem():
 
 
 @pytest.mark.parametrize(
-    ("suffix", "count"), [("csv", 4), ("json", 1), ("gift", 3), ("aiken", 1), ("xml", 1)]
+    ("suffix", "count"), [("csv", 4), ("json", 1), ("gift", 6), ("aiken", 1), ("xml", 1)]
 )
 def test_every_bank_example_comes_in_whole(suffix, count):
     (text,) = (code.text for code in examples("question-banks.md") if code.info == suffix)

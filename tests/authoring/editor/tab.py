@@ -11,7 +11,7 @@ from PIL import Image
 from tests.factories import client_of
 
 FILES = {"basics/1-intro.md": "# Intro\n\nOne.\n", "basics/2-tools.md": "# Tools\n\nTwo.\n"}
-GIFT = b"Who asks? {=Client ~Server}\r\n\r\nPair them {=a -> 1 =b -> 2 =c -> 3}\r\n"
+GIFT = b"Who asks? {=Client ~Server}\r\n\r\nPair them {}\r\n"
 
 
 def url_of(name, lesson, *more):
