@@ -25,7 +25,10 @@ export class Editor {
     this.box = element.querySelector("textarea");
     this.copy = element.querySelector("pre");
     element.classList.add("ex-coloured");
-    this.box.addEventListener("input", () => this.paint());
+    this.box.addEventListener("input", () => {
+      this.paint();
+      this.revealCaret();
+    });
     this.box.addEventListener("keydown", (event) => this.onKey(event));
     // Someone who is only tabbing through the page is not held here.
     this.box.addEventListener("blur", () => (this.holdsTab = false));
@@ -53,6 +56,16 @@ export class Editor {
     this.copy.replaceChildren(...lines);
     // The box around both does the scrolling.
     this.box.scrollTo(0, 0);
+  }
+
+  // The browser looked for the caret before the copy had grown to hold it.
+  revealCaret() {
+    const lines = this.code.slice(0, this.box.selectionEnd).split("\n");
+    const before = Object.assign(document.createElement("span"), { className: "ex-ruler", textContent: lines.at(-1) });
+    before.append(document.createElement("span"));
+    this.copy.children[lines.length - 1].prepend(before);
+    before.lastChild.scrollIntoView({ block: "nearest", inline: "nearest" });
+    before.remove();
   }
 
   markLine(number) {

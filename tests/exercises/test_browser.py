@@ -219,3 +219,19 @@ def test_an_author_tries_an_exercise_as_they_write_it(page, course, author, sign
     expect(button(page, "Check")).to_be_visible(timeout=STARTING)
     assert "You solved the lab" in press(page, "Check", DOUBLE)
     assert not author.lab_attempts.exists()
+
+
+def test_the_editor_follows_the_caret_past_its_edges(open_lesson):
+    page = open_lesson()
+    page.get_by_label("Your code").fill("")
+    hidden_parts = """() => {
+      const box = document.querySelector(".ex-editor"), text = box.querySelector("textarea");
+      const right = box.scrollWidth - box.clientWidth - box.scrollLeft;
+      const below = box.scrollHeight - box.clientHeight - box.scrollTop;
+      return [right < 50, below < 30, text.scrollLeft + text.scrollTop];
+    }"""
+
+    page.keyboard.insert_text("x = 1\n" * 60 + "y" * 150)
+    assert page.evaluate(hidden_parts) == [True, True, 0]
+    page.keyboard.type("\n\n\n" + "z" * 160)
+    assert page.evaluate(hidden_parts) == [True, True, 0]
