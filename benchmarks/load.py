@@ -9,9 +9,9 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 
 from benchmarks.exercises import exercise
-from benchmarks.rows import LESSON, start_exam
+from benchmarks.rows import LESSON, TEACH
 from tests.harness.chromium import chromium_on_path
-from tests.harness.site import Site
+from tests.harness.site import ROOT, Site
 
 
 def first_visit(stage):
@@ -22,8 +22,8 @@ def first_visit(stage):
         page.goto(stage.site.url + stage.path(LESSON), wait_until="networkidle")
         sizes = [request.sizes() for request in requests]
     size = sum(each["responseBodySize"] + each["responseHeadersSize"] for each in sizes) / 1000
-    holds = len(sizes) <= 8 and size <= 100
-    yield "First visit to a lesson", f"{len(sizes)} requests, {size:.0f} KB", "8, 100 KB", holds
+    holds = len(sizes) <= 8 and size <= 60
+    yield "First visit to a lesson", f"{len(sizes)} requests, {size:.0f} KB", "8, 60 KB", holds
 
 
 def throughput(stage):
@@ -45,27 +45,28 @@ def throughput(stage):
     yield "Lesson pages for 16 learners at once", figure, "33% or more", lesson >= bare / 3
 
 
-def exam_rush(stage):
-    if not stage.facts["exam"]:
-        return
-    crowd, began = len(stage.facts["crowd"]), time.monotonic()
-
-    def sit(number):
-        time.sleep(max(0, began + 10 * number / crowd - time.monotonic()))
-        return start_exam(stage, stage.person(number))[1]
-
-    with ThreadPoolExecutor(crowd) as pool:
-        sittings = [pool.submit(sit, number) for number in range(crowd)]
-    waits = [sitting.result() for sitting in sittings if not sitting.exception()]
-    errors = crowd - len(waits)
-    figure = f"{errors} errors, longest wait {max(waits):.1f} s"
-    yield f"Exam start by {crowd} learners in 10 s", figure, "no error", not errors
-
-
-def megabytes(site):
+def megabytes(site, pids=None):
     """Forked workers share most of their memory, which this counts once. Linux only."""
-    words = [Path(f"/proc/{pid}/smaps_rollup").read_text().split() for pid in site.processes()]
+    pids = pids or site.processes()
+    words = [Path(f"/proc/{pid}/smaps_rollup").read_text().split() for pid in pids]
     return sum(int(each[each.index("Pss:") + 1]) for each in words) * 1024 / 1e6
+
+
+def csv_memory(stage):
+    """The rows before this have fetched the file, so memory that it keeps shows in `memory`."""
+    if not Path("/proc/self/smaps_rollup").exists():
+        return
+    site, teacher = stage.site, stage.person("teacher")
+    workers = site.children("worker")
+    before = peak = megabytes(site, workers)
+    with ThreadPoolExecutor(1) as pool:
+        download = pool.submit(teacher.get, stage.path(TEACH + "progress.csv"))
+        while not download.done():
+            peak = max(peak, megabytes(site, workers))
+            time.sleep(0.02)
+    size = len(download.result().text) / 1e6
+    figure = f"{peak - before:.0f} MB more, for a file of {size:.1f} MB"
+    yield "Memory while the progress CSV streams", figure, "flat", peak - before < 20
 
 
 def memory(stage):
@@ -103,12 +104,14 @@ def commands(stage):
     empty = Site(out / "restored")
     for name, run, *arguments in [
         ("`parley lint`", site.run, "lint", stage.files),
+        ("`parley prove`, the bundled course", site.run, "prove", ROOT / "content/mcp"),
         ("`parley render`", site.run, "render", stage.files, "--out", out / "html"),
         ("`parley import`, new", site.run, "import", stage.files, "--course", "copy"),
         ("`parley import`, unchanged", site.run, "import", stage.files, "--course", "copy"),
         ("`parley export`", site.run, "export", "bench", out / "exported"),
         ("`parley convert`, 500 questions", site.run, "convert", out / "bank.gift"),
         ("`parley report`", site.run, "report", "bench"),
+        ("`parley rebuild`", site.run, "rebuild", "bench"),
         ("`parley demo`, 60 learners", site.run, "demo", "copy"),
         ("`parley backup`", site.run, "backup", out / "backup.zip"),
         ("`parley restore`, into SQLite", empty.run, "restore", out / "backup.zip"),
@@ -116,4 +119,5 @@ def commands(stage):
         yield name, f"{_seconds(run, *arguments):.1f} s", "", True
 
 
-MEASURES = [first_visit, exercise, throughput, exam_rush, memory, start_up, commands]
+MAIN_MEASURES = [first_visit, csv_memory, memory]
+OTHER_MEASURES = [exercise, throughput, start_up, commands]

@@ -1,9 +1,11 @@
 """What is timed against F. Each step of a row does the work once and yields its seconds."""
 
 import json
+import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count, cycle
+from urllib.parse import urlencode
 
 from benchmarks.stage import Stage
 from tests.harness.visitor import choices, read_form
@@ -12,15 +14,24 @@ COURSE = "/courses/{course}/"
 LESSON = COURSE + "{lesson}/"
 EXAM = COURSE + "{exam}/"
 TEACH = "/teach/{course}/"
+CLASS = TEACH + "classes/{class}/"
 AUTHOR = "/author/{course}/"
 EDITOR = AUTHOR + "lessons/{lesson}/"
+
+
+Steps = Callable[[Stage], Iterator[float]]
 
 
 @dataclass
 class Row:
     name: str
-    steps: Callable[[Stage], Iterator[float]]
-    limit: float | None = None  # in F, for 50 lessons and 1,000 learners on SQLite
+    work: Steps | dict[str, Steps]  # of several, the slowest counts
+    aim: float | None = None  # in F, with 50 lessons and 1,000 learners
+    aim_when_large: float | None = None
+
+    @property
+    def variants(self):
+        return self.work if isinstance(self.work, dict) else {"": self.work}
 
 
 def page(who, pattern, words=""):
@@ -56,6 +67,18 @@ def each_in_turn(stage):
         yield person
 
 
+def browsing(pattern):
+    """Learners who have worked on the course, each at another lesson, so no page comes twice."""
+
+    def steps(stage):
+        person, chance = stage.person(0), random.Random(0)
+        for person.session in cycle(stage.facts["regulars"]):
+            facts = stage.facts | {"lesson": chance.choice(stage.facts["lessons"])}
+            yield person.get(pattern.format(**facts)).saying("Sign out").seconds
+
+    return steps
+
+
 def whole_quiz(stage):
     for learner in each_in_turn(stage):
         opened = learner.get(stage.path(LESSON + "?again"))
@@ -68,6 +91,15 @@ def saving_an_answer(stage):
     for position in cycle(range(2)):
         one = {name: fields[name] for name in ("ticket", f"q{position}")}
         yield learner.post(action + "save/", one).seconds
+
+
+def quiz_state(stage):
+    learner = stage.person(-2)
+    action, fields = filled_in(learner.get(stage.path(LESSON + "?again")).text)
+    learner.post(action + "save/", fields)
+    query = urlencode({"ticket": fields["ticket"]}, doseq=True)
+    while True:
+        yield learner.get(f"{action}state/?{query}").saying("true").seconds
 
 
 def start_exam(stage, learner):
@@ -134,57 +166,86 @@ def reviewing(stage):
         yield learner.get("/review/").seconds
 
 
+def checking_a_roster(stage):
+    teacher, path = stage.person("teacher"), stage.path(CLASS + "roster/")
+    roster = "".join(f"Person {n},person{n}@bench.example,{n}\n" for n in range(500))
+    while True:
+        yield teacher.post(path, {"text": roster}, htmx=False).saying("person499").seconds
+
+
 def exporting(stage):
     teacher = stage.person("teacher")
     while True:
         yield teacher.post(stage.path(AUTHOR + "export.zip"), {}, htmx=False).seconds
 
 
+def teaching(pages, query=""):
+    return {name: page("teacher", TEACH + path + query) for name, path in pages.items()}
+
+
+REPORTS = {
+    "grid": "grid/",
+    "labs": "labs/",
+    "readiness": "readiness/",
+    "quizzes": "questions/",
+    "one quiz": "questions/{lesson}/",
+    "regrade preview": "questions/{lesson}/regrade/",
+}
+OTHER_TEACHING = {
+    "void preview": "questions/{lesson}/void/{question}/",
+    "one learner": "learners/{member}/",
+    "one learner's code": "learners/{member}/code/",
+    "one attempt": "attempts/{attempt}/",
+    "classes": "classes/",
+    "people": "people/",
+}
+ONE_CLASS = {"progress": "", **REPORTS, "members": "classes/{class}/"}
+
 MAIN = [
-    Row("Lesson page", page("learner", LESSON, "Mark as complete"), 3),
-    Row("Course page", page("learner", COURSE, "Continue"), 3),
-    Row("Mark as complete", marking("complete", "Completed."), 2.5),
-    Row("Progress report, first page", page("teacher", TEACH, "simulated"), 25),
-    Row("Progress CSV, every learner", page("teacher", TEACH + "progress.csv", "name,email"), 150),
-    Row("Open a quiz, submit it, see the result", whole_quiz, 8),
-    Row("Playground Send", playground_send, 8),
+    Row("Lesson page", page("learner", LESSON, "Mark as complete"), 2, 2),
+    Row("Course page", page("learner", COURSE, "Continue"), 2, 2),
+    Row("Mark as complete", marking("complete", "Completed."), 2, 2),
+    Row("Progress report, first page", page("teacher", TEACH, "simulated"), 8, 100),
+    Row("Any other instructor's page", teaching(REPORTS | OTHER_TEACHING), 25, 250),
+    Row("Any page for one class of 100", teaching(ONE_CLASS, "?class={class}"), 10, 10),
+    Row("Progress CSV", page("teacher", TEACH + "progress.csv", "name,email"), 25),
+    Row("Open a quiz, submit it, see the result", whole_quiz, 6, 6),
+    Row("Playground Send", playground_send, 4, 4),
 ]
 OTHERS = [
+    Row("Lesson page, learners with results", browsing(LESSON)),
+    Row("Course page, learners with results", browsing(COURSE)),
+    Row("Home, learners with results", browsing("/")),
     Row("Home", page("learner", "/")),
     Row("Home, visitor", page("visitor", "/")),
     Row("Lesson page, visitor", page("visitor", LESSON)),
     Row("Mark as not complete", marking("incomplete", "not complete")),
-    Row("Save an answer", saving_an_answer, 2.5),
+    Row("Save an answer", saving_an_answer),
+    Row("An open quiz asks for its state", quiz_state),
     Row("Exam: open, start, see the questions", exam("start")),
     Row("Exam: submit, see the result", exam("submit")),
-    Row("Search", page("learner", "/search/?q=server+request", "<mark>"), 15),
-    Row("Review", reviewing, 4),
+    Row("Search", page("learner", "/search/?q=server+request", "<mark>")),
+    Row("Review", reviewing),
     Row("Account", page("learner", "/me/")),
     Row("Own data", page(0, "/me/data.json")),
     Row("Sign-in page", page("visitor", "/accounts/login/")),
     Row("Health", page("visitor", "/healthz")),
     Row("Workbench", page("learner", "/playground/")),
+    Row("Workbench: your server", page("learner", "/playground/server/")),
     Row("MCP call through /mcp", mcp_call),
     Row("Teach: home", page("teacher", "/teach/")),
-    Row("Teach: grid", page("teacher", TEACH + "grid/")),
-    Row("Teach: labs", page("teacher", TEACH + "labs/")),
-    Row("Teach: readiness", page("teacher", TEACH + "readiness/")),
-    Row("Teach: quizzes", page("teacher", TEACH + "questions/")),
-    Row("Teach: one quiz", page("teacher", TEACH + "questions/{lesson}/")),
-    Row("Teach: regrade preview", page("teacher", TEACH + "questions/{lesson}/regrade/")),
-    Row("Teach: one learner", page("teacher", TEACH + "learners/{member}/")),
-    Row("Teach: one attempt", page("teacher", TEACH + "attempts/{attempt}/")),
-    Row("Teach: classes", page("teacher", TEACH + "classes/")),
-    Row("Teach: one class", page("teacher", TEACH + "classes/{class}/")),
-    Row("Teach: people", page("teacher", TEACH + "people/")),
+    Row("Teach: check a roster of 500", checking_a_roster),
     Row("Teach: answers CSV", page("teacher", TEACH + "answers.csv")),
     Row("Author: home", page("teacher", "/author/")),
     Row("Author: outline", page("teacher", AUTHOR)),
     Row("Author: settings", page("teacher", AUTHOR + "settings/")),
+    Row("Author: module details", page("teacher", AUTHOR + "modules/{module}/")),
+    Row("Author: lesson details", page("teacher", EDITOR + "details/")),
+    Row("Author: before deleting a course", page("teacher", AUTHOR + "delete/")),
     Row("Author: editor", page("teacher", EDITOR)),
     Row("Author: history", page("teacher", EDITOR + "history/")),
     Row("Author: one revision", page("teacher", EDITOR + "history/{revision}/")),
-    Row("Author: preview of 30 KB", previewing_30_kb, 25),
+    Row("Author: preview of 30 KB", previewing_30_kb),
     Row("Author: autosave", editing("autosave")),
     Row("Author: save draft", editing("save", "aved")),
     Row("Author: publish", editing("publish", "ublished")),

@@ -6,9 +6,11 @@ import sys
 import django
 
 CROWD = 300
+CLASS_SIZE = 100
 
 
 def main(slug):
+    from django.db import connection
     from django.test import Client
     from django.utils import timezone
 
@@ -17,11 +19,14 @@ def main(slug):
     from courses.progress import mark_complete
     from quizzes.models import Attempt
 
-    def session_of(handle, **fields):
-        user = User.objects.create_user(f"{handle}@bench.example", name=handle, **fields)
+    def sign_in(user):
         client = Client()
         client.force_login(user)
-        return user, client.session.session_key
+        return client.session.session_key
+
+    def session_of(handle):
+        user = User.objects.create_user(f"{handle}@bench.example", name=handle)
+        return user, sign_in(user)
 
     course = Course.objects.get(slug=slug)
     lessons = list(course.lessons.live().in_order().select_related("published"))
@@ -39,8 +44,10 @@ def main(slug):
     for kind in ("author", "instructor"):
         course.roles.create(user=teacher, kind=kind)
     course_class = course.classes.create(name="Bench")
-    members = list(course.roles.filter(kind="learner").values_list("pk", flat=True)[:30])
+    members = list(course.roles.filter(kind="learner").values_list("pk", flat=True)[:CLASS_SIZE])
     course.roles.filter(pk__in=members).update(course_class=course_class)
+    regulars = User.objects.filter(roles__course_class=course_class)
+    regulars.update(simulated=False, is_active=True)
     attempt = Attempt.objects.filter(lesson=lesson).first()
     facts = {
         "course": slug,
@@ -48,14 +55,18 @@ def main(slug):
         "lessons": [each.slug for each in lessons],
         "exam": exams[0].slug if exams else None,
         "revision": lesson.published_id,
+        "question": lesson.questions.values_list("pk", flat=True).first(),
         "module": lesson.module_id,
         "class": course_class.pk,
         "attempt": attempt and attempt.pk,
         "member": course.roles.filter(kind="learner").first().user_id,
         "learner": learner_session,
         "teacher": teacher_session,
+        "regulars": [sign_in(user) for user in regulars],
         "crowd": [session_of(f"crowd{number}")[1] for number in range(CROWD)],
     }
+    if connection.vendor == "postgresql":  # which it would do by itself in a while
+        connection.cursor().execute("VACUUM ANALYZE")
     print(json.dumps(facts))
 
 

@@ -1,11 +1,10 @@
 """A real site, seeded with a course and its learners."""
 
 import json
-import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +12,8 @@ from benchmarks.client import Person
 from benchmarks.generate import write_course
 from tests.harness.postgres import Postgres
 from tests.harness.site import ROOT, Site
+
+SIMULATED = 1000  # any further learners are copies of these
 
 
 @dataclass
@@ -31,39 +32,58 @@ class Stage:
         return pattern.format(**self.facts)
 
 
+@contextmanager
+def _site_in(folder, postgres):
+    """Yield the site, not yet started, and the PostgreSQL whose files are in `folder`."""
+    env = {"DJANGO_SETTINGS_MODULE": "benchmarks.settings"}
+    server = Postgres(durable=True, keep=folder / "postgres") if postgres else nullcontext()
+    with server as database:
+        if database:
+            env["DATABASE_URL"] = database.url
+        yield Site(folder / "data", **env), database
+
+
 def _seed(site, files, learners):
+    def run(module, *arguments):
+        command = [sys.executable, "-m", module, *map(str, arguments)]
+        return subprocess.check_output(command, env=site.env, cwd=ROOT, text=True)
+
     print(f"Seeding {learners:,} learners ...", file=sys.stderr, flush=True)
     site.run("import", files, "--course", "bench", "--access", "public")
-    site.run("demo", "bench", "--learners", learners)
-    command = [sys.executable, "-m", "benchmarks.seed", "bench"]
-    return subprocess.check_output(command, env=site.env, cwd=ROOT, text=True)
+    site.run("demo", "bench", "--learners", min(learners, SIMULATED))
+    if learners > SIMULATED:
+        run("benchmarks.crowd", "bench", learners)
+    return run("benchmarks.seed", "bench")
+
+
+def build(folder, lessons, learners, course=None, postgres=False):
+    """Seed a site in `folder`, or bring the one that is there up to date."""
+    files, facts = folder / "bench", folder / "facts.json"
+    if not facts.exists():
+        folder.mkdir(parents=True)
+        if course:
+            files.symlink_to(course.resolve())
+        else:
+            write_course(files, lessons)
+    with _site_in(folder, postgres) as (site, _):
+        if not facts.exists():
+            facts.write_text(_seed(site, files, learners))
+        site.start().stop()
+    for copy in site.data.glob("before-upgrade-*"):
+        copy.unlink()
 
 
 @contextmanager
 def staged(lessons, learners, course=None, postgres=False, keep=None):
-    """Yield a running stage. With `keep`, a SQLite site is seeded once and copied from there."""
+    """Yield a running stage. With `keep`, it is a copy of the site that is built there once."""
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="parley-bench-")))
-        env = {"DJANGO_SETTINGS_MODULE": "benchmarks.settings"}
-        database = stack.enter_context(Postgres(durable=True)) if postgres else None
-        if database:
-            env["DATABASE_URL"] = database.url
-        files = course.resolve() if course else folder / "bench"
-        if not course:
-            write_course(files, lessons)
-        site = Site(folder / "data", **env)
-        facts = site.data / "facts.json"
-        if keep and keep.exists():
-            shutil.copytree(keep, site.data, dirs_exist_ok=True)
-        else:
-            facts.write_text(_seed(site, files, learners))
-            if database:
-                site.run(
-                    "shell",
-                    "-c",
-                    "from django.db import connection as c; c.cursor().execute('ANALYZE')",
-                )
-            if keep:
-                site.start().stop()
-                shutil.copytree(site.data, keep, ignore=shutil.ignore_patterns("*.sock"))
-        yield Stage(stack.enter_context(site), json.loads(facts.read_text()), files, database)
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="parley-bench-")))
+        scratch.chmod(0o711)  # PostgreSQL may run as another user
+        folder = scratch / "site"
+        build(keep or folder, lessons, learners, course, postgres)
+        if keep:
+            subprocess.run(["cp", "-Rp", keep, folder], check=True)
+            subprocess.run(["sync"], check=True)  # or the first commits would wait for the copy
+        site, database = stack.enter_context(_site_in(folder, postgres))
+        facts = json.loads((folder / "facts.json").read_text())
+        yield Stage(stack.enter_context(site), facts, (folder / "bench").resolve(), database)

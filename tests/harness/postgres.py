@@ -18,7 +18,9 @@ def _programs():
 
 
 class Postgres:
-    def __init__(self, port=None, durable=False):
+    def __init__(self, port=None, durable=False, keep=None):
+        """With `keep`, its files are in that folder, and stay there for the next time."""
+        self.keep = keep
         self.port = port or free_port()
         self.url = f"postgres://parley@127.0.0.1:{self.port}/postgres"
         self.durable = durable
@@ -26,16 +28,24 @@ class Postgres:
         self.user = "postgres" if os.geteuid() == 0 else None
 
     def __enter__(self):
-        self.folder = tempfile.mkdtemp(prefix="parley-postgres-")
-        if self.user:
-            shutil.chown(self.folder, self.user)
-        self._run("initdb", "-U", "parley", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        self.folder = self.keep or Path(tempfile.mkdtemp(prefix="parley-postgres-"))
+        if not (self.folder / "data").exists():
+            self._create()
         self.start()
         return self
 
     def __exit__(self, *exception):
-        self.stop()
-        shutil.rmtree(self.folder)
+        if self.keep:
+            self._run("pg_ctl", "stop", "--wait", "--timeout", "600", "--mode", "fast")
+        else:
+            self.stop()
+            shutil.rmtree(self.folder)
+
+    def _create(self):
+        self.folder.mkdir(exist_ok=True)
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        self._run("initdb", "-U", "parley", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
 
     def _run(self, program, *arguments):
         command = [_programs() / program, "-D", "data", *arguments]
