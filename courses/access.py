@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
-from courses.models import Course, Lesson, Role
-from courses.progress import Outline, read_outline
+from courses.models import Course, Lesson, Role, Standing
+from courses.progress import Outline, outline_of, read_standing
 
 
 class SignInNeeded(Http404):
@@ -83,10 +83,10 @@ def get_course(request: HttpRequest, slug: str) -> Course:
     return course
 
 
-def outline_for(request: HttpRequest, course: Course) -> Outline:
-    """Return the course's lessons with this user's ticks and locks."""
+def outline_for(request: HttpRequest, course: Course, standing: Standing | None = None) -> Outline:
+    """Return the course's lessons with this user's ticks and locks. Pass a standing at hand."""
     in_turn = course.sequential and not rights_in(request, course).staff
-    return read_outline(course, request.user.pk, in_turn=in_turn)
+    return outline_of(course, standing or read_standing(course, request.user.pk), in_turn=in_turn)
 
 
 def locked_lessons(request: HttpRequest, course: Course) -> set[int]:

@@ -1,15 +1,17 @@
 """A course's live lessons in order, and how far one learner has come."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 from django.db import transaction
 
-from courses.models import Completion, Course, Lesson
+from courses.models import Completion, Course, Lesson, Standing
 from courses.published import live_lessons
-from courses.standings import TICKS, write_standings
+from courses.standings import TICKS, QuizWork, write_standings
 
 
 class Entry(NamedTuple):
@@ -19,7 +21,7 @@ class Entry(NamedTuple):
     module_id: int
     module_title: str
     complete: bool
-    locked: bool = False
+    locked: bool
 
     @property
     def state(self) -> str:
@@ -31,13 +33,13 @@ class Entry(NamedTuple):
 @dataclass
 class Outline:
     entries: list[Entry]
-    last_completed: int | None  # a lesson's id
+    standing: Standing
 
     @property
     def total(self) -> int:
         return len(self.entries)
 
-    @property
+    @cached_property
     def completed(self) -> int:
         return sum(entry.complete for entry in self.entries)
 
@@ -53,9 +55,21 @@ class Outline:
     def modules(self) -> list[list[Entry]]:
         return [list(group) for _, group in groupby(self.entries, lambda entry: entry.module_id)]
 
-    def up_next(self, begun: int | None = None) -> Entry | None:
-        """The first open lesson from `begun` or the one completed last, else one left behind."""
-        start = self.index(begun or self.last_completed)
+    @property
+    def last_worked_on(self) -> int | None:
+        """The live lesson with the latest tick or start of a quiz. Reading leaves no trace."""
+        times = []
+        for entry in self.entries:
+            if ticked_at := self.standing.ticks.get(str(entry.id)):
+                times.append((ticked_at, entry.id))
+            if quiz := self.standing.quizzes.get(str(entry.id)):
+                times.append((QuizWork._make(quiz).started_at, entry.id))
+        return max(times)[1] if times else None
+
+    @cached_property
+    def up_next(self) -> Entry | None:
+        """The first open lesson from the one last worked on, else one left behind."""
+        start = self.index(self.last_worked_on)
         entries = self.entries[start:] + self.entries[:start]
         return next((entry for entry in entries if not (entry.complete or entry.locked)), None)
 
@@ -71,33 +85,39 @@ def progress_percent(completed: int, total: int) -> int:
     return 100 * completed // total if total else 0
 
 
-def _completed(learner_id: int) -> list[int]:
-    """The lessons that a learner has completed in any course, the latest last."""
-    own = Completion.objects.filter(learner_id=learner_id).order_by("completed_at")
-    return list(own.values_list("lesson_id", flat=True))
+def read_standing(course: Course, learner_id: int | None) -> Standing:
+    """A visitor, or a learner who has done nothing here, gets an empty one."""
+    if learner_id:
+        with suppress(Standing.DoesNotExist):
+            return Standing.objects.get(learner_id=learner_id, course_id=course.pk)
+    return Standing()
 
 
-def read_outline(course: Course, learner_id: int | None, *, in_turn: bool = False) -> Outline:
+def outline_of(course: Course, standing: Standing, *, in_turn: bool = False) -> Outline:
     """With `in_turn`, unfinished lessons after the first unfinished one are locked."""
-    done = _completed(learner_id) if learner_id else []
-    ticks = set(done)
-    entries = [Entry(*row, complete=row[0] in ticks) for row in live_lessons(course)]
-    if in_turn:
-        waiting = set([entry.id for entry in entries if not entry.complete][1:])
-        entries = [entry._replace(locked=entry.id in waiting) for entry in entries]
-    live = {entry.id for entry in entries}
-    return Outline(entries, next((id_ for id_ in reversed(done) if id_ in live), None))
+    entries, held_up = [], False
+    for each in live_lessons(course):
+        complete = str(each.id) in standing.ticks
+        locked = held_up and not complete
+        entries.append(
+            Entry(
+                each.id, each.slug, each.title, each.module_id, each.module_title, complete, locked
+            )
+        )
+        if in_turn and not complete:
+            held_up = True
+    return Outline(entries, standing)
 
 
 @transaction.atomic
-def mark_complete(learner_id: int, lesson: Lesson, at: datetime) -> None:
+def mark_complete(learner_id: int, lesson: Lesson, at: datetime) -> Standing:
     """Keeps the first completion's time, however often it is asked."""
     completion = Completion(learner_id=learner_id, lesson=lesson, completed_at=at)
     Completion.objects.bulk_create([completion], ignore_conflicts=True)
-    write_standings(lesson.course_id, [learner_id], TICKS, lesson_id=lesson.pk)
+    return write_standings(lesson.course_id, [learner_id], TICKS, lesson=lesson)[learner_id]
 
 
 @transaction.atomic
-def mark_not_complete(learner_id: int, lesson: Lesson) -> None:
+def mark_not_complete(learner_id: int, lesson: Lesson) -> Standing:
     Completion.objects.filter(learner_id=learner_id, lesson=lesson).delete()
-    write_standings(lesson.course_id, [learner_id], TICKS, lesson_id=lesson.pk)
+    return write_standings(lesson.course_id, [learner_id], TICKS, lesson=lesson)[learner_id]

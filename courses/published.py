@@ -1,14 +1,35 @@
 """A course as its learners get it, read once for each version. Nothing here checks a right."""
 
+from typing import Any, NamedTuple
+
 from courses.cache import per_version
 from courses.models import Course, Lesson
 
 
+class LiveLesson(NamedTuple):
+    id: int
+    slug: str
+    title: str
+    module_id: int
+    module_title: str
+    revision_id: int
+    questions: int
+    labs: list[str]
+
+
+def live_lessons(course: Course) -> list[LiveLesson]:
+    """In order."""
+    return list(map(LiveLesson._make, _live_lessons(course)))
+
+
 @per_version
-def live_lessons(course: Course) -> list[tuple[int, str, str, int, str]]:
-    """In order, each as its id, slug and title and its module's id and title."""
+def _live_lessons(course: Course) -> list[tuple[Any, ...]]:
     lessons = course.lessons.live().in_order()
-    return list(lessons.values_list("id", "slug", "title", "module_id", "module__title"))
+    rows = lessons.values_list(
+        *("id", "slug", "title", "module_id", "module__title"),
+        *("published_id", "published__question_count", "published__labs"),
+    )
+    return list(rows)
 
 
 def live_lesson(course: Course, **named: int | str) -> Lesson | None:

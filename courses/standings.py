@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Q
 
-from courses.models import Completion, Lesson, Standing
+from courses import published
+from courses.models import Completion, Course, Lesson, Standing
+from courses.published import LiveLesson
 
 FAILED_ATTEMPTS = 2
 STUCK_TRIES = 5
@@ -42,16 +44,6 @@ class LabWork(NamedTuple):
     active_at: float
 
 
-class LiveLesson(NamedTuple):
-    id: int
-    slug: str
-    title: str
-    module_id: int
-    revision_id: int
-    questions: int
-    labs: list[str]
-
-
 class Source(NamedTuple):
     """One kind of work. `read` takes a filter, and yields learner, lesson and what to store."""
 
@@ -68,12 +60,8 @@ TICKS = Source("ticks", _read_ticks)
 
 
 def live_lessons(course_id: int) -> list[LiveLesson]:
-    lessons = Lesson.objects.live().filter(course_id=course_id).in_order()
-    rows = lessons.values_list(
-        *("id", "slug", "title", "module_id"),
-        *("published_id", "published__question_count", "published__labs"),
-    )
-    return [LiveLesson._make(row) for row in rows]
+    """As they are at this moment, whenever the caller fetched the course."""
+    return published.live_lessons(Course.objects.get(pk=course_id))
 
 
 def basis_of(lessons: Sequence[LiveLesson]) -> int:
@@ -84,22 +72,23 @@ def basis_of(lessons: Sequence[LiveLesson]) -> int:
 
 @transaction.atomic(savepoint=False)
 def write_standings(
-    course_id: int, learner_ids: Collection[int], *sources: Source, lesson_id: int | None = None
-) -> None:
+    course_id: int, learner_ids: Collection[int], *sources: Source, lesson: Lesson | None = None
+) -> dict[int, Standing]:
     """Copy these learners' work at one lesson, or at all. Call it in the change's transaction."""
     # Reading under the lock sees whatever the last holder wrote.
     standings = lock_standings(course_id, learner_ids)
-    lessons_meant = Q(lesson=lesson_id) if lesson_id else Q(lesson__course=course_id)
+    lessons_meant = Q(lesson=lesson.pk) if lesson else Q(lesson__course=course_id)
     for field, read in sources:
         for standing in standings.values():
-            if lesson_id:
-                getattr(standing, field).pop(str(lesson_id), None)
+            if lesson:
+                getattr(standing, field).pop(str(lesson.pk), None)
             else:
                 getattr(standing, field).clear()
         for learner_id, at_lesson, work in read(Q(learner__in=learner_ids) & lessons_meant):
             getattr(standings[learner_id], field)[str(at_lesson)] = work
 
-    lessons = live_lessons(course_id)
+    # If the course has changed since `lesson` was fetched, the basis shows it to `catch_up`.
+    lessons = published.live_lessons(lesson.course) if lesson else live_lessons(course_id)
     basis = basis_of(lessons)
     for standing in standings.values():
         standing.basis = basis
@@ -112,6 +101,7 @@ def write_standings(
     )
     if idle := [s.pk for s in standings.values() if not (s.ticks or s.quizzes or s.labs)]:
         Standing.objects.filter(pk__in=idle).delete()
+    return standings
 
 
 def catch_up(course_id: int, lessons: Sequence[LiveLesson]) -> None:

@@ -30,8 +30,8 @@ def missing_for(request: HttpRequest, lesson: Lesson, history: History | None = 
 def complete_lesson(request: HttpRequest, lesson: Lesson) -> Outline:
     """Tick a lesson for the signed-in user, and return their outline with it."""
     assert request.user.pk
-    mark_complete(request.user.pk, lesson, timezone.now())
-    outline = outline_for(request, lesson.course)
+    standing = mark_complete(request.user.pk, lesson, timezone.now())
+    outline = outline_for(request, lesson.course, standing)
     issue_certificate(request.user.pk, lesson.course, outline)
     return outline
 

@@ -98,8 +98,15 @@ def seconds_left(attempt: Attempt) -> int | None:
     return max(1, math.ceil((attempt.deadline - timezone.now()).total_seconds()))
 
 
-def quiz_state(request: HttpRequest, lesson: Lesson, step: Step = Step.RESULT) -> QuizState:
-    revision, history = lesson.live_revision, history_of(taker_of(request), lesson)
+def quiz_state(
+    request: HttpRequest, lesson: Lesson, step: Step = Step.RESULT, *, untried: bool = False
+) -> QuizState:
+    """`untried` says that the user is known to have no attempt, which saves looking."""
+    revision = lesson.live_revision
+    if untried and not is_restricted(revision.rules):  # which may have an allowance
+        history = History(revision.rules)
+    else:
+        history = history_of(taker_of(request), lesson)
     url = reverse("learning:quiz", args=[lesson.course.slug, lesson.slug])
     state = QuizState(history, pass_mark_of(lesson), revision.question_count, url)
     state.size = drawn_count(revision.rules, revision.question_sections)

@@ -36,8 +36,8 @@ LABS = Source("labs", _read_labs)
 def store_tries(learner_id: int, lesson_id: int, tries: list[LabAttempt]) -> None:
     """All are this learner's, at this lesson. A second success at a lab is dropped."""
     LabAttempt.objects.bulk_create(tries, ignore_conflicts=True)
-    course_id = Lesson.objects.values_list("course", flat=True).get(pk=lesson_id)
-    write_standings(course_id, [learner_id], LABS, lesson_id=lesson_id)
+    lesson = Lesson.objects.select_related("course").get(pk=lesson_id)
+    write_standings(lesson.course_id, [learner_id], LABS, lesson=lesson)
 
 
 def progress_in(request: HttpRequest, lesson_id: int) -> dict[str, int]:

@@ -6,6 +6,7 @@ until its attempt was closed for being overdue.
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -61,18 +62,36 @@ def _locked(taker: Taker, ticket: Ticket) -> Attempt | None:
     return attempts_named(taker, ticket).select_for_update().first()
 
 
+class Paper(NamedTuple):
+    """An attempt that this transaction holds, with answers that may not be stored yet."""
+
+    attempt: Attempt
+    answers: list[Answer]
+
+
+def _find(taker: Taker, ticket: Ticket) -> Paper | None:
+    attempt = _locked(taker, ticket)
+    return Paper(attempt, answers_of(attempt)) if attempt else None
+
+
 @transaction.atomic
 def start_attempt(taker: Taker, lesson: Lesson, ticket: Ticket) -> None:
     """Make sure that the ticket's attempt exists. A second call changes nothing."""
+    if paper := _begin(taker, lesson, ticket):
+        _leave_open(*paper)
+
+
+def _begin(taker: Taker, lesson: Lesson, ticket: Ticket) -> Paper | None:
+    """None means that it was begun before."""
     history = history_of(taker, lesson)
     if ticket.number < history.next_number:
-        return
+        return None
     _check_start(taker, lesson, ticket, history)
     if history.minutes:  # no question has been shown yet
         ticket, answers = deal(lesson, ticket.number, taker.learner_id)
     else:
         answers = dealt_with(lesson.course, ticket, history.rules)
-    insert_attempt(taker, lesson, ticket, answers, history.minutes)
+    return _insert(taker, lesson, ticket, answers, history.minutes)
 
 
 def _check_start(taker: Taker, lesson: Lesson, ticket: Ticket, history: History) -> None:
@@ -88,10 +107,15 @@ def _check_start(taker: Taker, lesson: Lesson, ticket: Ticket, history: History)
             raise NotTaken(CHANGED)
 
 
-def insert_attempt(
-    taker: Taker, lesson: Lesson, ticket: Ticket, answers: list[Answer], minutes: int | None = None
-) -> None:
-    """Store a new attempt, unless a racing request has just done so."""
+def insert_attempt(taker: Taker, lesson: Lesson, ticket: Ticket, answers: list[Answer]) -> None:
+    """Store a new attempt with no clock, unless a racing request has just done so."""
+    if paper := _insert(taker, lesson, ticket, answers, None):
+        _leave_open(*paper)
+
+
+def _insert(
+    taker: Taker, lesson: Lesson, ticket: Ticket, answers: list[Answer], minutes: int | None
+) -> Paper | None:
     if not answers:
         raise NotTaken(ALL_VOID)
     attempt = Attempt(
@@ -108,23 +132,31 @@ def insert_attempt(
         with transaction.atomic():
             attempt.save()
     except IntegrityError:
-        return
+        return None
     for answer in answers:
         answer.attempt = attempt
-    Answer.objects.bulk_create(answers)
-    if attempt.learner_id:
-        store_results(lesson, [attempt.learner_id])
-    else:
+    if attempt.visitor:
         # A visitor's attempts are of no use once their session has ended.
         expired = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
         Attempt.objects.filter(learner=None, started_at__lt=expired).delete()
+    return Paper(attempt, answers)
+
+
+def _leave_open(attempt: Attempt, answers: Sequence[Answer]) -> None:
+    _save(answers, GIVEN_FIELDS)
+    if attempt.learner_id:
+        store_results(attempt.lesson, [attempt.learner_id])
 
 
 def begin_by_answering(taker: Taker, lesson: Lesson, ticket: Ticket) -> None:
+    _check_no_clock(lesson)
+    start_attempt(taker, lesson, ticket)
+
+
+def _check_no_clock(lesson: Lesson) -> None:
     """The first answer makes the attempt, unless it has a clock, which only "Start" sets going."""
     if lesson.live_revision.rules.minutes:
         raise NotTaken(CHANGED)
-    start_attempt(taker, lesson, ticket)
 
 
 @transaction.atomic
@@ -152,28 +184,28 @@ def submit_attempt(
     taker: Taker, lesson: Lesson, ticket: Ticket, changes: Changes, *, anyway: bool = False
 ) -> bool:
     """Mark the ticket's attempt. False means that it is only saved, and needs `anyway`."""
-    attempt = _locked(taker, ticket)
-    if attempt is None:
-        begin_by_answering(taker, lesson, ticket)
-        attempt = _locked(taker, ticket)
-    if attempt is None or (attempt.submitted_at and not attempt.timed_out):
-        _check_repeat(taker, lesson, attempt, changes)
+    paper = _find(taker, ticket)
+    if paper is None:
+        _check_no_clock(lesson)
+        paper = _begin(taker, lesson, ticket) or _find(taker, ticket)
+    if paper is None or (paper.attempt.submitted_at and not paper.attempt.timed_out):
+        _check_repeat(taker, lesson, paper, changes)
         return True
+    attempt, answers = paper
     if attempt.revision_id != ticket.revision_id or not lesson.live_revision.question_count:
         raise NotTaken(CHANGED)
     if _is_late(attempt, changes.arrived_at):  # only what was saved in time counts
         close_overdue(attempts_named(taker, ticket))
         return True
 
-    answers = answers_of(attempt)
-    touched = fill_in(answers, changes)
+    attempt.lesson = lesson
+    fill_in(answers, changes)
     if not attempt.deadline and not any(answer.response for answer in answers):
         raise NothingAnswered("Answer at least one question, then submit.")
     at_stake = attempt.deadline or lesson.live_revision.rules.attempts
     if at_stake and not (anyway or attempt.is_late) and any(map(_is_loose_end, answers)):
-        _save(touched, GIVEN_FIELDS)
+        _leave_open(attempt, answers)
         return False
-    attempt.lesson = lesson
     _close(attempt, answers, changes.arrived_at)
     return True
 
@@ -186,13 +218,13 @@ def _is_late(attempt: Attempt, arrived_at: datetime) -> bool:
     return attempt.deadline is not None and arrived_at >= attempt.deadline
 
 
-def _check_repeat(taker: Taker, lesson: Lesson, attempt: Attempt | None, changes: Changes) -> None:
+def _check_repeat(taker: Taker, lesson: Lesson, paper: Paper | None, changes: Changes) -> None:
     """Only the same answers may come again, as after a double click or a lost reply."""
     if read_history(taker, lesson.pk, lesson.live_revision.rules).left == 0:
         raise NotTaken(NONE_LEFT)
-    if attempt is None:
+    if paper is None:
         raise NotTaken(SUBMITTED)
-    for answer in answers_of(attempt):
+    for answer in paper.answers:
         given = changes.answers.get(answer.position)
         if given and answer.version.kind.read(given.values, answer.order) != answer.response:
             raise NotTaken(SUBMITTED)

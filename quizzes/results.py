@@ -24,7 +24,7 @@ def store_results(lesson: Lesson, learner_ids: Collection[int]) -> None:
 
     Call it before writing their review cards, so that all writers lock in the same order.
     """
-    write_standings(lesson.course_id, learner_ids, QUIZZES, lesson_id=lesson.pk)
+    write_standings(lesson.course_id, learner_ids, QUIZZES, lesson=lesson)
 
 
 def _write_results(where: Q) -> Iterator[tuple[int, int, QuizWork]]:

@@ -11,7 +11,7 @@ from accounts.models import User
 from courses.access import get_course, outline_for, readable_courses, rights_in
 from courses.models import DueDate
 from learning.outline import outline_modules
-from learning.resuming import continue_at, courses_begun, running_clocks
+from learning.resuming import running_clocks, standings_of
 from learning.reviewing import due_cards
 from quizzes.readiness import readiness_of
 
@@ -23,14 +23,17 @@ OPENING = re.compile(r'(<span id="[^"]*"></span>)?\s*<p\b.*?</p>', re.S)
 @cache_control(private=True, no_store=True)
 def home(request: HttpRequest) -> HttpResponse:
     courses = {course.pk: course for course in readable_courses(request)}
-    begun = [courses.pop(id_) for id_ in courses_begun(request) if id_ in courses]
-    outlines = [(course, outline_for(request, course)) for course in begun]
+    begun = []
+    for standing in standings_of(request):
+        if course := courses.pop(standing.course_id, None):
+            begun.append((course, outline_for(request, course, standing)))
+    has_attempts = any(outline.standing.quizzes for _, outline in begun)
     leaving = User.objects.exclude(deletion_requested_at=None)
     context = {
-        "begun": [(*pair, continue_at(request, *pair)) for pair in outlines],
+        "begun": begun,
         "courses": courses.values(),
-        "clocks": running_clocks(request) if begun else [],
-        "due": len(due_cards(request)) if begun else 0,
+        "clocks": running_clocks(request) if has_attempts else [],
+        "due": len(due_cards(request)) if has_attempts else 0,
         "leaving": leaving.count() if request.user.is_superuser else 0,
     }
     return render(request, "learning/home.html", context)
@@ -51,8 +54,8 @@ def course(request: HttpRequest, course_slug: str) -> HttpResponse:
         "rights": rights,
         "outline": outline,
         "modules": outline_modules(outline, url, due_dates=_due_dates(rights.class_id)),
-        "up_next": continue_at(request, course, outline),
-        "clocks": running_clocks(request, course),
+        "up_next": outline.up_next,
+        "clocks": running_clocks(request, course) if outline.standing.quizzes else [],
         "certificates": course.certificates.filter(learner_id=learner_id) if learner_id else [],
     }
     if learner_id and course.topics:

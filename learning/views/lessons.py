@@ -46,7 +46,8 @@ def _content(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str
     revision, quiz = lesson.live_revision, None
     if revision.question_count:
         step = next((step for step in Step if step in request.GET), Step.RESULT)
-        quiz = quiz_state(request, lesson, step)
+        untried = request.user.is_authenticated and str(lesson.pk) not in outline.standing.quizzes
+        quiz = quiz_state(request, lesson, step, untried=untried)
     body, headings = lesson_body(request, lesson, revision.body, quiz), revision.headings
     if quiz and not quiz.answers:  # before "Start", the headings over questions are left out
         headings = [heading for heading in headings if f'id="{heading["anchor"]}"' in body]
@@ -101,9 +102,9 @@ def complete(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRe
     lesson = get_lesson(request, course_slug, lesson_slug)
     if wanted == "complete" and not missing_for(request, lesson):
         outline = complete_lesson(request, lesson)
+    elif wanted == "incomplete" and request.user.pk:
+        outline = outline_for(request, lesson.course, mark_not_complete(request.user.pk, lesson))
     else:
-        if wanted == "incomplete" and request.user.pk:
-            mark_not_complete(request.user.pk, lesson)
         outline = outline_for(request, lesson.course)
     if not request.htmx:
         return redirect(f"{lesson.get_absolute_url()}#p-completion")

@@ -5,8 +5,8 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from courses.models import Completion, Lesson
-from courses.progress import read_outline
+from courses.models import Completion, Course, Lesson
+from courses.progress import outline_of, read_standing
 from learning.models import Certificate
 from tests.factories import client_of, make_lesson, quiz
 from tests.learning.forms import LessonPage, at_once, text_of
@@ -156,7 +156,7 @@ def test_progress_is_the_ticks_among_live_lessons(client, learner, course, lesso
             if n in live:
                 ticked = ticked | {n} if action == "complete" else ticked - {n}
 
-        outline = read_outline(course, learner.pk)
+        outline = outline_of(Course.objects.get(), read_standing(course, learner.pk))
 
         assert (outline.completed, outline.total) == (len(ticked & live), len(live))
         transaction.set_rollback(True)
