@@ -99,11 +99,8 @@ def outline_of(course: Course, standing: Standing, *, in_turn: bool = False) -> 
     for each in live_lessons(course):
         complete = str(each.id) in standing.ticks
         locked = held_up and not complete
-        entries.append(
-            Entry(
-                each.id, each.slug, each.title, each.module_id, each.module_title, complete, locked
-            )
-        )
+        names = each.id, each.slug, each.title, each.module_id, each.module_title
+        entries.append(Entry(*names, complete, locked))
         if in_turn and not complete:
             held_up = True
     return Outline(entries, standing)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
+from courses.cache import fragment
 from quizzes.attempts import answers_of
 from quizzes.kinds import key_changed, kind_of
 from quizzes.kinds.base import Shown
@@ -33,7 +33,7 @@ def question_html(
     kind = kind_of(question)
     marks = kind.part_marks(answer.response, answer.accepted) if show_key else None
     context = {
-        "answer": answer,
+        "flagged": answer.flagged,
         "position": str(answer.position),
         "number": str(number or ""),
         "question": question,
@@ -44,18 +44,22 @@ def question_html(
         "exam": exam,
         "whose": whose,
     }
-    return render_to_string(kind.template, context | (_mark(answer) if show_key else {}))
+    return fragment(kind.template, context | (_mark(answer) if show_key else {}))
 
 
 def _mark(answer: Answer) -> dict[str, Any]:
     by_key = kind_of(answer.keyed).score(answer.response, answer.accepted)
     tone, verdict = _verdict(answer)
+    override = answer.overrides.last() if answer.overridden else None
     return {
         "tone": tone,
         "verdict": verdict,
         "earned": points(answer.credit * answer.worth),
+        "right": answer.right,
+        "voided": answer.voided,
+        "accepted": bool(answer.accepted),
         "corrected": answer.correction and key_changed(answer.version.content, answer.keyed),
-        "override": answer.overrides.last() if answer.overridden else None,
+        "override_reason": override.reason if override else None,
         "marked_earlier": not answer.overridden and by_key != answer.credit,
     }
 

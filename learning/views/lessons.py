@@ -9,6 +9,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_safe
 
 from courses.access import get_course, outline_for, rights_in
+from courses.cache import fragment
 from courses.models import Course, Lesson
 from courses.paths import file_url
 from courses.progress import Outline, mark_not_complete
@@ -54,7 +55,7 @@ def _content(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str
     return {
         "body": body,
         "quiz": quiz,
-        "headings": headings,
+        "contents": fragment("learning/contents.html", {"headings": headings}) if headings else "",
         "attachments": [(basename(p), file_url(lesson.course, p)) for p in lesson.attachments],
         "activities": {activity.kind for activity in revision.activities},
         "missing": _missing(request, lesson, outline, quiz.history if quiz else None),
