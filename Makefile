@@ -5,7 +5,7 @@ PYTHON ?= $(firstword $(foreach name,python3 python3.13 python3.12 python3.11,$(
 BIN = .venv/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run install test lint browser bench faults conformance
+.PHONY: run install test lint browser bench faults stampede conformance
 
 run: install
 	@exec $(BIN)/parley serve --host $(HOST) --port $(PORT)
@@ -29,6 +29,9 @@ bench: .venv/installed-dev
 
 faults: .venv/installed-dev
 	$(BIN)/python -m benchmarks.faults $(ARGS)
+
+stampede: .venv/installed-dev
+	$(BIN)/python -m benchmarks.stampede $(ARGS)
 
 conformance: .venv/installed-dev
 	$(BIN)/python -m conformance

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from accounts.models import User
@@ -13,7 +14,7 @@ from authoring.publishing import Overtaken
 from authoring.sync.changes import describe_changes, describe_downloads, describe_losses
 from authoring.sync.merging import Clash, Preference
 from authoring.sync.planning import Plan, plan_import
-from authoring.sync.rendering import Progress
+from authoring.sync.rendering import Progress, unwatched
 from authoring.sync.site import read_converted
 from authoring.sync.storing import store_plan
 from courses.models import Course
@@ -68,13 +69,15 @@ def import_course(
     consent: Consent | None = None,
     dry_run: bool = False,
     author: User | None = None,
-    progress: Progress | None = None,
+    progress: Progress = unwatched,
+    seal: Callable[[Report], object] | None = None,
     bundled: bool = False,
 ) -> Report:
     """Merge files into the course `slug`, or the one that they are named after, or a `new` one.
 
     All of it is written, or nothing. Call it outside a transaction: it renders before it locks,
-    and plans again if the course changed meanwhile.
+    and plans again if the course changed meanwhile. `seal` is called in the transaction that
+    changes the course.
     """
     for _ in range(TRIES):
         course, folder = _read(tree, slug, new)
@@ -103,7 +106,7 @@ def import_course(
         if not report.ok or dry_run or not (report.changes or plan.is_news):
             return report
         with suppress(Overtaken, Course.DoesNotExist):
-            store_plan(plan, author)
+            store_plan(plan, author, progress, partial(seal, report) if seal else None)
             return report
     message = "The course kept changing on the site during the import. Import again."
     report.findings.append(Finding(tree.name, 0, message))

@@ -88,3 +88,13 @@ class BundledCourse(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Staging(models.Model):
+    """Marks a course that is none: it holds an import's rows until they are all written."""
+
+    course = models.OneToOneField(Course, models.CASCADE, related_name="staging")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Import begun at {self.created_at}"

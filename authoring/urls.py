@@ -24,6 +24,5 @@ course_pages: list[URLPattern | URLResolver] = [
 ]
 urlpatterns = [
     path("", courses.home, name="home"),
-    path("import-progress.txt", transfer.import_progress, name="import_progress"),
     path("<str:course_slug>/", include(course_pages)),
 ]

@@ -19,6 +19,7 @@ from django.db.models import Q
 from django_tasks import TaskResultStatus
 from django_tasks_db.models import DBTaskResult
 
+from jobs.running import give_up
 from parley import processes
 from parley.periodic import PERIODIC
 
@@ -111,6 +112,7 @@ def requeue_cut_off() -> None:
 def _try_again(job: DBTaskResult) -> None:
     if len(job.worker_ids) >= MAX_TRIES:
         logger.error("The job %s was cut off %s times. Giving it up.", job.task_path, MAX_TRIES)
+        give_up(str(job.pk))
         job.set_failed(CutOff(f"The job was cut off {MAX_TRIES} times."))
         return
     logger.warning("The job %s was cut off. Queueing it again.", job.task_path)

@@ -7,6 +7,9 @@ from collections.abc import Callable
 
 from django.core.management import call_command
 
+from authoring.sync.staging import abandoned_stages
+from authoring.tasks import clear_stages
+from jobs.running import forget_old_jobs
 from learning.downloads import remove_old_copies
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
@@ -22,6 +25,11 @@ def prune_finished_jobs() -> None:
     call_command("prune_db_task_results", min_age_days=7)
 
 
+def clear_abandoned_imports() -> None:
+    if abandoned_stages().exists():
+        clear_stages.enqueue()
+
+
 def clear_expired_sessions() -> None:
     call_command("clearsessions")
 
@@ -30,6 +38,8 @@ def clear_expired_sessions() -> None:
 PERIODIC: list[tuple[float, Callable[[], None]]] = [
     (5, close_overdue_attempts),
     (HOUR, prune_finished_jobs),
+    (HOUR, forget_old_jobs),
+    (HOUR, clear_abandoned_imports),
     (HOUR, clear_expired_sessions),
     (HOUR, remove_old_copies),
 ]

@@ -82,6 +82,7 @@ INSTALLED_APPS = [
     "parley",
     "authoring",
     "teaching",
+    "jobs",
     "learning",
     "quizzes",
     "playground",

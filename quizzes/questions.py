@@ -76,8 +76,30 @@ def store_questions(revision: Revision, contents: list[document.Question]) -> No
     if not contents or revision.question_versions.exists():
         return
     questions = match_questions(revision.lesson, contents)
-    Question.objects.bulk_update([q for q in questions if q.pk], ["prompt", "choices"])
-    Question.objects.bulk_create([q for q in questions if not q.pk])
+    save_wordings(reworded(revision.lesson, questions))
+    store_versions(revision, questions, contents)
+
+
+def reworded(lesson: Lesson, questions: list[Question]) -> list[Question]:
+    """Of matched questions, those that no longer read as they are stored."""
+    stored = {pk: text for pk, *text in lesson.questions.values_list("pk", "prompt", "choices")}
+    return [q for q in questions if q.pk and stored[q.pk] != [q.prompt, list(q.choices)]]
+
+
+def save_wordings(questions: list[Question]) -> None:
+    Question.objects.bulk_create(
+        questions, update_conflicts=True, unique_fields=["id"], update_fields=["prompt", "choices"]
+    )
+
+
+def store_versions(
+    revision: Revision, questions: list[Question], contents: list[document.Question]
+) -> None:
+    """`questions` come from `match_questions`. The new ones are stored too."""
+    new = [question for question in questions if not question.pk]
+    for question in new:
+        question.lesson = revision.lesson
+    Question.objects.bulk_create(new)
     QuestionVersion.objects.bulk_create(
         QuestionVersion(
             question=question,

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from django.db.models import Count
 
@@ -18,9 +18,10 @@ from courses.models import Lesson
 from quizzes.dealing import voided_in
 from quizzes.kinds import key_changed
 from quizzes.kinds.base import Response, Unmappable
-from quizzes.marking import correct, corrections_for, is_void, pass_mark_of, set_credit
+from quizzes.marking import correct, is_void, pass_mark_of, set_credit
 from quizzes.models import Answer, Attempt, Correction, QuestionVersion
 from teaching.cohorts import Cohort
+from teaching.models import Regrade
 from teaching.regrading import Plan, Ruling
 
 
@@ -75,10 +76,28 @@ def _as_asked(version: QuestionVersion) -> Hashable:
 class CorrectKeys(Ruling):
     def __init__(self, cohort: Cohort, lesson: Lesson) -> None:
         super().__init__(cohort, lesson)
-        made = QuestionVersion.objects.filter(question__lesson=lesson).select_related("question")
+        so_far = lesson.revisions.filter(pk__lte=lesson.live_revision.pk)
+        made = QuestionVersion.objects.filter(revision__in=so_far).select_related("question")
         self.versions = made.order_by("id").in_bulk()
         self.newest = newest_versions(self.versions.values(), lesson.published_id)
         self.decisions: dict[Hashable, Decision] = {}
+        self.new_pass_mark = pass_mark_of(lesson)
+
+    def as_data(self) -> dict[str, Any]:
+        decided = [
+            [shown.pk, decision.source.pk, decision.own_key]
+            for shown in self.versions.values()
+            if (decision := self.decisions.get(_as_asked(shown)))
+        ]
+        return {"decisions": decided, "pass_mark": self.new_pass_mark}
+
+    @classmethod
+    def restore(cls, cohort: Cohort, lesson: Lesson, data: dict[str, Any]) -> Self:
+        ruling = cls(cohort, lesson)
+        ruling.new_pass_mark = data["pass_mark"]
+        for shown, source, own_key in data["decisions"]:
+            ruling.decide(ruling.versions[shown], Decision(ruling.versions[source], own_key))
+        return ruling
 
     def decide(self, shown: QuestionVersion, decision: Decision) -> None:
         """For this version, and the others that asked the same in the same words."""
@@ -92,20 +111,30 @@ class CorrectKeys(Ruling):
     def corrections(self) -> dict[int | None, dict[int, Correction]]:
         """By class and version, those that stand and those that are new."""
         everyone = [None, *self.cohort.course.classes.values_list("id", flat=True)]
-        class_ids = everyone if self.cohort.class_ids is None else self.cohort.class_ids
-        return {class_id: self._corrections(class_id) for class_id in class_ids}
-
-    def _corrections(self, class_id: int | None) -> dict[int, Correction]:
-        corrections = corrections_for(self.lesson.pk, class_id)
+        meant = self.cohort.class_ids
+        by_class: dict[int | None, dict[int, Correction]] = {
+            class_id: {} for class_id in everyone if meant is None or class_id in meant
+        }
+        for stored in Correction.objects.filter(shown__question__lesson=self.lesson).order_by("id"):
+            if stored.course_class_id in by_class:
+                stored.source = self.versions[stored.source_id]
+                by_class[stored.course_class_id][stored.shown_id] = stored
         for shown in self.versions.values():
+            self._correct(shown, by_class)
+        return by_class
+
+    def _correct(
+        self, shown: QuestionVersion, by_class: dict[int | None, dict[int, Correction]]
+    ) -> None:
+        decided = self.decisions.get(_as_asked(shown))
+        usual = follow_key(shown, None, self.newest)
+        for class_id, corrections in by_class.items():
             standing = corrections.get(shown.pk)
-            decision = self.decisions.get(_as_asked(shown))
-            if not decision and (source := follow_key(shown, standing, self.newest)):
-                decision = Decision(source, [])
+            source = follow_key(shown, standing, self.newest) if standing else usual
+            decision = decided or (source and Decision(source, []))
             if decision and not (standing and decision == (standing.source, standing.own_key)):
                 fields = decision._asdict()
                 corrections[shown.pk] = Correction(shown=shown, course_class_id=class_id, **fields)
-        return corrections
 
     @property
     def new_corrections(self) -> list[Correction]:
@@ -131,7 +160,7 @@ class CorrectKeys(Ruling):
     def under_way(self) -> int:
         """How many open attempts would get a corrected key."""
         shown = {each.shown_id for each in self.new_corrections if fits(each.shown, each.source)}
-        attempts = self.cohort.open_attempts().filter(answers__version__in=shown)
+        attempts = self.attempts().open().filter(answers__version__in=shown)
         return attempts.distinct().count()
 
     @property
@@ -143,9 +172,9 @@ class CorrectKeys(Ruling):
         return "Marked by the corrected key"
 
     def pass_mark(self, attempt: Attempt) -> float:
-        return pass_mark_of(self.lesson)
+        return self.new_pass_mark
 
-    def trusted_since(self) -> datetime:
+    def trusted_since(self, regrade: Regrade) -> datetime:
         return self.lesson.live_revision.created_at
 
     # What the preview says
@@ -161,12 +190,12 @@ class CorrectKeys(Ruling):
 
     @cached_property
     def earlier(self) -> list[Earlier]:
-        attempts = self.cohort.attempts() | self.cohort.open_attempts()
-        given = Answer.objects.filter(attempt__in=attempts.filter(lesson=self.lesson))
+        doubted = [shown for shown in self.versions.values() if self._in_doubt(shown)]
+        given = Answer.objects.filter(version__in=doubted, attempt__in=self.attempts())
         counts = dict(given.values_list("version").annotate(Count("id")).order_by())
         found: dict[Hashable, Earlier] = {}
-        for shown in self.versions.values():
-            if shown.pk in counts and self._in_doubt(shown):
+        for shown in doubted:
+            if shown.pk in counts:
                 first = Earlier(shown, 0, self._candidates(shown))
                 found.setdefault(_as_asked(shown), first).answers += counts[shown.pk]
         return list(found.values())

@@ -1,32 +1,26 @@
-"""Marking a quiz's attempts again after a ruling by staff: first a plan, then one transaction."""
+"""Working out what a ruling by staff changes in a quiz's attempts. Nothing is written here."""
 
 import json
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
 
-from django.db import transaction
-from django.db.models import QuerySet, TextField
+from django.db.models import TextField
 from django.db.models.functions import Cast
-from django.utils import timezone
 
-from accounts.models import User
 from courses.models import Lesson, Role
-from quizzes.marking import SCORE_FIELDS, set_score
-from quizzes.models import Answer, Attempt, Correction, QuestionVersion
-from quizzes.results import store_results
-from quizzes.review import replay_answers
+from quizzes.marking import pass_mark_of, set_score
+from quizzes.models import Answer, Attempt, AttemptQuerySet, Correction, QuestionVersion
 from teaching.cohorts import Cohort
-from teaching.models import Regrade, ScoreChange
+from teaching.models import Regrade
 
-BATCH = 500
-Item = TypeVar("Item")
+PLANNED_AT_ONCE = 2000  # attempts
 
 
 class Ruling(ABC):
@@ -34,6 +28,14 @@ class Ruling(ABC):
 
     def __init__(self, cohort: Cohort, lesson: Lesson) -> None:
         self.cohort, self.lesson = cohort, lesson
+
+    @abstractmethod
+    def as_data(self) -> dict[str, Any]:
+        """JSON, from which `restore` makes the ruling again in a job."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, cohort: Cohort, lesson: Lesson, data: dict[str, Any]) -> Self: ...
 
     @abstractmethod
     def mark(self, answer: Answer, class_id: int | None) -> None:
@@ -56,9 +58,20 @@ class Ruling(ABC):
     def pass_mark(self, attempt: Attempt) -> float:
         return attempt.pass_mark
 
-    def trusted_since(self) -> datetime:
+    def trusted_since(self, regrade: Regrade) -> datetime:
         """From when on a review has asked with the right key."""
-        return timezone.now()
+        return regrade.created_at
+
+    def attempts(self) -> AttemptQuerySet:
+        """All that it reaches, open or submitted."""
+        return self.cohort.own(self._so_far())
+
+    def of_learners(self, ids: Collection[int]) -> AttemptQuerySet:
+        return self._so_far().filter(learner__in=ids)
+
+    def _so_far(self) -> AttemptQuerySet:
+        """The quiz may be published anew while a regrade runs."""
+        return Attempt.objects.filter(lesson=self.lesson, revision__lte=self.lesson.live_revision)
 
 
 class Case(NamedTuple):
@@ -121,14 +134,15 @@ class Cases:
         for correction in self.corrections.values():
             correction.source = self.versions[correction.source_id]
 
-    def rows(self, attempts: QuerySet[Attempt]) -> Iterator[list[tuple[Any, ...]]]:
+    def rows(self, attempt_ids: Collection[int]) -> Iterator[list[tuple[Any, ...]]]:
         """For each attempt, its answers: the attempt's id, the answer's, then a case's fields."""
         as_text = [Cast(name, TextField()) for name in ("response", "accepted", "credit")]
-        answers = Answer.objects.filter(attempt__in=attempts, version__in=self.versions)
+        answers = Answer.objects.filter(attempt__in=attempt_ids)
         rows = answers.order_by("attempt", "position").values_list(
             "attempt", "id", "version", "correction", *as_text, "voided", "overridden"
         )
-        for _, group in groupby(rows.iterator(), key=lambda row: row[0]):
+        known = (row for row in rows.iterator() if row[2] in self.versions)
+        for _, group in groupby(known, key=lambda row: row[0]):
             yield list(group)
 
     def answer(self, case: Case) -> Answer:
@@ -143,22 +157,15 @@ class Cases:
         )
 
 
-def classes_of_learners(cohort: Cohort) -> dict[int, int | None]:
-    members = Role.objects.filter(course=cohort.course, kind=Role.Kind.LEARNER)
-    return dict(members.values_list("user", "course_class"))
-
-
-def plan_regrade(ruling: Ruling) -> Plan:
-    """Work out what would change. Saves nothing."""
-    plan, cases = Plan(), Cases(ruling.lesson.pk)
-    classes = classes_of_learners(ruling.cohort)
-    submitted = ruling.cohort.attempts().filter(lesson=ruling.lesson)
-    attempts = submitted.select_related("learner").in_bulk()
+def plan_regrade(ruling: Ruling, submitted: Sequence[Attempt], cases: Cases) -> Plan:
+    plan, attempts = Plan(), {attempt.pk: attempt for attempt in submitted}
+    members = Role.objects.filter(course=ruling.cohort.course, kind=Role.Kind.LEARNER)
+    members = members.filter(user__in={attempt.learner_id for attempt in submitted})
+    classes = dict(members.values_list("user", "course_class"))
     effects: dict[Case, tuple[bool, bool]] = {}
 
-    for rows in cases.rows(submitted):
-        if (old := attempts.get(rows[0][0])) is None:  # submitted this very moment
-            continue
+    for rows in cases.rows(attempts):
+        old = attempts[rows[0][0]]
         own = []
         for _, answer_id, *fields in rows:
             case = Case(classes.get(old.learner_id or 0), *fields)
@@ -177,89 +184,24 @@ def plan_regrade(ruling: Ruling) -> Plan:
     return plan
 
 
-def is_worth_applying(ruling: Ruling, plan: Plan) -> bool:
-    return bool(plan.changes or plan.shown_anew or ruling.is_new)
+def plan_latest(ruling: Ruling) -> Plan:
+    """For a preview, which must not take longer the more learners there are."""
+    latest = ruling.attempts().submitted().select_related("learner").order_by("-pk")
+    attempts = list(latest[:PLANNED_AT_ONCE])
+    return plan_regrade(ruling, attempts, Cases(ruling.lesson.pk))
 
 
-def lock_quiz(lesson: Lesson) -> None:
-    """Rulings on one quiz take turns, so that the second sees the first one's marks."""
-    Lesson.objects.select_for_update(no_key=True).only("id").get(pk=lesson.pk)
+def has_any_effect(ruling: Ruling) -> bool:
+    if ruling.is_new:
+        return True
+    cases, ids = Cases(ruling.lesson.pk), ruling.attempts().submitted().values_list("pk", flat=True)
+    remaining = iter(list(ids))
+    while batch := list(islice(remaining, PLANNED_AT_ONCE)):
+        if plan_regrade(ruling, list(Attempt.objects.filter(pk__in=batch)), cases).learner_ids:
+            return True
+    return False
 
 
-@transaction.atomic
-def apply_regrade(ruling: Ruling, by: User, reason: str = "") -> int:
-    """Return how many attempts changed. Completions stay, and a second run changes nothing."""
-    lock_quiz(ruling.lesson)
-    # One that is being submitted is then either in the plan, or waits and finds the ruling.
-    list(Attempt.objects.open().filter(lesson=ruling.lesson).select_for_update().values("id"))
-    plan = plan_regrade(ruling)
-    if not is_worth_applying(ruling, plan):
-        return 0
-    regrade = Regrade.objects.create(
-        lesson=ruling.lesson,
-        revision=ruling.lesson.live_revision,
-        instructor=by,
-        note=ruling.note,
-        reason=reason,
-    )
-    ruling.save()
-    _save_marks(plan)
-    _save_scores(plan)
-    for batch in _in_batches(plan.learner_ids):
-        store_results(ruling.lesson, batch)
-    _replay_reviews(plan, ruling.trusted_since())
-    records = (_record(regrade, change.old, change.new) for change in plan.changes)
-    ScoreChange.objects.bulk_create(records, batch_size=BATCH)
-    return len(plan.changes)
-
-
-def _save_marks(plan: Plan) -> None:
-    by_mark: dict[tuple[Any, ...], list[int]] = defaultdict(list)
-    for case, marked in plan.marked.items():
-        if marked.changes_points or marked.changes_key:
-            new = marked.new
-            by_mark[new.credit, new.voided, new.correction, *new.accepted] += plan.answers[case]
-    for (credit, voided, correction, *accepted), ids in by_mark.items():
-        for batch in _in_batches(ids):
-            answers = Answer.objects.filter(pk__in=batch)
-            answers.update(credit=credit, voided=voided, correction=correction, accepted=accepted)
-
-
-def _save_scores(plan: Plan) -> None:
-    names, now = [*SCORE_FIELDS, "pass_mark"], timezone.now()
-    by_result = defaultdict(list)
-    for attempt in [change.new for change in plan.changes] + plan.shown_anew:
-        by_result[attrgetter(*names)(attempt)].append(attempt.pk)
-    for result, ids in by_result.items():
-        fields = dict(zip(names, result, strict=True))
-        for batch in _in_batches(ids):
-            Attempt.objects.filter(pk__in=batch).update(regraded_at=now, **fields)
-
-
-def _replay_reviews(plan: Plan, trusted_since: datetime) -> None:
-    """Review and readiness become what they would be had the key always been right."""
-    questions = {
-        marked.new.question_id
-        for marked in plan.marked.values()
-        if marked.changes_key or marked.old.credit != marked.new.credit
-    }
-    for batch in _in_batches(plan.learner_ids if questions else []):
-        replay_answers(batch, questions, trusted_since=trusted_since)
-
-
-def _in_batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    for start in range(0, len(items), BATCH):
-        yield items[start : start + BATCH]
-
-
-def _record(regrade: Regrade, old: Attempt, new: Attempt) -> ScoreChange:
-    return ScoreChange(
-        regrade=regrade,
-        attempt=old,
-        old_earned=old.earned,
-        old_possible=old.possible,
-        old_passed=old.passed,
-        new_earned=new.earned,
-        new_possible=new.possible,
-        new_passed=new.passed,
-    )
+def basis_of(lesson: Lesson) -> str:
+    """A preview names what it was made from, so that nothing else is applied."""
+    return f"{lesson.published_id} {pass_mark_of(lesson)}"

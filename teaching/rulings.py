@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import cached_property
+from typing import Any, Self
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -18,7 +19,8 @@ from quizzes.models import Acceptance, Answer, Attempt, Question
 from quizzes.results import store_results
 from quizzes.review import replay_answers
 from teaching.cohorts import Cohort
-from teaching.regrading import Ruling, lock_quiz
+from teaching.regrading import Ruling
+from teaching.rescoring import lock_quiz
 
 
 def _quoted(text: str) -> str:
@@ -31,6 +33,13 @@ class Void(Ruling):
     def __init__(self, cohort: Cohort, lesson: Lesson, question: Question, *, void: bool) -> None:
         super().__init__(cohort, lesson)
         self.question, self.void = question, void
+
+    def as_data(self) -> dict[str, Any]:
+        return {"question": self.question.pk, "void": self.void}
+
+    @classmethod
+    def restore(cls, cohort: Cohort, lesson: Lesson, data: dict[str, Any]) -> Self:
+        return cls(cohort, lesson, lesson.questions.get(pk=data["question"]), void=data["void"])
 
     @cached_property
     def before(self) -> set[int]:
@@ -60,6 +69,14 @@ class Accept(Ruling):
     ) -> None:
         super().__init__(cohort, lesson)
         self.question, self.pick, self.accept = question, pick, accept
+
+    def as_data(self) -> dict[str, Any]:
+        return {"question": self.question.pk, "pick": list(self.pick), "accept": self.accept}
+
+    @classmethod
+    def restore(cls, cohort: Cohort, lesson: Lesson, data: dict[str, Any]) -> Self:
+        question = lesson.questions.get(pk=data["question"])
+        return cls(cohort, lesson, question, Pick(*data["pick"]), accept=data["accept"])
 
     @property
     def stored(self) -> QuerySet[Acceptance]:

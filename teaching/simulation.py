@@ -11,11 +11,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
-from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from courses.models import Completion, Course, CourseClass, Lesson, Role
+from courses.models import Completion, Course, CourseClass, DueDate, Lesson, Role
+from courses.pacing import Pace, Tally, delete_gently
 from playground.mistakes import Mistake
 from playground.models import LabAttempt
 from quizzes.dealing import draw, lay_out
@@ -27,41 +27,54 @@ from teaching.rebuilding import rebuild_learners
 CLASS_NAME = "Simulated class"
 LEARNERS = 60
 MAX_LEARNERS = 10_000
-BATCH = 50
 COLOURS = "Amber Azure Coral Crimson Golden Indigo Ivory Jade Lilac Olive Russet Silver Teal"
 ANIMALS = "Badger Crane Gecko Heron Ibex Lemur Lynx Newt Otter Puffin Raven Seal Tapir Vole Wren"
 # Each model comes after those that it points to.
 RECORDS = (User, Role, Completion, LabAttempt, Card, Attempt, Answer)
 
 
-def add_simulated_class(course: Course, learners: int = LEARNERS) -> None:
+def add_simulated_class(
+    course: Course, learners: int = LEARNERS, tally: Tally | None = None
+) -> None:
     """Replaces the course's simulated class, if it has one. The same size gives the same marks."""
     remove_simulated(course)
     course_class = course.classes.create(name=CLASS_NAME, simulated=True)
+    try:
+        _fill_class(course_class, learners, tally)
+    except BaseException:
+        # Unless another run has replaced this class with its own.
+        if course.classes.filter(pk=course_class.pk).exists():
+            remove_simulated(course)
+        raise
+
+
+def _fill_class(course_class: CourseClass, learners: int, tally: Tally | None) -> None:
+    course, pace = course_class.course, Pace()
     simulation = Simulation(course)
     modules = dict.fromkeys(lesson.module_id for lesson in simulation.lessons)
-    for weeks, module_id in enumerate(modules):
-        date = timezone.localdate() + timedelta(weeks=weeks, days=-3)
-        course_class.due_dates.create(module_id=module_id, date=date)
-    for start in range(0, learners, BATCH):
-        for number in range(start, min(start + BATCH, learners)):
-            simulation.study(_user(course, number), course_class)
-        # One short transaction per batch lets real learners keep writing meanwhile.
-        with transaction.atomic():
-            users = simulation.records[User]
+    first = timezone.localdate() - timedelta(days=3)
+    DueDate.objects.bulk_create(
+        DueDate(course_class=course_class, module_id=module_id, date=first + timedelta(weeks=weeks))
+        for weeks, module_id in enumerate(modules)
+    )
+    for numbers in pace.batches(range(learners)):
+        if tally:
+            tally(numbers[0], learners)
+        users = [_user(course, number) for number in numbers]
+        for user in users:
+            simulation.study(user, course_class)
+        with pace.writing():
             for model in RECORDS:
                 model.objects.bulk_create(simulation.records.pop(model, []), batch_size=1000)
             rebuild_learners(course.pk, [user.pk for user in users])
 
 
-def remove_simulated(course: Course) -> int:
+def remove_simulated(course: Course, tally: Tally | None = None) -> int:
     """Return how many learners went."""
     users = User.objects.filter(simulated=True, email__endswith=f"@{_domain(course)}")
-    ids = list(users.values_list("pk", flat=True))
-    for start in range(0, len(ids), BATCH):
-        User.objects.filter(pk__in=ids[start : start + BATCH]).delete()
+    removed = delete_gently(users, tally, least=1)
     course.classes.filter(simulated=True).delete()
-    return len(ids)
+    return removed
 
 
 def _domain(course: Course) -> str:

@@ -11,6 +11,7 @@ from teaching.views import (
     questions,
     reports,
     rosters,
+    simulated,
 )
 
 app_name = "teaching"
@@ -33,7 +34,7 @@ of_a_course: list[URLPattern | URLResolver] = [
     path("readiness/", reports.readiness, name="readiness"),
     path("progress.csv", reports.progress_csv, name="progress_csv"),
     path("answers.csv", reports.answers_csv, name="answers_csv"),
-    path("simulated/", reports.simulated, name="simulated"),
+    path("simulated/", simulated.simulated, name="simulated"),
     path("questions/", questions.quizzes, name="quizzes"),
     path("questions/<str:lesson>/", questions.quiz, name="quiz"),
     path("questions/<str:lesson>/regrade/", marks.regrade, name="regrade"),

@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
+from jobs.models import Job
 from learning.models import Certificate
 from playground.exercises.runtime import manifest
 from quizzes.dealing import Ticket
@@ -50,7 +51,7 @@ RULES = {
     # These two need a token, which no role stands in for.
     **rule(NOBODY, "playground:app accounts:setup"),
     **rule(AUTHORS | {"outsider"}, "authoring:home"),
-    **rule(SIGNED_IN, "authoring:import_progress"),
+    **rule({"class instructor"}, "jobs:job"),  # whoever started it
     **rule(AUTHORS, "authoring:outline authoring:order authoring:settings authoring:module"),
     **rule(AUTHORS, "authoring:edit authoring:preview authoring:details authoring:history"),
     **rule(AUTHORS, "authoring:revision authoring:delete authoring:import authoring:export"),
@@ -141,6 +142,7 @@ def world(db, _runtime):
         invited_by=tutor,
     )
     certificate = Certificate.objects.create(learner=learner, course_title="Shared", lessons=[])
+    job = Job.objects.create(user=tutor, title="Regrading", step="Regraded", done=1, total=3)
     values = {
         **dict.fromkeys(["course", "course_slug"], course.slug),
         **dict.fromkeys(["lesson", "lesson_slug"], lesson.slug),
@@ -148,6 +150,7 @@ def world(db, _runtime):
         "attempt_id": attempt.pk,
         "certificate_id": certificate.pk,
         "class_id": red.pk,
+        "job_id": job.pk,
         "module_id": lesson.module_id,
         "name": manifest()["bundles"]["pytest"]["name"],
         "number": 1,

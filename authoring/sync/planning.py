@@ -45,7 +45,7 @@ def plan_import(
     access: str | None,
     prefer: Preference,
     author: User | None,
-    progress: Progress | None,
+    progress: Progress,
     bundled: bool,
 ) -> Plan:
     site = read_site(course)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from time import monotonic
 
 from authoring.publishing import read_source
 from courses.assets import image_size
@@ -13,9 +12,12 @@ from formats.folders.state import CourseState
 from formats.paths import path_of
 from markup.document import Document
 
-Progress = Callable[[str], object]  # is told in words how far a long import has come
-PROGRESS_SECONDS = 1
+Progress = Callable[[str, int, int], object]  # is told a step, how many are done, and of how many
 RENDERED_WITH = ("digest", "path", "unpublished", "attachments")
+
+
+def unwatched(step: str, done: int, total: int) -> None:
+    """The `Progress` of an import that nobody is waiting for."""
 
 
 @dataclass
@@ -49,7 +51,7 @@ def render_changes(
     folder: Folder,
     site: CourseState,
     result: CourseState,
-    progress: Progress | None = None,
+    progress: Progress = unwatched,
 ) -> Renderings:
     """Render what is new or changed, and what links to something that has moved."""
     before, after = _links_in(course, site), _links_in(course, result)
@@ -69,15 +71,10 @@ def render_changes(
             keys.append(key)
         if old and lesson.draft and (old.digest, old.draft) != (lesson.digest, lesson.draft):
             renderings.drafts[key] = renderings.read(lesson.draft, lesson.path)
-    began = told = monotonic()
-    for number, key in enumerate(keys, 1):
+    for done, key in enumerate(keys):
+        progress("Lessons checked", done, len(keys))
         lesson = result.lessons[key]
         renderings.lessons[key] = renderings.read(lesson.source, lesson.path)
-        if progress and monotonic() - told > PROGRESS_SECONDS:
-            progress(f"Checked {number} of {len(keys)} lessons…")
-            told = monotonic()
-    if progress and told > began:
-        progress(f"Checked all {len(keys)} lessons. Finishing…")
     description = result.settings.get("description", "")
     if description != site.settings.get("description", "") or None in stale:
         renderings.description = renderings.read(description, "README.md")

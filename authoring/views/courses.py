@@ -4,18 +4,24 @@ from django.db import IntegrityError
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
+from accounts.models import User
+from authoring import tasks
 from authoring.checks.targets import check_hidden_links
+from authoring.deleting import may_delete, members_of
 from authoring.editing.links import hidden_lessons
 from authoring.forms import DeleteCourseForm, NewCourseForm, SettingsForm
 from authoring.publishing import create_course, describe_course
 from authoring.views.access import get_own_course, posting, signed_in_user
-from authoring.views.transfer import REPORT, import_upload
+from authoring.views.transfer import answer_import, import_form
 from courses.access import rights_in
-from courses.deleting import delete_course
 from courses.models import Course, Role
 from courses.paths import CourseFiles
+from jobs.models import Job
+from jobs.running import Busy, start
+from jobs.views import follow
 
 STATES = {
     "archive": "The course is archived. Learners' records are kept.",
@@ -26,14 +32,14 @@ STATES = {
 @require_http_methods(["GET", "HEAD", "POST"])
 def home(request: HttpRequest) -> HttpResponse:
     user = signed_in_user(request)
-    courses = Course.objects.all()
+    courses = Course.objects.filter(staging=None)
     if not user.is_superuser:
         courses = courses.filter(pk__in=user.roles.filter(kind=Role.Kind.AUTHOR).values("course"))
         if not courses.exists():
             raise PermissionDenied("Only authors can write courses. Ask one for an invitation.")
-    context = import_upload(request, None)
-    if "HX-Request" in request.headers:
-        return render(request, REPORT, context)
+    context = import_form(request, None)
+    if response := answer_import(request, context):
+        return response
     form = NewCourseForm(request.POST if "title" in request.POST else None)
     if form.is_valid():
         try:
@@ -69,14 +75,29 @@ def settings(request: HttpRequest, course_slug: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def delete(request: HttpRequest, course_slug: str) -> HttpResponse:
     course, user = get_own_course(request, course_slug), signed_in_user(request)
-    members = course.roles.filter(kind=Role.Kind.LEARNER, course_class__simulated=False).count()
-    # A class's grades are its instructors' to give up. An author cannot even see them.
-    allowed = not members or rights_in(request, course).instructor
+    allowed = may_delete(course, rights_in(request, course))
     form = DeleteCourseForm(course, request.POST if request.method == "POST" else None)
     if allowed and form.is_valid():
-        delete_course(course)
-        messages.success(request, f"“{course}” is deleted.")
-        still_author = user.is_superuser or user.roles.filter(kind=Role.Kind.AUTHOR).exists()
-        return redirect("authoring:home" if still_author else "learning:home")
-    context = {"course": course, "form": form, "members": members, "allowed": allowed}
+        return _delete(request, course, user)
+    context = {"course": course, "form": form, "members": members_of(course), "allowed": allowed}
     return render(request, "authoring/delete.html", context)
+
+
+def _delete(request: HttpRequest, course: Course, user: User) -> HttpResponse:
+    Course.objects.filter(pk=course.pk).update(archived=True)
+    others = user.roles.filter(kind=Role.Kind.AUTHOR).exclude(course=course)
+    home = reverse("authoring:home" if user.is_superuser or others.exists() else "learning:home")
+    job = Job(
+        user=user,
+        title=f"Deleting “{course}”",
+        subject=f"course {course.pk}",
+        arguments={"course": course.pk, "title": course.title},
+        next_url=home,
+        back_url=home,
+        if_broken=f"“{course}” is archived and only partly deleted. Delete it again.",
+    )
+    try:
+        return follow(request, start(tasks.delete, job))
+    except Busy:
+        messages.info(request, "Someone else is already deleting this course.")
+        return redirect(home)

@@ -9,29 +9,27 @@ from django.db import transaction
 from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
+from jobs.models import Job
+from jobs.running import Busy, run_at_once, start
+from jobs.views import follow
 from quizzes.attempts import answers_of
 from quizzes.display import question_html
 from quizzes.kinds.base import Pick
 from quizzes.marking import pass_mark_of
-from quizzes.models import Attempt, Override
+from quizzes.models import Answer, Attempt, Override
 from quizzes.releases import release_key, withhold_key
+from teaching import tasks
 from teaching.access import Scope, get_scope
 from teaching.corrections import CorrectKeys
 from teaching.marking_forms import AcceptForm, EarlierForm, OverrideForm
-from teaching.models import ScoreChange
-from teaching.regrading import (
-    Plan,
-    Ruling,
-    apply_regrade,
-    is_worth_applying,
-    lock_quiz,
-    plan_regrade,
-)
+from teaching.regrading import PLANNED_AT_ONCE, Plan, Ruling, basis_of, plan_latest
+from teaching.rescoring import lock_quiz
 from teaching.rulings import Accept, Void, override_mark
+
+FEW_ANSWERS = 1000  # are regraded within the request
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -44,7 +42,7 @@ def regrade(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
             ruling.decide(form.earlier.version, form.decision)
     if request.method == "POST":
         return _apply(request, scope, ruling)
-    plan = plan_regrade(ruling)
+    plan = plan_latest(ruling)
     context = {
         "new_keys": ruling.new_keys(plan),
         "unmapped": ruling.unmapped(plan).items(),
@@ -83,40 +81,57 @@ def accept(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
 def _rule(request: HttpRequest, scope: Scope, ruling: Ruling, template: str) -> HttpResponse:
     if request.method == "POST":
         return _apply(request, scope, ruling)
-    return render(request, template, _preview(request, scope, ruling, plan_regrade(ruling)))
-
-
-def _basis(ruling: Ruling) -> str:
-    """A preview names what it was made from, so that nothing else is applied."""
-    return f"{ruling.lesson.published_id} {pass_mark_of(ruling.lesson)}"
+    return render(request, template, _preview(request, scope, ruling, plan_latest(ruling)))
 
 
 def _preview(request: HttpRequest, scope: Scope, ruling: Ruling, plan: Plan) -> dict[str, Any]:
-    own_changes = ScoreChange.objects.filter(attempt__in=scope.cohort.attempts())
+    own = None if scope.cohort.class_ids is None else Q(changes__attempt__in=ruling.attempts())
     history = ruling.lesson.regrades.select_related("instructor").order_by("-created_at")
+    submitted = ruling.attempts().submitted().count()
+    sample = PLANNED_AT_ONCE if submitted > PLANNED_AT_ONCE else None
     return {
         "scope": scope,
         "lesson": ruling.lesson,
         "ruling": ruling,
         "plan": plan,
-        "worth_applying": is_worth_applying(ruling, plan),
+        "submitted": submitted,
+        "sample": sample,
+        "worth_applying": sample or plan.learner_ids or ruling.is_new,
         "changes": Paginator(plan.changes, 100).get_page(request.GET.get("page")),
-        "basis": _basis(ruling),
-        "history": history.annotate(changed=Count("changes", filter=Q(changes__in=own_changes))),
+        "basis": basis_of(ruling.lesson),
+        "history": history.annotate(changed=Count("changes", filter=own)),
     }
 
 
 def _apply(request: HttpRequest, scope: Scope, ruling: Ruling) -> HttpResponse:
-    if request.POST.get("basis") != _basis(ruling):
-        messages.error(request, "The quiz changed after that preview, so nothing was regraded.")
-        return redirect(request.get_full_path())
-    changed = apply_regrade(ruling, scope.user, request.POST.get("reason", "").strip()[:300])
-    messages.success(request, f"Regraded. {changed} attempt{pluralize(changed)} changed.")
-    return _to_quiz(scope, ruling.lesson.slug)
+    lesson, class_ids = ruling.lesson, ruling.cohort.class_ids
+    job = Job(
+        user=scope.user,
+        title=f"Regrading {lesson}",
+        subject=f"quiz {lesson.pk}",
+        arguments={
+            "lesson": lesson.pk,
+            "classes": None if class_ids is None else sorted(class_ids),
+            "kind": type(ruling).__name__,
+            "ruling": ruling.as_data(),
+            "basis": request.POST.get("basis", ""),
+            "reason": request.POST.get("reason", "").strip()[:300],
+        },
+        next_url=_quiz_url(scope, lesson.slug),
+        back_url=request.get_full_path(),
+        if_broken="The regrade stopped on an error. Apply it again to do what is left.",
+    )
+    is_long = Answer.objects.filter(attempt__in=ruling.attempts())[FEW_ANSWERS:].exists()
+    try:
+        job = start(tasks.regrade, job) if is_long else run_at_once(tasks.regrade, job)
+    except Busy:
+        messages.error(request, "This quiz is being regraded. Apply yours when that has finished.")
+        return redirect(job.back_url)
+    return follow(request, job)
 
 
-def _to_quiz(scope: Scope, lesson: str) -> HttpResponse:
-    return redirect(reverse("teaching:quiz", args=[scope.course.slug, lesson]) + scope.query)
+def _quiz_url(scope: Scope, lesson: str) -> str:
+    return reverse("teaching:quiz", args=[scope.course.slug, lesson]) + scope.query
 
 
 @require_POST
@@ -131,7 +146,7 @@ def release(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
         named = [id_ for id_ in scope.class_ids if str(id_) in request.POST.getlist("classes")]
         release_key(found, named)
         messages.success(request, "The key is released.")
-    return _to_quiz(scope, lesson)
+    return redirect(_quiz_url(scope, lesson))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -1,13 +1,11 @@
 from typing import cast
 
-from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db import transaction
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.utils import timezone
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from accounts.models import User
 from courses.access import rights_in, roles_of
@@ -22,13 +20,12 @@ from teaching.listing import list_page
 from teaching.overview import summarise
 from teaching.readiness import summarise_topics
 from teaching.releases import waiting_keys
-from teaching.simulation import add_simulated_class, remove_simulated
 
 
 @require_safe
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
-    courses = Course.objects.only("slug", "title", "access", "archived")
+    courses = Course.objects.filter(staging=None).only("slug", "title", "access", "archived")
     if not request.user.is_superuser:
         own = [id_ for id_, kind, _ in roles_of(request) if kind == Role.Kind.INSTRUCTOR]
         courses = courses.filter(pk__in=own)
@@ -109,19 +106,3 @@ def progress_csv(request: HttpRequest, course: str) -> StreamingHttpResponse:
 def answers_csv(request: HttpRequest, course: str) -> StreamingHttpResponse:
     lines = answer_lines(get_scope(request, course).cohort, timezone.get_current_timezone())
     return csv_response(f"{course}-answers.csv", lines)
-
-
-@require_POST
-def simulated(request: HttpRequest, course: str) -> HttpResponse:
-    scope = get_scope(request, course)
-    scope.need_whole_course()
-    if "remove" in request.POST:
-        remove_simulated(scope.course)
-        messages.success(request, "The simulated class is gone.")
-    elif not scope.cohort.lessons:
-        messages.error(request, "This course has no published lessons to simulate results for.")
-    else:
-        with transaction.atomic():  # two presses take turns
-            Course.objects.select_for_update(no_key=True).get(pk=scope.course.pk)
-            add_simulated_class(scope.course)
-    return redirect("teaching:report", course)

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 import pytest
+from courses.deleting import delete_course
 from django.apps import apps
 from django.core.management import call_command
 from django.db import connection, transaction
@@ -11,7 +12,6 @@ from django.test.utils import CaptureQueriesContext
 
 from authoring import publishing
 from courses import cache
-from courses.deleting import delete_course
 from courses.models import Content, Course, Lesson, Module, Revision
 from courses.published import live_lesson, live_lessons
 from quizzes.dealing import versions_of

@@ -1,7 +1,7 @@
 import sys
 from argparse import ArgumentParser
-from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from django.conf import settings
@@ -13,6 +13,8 @@ from courses.models import Course
 from formats.folders.findings import FileError
 from formats.folders.names import is_slug, slug_from
 from formats.folders.tree import read_path
+
+PROGRESS_SECONDS = 1
 
 
 class Command(BaseCommand):
@@ -38,6 +40,7 @@ class Command(BaseCommand):
         except FileError as error:
             raise CommandError(error) from None
         asks = sys.stdin is not None and sys.stdin.isatty() and not (dry_run or options["yes"])
+        self.told_at = monotonic()
         report = import_course(
             tree,
             course,
@@ -45,7 +48,7 @@ class Command(BaseCommand):
             prefer=options["prefer"],
             consent=self.ask if asks else None,
             dry_run=dry_run,
-            progress=partial(self.stderr.write, style_func=str),
+            progress=self.tell,
         )
         for line in report.skipped:
             self.stdout.write(f"Skipped {line}")
@@ -65,6 +68,11 @@ class Command(BaseCommand):
                 "or combine two texts with --prefer both."
             )
         self.stdout.write("Dry run: nothing was changed." if dry_run else summary(report))
+
+    def tell(self, step: str, done: int, total: int) -> None:
+        if monotonic() - self.told_at > PROGRESS_SECONDS:
+            self.stderr.write(f"{step}: {done} of {total}…", style_func=str)
+            self.told_at = monotonic()
 
     def ask(self, losses: list[str]) -> bool:
         self.stderr.write("\n  ".join(["This import would:", *losses]), style_func=str)

@@ -113,22 +113,6 @@ def test_nothing_is_taken_from_learners_but_what_was_shown_and_agreed_to(client,
     assert Lesson.objects.live().count() == 3
 
 
-def test_only_its_author_sees_how_far_an_import_has_come(client, author, coauthor, monkeypatch):
-    def ask(client):
-        return client.get("/author/import-progress.txt").text
-
-    def check_course(*arguments):
-        seen.extend([ask(client_of(author)), ask(client_of(coauthor))])
-        return []
-
-    seen = []
-    monkeypatch.setattr("authoring.sync.rendering.PROGRESS_SECONDS", -1)
-    monkeypatch.setattr("authoring.importing.check_course", check_course)
-    upload(client, zipped(FILES))
-
-    assert [*seen, ask(client)] == ["Checked all 2 lessons. Finishing…", "", ""]
-
-
 def test_a_clash_shows_both_texts_and_is_not_listed_as_kept(client, author):
     upload(client, zipped(FILES))
     Tab(author, Lesson.objects.get(slug="intro")).press("publish", "# Intro\n\nAlpha\n")

@@ -82,17 +82,16 @@ def test_a_faulty_file_is_named_and_the_course_stays_as_it_was():
 
 
 def test_a_failure_half_way_writes_nothing(monkeypatch):
-    monkeypatch.setattr("authoring.sync.storing._write_originals", None)
+    monkeypatch.setattr("authoring.sync.storing._keep_texts", None)
     with pytest.raises(TypeError):
         attempt(COURSE)
     assert not Course.objects.exists()
 
 
-def test_an_edit_made_while_the_import_renders_is_not_lost(monkeypatch):
-    monkeypatch.setattr("authoring.sync.rendering.PROGRESS_SECONDS", -1)
+def test_an_edit_made_while_the_import_renders_is_not_lost():
     load(COURSE)
 
-    def edit(progress):
+    def edit(*progress):
         if "meanwhile" not in lesson("intro").published.source:
             publish(lesson("intro"), INTRO.replace("Intro", "Typed meanwhile"))
 
@@ -101,11 +100,10 @@ def test_an_edit_made_while_the_import_renders_is_not_lost(monkeypatch):
     assert lesson("intro").published.source == INTRO.replace("Intro", "Typed meanwhile") + "New."
 
 
-def test_an_import_gives_up_on_a_course_that_never_stops_changing(monkeypatch):
-    monkeypatch.setattr("authoring.sync.rendering.PROGRESS_SECONDS", -1)
+def test_an_import_gives_up_on_a_course_that_never_stops_changing():
     load(COURSE)
 
-    def edit(progress):
+    def edit(*progress):
         publish(lesson("errors"), lesson("errors").published.source + "More.")
 
     report = attempt(COURSE | {"1-basics/1-intro.md": INTRO + "New."}, progress=edit)

@@ -27,11 +27,11 @@ def meet(monkeypatch):
     def arrange(parties):
         barrier, store, held = Barrier(parties, timeout=30), importing.store_plan, set()
 
-        def store_together(plan, author):
+        def store_together(plan, author, *more):
             if author not in held:
                 held.add(author)
                 barrier.wait()
-            store(plan, author)
+            store(plan, author, *more)
 
         monkeypatch.setattr(importing, "store_plan", store_together)
         return barrier

@@ -1,0 +1,81 @@
+"""What the import form does with an upload, in a request or in a job."""
+
+from collections.abc import Callable, Mapping
+
+from django.template.loader import render_to_string
+
+from accounts.models import User
+from authoring.editing.differences import compare
+from authoring.importing import Report, import_course
+from authoring.sync.rendering import Progress, unwatched
+from authoring.sync.texts import Side
+from courses.models import Course
+from formats.folders.findings import FileError
+from formats.folders.names import is_markdown
+from formats.folders.state import digest_of
+from formats.folders.tree import read_upload
+from formats.paths import could_be_bank
+
+SIDES: dict[str, Side] = {"files": "files", "site": "site", "both": "both"}
+# An upload within both limits is imported in a second or two.
+LITTLE_TEXT, LITTLE_IN_ALL = 200_000, 10_000_000
+
+
+class Upload:
+    """`form` is the posted fields. The file is not kept after a check: it is sent again."""
+
+    def __init__(self, name: str, data: bytes, form: Mapping[str, str]) -> None:
+        self.tree = read_upload(name, data)
+        self.dry_run, self.agreed = "import" not in form, form.get("agreed")
+        # What was chosen or agreed to for one file does not hold for another.
+        self.prefix = f"{digest_of(data)[:16]}:"
+        self.sides = {
+            key.removeprefix(self.prefix): SIDES[side]
+            for key, side in form.items()
+            if key.startswith(self.prefix) and side in SIDES
+        }
+
+    @property
+    def is_long(self) -> bool:
+        sizes = self.tree.sizes
+        texts = [sizes[path] for path in sizes if is_markdown(path) or could_be_bank(path)]
+        return len(texts) > 50 or sum(texts) > LITTLE_TEXT or sum(sizes.values()) > LITTLE_IN_ALL
+
+    def bring_in(
+        self,
+        course: Course | None,
+        author: User | None,
+        progress: Progress = unwatched,
+        seal: Callable[[Report], object] | None = None,
+    ) -> str:
+        """Return the report's HTML. Without a course, the upload makes a new one."""
+        try:
+            report = import_course(
+                self.tree,
+                course.slug if course else None,
+                new=course is None,
+                prefer=self.sides,
+                consent=lambda losses: self.agreed == self._agreement(losses),
+                dry_run=self.dry_run,
+                author=author,
+                progress=progress,
+                seal=seal,
+            )
+        except FileError as error:
+            return refusal(str(error))
+        return self.html(report)
+
+    def html(self, report: Report) -> str:
+        clashes = [(clash, clash.texts and compare(*clash.texts)) for clash in report.clashes]
+        context = {"report": report, "clashes": clashes, "dry_run": self.dry_run}
+        if self.dry_run or not report.ok:
+            agreement = self._agreement(report.losses)
+            context |= {"prefix": self.prefix, "sides": self.sides, "agreement": agreement}
+        return render_to_string("authoring/import_report.html", context)
+
+    def _agreement(self, losses: list[str]) -> str:
+        return digest_of("\n".join([self.prefix, *losses]))
+
+
+def refusal(reason: str) -> str:
+    return render_to_string("authoring/import_report.html", {"refusal": reason})

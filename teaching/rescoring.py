@@ -1,0 +1,114 @@
+"""Storing what a ruling changes, a few learners to a transaction.
+
+The ruling itself is stored first, so every attempt that is submitted from then on follows it.
+"""
+
+from collections import defaultdict
+from datetime import datetime
+from operator import attrgetter
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from courses.models import Lesson
+from courses.pacing import Pace, Tally
+from quizzes.marking import SCORE_FIELDS
+from quizzes.models import Answer, Attempt
+from quizzes.results import store_results
+from quizzes.review import replay_answers
+from teaching.models import Regrade, ScoreChange
+from teaching.regrading import Cases, Plan, Ruling, plan_regrade
+
+
+def lock_quiz(lesson: Lesson) -> None:
+    """Staff who change a quiz's marks take turns, so that the second sees the first one's."""
+    Lesson.objects.select_for_update(no_key=True).only("id").get(pk=lesson.pk)
+
+
+@transaction.atomic
+def store_ruling(ruling: Ruling, by: User | None, reason: str) -> Regrade:
+    ruling.save()
+    return Regrade.objects.create(
+        lesson=ruling.lesson,
+        revision=ruling.lesson.live_revision,
+        instructor=by,
+        note=ruling.note,
+        reason=reason,
+    )
+
+
+def rescore(ruling: Ruling, regrade: Regrade, tally: Tally) -> None:
+    """Bring every attempt under a stored ruling. Completions stay. A second run is harmless."""
+    cases, pace = Cases(ruling.lesson.pk), Pace(least=5)
+    seen: set[tuple[int, int]] = set()
+    # On PostgreSQL, the first list misses an attempt whose transaction has yet to commit.
+    for _ in range(2):
+        unseen = set(ruling.attempts().values_list("learner", "pk")) - seen
+        seen |= unseen
+        learner_ids, done = sorted({learner_id for learner_id, _ in unseen}), 0
+        for batch in pace.batches(learner_ids):
+            tally(done, len(learner_ids))
+            with pace.writing():
+                _rescore_learners(ruling, regrade, cases, batch)
+            done += len(batch)
+
+
+def _rescore_learners(ruling: Ruling, regrade: Regrade, cases: Cases, ids: list[int]) -> None:
+    lock_quiz(ruling.lesson)
+    # Open ones too: one that is being submitted may have read the rulings before this one.
+    own = ruling.of_learners(ids).order_by("pk").select_for_update()
+    plan = plan_regrade(ruling, [attempt for attempt in own if attempt.submitted_at], cases)
+    if not plan.learner_ids:
+        return
+    _save_marks(plan)
+    _save_scores(plan)
+    store_results(ruling.lesson, plan.learner_ids)
+    _replay_reviews(plan, ruling.trusted_since(regrade))
+    ScoreChange.objects.bulk_create(_record(regrade, *change) for change in plan.changes)
+
+
+def _save_marks(plan: Plan) -> None:
+    by_mark: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+    for case, marked in plan.marked.items():
+        if marked.changes_points or marked.changes_key:
+            new = marked.new
+            by_mark[new.credit, new.voided, new.correction, *new.accepted] += plan.answers[case]
+    for (credit, voided, correction, *accepted), ids in by_mark.items():
+        answers = Answer.objects.filter(pk__in=ids)
+        answers.update(credit=credit, voided=voided, correction=correction, accepted=accepted)
+
+
+def _save_scores(plan: Plan) -> None:
+    names, now = [*SCORE_FIELDS, "pass_mark"], timezone.now()
+    by_result = defaultdict(list)
+    for attempt in [change.new for change in plan.changes] + plan.shown_anew:
+        by_result[attrgetter(*names)(attempt)].append(attempt.pk)
+    for result, ids in by_result.items():
+        fields = dict(zip(names, result, strict=True))
+        Attempt.objects.filter(pk__in=ids).update(regraded_at=now, **fields)
+
+
+def _replay_reviews(plan: Plan, trusted_since: datetime) -> None:
+    """Review and readiness become what they would be had the key always been right."""
+    questions = {
+        marked.new.question_id
+        for marked in plan.marked.values()
+        if marked.changes_key or marked.old.credit != marked.new.credit
+    }
+    if questions:
+        replay_answers(plan.learner_ids, questions, trusted_since=trusted_since)
+
+
+def _record(regrade: Regrade, old: Attempt, new: Attempt) -> ScoreChange:
+    return ScoreChange(
+        regrade=regrade,
+        attempt=old,
+        old_earned=old.earned,
+        old_possible=old.possible,
+        old_passed=old.passed,
+        new_earned=new.earned,
+        new_possible=new.possible,
+        new_passed=new.passed,
+    )

@@ -1,0 +1,121 @@
+"""A long regrade, and what may happen between the press of its button and its end."""
+
+import pytest
+from django.db import OperationalError
+from django_tasks_db.models import DBTaskResult
+
+from jobs.models import Job
+from parley import jobs as worker
+from quizzes.models import Attempt, Result
+from teaching import rescoring
+from teaching.models import Regrade, ScoreChange
+from tests.factories import client_of, make_lesson
+from tests.jobs.faults import lose_the_database
+from tests.teaching.school import answer, enrol, soup_of, words
+from tests.teaching.test_regrading import PAGE, form_of, rewrite, void_page, which
+
+
+@pytest.fixture
+def lesson(course, red):
+    """Twelve learners have chosen C, which has since become the key."""
+    lesson = make_lesson(course, body=which("aBc"))
+    for number in range(12):
+        answer(enrol(red, f"learner{number}"), lesson, "C")
+    rewrite(lesson, which("abC"))
+    return lesson
+
+
+def apply(client, page=PAGE):
+    return client.post(page, form_of(client.get(page)))
+
+
+def said(client, job_page):
+    return words(soup_of(client.get(job_page, follow=True)).select_one("main"))
+
+
+def passed():
+    assert Result.objects.filter(passed=True).count() == Attempt.objects.filter(passed=True).count()
+    return Attempt.objects.filter(passed=True).count()
+
+
+def test_its_page_shows_how_far_it_is_and_then_the_outcome(lesson, teach, tutor, work, interrupt):
+    page, seen = apply(teach).url, []
+    interrupt(rescoring, "_rescore_learners", 1, lambda: seen.append(said(teach, page)))
+
+    assert "Regrading Tools Waiting for its turn" in said(teach, page)
+    assert client_of(tutor).get(page).status_code == 404
+    assert passed() == 0
+    work()
+
+    assert "Learners regraded: 0 of 12" in seen[0]
+    assert "Regraded. 12 attempts changed." in said(teach, page)
+    assert passed() == 12
+
+
+def test_one_that_is_cut_off_is_finished_as_it_was_begun(lesson, red, tutor, work, interrupt):
+    apply(client_of(tutor))
+    interrupt(rescoring, "_record", 7, lose_the_database)
+    with pytest.raises(OperationalError):
+        work()
+    assert passed() == 5
+    tutor.delete()
+    rewrite(lesson, which("Abc"), "quiz: {pass_mark: 10}")
+    later = answer(enrol(red, "later"), lesson, "A")
+
+    work()
+    work()
+
+    assert (passed(), Regrade.objects.count(), ScoreChange.objects.count()) == (13, 1, 12)
+    assert Attempt.objects.get(pk=later.pk).pass_mark == 10
+    assert Job.objects.get().outcome == "Regraded. 12 attempts changed."
+
+
+@pytest.mark.parametrize("change", ["role", "account", "quiz"])
+def test_it_does_not_begin_after_a_change_that_forbids_it(lesson, tutor, work, change):
+    apply(client_of(tutor))
+    if change == "role":
+        tutor.roles.all().delete()
+    elif change == "account":
+        tutor.is_active = False
+        tutor.save()
+    else:
+        rewrite(lesson, which("Abc"))
+
+    work()
+
+    assert (passed(), Regrade.objects.count(), Job.objects.get().failed) == (0, 0, True)
+
+
+def test_a_quiz_has_one_regrade_at_a_time(lesson, teach, work):
+    void = void_page(lesson.questions.get().pk)
+
+    assert apply(teach).url == apply(teach).url
+    assert "This quiz is being regraded" in said(teach, apply(teach, void).url)
+    work()
+    assert apply(teach, void).url.startswith("/jobs/")
+
+
+def test_one_that_is_given_up_says_so_and_can_be_applied_again(lesson, teach, work, interrupt):
+    page = apply(teach).url
+    interrupt(rescoring, "_record", 7, lose_the_database)
+    with pytest.raises(OperationalError):
+        work()
+    DBTaskResult.objects.update(status="RUNNING", worker_ids=["1", "2", "3"])
+
+    worker.requeue_cut_off()
+
+    assert "Apply it again to do what is left." in said(teach, page)
+    assert "7 attempts would change" in said(teach, PAGE)
+    apply(teach)
+    work()
+    assert passed() == 12
+
+
+def test_the_preview_of_a_large_quiz_reads_only_the_latest_attempts(lesson, teach, monkeypatch):
+    for module in "regrading", "views.marks":
+        monkeypatch.setattr(f"teaching.{module}.PLANNED_AT_ONCE", 5)
+
+    assert "5 of the latest 5 attempts would change" in said(teach, PAGE)
+    assert "covers all 12 attempts" in said(teach, PAGE)
+    apply(teach)
+    assert passed() == 12
