@@ -168,7 +168,7 @@ def bursts(stage):
     gc.collect()  # closes the learners' connections
     time.sleep(1)
     print(f"  {open_files(stage)} files open after six bursts")
-    assert open_files(stage) < 350  # two for each thread that has opened SQLite
+    assert open_files(stage) < 150  # two for each thread that has opened SQLite
 
 
 @contextmanager
@@ -227,6 +227,7 @@ if __name__ == "__main__":
         stalled_clients(stage)
         slow_downloads(stage)
         print(f"  site, jobs and sandbox now take {megabytes(stage.site):.0f} MB")
+        assert megabytes(stage.site) < 450
     print("PostgreSQL", flush=True)
     with staged(lessons=10, learners=5, postgres=True) as stage:
         kill_during_a_class(stage)

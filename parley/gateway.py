@@ -32,6 +32,7 @@ Send = Callable[[Message], Awaitable[None]]
 BLOCK = 64 * 1024  # what one connection keeps in memory; a longer body goes to a temporary file
 FILE_BLOCK = 8 * 1024  # granian keeps about 16 of these for each client that is slow to read
 AT_ONCE = 2
+THREADS_IN_TURNS = 24  # each keeps a connection, and over a megabyte with it
 TURN = 0.05  # seconds, after which a request is taken to be waiting and no longer counts
 WAIT_ON_THE_SANDBOX = ("/mcp", "/playground/")
 
@@ -48,6 +49,7 @@ class Gateway:
         self.application = application
         # These threads never end, so each opens the database once.
         self.threads = ThreadPoolExecutor(settings.THREADS)
+        self.threads_in_turns = ThreadPoolExecutor(THREADS_IN_TURNS)
         self.turns = asyncio.Semaphore(AT_ONCE) if in_turns else None
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
@@ -69,13 +71,13 @@ class Gateway:
                 await reply.send(rest, last=True)
 
     async def _in_a_thread(self, environ: Message, reply: "Reply") -> bytes | FileWrapper:
-        start = partial(reply.loop.run_in_executor, self.threads, self._work, environ, reply)
+        run, work = reply.loop.run_in_executor, partial(self._work, environ, reply)
         if self.turns is None or environ["PATH_INFO"].startswith(WAIT_ON_THE_SANDBOX):
-            return await start()
+            return await run(self.threads, work)
         async with self.turns:
-            work = start()
-            await asyncio.wait([work], timeout=TURN)
-        return await work
+            started = run(self.threads_in_turns, work)
+            await asyncio.wait([started], timeout=TURN)
+        return await started
 
     def _work(self, environ: Message, reply: "Reply") -> bytes | FileWrapper:
         """Run Django, and return what is left to send."""
