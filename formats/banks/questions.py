@@ -56,6 +56,8 @@ def blank_question(prompt: str, answers: Sequence[Accepted], explanation: str = 
     """The blank takes the place of a run of underscores, or else follows the prompt."""
     blank = tuple(replace(each, text=" ".join(each.text.split())) for each in answers)
     written = "".join(each.text for each in blank)
+    if not written:
+        raise QuestionError("It has no answer that earns a mark.")
     if not any(each.credit == 100 for each in blank):
         raise QuestionError("None of its answers earns the full mark.")
     if "[" in written or "]" in written:

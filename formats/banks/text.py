@@ -25,8 +25,8 @@ CODE_SPAN = re.compile(r"((?<!`)`[^`\n]+`(?!`))")
 FENCED = re.compile(r"^```([\w+#-]*)[ \t]*\n((?:(?!```).*\n)*+)```[ \t]*$", re.M)
 # What Moodle's MathJax filter typesets.
 FORMULA = re.compile(
-    r"\\\((?P<inline>(?:[^\\`]|\\[^()`])++)\\\)"
-    r"|\\\[(?P<display>(?:[^\\`]|\\[^\[\]`])++)\\\]"
+    r"(?<!\\)\\\((?P<inline>(?:[^\\`]|\\[^()`])++)\\\)"
+    r"|(?<!\\)\\\[(?P<display>(?:[^\\`]|\\[^\[\]`])++)\\\]"
     r"|\$\$(?P<dollars>(?:[^\\`$]|\\[^`])++)\$\$"
 )
 FORMULA_OR_CODE = re.compile(

@@ -221,6 +221,12 @@ def test_a_formula_may_hold_a_break_and_code_holds_no_formula():
     assert [code.text.strip() for code in page.select("code")] == [r"\(c\)", "$$ d\n$$"]
 
 
+def test_an_escaped_backslash_opens_no_formula():
+    text = r"a \\[b\] c"
+
+    assert soup(published(moodle("multichoice", A_OR_B, html(text))).prompt_html).text == text
+
+
 def test_images_come_in_however_they_are_named():
     sources = ["x/a%20b.png?time=17", "x/a b.png", "x/a%20b.png"]
     images = "".join(f'<img src="@@PLUGINFILE@@/{source}">' for source in sources)

@@ -85,6 +85,7 @@ def test_an_image_never_replaces_its_namesake(tab):
         ("image", "big.png", bytes(20_000_001), "big.png is larger than 20 MB"),
         ("bank", "quiz.json", b'[\n{"question": }]', "quiz.json, line 2:"),
         ("bank", "notes.pdf", b"%PDF", "not a question bank"),
+        ("bank", "big.gift", (b"word " * 20_000 + b"{T}\n\n") * 6, "Import the bank on its own"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
