@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from django.template.loader import render_to_string
+
 from markup.code import code_block
 from markup.document import Activity, Document, Playground, Question
 from quizzes.display import question_html
@@ -17,7 +19,8 @@ def _part(part: str | Question | Activity) -> str:
     if isinstance(part, Playground):
         return code_block(part.source.rstrip(), "yaml")
     if isinstance(part, Activity):
-        return f"<p>This {part.kind} works only on the site.</p>\n"  # its source has the solution
+        # Its source has the solution.
+        return render_to_string("authoring/site_only.html", {"kind": part.kind})
     return _question(part) if isinstance(part, Question) else part
 
 

@@ -3,11 +3,10 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from html import escape
+from typing import NamedTuple
 
 from django.db.models import Case, Q, QuerySet, Value, When
 from django.urls import reverse
-from django.utils.safestring import SafeString, mark_safe
 
 from courses.models import Lesson, Section
 from markup import document
@@ -38,13 +37,18 @@ def index_lesson(lesson: Lesson, sections: list[document.Section]) -> None:
     )
 
 
+class Piece(NamedTuple):
+    text: str
+    matches: bool = False
+
+
 @dataclass(frozen=True)
 class Hit:
     url: str
     course: str
     lesson: str
     heading: str
-    snippet: SafeString
+    snippet: list[Piece]
 
 
 def terms_of(query: str) -> list[str]:
@@ -81,8 +85,8 @@ def search(lessons: QuerySet[Lesson], query: str) -> list[Hit]:
     return [hits[id_] for id_ in best if id_ in hits]
 
 
-def snippet(text: str, terms: list[str]) -> SafeString:
-    """Return the text around the first match, with the matches marked."""
+def snippet(text: str, terms: list[str]) -> list[Piece]:
+    """Return the text around the first match, cut at each match."""
     pattern = re.compile(
         f"({'|'.join(map(re.escape, sorted(terms, key=len, reverse=True)))})", re.I
     )
@@ -91,6 +95,6 @@ def snippet(text: str, terms: list[str]) -> SafeString:
     if first and start:
         start = text.find(" ", start, first.start()) + 1 or start
     end = start + 220
-    pieces = [escape(piece) for piece in pattern.split(" ".join(text[start:end].split()))]
-    marked = "".join(f"<mark>{piece}</mark>" if n % 2 else piece for n, piece in enumerate(pieces))
-    return mark_safe("…" * bool(start) + marked + "…" * (end < len(text)))
+    parts = pattern.split(" ".join(text[start:end].split()))
+    pieces = [Piece(part, matches=n % 2 == 1) for n, part in enumerate(parts)]
+    return [Piece("…" if start else ""), *pieces, Piece("…" if end < len(text) else "")]

@@ -38,7 +38,8 @@ def lesson_body(
             place = part.position
             if not quiz.answers:  # before "Start", a heading over questions would stand alone
                 html[-1] = LAST_HEADING.sub("", html[-1])
-            html.append(f'<div id="p-slot{place}" class="slot">{slots[place]}</div>')
+            slot = {"place": str(place), "question": slots[place]}
+            html.append(render_to_string("learning/slot.html", slot))
             if place == quiz.places - 1:
                 context = {"quiz": quiz, "lesson": lesson if lesson.pk else None}
                 html.append(render_to_string("learning/quiz.html", context, request))

@@ -19,7 +19,8 @@ def standings_of(request: HttpRequest) -> list[Standing]:
 def running_clocks(request: HttpRequest, course: Course | None = None) -> list[Attempt]:
     """The signed-in user's timed attempts that are under way, in one course or in any."""
     assert request.user.pk
-    own = Attempt.objects.open().filter(learner=request.user.pk, deadline__gt=timezone.now())
-    if course:
-        own = own.filter(lesson__course=course)
-    return list(own.order_by("deadline").prefetch_related("lesson__course"))
+    running = Attempt.objects.filter(
+        learner_id=request.user.pk, submitted_at=None, deadline__gt=timezone.now()
+    )
+    attempts = running.order_by("deadline").prefetch_related("lesson__course")
+    return [each for each in attempts if course in (None, each.lesson.course)]

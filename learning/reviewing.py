@@ -9,14 +9,15 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from courses.access import locked_lessons, readable_courses, readable_lessons
+from courses.cache import per_version
 from courses.models import Course, Lesson
 from markup.document import QuizRules
 from quizzes.attempts import close_overdue
 from quizzes.dealing import lay_out
-from quizzes.history import Hidden, Taker, hidden_keys
+from quizzes.history import Hidden, Taker, hidden_keys, is_restricted
 from quizzes.models import Answer, Card, QuestionVersion
 from quizzes.readiness import topic_of
-from quizzes.review import FRESH, is_due, live_cards
+from quizzes.review import is_due
 
 PRACTICE_SIZE = 10
 
@@ -29,30 +30,43 @@ class CardRow(NamedTuple):
     lesson_topic: str
 
 
-def _rows(cards: QuerySet[Card]) -> list[CardRow]:
-    version, lesson = "question__versions", "question__lesson"
-    rows = cards.values_list(
-        "id", f"{lesson}_id", f"{version}__id", f"{version}__section", f"{lesson}__published__topic"
-    )
-    return [CardRow(*row) for row in rows]
+@per_version
+def _asked_in(course: Course) -> dict[int, tuple[int, int, str, str]]:
+    """By question, for those in live lessons: a `CardRow` without its id."""
+    published = course.lessons.live().values("published")
+    versions = QuestionVersion.objects.filter(revision__in=published)
+    rows = versions.values_list("question", "revision__lesson", "id", "section", "revision__topic")
+    return {row[0]: row[1:] for row in rows}
 
 
-def _shown(request: HttpRequest, rows: list[CardRow], only: Course | None = None) -> list[CardRow]:
-    """Keep the cards whose lesson the user may read and whose key they may see."""
-    if not rows:
-        return []
+@per_version
+def _restricted_in(course: Course) -> dict[int, QuizRules]:
+    stored = course.lessons.live().values_list("id", "published__quiz")
+    rules = {lesson_id: QuizRules(**quiz) for lesson_id, quiz in stored}
+    return {lesson_id: each for lesson_id, each in rules.items() if is_restricted(each)}
+
+
+def _shown(
+    request: HttpRequest, cards: QuerySet[Card], courses: list[Course], *, only_due: bool = False
+) -> list[CardRow]:
+    """Keep the user's cards whose lesson they may read and whose key they may see."""
     assert request.user.pk
-    courses = [only] if only else readable_courses(request)
-    course_ids = {course.pk for course in courses}
-    locked = set().union(*(locked_lessons(request, course) for course in courses))
-    lessons = Lesson.objects.filter(pk__in={row.lesson_id for row in rows})
-    rules = {
-        id_: QuizRules(**quiz)
-        for id_, course_id, quiz in lessons.values_list("id", "course_id", "published__quiz")
-        if course_id in course_ids and id_ not in locked
-    }
-    allowed = rules.keys() - hidden_keys(request.user.pk, rules).keys()
-    return [row for row in rows if row.lesson_id in allowed]
+    close_overdue(Taker(request.user.pk).attempts)
+    if only_due:  # by now, which includes the cards of an exam that has just been closed
+        cards = cards.filter(is_due(timezone.now()))
+    own = cards.filter(learner_id=request.user.pk, question__voided=False)
+    found = list(own.values_list("id", "question_id", "question__lesson__course_id"))
+    with_cards = {course_id for _, _, course_id in found}
+    asked, rules, left_out = {}, {}, set()
+    for course in courses:
+        if course.pk in with_cards:
+            asked |= _asked_in(course)
+            rules |= _restricted_in(course)
+            left_out |= locked_lessons(request, course)
+    rows = [CardRow(id_, *asked[question]) for id_, question, _ in found if question in asked]
+    at_stake = {row.lesson_id: rules[row.lesson_id] for row in rows if row.lesson_id in rules}
+    left_out.update(hidden_keys(request.user.pk, at_stake))
+    return [row for row in rows if row.lesson_id not in left_out]
 
 
 def hidden_quizzes(request: HttpRequest) -> list[tuple[Lesson, Hidden]]:
@@ -66,18 +80,13 @@ def hidden_quizzes(request: HttpRequest) -> list[tuple[Lesson, Hidden]]:
 
 
 def open_cards(request: HttpRequest, course: Course | None = None) -> list[CardRow]:
-    assert request.user.pk
-    close_overdue(Taker(request.user.pk).attempts)
-    cards = live_cards().filter(learner_id=request.user.pk)
-    return _shown(request, _rows(cards.order_by("known", "due_at", "id")), course)
+    weakest_first = Card.objects.order_by("known", "due_at", "id")
+    return _shown(request, weakest_first, [course] if course else readable_courses(request))
 
 
-def due_cards(request: HttpRequest) -> list[CardRow]:
-    assert request.user.pk
-    close_overdue(Taker(request.user.pk).attempts)
-    now = timezone.now()
-    cards = live_cards().filter(is_due(now, now - FRESH), learner_id=request.user.pk)
-    return _shown(request, _rows(cards.order_by("due_at", "id")))
+def due_cards(request: HttpRequest, courses: list[Course]) -> list[CardRow]:
+    """`courses` are ones that the user may read."""
+    return _shown(request, Card.objects.order_by("due_at", "id"), courses, only_due=True)
 
 
 def practice_cards(request: HttpRequest, course: Course, topic: str) -> list[int]:

@@ -8,6 +8,14 @@ import time
 SECRET_IN_PATH = re.compile(r"(?<=/)(?=[\w:-]*[A-Z0-9])[\w:-]{16,}(?=[/\s)]|$)")
 
 
+class SkipRelayRefusals(logging.Filter):
+    """A flood of refusals at /mcp must not become a flood of log lines."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        request = getattr(record, "request", None)
+        return bool(record.exc_info) or getattr(request, "path", "") != "/mcp"
+
+
 class LineFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created))

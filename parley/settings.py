@@ -158,6 +158,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"line": {"()": "parley.logs.LineFormatter"}},
+    "filters": {"relay": {"()": "parley.logs.SkipRelayRefusals"}},
     "handlers": {
         "stderr": {"class": "logging.StreamHandler", "formatter": "line"},
         "trouble": {"class": "logging.StreamHandler", "formatter": "line", "level": "WARNING"},
@@ -168,7 +169,7 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         # Its commands set their own level, and would announce each start and stop.
         "django_tasks_db": {"handlers": ["trouble"], "propagate": False},
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": ["relay"]},
     },
 }
 

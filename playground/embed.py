@@ -46,7 +46,7 @@ def render_blocks(
 def _render(source: str, lesson_id: int | None, path: str, number: int, met: int) -> str:
     block = read_sound_block(source)
     if block is None:
-        return '<p class="notice error">This playground block has a mistake in it.</p>'
+        return render_to_string("playground/mistake.html")
     # What the solutions change is in view too, or the learner would have to hunt for it.
     subjects = subjects_of(block.keys, *block.solutions)
     digest = hashlib.sha256(f"{number} {block.setup}".encode()).hexdigest()[:12]

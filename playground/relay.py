@@ -93,10 +93,7 @@ def _stream(request: HttpRequest, reply: connection.Reply, body: bytes) -> HttpR
 
 def _refusal(status: int, message: str, body: bytes = b"") -> HttpResponse:
     headers = {"Retry-After": "5"} if status in (429, 503) else {}
-    response = JsonResponse(_error(status, message, body), status=status, headers=headers)
-    # A flood of refusals must not become a flood of log lines, nor of mail to the administrators.
-    response._has_been_logged = True  # type: ignore[attr-defined]
-    return response
+    return JsonResponse(_error(status, message, body), status=status, headers=headers)
 
 
 def _error(code: int, message: str, body: bytes) -> dict[str, Any]:

@@ -102,8 +102,6 @@ class History:
 
 
 def _attempts(learner_ids: list[int], lesson_ids: list[int]) -> list[Attempt]:
-    if not lesson_ids:
-        return []
     attempts = Attempt.objects.filter(learner_id__in=learner_ids, lesson_id__in=lesson_ids)
     return list(attempts.order_by("number"))
 
@@ -118,6 +116,8 @@ def read_histories(
     learner_ids: list[int], rules: Mapping[int, QuizRules]
 ) -> dict[tuple[int, int], History]:
     """Return by (learner, lesson) each history that is not empty. `rules` is by lesson."""
+    if not rules:
+        return {}
     histories: dict[tuple[int, int], History] = {}
 
     def history(learner_id: int, lesson_id: int) -> History:

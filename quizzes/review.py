@@ -4,11 +4,10 @@ from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 
 import fsrs
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from courses.models import Lesson
 from quizzes.models import Answer, Attempt, Card
 
 # For this long after seeing a key, a right answer shows no knowledge.
@@ -97,21 +96,8 @@ def record_review(card: Card, right: bool) -> None:
     card.save()
 
 
-def live_cards() -> QuerySet[Card]:
-    return published_cards().filter(question__voided=False)
-
-
-def published_cards() -> QuerySet[Card]:
-    """The cards whose questions are in a live lesson, each joined to that version."""
-    return Card.objects.filter(
-        question__lesson__in=Lesson.objects.live(),
-        question__versions__revision_id=F("question__lesson__published_id"),
-    )
-
-
-def is_due(now: datetime, cooled: datetime) -> Q:
-    """`cooled` is `FRESH` before `now`."""
-    return Q(due_at__lte=now) & (Q(known=False) | Q(answered_at__lte=cooled))
+def is_due(now: datetime) -> Q:
+    return Q(due_at__lte=now) & (Q(known=False) | Q(answered_at__lte=now - FRESH))
 
 
 def returns_at(card: Card) -> datetime:

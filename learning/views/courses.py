@@ -33,7 +33,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "begun": begun,
         "courses": courses.values(),
         "clocks": running_clocks(request) if has_attempts else [],
-        "due": len(due_cards(request)) if has_attempts else 0,
+        "due": len(due_cards(request, [course for course, _ in begun])) if has_attempts else 0,
         "leaving": leaving.count() if request.user.is_superuser else 0,
     }
     return render(request, "learning/home.html", context)

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_safe
 
-from courses.access import get_course
+from courses.access import get_course, readable_courses
 from learning.answer_forms import posted_changes
 from learning.responses import HtmxRequest, go_to
 from learning.reviewing import (
@@ -33,7 +33,7 @@ from quizzes.review import record_review, returns_at
 def review(request: HtmxRequest) -> HttpResponse:
     """Ask the next due question or, with `?practise=`, the next of the cards listed there."""
     practising = "practise" in request.GET
-    queue = _listed(request) if practising else due_cards(request)
+    queue = _listed(request) if practising else due_cards(request, readable_courses(request))
     context = _answer(request, queue) if request.method == "POST" else _ask(request, queue)
     if context is None:
         return go_to(request, request.get_full_path())

@@ -2,21 +2,21 @@
 
 import re
 from contextlib import suppress
+from traceback import walk_stack
 
 import pytest
 from courses.deleting import delete_course
 from django.apps import apps
 from django.core.management import call_command
 from django.db import connection, transaction
-from django.test.utils import CaptureQueriesContext
 
+from accounts.models import User
 from authoring import publishing
 from courses import cache
 from courses.models import Content, Course, Lesson, Module, Revision
 from courses.published import live_lesson, live_lessons
-from quizzes.dealing import versions_of
 from quizzes.models import QuestionVersion
-from tests.authoring.editor.tab import Page, Tab, url_of
+from tests.authoring.editor.tab import Page, Tab, take_quiz, url_of
 from tests.authoring.files.folders import COURSE, TOOLS, lesson, load, without
 from tests.factories import client_of, give_role, make_user, publish
 
@@ -184,20 +184,26 @@ def test_what_was_read_after_a_change_is_not_kept_under_the_version_before(cours
 
 
 def test_content_is_read_once_and_only_from_tables_that_renew_the_version(course):
-    def read():
-        tools = live_lesson(course, slug="tools")
-        return live_lessons(course), tools.published.body, versions_of(course, tools.published_id)
+    def note(execute, sql, *rest):
+        if any(frame.f_code.co_filename == cache.__file__ for frame, _ in walk_stack(None)):
+            tables.update(re.findall(r'(?:FROM|JOIN) "(\w+)"', sql))
+        return execute(sql, *rest)
 
-    course.refresh_from_db()
-    with CaptureQueriesContext(connection) as first:
-        cold = read()
-    with CaptureQueriesContext(connection) as second:
-        assert read() == cold
+    def learn():
+        take_quiz(make_user(f"reader{User.objects.count()}"), lesson("tools"))
+        client = client_of(User.objects.latest("id"))
+        pages(client)
+        assert client.get("/review/").status_code == 200
 
-    assert not second
-    tables = {name for q in first for name in re.findall(r'(?:FROM|JOIN) "(\w+)"', q["sql"])}
-    covered = [model for model in apps.get_models() if issubclass(model, Content | Course)]
-    assert tables == {model._meta.db_table for model in covered}
+    Course.objects.update(topics={"Basics": 1})
+    tables = set()
+    with connection.execute_wrapper(note):
+        learn()
+        covered = [model for model in apps.get_models() if issubclass(model, Content | Course)]
+        assert tables == {model._meta.db_table for model in covered}
+        tables.clear()
+        learn()
+    assert not tables
 
 
 def test_rights_are_not_cached(course, learner):

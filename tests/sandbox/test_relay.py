@@ -87,9 +87,10 @@ def test_an_oversized_body_never_reaches_the_sandbox(settings, tmp_path):
     assert post(params={"long": "x" * limits.MAX_BODY}).json()["error"]["code"] == 413
 
 
-def test_a_stopped_sandbox_is_a_json_rpc_error(settings, tmp_path):
+def test_a_stopped_sandbox_is_a_json_rpc_error(settings, tmp_path, caplog):
     settings.SANDBOX_SOCKET = tmp_path / "absent"
     response = post()
+    assert not [record for record in caplog.records if record.name == "django.request"]
     assert (response.status_code, response.json()["id"]) == (503, 1)
     assert "not running" in response.json()["error"]["message"]
 
