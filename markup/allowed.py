@@ -8,6 +8,7 @@ from markdown_it.common.html_re import close_tag, open_tag
 
 from markup import callouts
 from markup.limits import MAX_OPEN_TAGS, MAX_TAG_LENGTH, Refusal
+from markup.media import as_image
 from markup.quiz.tags import ANY_TAG, STRAY
 
 # A browser reopens these after each block until they are closed, attributes and all.
@@ -23,6 +24,7 @@ TAGS = {
 }
 # What these hold is not text for the reader.
 EMBEDS = "script|style|iframe|object|svg|video|audio|template|noscript|textarea|select|form|button"
+PLAYED = {"video", "audio", "iframe"}
 SHOWN_AS_TEXT = {"script", "style", "iframe", "textarea", "title", "xmp", "plaintext"}
 
 CLEANER = nh3.Cleaner(
@@ -30,7 +32,7 @@ CLEANER = nh3.Cleaner(
     attributes={
         "*": {"id", "title", "lang", "dir", "align"},
         "a": {"href", "name", "data-line"},
-        "img": {"src", "alt", "width", "height", "data-line"},
+        "img": {"src", "alt", "width", "height", "data-line", "data-player", "data-captions"},
         "details": {"open", "name"},
         "ol": {"start", "type", "reversed"},
         "li": {"value"},
@@ -81,7 +83,7 @@ class RawHtml:
                     raise Refusal(line, "This comment hides the text after it. End it with -->.")
             elif re.fullmatch(EMBEDS, name) and match[0][1] != "/" and name not in unclosed:
                 if end := re.compile(rf"</{name}\s*>", re.I).search(html, position):
-                    self.warn(line, f"<{name}> is not allowed, and is left out with all it holds.")
+                    kept.append(self._embed(html[match.start() : end.end()], name, line))
                     position = end.end()
                 else:
                     unclosed.add(name)
@@ -95,12 +97,22 @@ class RawHtml:
             line += html.count("\n", match.start(), position)
         return "".join([*kept, html[position:]])
 
+    def _embed(self, html: str, name: str, line: int) -> str:
+        if name in PLAYED and (image := as_image(html)):
+            return self._tag(image, "img", line)
+        self.warn(line, f"<{name}> is not allowed, and is left out with all it holds.")
+        return ""
+
     def _tag(self, tag: str, name: str, line: int) -> str:
         closing = tag[1] == "/"
+        if name in PLAYED and closing:
+            return ""
+        if name in PLAYED and (image := as_image(tag)):  # its end is in another paragraph, if any
+            return self._tag(image, "img", line)
         if name in SHOWN_AS_TEXT:
             return tag.replace("<", "&lt;")
         if name not in TAGS:
-            if not closing:
+            if not closing and name != "font":  # whose text stays, as a styled span's does
                 self.warn(line, f"The tag <{name}> is left out. Put it in `backticks` to show it.")
             return ""
         if name == "a":

@@ -31,4 +31,4 @@ def anchor_heading(opening: Token, inline: Token) -> None:
     children = [c for c in inline.children or [] if c.type in ("text", "code_inline", "emoji")]
     if any(child.type == "emoji" for child in children):
         words = (child.markup if child.type == "emoji" else child.content for child in children)
-        opening.attrs["id"] = slug("".join(words))
+        opening.attrs.setdefault("id", slug("".join(words)))

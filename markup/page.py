@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape, unescape
 
-from markup import links
+from markup import links, media
 from markup.allowed import FORMATTING
 from markup.anchors import Anchors, slug
 from markup.document import Activity
@@ -23,6 +23,7 @@ PIECE = re.compile(
 ATTRIBUTE = re.compile(r' ([\w-]+)="([^"]*)"')
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 BREAKS = {"br", "p", "div", "li", "td", "th", "dt", "dd", "summary", "/summary", "figcaption"}
+FOR_PLAYERS = {"data-player", "data-captions"}
 BEFORE = {"table": '<div class="table-box" tabindex="0">', "pre": '<div class="code">'}
 
 
@@ -69,7 +70,10 @@ class Page:
         attrs.pop("data-slot", None)
         if attrs.get("class") == "":
             del attrs["class"]
+        if tag == "img" and (player := media.player_for(attrs)):
+            return self._player(player, attrs)
         if tag in ("a", "img"):
+            attrs = {name: attrs[name] for name in attrs if name not in FOR_PLAYERS}
             links.rewrite(tag, attrs, self.renderer.document, self.resolve)
         name = attrs.pop("name", "") if tag == "a" else ""
         name = attrs.pop("id", "") or name
@@ -84,3 +88,19 @@ class Page:
         listed = "".join(f' {name}="{escape(value)}"' for name, value in attrs.items())
         html = f"{BEFORE.get(tag, '')}<{tag}{listed}>"
         return Piece(html, " " if tag in BREAKS else "", tag, attrs.get("id", ""))
+
+    def _player(self, player: str, attrs: dict[str, str]) -> Piece:
+        line, title = attrs.get("data-line", "1"), attrs.get("alt", "")
+        address, captions = self._link(attrs["src"], line), attrs.get("data-captions", "")
+        if captions and links.NOT_RELATIVE.match(captions):
+            self.renderer.warn(int(line), "Captions must be a .vtt file within the course.")
+            captions = ""
+        if player != "iframe" and address.lower().startswith("http:"):
+            self.renderer.warn(int(line), "Browsers will not play this. Give its https: address.")
+        html = media.player_html(player, address, title, captions and self._link(captions, line))
+        return Piece(html if address else "", title, "img")
+
+    def _link(self, target: str, line: str) -> str:
+        attrs = {"href": target, "data-line": line}
+        links.rewrite("a", attrs, self.renderer.document, self.resolve)
+        return attrs.get("href", "")

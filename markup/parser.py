@@ -1,4 +1,4 @@
-"""The Markdown dialect: GitHub's, with quizzes, callouts, tabs and maths.
+"""The Markdown dialect: GitHub's, with quizzes, maths, and what documentation tools share.
 
 Rules find in `env` the lesson's `budget` and `warn` function, the `line` of the file on which the
 text starts, and the text's `quiz_lines`.
@@ -13,10 +13,14 @@ from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from mdit_py_plugins.container import container_plugin
+from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
+from markup.attributes import heading_attributes, inline_attributes
 from markup.callouts import indented_block
+from markup.containers import is_opening, shape_containers, stray_fence
 from markup.emojis import short_code
 from markup.limits import MAX_NESTING, Budget, Refusal
 from markup.maths import block_maths, inline_maths
@@ -98,6 +102,12 @@ def _build() -> MarkdownIt:
     block.at("table", _table, {"alt": ["paragraph", "reference"]})
     block.at("code", until_quiz(rules_block.code))
     block.at("html_block", until_quiz(rules_block.html_block), {"alt": interrupts[:3]})
+    container_plugin(md, "colons", validate=is_opening)
+    block.before("table", "stray_fence", stray_fence, {"alt": interrupts})
+    deflist_plugin(md)
+    md.core.ruler.after("block", "containers", shape_containers)
+    md.core.ruler.after("block", "heading_attributes", heading_attributes)
+    md.inline.ruler.push("attributes", inline_attributes)
     md.core.ruler.at("inline", _parse_inline)
     for kind in "rendered", "emoji":
         md.add_render_rule(kind, lambda _, tokens, index, *rest: tokens[index].content)
@@ -107,7 +117,7 @@ def _build() -> MarkdownIt:
     md.inline.ruler.push("emoji", short_code)
     # Plain text is skipped up to the next character that a rule wants. The stock set includes
     # every "w" and "-", which doubles the time for prose.
-    md.inline.terminator_re = re.compile(r"[\n!$&*:<@\[\\\]_`~]|www\.")
+    md.inline.terminator_re = re.compile(r"[\n!$&*:<@\[\\\]_`{~]|www\.")
     return md
 
 

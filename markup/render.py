@@ -16,7 +16,7 @@ from markdown_it.token import Token
 
 from markup.allowed import CLEANER, RawHtml
 from markup.callouts import callout_class, group_tabs
-from markup.code import code_block
+from markup.code import PLAIN, Look, code_block, read_look
 from markup.diagrams import draw
 from markup.document import ACTIVITIES, Activity, Code, Document, Problem
 from markup.emojis import anchor_heading
@@ -98,6 +98,8 @@ class Renderer:
             case "link_open" | "image":
                 self.budget.spend(line, html=sum(len(str(v)) for v in token.attrs.values()))
                 token.attrs["data-line"] = line
+                if "alt" in token.meta:
+                    token.children = [Token("text", "", 0, content=token.meta["alt"])]
             case "html_block" | "html_inline":
                 # The cleaner's time grows with the square of the tags left open.
                 self.budget.spend(line, steps=6 * token.content.count("<"))
@@ -130,8 +132,15 @@ class Renderer:
     def _fence(self, token: Token, line: int) -> Slot:
         info, text = token.info.strip(), token.content
         language = re.split(r"[\s,{}:]", info.lstrip("{. "), maxsplit=1)[0].lower()
+        try:
+            look = read_look(info)
+        except ValueError as error:
+            self.warn(line, str(error))
+            look = PLAIN
+        if look != PLAIN:
+            self.budget.spend(line, steps=text.count("\n"))
         if BLANK_MARK.search(text):
-            return _code(text)
+            return _code(text, look=look)
         self.document.code.append(Code(info, text, line))
         # In braces, `{exercise}` is another tool's directive, which holds prose.
         if language in ACTIVITIES and not info.startswith("{exercise}"):
@@ -140,9 +149,12 @@ class Renderer:
             return self._formula(text, "$$", line)
         if self.budget.drawing > MAX_DRAWING_SECONDS:
             self.warn(line, "This block is shown as plain text: the lesson takes too long to draw.")
-            return _code(text)
+            return _code(text, look=look)
         started = _work_done()
-        fragment = self._diagram(text, line) if language == "mermaid" else _code(text, language)
+        if language == "mermaid":
+            fragment = self._diagram(text, line)
+        else:
+            fragment = _code(text, language, look)
         self.budget.drawing += _work_done() - started
         self.budget.spend(line, steps=5, html=len(fragment.html))
         return fragment
@@ -182,8 +194,9 @@ def _work_done() -> float:
     return time.thread_time() + times.children_user + times.children_system
 
 
-def _code(text: str, language: str = "") -> Fragment:
-    return Fragment(code_block(text.removesuffix("\n"), language), f"\n{text}\n")
+def _code(text: str, language: str = "", look: Look = PLAIN) -> Fragment:
+    html = code_block(text.removesuffix("\n"), language, look)
+    return Fragment(html, f"{look.title}\n{text}\n")
 
 
 def _add_box(inline: Token, done: bool) -> None:

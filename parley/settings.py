@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from csp.constants import NONE, SELF
 
 from accounts.network import own_addresses
+from markup.media import FRAME_ORIGINS
 from parley import environment
 
 # The wheel keeps templates/, static/ and content/ inside this package; a checkout, beside it.
@@ -49,7 +50,8 @@ CONTENT_SECURITY_POLICY = {
         "script-src": [SELF],
         "style-src": [SELF],
         "img-src": [SELF, "data:", "https:"],
-        "frame-src": [SELF],
+        "media-src": [SELF, "https:"],
+        "frame-src": [SELF, *FRAME_ORIGINS],
         "object-src": [NONE],
         "base-uri": [NONE],
         "frame-ancestors": [NONE],

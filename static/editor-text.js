@@ -40,6 +40,10 @@ function endOfBlock({ value, selectionEnd }, isImage) {
 export function insert(text, { select = "" } = {}) {
   if (!text) return;
   const { value } = source;
+  // A link, or a recording's captions, go where the cursor is. Selected words become the link's.
+  const words = value.slice(source.selectionStart, source.selectionEnd);
+  if (text.startsWith("[") && words) return write(`[${words}${text.slice(text.lastIndexOf("]("))}`);
+  if (text.startsWith("[") || text.startsWith("{captions")) return write(text);
   const at = endOfBlock(source, text.startsWith("!["));
   const before = at ? "\n\n".slice(value.slice(0, at).match(/\n{0,2}$/)[0].length) : "";
   source.setSelectionRange(at, at);

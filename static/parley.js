@@ -57,6 +57,18 @@ function addCopyButtons() {
 addCopyButtons();
 addEventListener("htmx:afterSettle", addCopyButtons);
 
+// A video on another site is a link until it is pressed, so that site learns nothing before.
+addEventListener("click", (event) => {
+  const link = event.target.closest("a.embed");
+  if (!link || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  const { dataset, textContent } = link;
+  const options = { allow: "autoplay; fullscreen; picture-in-picture", referrerPolicy: "strict-origin" };
+  const frame = Object.assign(document.createElement("iframe"), { className: "embed", src: dataset.player, title: textContent, ...options });
+  link.replaceWith(frame);
+  frame.focus();
+});
+
 // The next person at this computer must not find the playground's history.
 addEventListener("submit", ({ target }) => target.matches("[action='/accounts/logout/']") && localStorage.clear());
 

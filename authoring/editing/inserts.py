@@ -2,6 +2,7 @@
 
 import posixpath
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import quote
 
 from django.utils.text import slugify
@@ -10,6 +11,7 @@ from courses.assets import AssetError, image_size, store_asset
 from courses.models import Lesson
 from formats.banks.text import escape_text
 from formats.folders.state import digest_of
+from markup.media import PLAYERS
 
 IMAGE_TYPES = {".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
 
@@ -97,16 +99,41 @@ sequenceDiagram
 ]
 
 
-def add_image(lesson: Lesson, name: str, data: bytes) -> str:
-    """Store an image and return its Markdown. It never replaces another of the same name."""
+class LessonLink(NamedTuple):
+    title: str
+    markdown: str
+
+
+def lesson_links(lesson: Lesson) -> list[LessonLink]:
+    """A link from this lesson to each other one of its course."""
+    others = lesson.course.lessons.filter(archived=False).exclude(pk=lesson.pk).in_order()
+    return [
+        LessonLink(title, f"[{escape_text(title)}]({_address(lesson, path)})")
+        for title, path in others.values_list("title", "path")
+    ]
+
+
+def _address(lesson: Lesson, path: str) -> str:
+    return quote(posixpath.relpath(f"/{path}", posixpath.dirname(f"/{lesson.path}")))
+
+
+def add_media(lesson: Lesson, name: str, data: bytes) -> str:
+    """Store an image, a recording or its captions, and return the Markdown for it.
+
+    It never replaces another file of the same name.
+    """
     stem, suffix = posixpath.splitext(name)
     suffix = suffix.lower()
     readable = b"<svg" in data if suffix == ".svg" else image_size(data)[0]
-    if suffix not in IMAGE_TYPES or not readable:
-        raise AssetError(f"{name} is not a PNG, JPEG, GIF, WebP, AVIF, BMP or SVG image.")
+    folder = "images" if suffix in IMAGE_TYPES and readable else "media"
+    if folder == "media" and suffix not in (*PLAYERS, ".vtt"):
+        images = "a PNG, JPEG, GIF, WebP, AVIF, BMP or SVG image"
+        raise AssetError(f"{name} is not {images}, a video, a sound or WebVTT captions.")
     slug = slugify(stem, allow_unicode=True)[:40] or "image"
-    path = f"images/{slug}-{digest_of(data)[:8]}{suffix}"
+    path = f"{folder}/{slug}-{digest_of(data)[:8]}{suffix}"
     store_asset(lesson.course, path, data)
+    if suffix == ".vtt":
+        return f'{{captions="{_address(lesson, path)}"}}'
     # A pasted image is always called "image", which describes nothing.
     alternative = "" if slug == "image" else escape_text(stem.replace("_", " ").replace("-", " "))
-    return f"![{alternative}]({quote('../' * lesson.path.count('/') + path)})"
+    return f"![{alternative}]({_address(lesson, path)})"

@@ -13,7 +13,7 @@ from authoring.editing import drafts
 from authoring.editing.consequences import consequences_of
 from authoring.editing.differences import combine, compare
 from authoring.editing.drafts import Draft, latest_of
-from authoring.editing.inserts import SNIPPETS, add_image
+from authoring.editing.inserts import SNIPPETS, add_media, lesson_links
 from authoring.publishing import Overtaken
 from authoring.views.access import get_own_lesson, posted_id, signed_in_user
 from courses.assets import AssetError
@@ -49,7 +49,10 @@ def edit(request: HttpRequest, course_slug: str, lesson_slug: str) -> HttpRespon
         context["rows"] = compare(draft.base.source, latest_of(lesson).source)
     if scripted:
         return render(request, "authoring/edit.html#reply", context)
-    context |= _preview(request, lesson, draft.source) | {"snippets": SNIPPETS}
+    context |= _preview(request, lesson, draft.source) | {
+        "snippets": SNIPPETS,
+        "links": lesson_links(lesson),
+    }
     return render(request, "authoring/edit.html", context)
 
 
@@ -136,7 +139,7 @@ def _attach(request: HttpRequest, draft: Draft) -> Context:
         if len(data) > MAX_ASSET_BYTES:
             raise AssetError(f"{name} is larger than {MAX_ASSET_BYTES // 10**6} MB.")
         if "image" in request.FILES:
-            text = add_image(draft.lesson, name, data)
+            text = add_media(draft.lesson, name, data)
         else:
             bank = read_bank(name, data)
             text = bank.markdown()

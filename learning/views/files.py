@@ -15,7 +15,7 @@ from formats.paths import lesson_files
 from learning.assets import may_fetch
 from learning.downloads import download
 
-SHOWN_INLINE = ("image/", "audio/", "video/")
+SHOWN_INLINE = ("image/", "audio/", "video/", "text/vtt")
 
 
 @require_safe

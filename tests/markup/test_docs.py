@@ -16,8 +16,8 @@ def examples(name):
 def test_every_lesson_example_renders_without_a_problem():
     documents = [parse_lesson(example.text) for example in examples("format.md")]
 
-    assert [document.problems for document in documents] == [[]] * 12
-    assert [len(document.questions) for document in documents] == [1] * 6 + [2] * 3 + [0] * 3
+    assert [document.problems for document in documents] == [[]] * len(documents)
+    assert [len(document.questions) for document in documents] == [1] * 6 + [2] * 3 + [0] * 6
 
 
 @pytest.mark.parametrize(

@@ -158,7 +158,7 @@ def test_footnotes_link_there_and_back():
     ("source", "words"),
     [
         ("Run git clone <repo> now.", "<repo>"),
-        ("<iframe src='https://example.com'></iframe>", "<iframe>"),
+        ("<iframe srcdoc='Hi'></iframe>", "<iframe>"),
         ("[^unused]: Note", "[^unused]"),
         ("[open](vscode://file)", "address"),
         ("![x](http://example.com/x.png)", "https:"),

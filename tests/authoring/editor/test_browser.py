@@ -56,7 +56,7 @@ def test_from_an_empty_site_to_a_mended_question(
     press(page, "Add lesson")
 
     preview = page.get_by_role("region", name="Preview")
-    choose_file(page, "Image…", "The flow.png", png())
+    choose_file(page, "Image or video…", "The flow.png", png())
     expect(preview.get_by_alt_text("The flow")).to_have_js_property("naturalWidth", 120)
     press(page, "Question")
     page.keyboard.type("Who spaeks first?")

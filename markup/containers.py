@@ -1,0 +1,97 @@
+"""Colon fences: `::: note`, `::: solution` and `::: figure`, however a tool spells them."""
+
+import re
+from typing import NamedTuple
+
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+
+from markup.attributes import LIST, read_attributes
+from markup.callouts import callout_class
+
+OPENING = re.compile(rf"(?P<attributes>{LIST})|\{{?(?P<kind>[^\W\d][\w-]*+)\}}?(?P<title>.*)")
+FOLDS = {"details", "solution", "answer", "spoiler", "dropdown", "toggle"}
+UNCLOSED = "This ::: block is never closed. A block that holds another needs more colons than it."
+STRAY = "This ::: closes nothing. A block that holds another needs more colons than it."
+
+
+class Opening(NamedTuple):
+    kind: str
+    title: str
+    attributes: dict[str, str]
+
+
+def read_opening(text: str) -> Opening | None:
+    match = OPENING.fullmatch(text.strip().removesuffix(":::").rstrip(": "))
+    if not match:
+        return None
+    attributes = read_attributes(match["attributes"] or "")
+    kind = (match["kind"] or attributes.get("class", "")).lower().removeprefix("callout-")
+    title = (match["title"] or "").strip() or attributes.get("title", "")
+    if match["title"] and match["title"][0] == "[" and title[-1] == "]":
+        title = title[1:-1]
+    return Opening(kind, title or kind.replace("-", " ").capitalize(), attributes)
+
+
+def is_opening(text: str, markup: str) -> bool:
+    return read_opening(text) is not None
+
+
+def stray_fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]].rstrip()
+    if len(line) < 3 or line.strip(":") or state.is_code_block(start):
+        return False
+    if not silent:
+        state.env["warn"](state.env["line"] + start, STRAY)
+        state.line = start + 1
+    return True
+
+
+def shape_containers(state: StateCore) -> None:
+    """Turn the plugin's plain containers into callouts, folds and figures."""
+    tokens: list[Token] = []
+    starts: list[int] = []
+    for token in state.tokens:
+        if token.type == "container_colons_open":
+            starts.append(len(tokens))
+            tokens += _open(token)
+        elif token.type == "container_colons_close":
+            start = starts.pop()
+            opening = tokens[start]
+            if opening.map and not token.markup.startswith(opening.markup):
+                state.env["warn"](state.env["line"] + opening.map[0], UNCLOSED)
+            if opening.tag == "figure":
+                _make_caption(tokens, start)
+            tokens.append(Token("container_close", opening.tag, -1, block=True))
+        else:
+            tokens.append(token)
+    state.tokens = tokens
+
+
+def _open(token: Token) -> list[Token]:
+    opening = read_opening(token.info)
+    assert opening
+    token.type = "container_open"
+    if name := opening.attributes.get("id"):
+        token.attrs["id"] = name
+    if opening.kind == "figure":
+        token.tag = "figure"
+    if opening.kind in ("", "figure"):
+        return [token]
+    token.attrs["class"] = callout_class(opening.kind)
+    folds = opening.kind in FOLDS or opening.attributes.get("collapse") == "true"
+    token.tag, title_tag = ("details", "summary") if folds else ("div", "p")
+    return [
+        token,
+        Token("title_open", title_tag, 1, {"class": "callout-title"}, block=True),
+        Token("inline", "", 0, map=token.map, content=opening.title, children=[]),
+        Token("title_close", title_tag, -1, block=True),
+    ]
+
+
+def _make_caption(tokens: list[Token], start: int) -> None:
+    """A figure's last paragraph is its caption, if something stands above it."""
+    if tokens[-1].type == "paragraph_close" and len(tokens) - start > 4:
+        for token in tokens[-3], tokens[-1]:
+            token.tag, token.hidden = "figcaption", False
