@@ -315,6 +315,8 @@ class Role(models.Model):
                 name="learners_have_a_class_and_authors_none",
             ),
         ]
+        # Finds a course's few staff among its many learners, and counts its classes.
+        indexes = [models.Index(fields=["course", "kind", "course_class", "user"], name="places")]
 
     def __str__(self) -> str:
         return f"{self.user}, {self.kind} of {self.course_class or self.course}"
@@ -377,11 +379,18 @@ class Standing(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["learner", "course"], name="one_standing")]
         indexes = [
-            models.Index(fields=["course", "basis"], name="standing_basis"),
             # Reports read this index alone, since the rows are wide.
             models.Index(
                 fields=[
-                    *("course", "pattern", "learner", "completed", "mean_first", "mean_best"),
+                    *(
+                        "course",
+                        "learner",
+                        "basis",
+                        "pattern",
+                        "completed",
+                        "mean_first",
+                        "mean_best",
+                    ),
                     *("failing_in", "stuck_in", "last_active"),
                 ],
                 name="standing_totals",

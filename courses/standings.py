@@ -10,16 +10,15 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from courses import published
 from courses.models import Completion, Course, Lesson, Standing
+from courses.pacing import Pace
 from courses.published import LiveLesson
 
 FAILED_ATTEMPTS = 2
 STUCK_TRIES = 5
-# So many standings are written in about a tenth of a second, while other writers wait.
-BATCH = 200
 TOTALS = [
     *("basis", "pattern", "completed", "mean_first", "mean_best"),
     *("failing_in", "stuck_in", "stuck_tries", "last_active"),
@@ -104,19 +103,19 @@ def write_standings(
     return standings
 
 
-def catch_up(course_id: int, lessons: Sequence[LiveLesson]) -> None:
-    """Total again the standings that were written before the live lessons became `lessons`.
+def behind(standings: QuerySet[Standing], lessons: Sequence[LiveLesson]) -> QuerySet[Standing]:
+    """Those that were totalled when the live lessons were not `lessons`."""
+    return standings.exclude(basis=basis_of(lessons))
 
-    Whoever reads totals calls this first, so publishing never waits for a course's learners.
-    """
-    basis = basis_of(lessons)
-    # Two ranges of the index, where "not equal" would read all of it.
-    for other in Q(basis__lt=basis), Q(basis__gt=basis):
-        behind = Standing.objects.filter(other, course_id=course_id)
-        while ids := list(behind.values_list("learner", flat=True)[:BATCH]):
-            write_standings(course_id, ids)
-            if basis_of(live_lessons(course_id)) != basis:
-                return
+
+def catch_up(standings: QuerySet[Standing], course_id: int, lessons: Sequence[LiveLesson]) -> None:
+    """Whoever reads totals calls this first, so publishing never waits for a course's learners."""
+    pace = Pace(20)
+    for batch in pace.batches(list(behind(standings, lessons).values_list("learner", flat=True))):
+        with pace.writing():
+            # An account may have been deleted meanwhile.
+            left = Standing.objects.filter(course=course_id, learner__in=batch)
+            write_standings(course_id, list(left.values_list("learner", flat=True)))
 
 
 def lock_standings(course_id: int, learner_ids: Collection[int]) -> dict[int, Standing]:

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
 from courses.access import Rights, get_course, refusal, rights_in
 from courses.models import Course, CourseClass, Lesson
-from courses.standings import catch_up
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
@@ -88,12 +88,7 @@ def get_scope(request: HttpRequest, slug: str) -> Scope:
     if class_id := request.GET.get("class"):
         scope.chosen = scope.get_class(class_id)
     # An exam that was abandoned has a result, which no report may miss.
-    close_overdue(Attempt.objects.filter(lesson__course=scope.course))
-    return scope
-
-
-def get_report_scope(request: HttpRequest, slug: str) -> Scope:
-    """For a page that shows the totals of standings."""
-    scope = get_scope(request, slug)
-    catch_up(scope.course.pk, scope.everyone.lessons)
+    # With a join, SQLite would read all of the course's attempts, and not only the overdue ones.
+    here = Exists(scope.course.lessons.filter(pk=OuterRef("lesson")))
+    close_overdue(Attempt.objects.filter(here))
     return scope

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from datetime import date, timedelta
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
-from django.db.models import Case, F, Q, When
+from django.db.models import Case, Count, F, Q, When, Window
 from django.db.models.functions import Substr
 from django.db.models.lookups import Contains
 from django.utils import timezone
@@ -42,15 +44,16 @@ class Attention:
 
     @property
     def needed(self) -> Q:
-        return Q(*self._trying(), self._stalled(), _connector=Q.OR)
+        return reduce(or_, self._trying(), self._stalled())
 
-    def most_urgent(self) -> list[Learner]:
-        """Those who are still trying come before those who have gone quiet."""
+    def most_urgent(self) -> tuple[list[Learner], int]:
+        """Return the first few, and how many there are. Those who have gone quiet come last."""
         troubles = sum(map(_one_if, self._trying()), start=_one_if(self._stalled()))
         last_active = F("standing__last_active").desc(nulls_last=True)
-        people = self.cohort.learners().filter(self.needed)
+        people = self.cohort.learners(self.needed)
         ordered = people.order_by(_one_if(self._stalled()), troubles.desc(), last_active, "pk")
-        return read_learners(self.cohort, list(ordered.values_list("pk", flat=True)[:SHOWN]))
+        first = dict(ordered.values_list("pk", Window(Count("pk")))[:SHOWN])
+        return read_learners(self.cohort, list(first)), max(first.values(), default=0)
 
     def reasons(self, learner: Learner) -> list[Reason]:
         found = []

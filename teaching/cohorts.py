@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from functools import cached_property
+from typing import Any, Self, TypeVar
 
 from django.db.models import FilteredRelation, Q, QuerySet
 
@@ -22,17 +23,13 @@ class Cohort:
 
     course: Course
     lessons: tuple[LiveLesson, ...]
-    staff_ids: tuple[int, ...]  # with the administrators
     class_ids: tuple[int, ...] | None = None
     learner_ids: tuple[int, ...] | None = None
 
     @classmethod
     def of(cls, course: Course, class_ids: Iterable[int] | None = None) -> Self:
-        roles = course.roles.filter(kind__in=[Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR])
-        administrators = User.objects.filter(is_superuser=True)
-        staff = *roles.values_list("user", flat=True), *administrators.values_list("pk", flat=True)
         lessons = tuple(live_lessons(course.pk))
-        return cls(course, lessons, staff, None if class_ids is None else tuple(class_ids))
+        return cls(course, lessons, None if class_ids is None else tuple(class_ids))
 
     @property
     def quizzes(self) -> list[LiveLesson]:
@@ -45,7 +42,7 @@ class Cohort:
     def at_lesson(self, lesson_id: int) -> Self:
         return replace(self, lessons=tuple(each for each in self.lessons if each.id == lesson_id))
 
-    def learners(self) -> QuerySet[User]:
+    def learners(self, *conditions: Q) -> QuerySet[User]:
         """Each is joined to their `place` in a class and their `standing`, and has one or both."""
         place = Q(roles__course=self.course, roles__kind=LEARNER)
         people = User.objects.alias(
@@ -53,7 +50,8 @@ class Cohort:
             standing=FilteredRelation("standings", condition=Q(standings__course=self.course)),
         )
         belongs = Q(place__isnull=False) | Q(standing__isnull=False)
-        return people.filter(belongs, self._includes("pk"))
+        # Each call of `filter` joins again, so the conditions go into this one.
+        return people.filter(belongs, self._includes("pk"), *conditions)
 
     def members(self) -> QuerySet[Role]:
         places = self.course.roles.filter(kind=LEARNER)
@@ -89,8 +87,20 @@ class Cohort:
         among = f"{person}__in"
         if self.learner_ids is not None:
             return Q((among, self.learner_ids))
-        not_staff = ~Q((among, self.staff_ids))
+        not_staff = ~Q((among, self._staff_ids))
         if self.class_ids is None:
             return not_staff
-        members = Role.objects.filter(course_class__in=self.class_ids, kind=LEARNER)
-        return Q((among, members.values("user"))) & not_staff
+        return Q((among, self._in_classes)) & not_staff
+
+    @cached_property
+    def _in_classes(self) -> QuerySet[Role, Any]:
+        return Role.objects.filter(course_class__in=self.class_ids, kind=LEARNER).values("user")
+
+    @cached_property
+    def _staff_ids(self) -> list[int]:
+        """With the administrators. A class looks for those among its members alone."""
+        roles = self.course.roles.filter(kind__in=[Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR])
+        administrators = User.objects.filter(is_superuser=True)
+        if self.class_ids is not None:
+            administrators = administrators.filter(pk__in=self._in_classes)
+        return [*roles.values_list("user", flat=True), *administrators.values_list("pk", flat=True)]

@@ -63,19 +63,20 @@ def csv_response(filename: str, lines: Iterable[str]) -> StreamingHttpResponse:
 
 
 def progress_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
-    catch_up(cohort.course.pk, cohort.lessons)
-    total, keys = len(cohort.lessons), [str(lesson.id) for lesson in cohort.quizzes]
+    catch_up(cohort.standings(), cohort.course.pk, cohort.lessons)
+    total, quizzes = len(cohort.lessons), [lesson.id for lesson in cohort.quizzes]
     scores = [f"{quiz.slug}_{which}" for quiz in cohort.quizzes for which in ("first", "best")]
     yield csv_line([*PROGRESS_COLUMNS, *map(as_text, scores)])
     for batch, learners in _batches(cohort):
-        quizzes = dict(batch.standings().values_list("learner", "quizzes"))
+        results = batch.results().values_list("learner", "lesson", "first_share", "best_share")
+        taken = {(who, quiz): _first_and_best(first, best) for who, quiz, first, best in results}
         for learner in learners:
             completed = learner.completed
             row = [*_person(learner), completed, total, progress_percent(completed, total)]
             row += score_text(learner.mean_best), score_text(learner.mean_first)
             row.append(_time(learner.last_active, zone))
-            for work in map(quizzes.get(learner.id, {}).get, keys):
-                row += _first_and_best(*work[:2]) if work else ("", "")
+            for quiz in quizzes:
+                row += taken.get((learner.id, quiz), ("", ""))
             yield csv_line(row)
 
 

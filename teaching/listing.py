@@ -43,7 +43,7 @@ def list_page(cohort: Cohort, query: Mapping[str, Any], *conditions: Q) -> Listi
     key = SORTS[sort.removeprefix("-")]
     # Those with no value come last in either direction.
     order = key.desc(nulls_last=True) if sort.startswith("-") else key.asc(nulls_last=True)
-    people = cohort.learners().filter(*conditions, *map(_mentions, search.split()))
+    people = cohort.learners(*conditions, *map(_mentions, search.split()))
     ids = people.order_by(order, NAME, "pk").values_list("pk", flat=True)
     page = Paginator(ids, PAGE_SIZE).get_page(query.get("page"))
     return Listing(page, read_learners(cohort, list(page)), search, sort)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from quizzes.readiness import Syllabus, Topic, strengths_of
+from quizzes.readiness import Topic, read_syllabus, strengths_of
 from teaching.cohorts import Cohort
 
 WEAK = 50
@@ -30,7 +30,8 @@ class TopicSummary:
         return round(100 * self.strength / self.learners) if self.learners else None
 
 
-def summarise_topics(cohort: Cohort, syllabus: Syllabus) -> list[TopicSummary]:
+def summarise_topics(cohort: Cohort) -> list[TopicSummary]:
+    syllabus = read_syllabus(cohort.course)
     summaries = [TopicSummary(name, weight) for name, weight, _ in syllabus.topics]
     ids = sorted(cohort.standings().values_list("learner", flat=True)) if summaries else []
     for start in range(0, len(ids), BATCH):

@@ -5,14 +5,12 @@ from collections.abc import Collection
 from django.db import transaction
 
 from courses.models import Completion, PendingRebuild, Standing
+from courses.pacing import Pace
 from courses.standings import TICKS, lock_standings, write_standings
 from playground.models import LabAttempt
 from playground.progress import LABS
 from quizzes.models import Attempt, Result
 from quizzes.results import QUIZZES
-
-# Small, since each learner brings a whole course's attempts while other writers wait.
-BATCH = 20
 
 
 @transaction.atomic
@@ -28,10 +26,11 @@ def rebuild_course(course_id: int) -> int:
     for model in Completion, Attempt, LabAttempt, Result:
         work = model.objects.filter(lesson__course=course_id, learner__isnull=False)
         found.update(work.values_list("learner", flat=True).distinct())
-    ids = sorted(found)
-    for start in range(0, len(ids), BATCH):
-        rebuild_learners(course_id, ids[start : start + BATCH])
-    return len(ids)
+    pace = Pace(5)
+    for batch in pace.batches(sorted(found)):
+        with pace.writing():
+            rebuild_learners(course_id, batch)
+    return len(found)
 
 
 def finish_upgrade() -> None:

@@ -1,7 +1,6 @@
 """What the list of quizzes says of each one's questions, worked out again only when it changes."""
 
 import threading
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from cachetools import LRUCache, cached
@@ -11,7 +10,7 @@ from markup.document import Question as Content
 from quizzes.models import Question
 from teaching.cohorts import Cohort
 from teaching.questions import report_on_quiz
-from teaching.standings import QuizSummary
+from teaching.standings import QuizSummary, quiz_summaries
 
 
 class Flag(NamedTuple):
@@ -29,15 +28,19 @@ class Verdict(NamedTuple):
     flags: list[Flag]
 
 
-def read_verdicts(cohort: Cohort, summaries: Mapping[int, QuizSummary]) -> dict[int, Verdict]:
-    """By lesson, for the quizzes that have a summary."""
+def report_on_quizzes(
+    cohort: Cohort,
+) -> list[tuple[LiveLesson, QuizSummary | None, Verdict | None]]:
+    """A quiz that nobody has taken has neither summary nor verdict."""
+    summaries = quiz_summaries(cohort)
     void = Question.objects.filter(lesson__course=cohort.course, voided=True).order_by("pk")
-    voided = tuple(void.values_list("pk", flat=True))
-    return {
-        quiz.id: _verdict(cohort, quiz, (cohort.course.version, quiz.id, voided, summary.sheets))
+    content = cohort.course.version, tuple(void.values_list("pk", flat=True))
+    verdicts = {
+        quiz.id: _verdict(cohort, quiz, (content, quiz.id, summaries[quiz.id].sheets))
         for quiz in cohort.quizzes
-        if (summary := summaries.get(quiz.id))
+        if quiz.id in summaries
     }
+    return [(quiz, summaries.get(quiz.id), verdicts.get(quiz.id)) for quiz in cohort.quizzes]
 
 
 @cached(LRUCache(2000), key=lambda cohort, quiz, facts: facts, lock=threading.Lock())

@@ -32,7 +32,7 @@ def _get_learner(request: HttpRequest, course: str, learner_id: int) -> tuple[Sc
 def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
     scope, person = _get_learner(request, course, learner_id)
     own = scope.everyone.only([person.pk])
-    catch_up(scope.course.pk, own.lessons)
+    catch_up(own.standings(), scope.course.pk, own.lessons)
     [standing] = read_learners(own, [person.pk])
     work, events = read_work(own)
     context = {

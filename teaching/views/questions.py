@@ -9,21 +9,22 @@ from teaching.questions import report_on_quiz
 from teaching.releases import key_statuses, waiting_keys
 from teaching.standings import quiz_summaries
 from teaching.statistics import ENOUGH
-from teaching.verdicts import read_verdicts
+from teaching.summaries import read_summary
 
 
 @require_safe
 def quizzes(request: HttpRequest, course: str) -> HttpResponse:
     scope = get_scope(request, course)
-    summaries = quiz_summaries(scope.cohort)
-    verdicts = read_verdicts(scope.cohort, summaries)
-    rows = [(quiz, summaries.get(quiz.id), verdicts.get(quiz.id)) for quiz in scope.cohort.quizzes]
+    if (summary := read_summary("quizzes", scope.cohort)) is None:
+        return render(request, "teaching/working.html", {"scope": scope})
+    rows = summary.figures
     flagged = [(quiz, flag) for quiz, _, verdict in rows if verdict for flag in verdict.flags]
     flagged.sort(key=lambda pair: not pair[1].doubtful)
     context = {
         "rows": rows,
         "flagged": flagged,
-        "anyone": bool(summaries),
+        "anyone": any(taken for _, taken, _ in rows),
+        "made_at": summary.made_at,
         "enough": ENOUGH,
         "waiting_keys": waiting_keys(scope),
     }

@@ -1,7 +1,6 @@
 from typing import cast
 
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -11,15 +10,14 @@ from accounts.models import User
 from courses.access import rights_in, roles_of
 from courses.models import Course, Role
 from quizzes.readiness import read_syllabus, strengths_of
-from teaching.access import Scope, get_report_scope, get_scope
+from teaching.access import Scope, get_scope
 from teaching.attention import Attention
 from teaching.downloads import answer_lines, csv_response, progress_lines
 from teaching.grid import grid_rows
-from teaching.labs import report_on_labs
 from teaching.listing import list_page
 from teaching.overview import summarise
-from teaching.readiness import summarise_topics
 from teaching.releases import waiting_keys
+from teaching.summaries import has_true_totals, read_summary
 
 
 @require_safe
@@ -37,16 +35,18 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def report(request: HttpRequest, course: str) -> HttpResponse:
-    scope = get_report_scope(request, course)
+    scope = get_scope(request, course)
+    if not has_true_totals(scope.cohort):
+        return render(request, "teaching/working.html", {"scope": scope})
     cohort, attention = scope.cohort, Attention(scope.cohort)
-    counts = cohort.learners().aggregate(
-        learners=Count("pk"), in_need=Count("pk", filter=attention.needed)
-    )
     only_in_need = request.GET.get("show") == "attention"
     listing = list_page(cohort, request.GET, *[attention.needed] if only_in_need else [])
-    most_in_need = attention.most_urgent() if counts["in_need"] else []
+    narrowed = only_in_need or listing.search
+    most_in_need, in_need = attention.most_urgent()
     context = {
         "scope": scope,
+        "learners": cohort.learners().count() if narrowed else listing.page.paginator.count,
+        "in_need": in_need,
         "overview": summarise(cohort),
         "waiting_keys": waiting_keys(scope),
         "most_in_need": [(learner, attention.reasons(learner)) for learner in most_in_need],
@@ -55,12 +55,14 @@ def report(request: HttpRequest, course: str) -> HttpResponse:
         "rows": [(learner, attention.reasons(learner)) for learner in listing.learners],
         "total": len(cohort.lessons),
     }
-    return render(request, "teaching/report.html", context | counts)
+    return render(request, "teaching/report.html", context)
 
 
 @require_safe
 def grid(request: HttpRequest, course: str) -> HttpResponse:
-    scope = get_report_scope(request, course)
+    scope = get_scope(request, course)
+    if not has_true_totals(scope.cohort):
+        return render(request, "teaching/working.html", {"scope": scope})
     listing = list_page(scope.cohort, request.GET)
     context = {
         "scope": scope,
@@ -75,21 +77,30 @@ def grid(request: HttpRequest, course: str) -> HttpResponse:
 @require_safe
 def labs(request: HttpRequest, course: str) -> HttpResponse:
     scope = get_scope(request, course)
-    found, mistakes = report_on_labs(scope.cohort)
-    context = {"labs": found, "mistakes": mistakes, "anyone": any(lab.tried for lab in found)}
+    if (summary := read_summary("labs", scope.cohort)) is None:
+        return render(request, "teaching/working.html", {"scope": scope})
+    found, mistakes = summary.figures
+    context = {
+        "labs": found,
+        "mistakes": mistakes,
+        "anyone": any(lab.tried for lab in found),
+        "made_at": summary.made_at,
+    }
     return render(request, "teaching/labs.html", {"scope": scope, **context})
 
 
 @require_safe
 def readiness(request: HttpRequest, course: str) -> HttpResponse:
-    scope = get_report_scope(request, course)
+    scope = get_scope(request, course)
+    if (summary := read_summary("topics", scope.cohort)) is None:
+        return render(request, "teaching/working.html", {"scope": scope})
     listing = list_page(scope.cohort, request.GET)
-    syllabus = read_syllabus(scope.course)
-    by_learner = strengths_of(syllabus, listing.ids)
+    by_learner = strengths_of(read_syllabus(scope.course), listing.ids)
     context = {
         "scope": scope,
         "anyone": bool(listing.learners) or scope.cohort.learners().exists(),
-        "topics": summarise_topics(scope.cohort, syllabus),
+        "topics": summary.figures,
+        "made_at": summary.made_at,
         "listing": listing,
         "rows": [(learner, by_learner[learner.id]) for learner in listing.learners],
     }

@@ -36,7 +36,7 @@ from tests.teaching.test_regrading import form_of
 
 
 def stored(course):
-    catch_up(course.pk, live_lessons(course.pk))
+    catch_up(Standing.objects.all(), course.pk, live_lessons(course.pk))
     standings = Standing.objects.order_by("learner").values()
     results = Result.objects.order_by("learner", "lesson").values()
     return [row | {"id": None} for row in [*standings, *results]]
@@ -188,7 +188,7 @@ def test_totals_follow_the_live_lessons(course, learner):
     course.lessons.filter(pk=second.pk).update(archived=True)
     make_lesson(course, "Third")
 
-    catch_up(course.pk, live_lessons(course.pk))
+    catch_up(Standing.objects.all(), course.pk, live_lessons(course.pk))
 
     standing, tick = Standing.objects.get(), Completion.objects.get(lesson=first)
     assert (standing.pattern, standing.last_active) == ("10", tick.completed_at)

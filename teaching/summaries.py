@@ -1,0 +1,71 @@
+"""Figures that read all of a cohort's work. For a large cohort, a job works them out."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from django.core.cache import cache
+from django.utils import timezone
+from django_tasks import task
+
+from courses.models import Course
+from courses.standings import behind, catch_up
+from teaching.cohorts import Cohort
+from teaching.labs import report_on_labs
+from teaching.readiness import summarise_topics
+from teaching.verdicts import report_on_quizzes
+
+LARGE = 5000
+RENEWED_AFTER = timedelta(minutes=5)
+KEPT_SECONDS = 3600
+SUMMARIES: dict[str, Callable[[Cohort], Any]] = {
+    "labs": report_on_labs,
+    "quizzes": report_on_quizzes,
+    "topics": summarise_topics,
+    "totals": lambda cohort: catch_up(cohort.standings(), cohort.course.pk, cohort.lessons),
+}
+
+
+class Summary(NamedTuple):
+    figures: Any
+    made_at: datetime | None = None  # unless they are of this moment
+
+
+def read_summary(name: str, cohort: Cohort) -> Summary | None:
+    """None while a job is working out the first one."""
+    if not cohort.standings()[LARGE:].exists():
+        return Summary(SUMMARIES[name](cohort))
+    kept = cache.get(_key(name, cohort))
+    if kept is None or kept.made_at < timezone.now() - RENEWED_AFTER:
+        _ask_for(name, cohort)
+    return kept
+
+
+def has_true_totals(cohort: Cohort) -> bool:
+    """Catch up with what was published since, or leave that to a job if it is a lot."""
+    late = behind(cohort.standings(), cohort.lessons)
+    if not late.exists():
+        return True
+    if late[LARGE:].exists():
+        _ask_for("totals", cohort)
+        return False
+    SUMMARIES["totals"](cohort)
+    return True
+
+
+def _ask_for(name: str, cohort: Cohort) -> None:
+    if cache.add(f"{_key(name, cohort)}:asked", True, RENEWED_AFTER.total_seconds()):
+        work_out.enqueue(name, cohort.course.pk, cohort.class_ids and list(cohort.class_ids))
+
+
+@task
+def work_out(name: str, course_id: int, class_ids: list[int] | None) -> None:
+    for course in Course.objects.filter(pk=course_id):
+        cohort, began = Cohort.of(course, class_ids), timezone.now()
+        cache.set(_key(name, cohort), Summary(SUMMARIES[name](cohort), began), KEPT_SECONDS)
+
+
+def _key(name: str, cohort: Cohort) -> str:
+    classes = cohort.class_ids and sorted(cohort.class_ids)
+    return f"summary:{name}:{sha256(f'{cohort.course.version}{classes}'.encode()).hexdigest()}"
