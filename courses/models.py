@@ -2,6 +2,7 @@ import uuid
 from functools import cached_property
 from operator import attrgetter
 from typing import Any, ClassVar, Self
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db import models, transaction
@@ -270,6 +271,7 @@ class CourseClass(models.Model):
     name = models.CharField(max_length=100)
     join_token = models.CharField(max_length=64, blank=True, db_index=True)
     simulated = models.BooleanField(default=False)
+    time_zone = models.CharField(max_length=64, default="UTC", help_text="Of its schedule.")
 
     class Meta:
         ordering = ["name"]
@@ -279,6 +281,10 @@ class CourseClass(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
 
 
 class Role(models.Model):
@@ -334,6 +340,65 @@ class DueDate(models.Model):
 
     def __str__(self) -> str:
         return f"{self.module} is due on {self.date}"
+
+
+class Window(Content):
+    """When a module opens and is due, or a lesson's quiz opens and closes.
+
+    It is a class's, or for a quiz one learner's own, whose blanks follow their class.
+    """
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="windows")
+    course_class = models.ForeignKey(
+        CourseClass, models.CASCADE, null=True, blank=True, related_name="windows"
+    )
+    learner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="windows"
+    )
+    module = models.ForeignKey(
+        Module, models.CASCADE, null=True, blank=True, related_name="windows"
+    )
+    lesson = models.ForeignKey(
+        Lesson, models.CASCADE, null=True, blank=True, related_name="windows"
+    )
+    opens_at = models.DateTimeField(null=True, blank=True)
+    ends_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["course_class", "module"], name="one_module_window"),
+            models.UniqueConstraint(fields=["course_class", "lesson"], name="one_quiz_window"),
+            models.UniqueConstraint(fields=["learner", "lesson"], name="one_own_window"),
+            models.CheckConstraint(
+                condition=Q(course_class__isnull=False, learner=None)
+                | Q(course_class=None, learner__isnull=False, module=None),
+                name="window_of_a_class_or_a_learner",
+            ),
+            models.CheckConstraint(
+                condition=Q(module__isnull=False, lesson=None)
+                | Q(module=None, lesson__isnull=False),
+                name="window_for_a_module_or_a_quiz",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.module or self.lesson} for {self.course_class or self.learner}"
+
+
+class ExtraTime(Content):
+    """A learner's standing allowance, on every timed quiz of a course."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="extra_times")
+    learner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="extra_times", db_index=False
+    )
+    percent = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["learner", "course"], name="one_extra_time")]
+
+    def __str__(self) -> str:
+        return f"{self.percent}% more time for {self.learner}"
 
 
 class Completion(models.Model):

@@ -29,6 +29,8 @@ PLAIN_RECORDS = {
     ),
     "courses.Completion": ("completions", *LESSON, "completed_at"),
     "courses.Revision": ("revisions", *LESSON, "created_at", "note"),
+    "courses.Window": ("own_times", *LESSON, "opens_at", "ends_at"),
+    "courses.ExtraTime": ("extra_time", "course__title", "percent"),
     "quizzes.Allowance": ("allowances", *LESSON, "attempts", "minutes"),
     "playground.LabAttempt": ("labs", *LESSON, "lab", "success", "mistake", "created_at"),
     "playground.ExerciseWork": (
