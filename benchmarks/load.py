@@ -99,7 +99,7 @@ def start_up(stage):
 
 
 def commands(stage):
-    site, out = stage.site, stage.site.data.parent
+    site, out = stage.site, stage.scratch
     (out / "bank.gift").write_text("".join(f"Q{n}? {{=a ~b ~c}}\n\n" for n in range(500)))
     empty = Site(out / "restored")
     for name, run, *arguments in [

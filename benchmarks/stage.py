@@ -14,6 +14,8 @@ from tests.harness.postgres import Postgres
 from tests.harness.site import ROOT, Site
 
 SIMULATED = 1000  # any further learners are copies of these
+# A kept site with more learners takes too long to copy, and a run barely changes it.
+WORTH_COPYING = 10_000
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Stage:
     facts: dict
     files: Path
     postgres: Postgres | None
+    scratch: Path
 
     def person(self, who):
         """Return the "learner", the "teacher", a "visitor", or a member of the crowd by number."""
@@ -60,6 +63,8 @@ def build(folder, lessons, learners, course=None, postgres=False):
     """Seed a site in `folder`, or bring the one that is there up to date."""
     files, facts = folder / "bench", folder / "facts.json"
     if not facts.exists():
+        if folder.exists():
+            sys.exit(f"{folder} is still being built, or was cut off. If so, delete it.")
         folder.mkdir(parents=True)
         if course:
             files.symlink_to(course.resolve())
@@ -75,15 +80,16 @@ def build(folder, lessons, learners, course=None, postgres=False):
 
 @contextmanager
 def staged(lessons, learners, course=None, postgres=False, keep=None):
-    """Yield a running stage. With `keep`, it is a copy of the site that is built there once."""
+    """Yield a running stage. With `keep`, its site is built there once."""
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="parley-bench-")))
         scratch.chmod(0o711)  # PostgreSQL may run as another user
-        folder = scratch / "site"
-        build(keep or folder, lessons, learners, course, postgres)
-        if keep:
+        folder = keep or scratch / "site"
+        build(folder, lessons, learners, course, postgres)
+        if keep and learners <= WORTH_COPYING:
+            folder = scratch / "site"
             subprocess.run(["cp", "-Rp", keep, folder], check=True)
-            subprocess.run(["sync"], check=True)  # or the first commits would wait for the copy
         site, database = stack.enter_context(_site_in(folder, postgres))
         facts = json.loads((folder / "facts.json").read_text())
-        yield Stage(stack.enter_context(site), facts, (folder / "bench").resolve(), database)
+        files = (folder / "bench").resolve()
+        yield Stage(stack.enter_context(site), facts, files, database, scratch)

@@ -5,13 +5,13 @@ from contextlib import suppress
 from traceback import walk_stack
 
 import pytest
-from courses.deleting import delete_course
 from django.apps import apps
 from django.core.management import call_command
 from django.db import connection, transaction
 
 from accounts.models import User
 from authoring import publishing
+from authoring.deleting import delete_course
 from courses import cache
 from courses.models import Content, Course, Lesson, Module, Revision
 from courses.published import live_lesson, live_lessons
@@ -83,7 +83,7 @@ ACTIONS = {
     "lessons in turn": lambda a: settings_page(a, sequential="on"),
     "by invitation": lambda a: settings_page(a, access="invited"),
     "archive the course": lambda a: settings_page(a, state="archive"),
-    "delete the course": lambda a: delete_course(fresh()),
+    "delete the course": lambda a: delete_course(fresh(), lambda *progress: None),
     "import a question": lambda a: load(COURSE | {TOOLS_FILE: TOOLS.replace("1?", "one?")}),
     "import a removal": lambda a: load(without(COURSE, TOOLS_FILE)),
     "import a lesson": lambda a: load(COURSE | {"2-more/2-new.md": "# New\n\nText.\n"}),
