@@ -8,7 +8,7 @@ from authoring.checks.targets import check_alternatives, check_hidden_links, che
 from authoring.sync.rendering import Renderings, render_changes
 from courses.models import Course
 from courses.paths import CourseFiles
-from formats.folders.findings import Finding, findings_in
+from formats.folders.findings import Finding
 from formats.folders.folder import Folder
 from formats.folders.reading import read_folder
 from formats.folders.state import CourseState, LessonState
@@ -65,7 +65,7 @@ def check_course(
         # Work in progress may be faulty, and so may a text that only the site has.
         from_files = written is not None and written.source == lesson.source
         binding = thorough or (from_files and not lesson.unpublished)
-        yield from _locate(problems, document, lesson, folder, binding)
+        yield from _locate(problems, document, lesson, folder, binding, from_files)
     if readme := renderings.description:
         problems = [
             *readme.problems,
@@ -75,7 +75,9 @@ def check_course(
         message = "A course's description shows no questions or playgrounds. Move this to a lesson."
         for block in readme.questions + readme.activities:
             problems.append(Problem(block.line, message, error=False))
-        yield from findings_in(folder.description_path or "README.md", problems)
+        for problem in problems:
+            place = folder.place_of(folder.description_path or "README.md", problem.line)
+            yield Finding(*place, problem.message, problem.error)
 
 
 def _advice(document: Document) -> list[Problem]:
@@ -83,7 +85,12 @@ def _advice(document: Document) -> list[Problem]:
 
 
 def _locate(
-    problems: list[Problem], document: Document, lesson: LessonState, folder: Folder, binding: bool
+    problems: list[Problem],
+    document: Document,
+    lesson: LessonState,
+    folder: Folder,
+    binding: bool,
+    from_files: bool,
 ) -> Iterator[Finding]:
     """Name the file of each problem. The last lines of a source may come from its bank."""
     bank = folder.banks.get(lesson.path, "")
@@ -94,5 +101,9 @@ def _locate(
         message = f"The questions of {bank} cannot follow. Close the last code block or tag."
         problems = [*problems, Problem(last - 1, message)]
     for problem in problems:
-        place = (bank, 0) if added and problem.line > last else (lesson.path, problem.line)
+        place: tuple[str, int] = (lesson.path, problem.line)
+        if added and problem.line > last:
+            place = (bank, 0)
+        elif from_files:
+            place = folder.place_of(*place)
         yield Finding(*place, problem.message, problem.error and binding)

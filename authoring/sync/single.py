@@ -98,5 +98,5 @@ def _move_files(folder: Folder, old: str, new: str) -> None:
 
     folder.assets, folder.originals = moved(folder.assets), moved(folder.originals)
     folder.state.assets, folder.state.files = moved(folder.state.assets), moved(folder.state.files)
-    folder.questions = moved(folder.questions)
+    folder.questions, folder.places = moved(folder.questions), moved(folder.places)
     folder.banks = banks_of([new], folder.questions)

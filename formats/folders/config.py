@@ -60,12 +60,12 @@ class Config:
         return {entry.file for entry in self.entries}
 
 
-def compose_yaml(path: str, data: bytes) -> yaml.Node | None:
+def compose_yaml(path: str, data: bytes, lists: bool = False) -> yaml.Node | None:
     if len(data) > MAX_YAML_BYTES:
         raise FileError(path, 0, f"This file is larger than {MAX_YAML_BYTES // 10**6} MB.")
     with refusals_in(path):
         node = keys.compose(read_text(path, data), [*SETTINGS, "exclude"])
-    if node is not None and not isinstance(node, yaml.MappingNode):
+    if node is not None and not lists and not isinstance(node, yaml.MappingNode):
         raise FileError(path, keys.line_of(node), "Write each setting as `key: value`.")
     return node
 

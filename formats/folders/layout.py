@@ -9,7 +9,7 @@ from posixpath import basename, dirname, join, splitext
 
 from formats.folders.config import Entry, Group
 from formats.folders.names import BANK, NUMBER, home_of, is_index, natural_key, title_from
-from formats.folders.navigation import Item, Navigation
+from formats.tools.navigation import Item, Navigation
 from markup.front import split_front_matter
 from markup.source import normalise
 

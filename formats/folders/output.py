@@ -2,17 +2,28 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 from pathspec import GitIgnoreSpec
 
-from formats.folders.config import MARK_FILE, SETTINGS, compose_yaml, plain_number, read_config
+from formats.folders.config import (
+    CONFIG_NAMES,
+    MARK_FILE,
+    SETTINGS,
+    compose_yaml,
+    plain_number,
+    read_config,
+)
 from formats.folders.findings import FileError, read_text
-from formats.folders.names import slugs_of
+from formats.folders.folder import Folder
+from formats.folders.names import is_markdown, slugs_of, title_from
 from formats.folders.state import DEFAULTS, CourseState, LessonState, digest_of
+from formats.folders.tree import read_path
 from formats.paths import is_course_path
+from formats.tools.choosing import find_tool, is_converted, tool_of_page
 from markup.front import read_front_matter
 from markup.keys import key_name
 
@@ -91,6 +102,18 @@ def _entry(lesson: LessonState, slugs: dict[str, str]) -> str | dict[str, Any]:
     return {"file": lesson.path} | entry if entry else lesson.path
 
 
+def write_course(folder: Folder) -> dict[str, bytes]:
+    """The files of a folder as Parley has read it, with its order spelt out in course.yml."""
+    state = replace(folder.state, settings={"access": None} | DEFAULTS | folder.state.settings)
+    state.settings.setdefault("title", title_from(folder.name))
+    files = folder.assets | {x.path: x.source.encode() for x in state.lessons.values()}
+    if description := state.settings["description"]:
+        files[folder.description_path] = description.encode()
+    name = next((path for path in folder.originals if path.lower() in CONFIG_NAMES), "course.yml")
+    config = write_config(folder.originals.get(name, b""), state, list(files), outline=True)
+    return files | {name: config}
+
+
 def write_folder(
     root: Path, files: dict[str, bytes], known: Collection[tuple[str, str]], force: bool = False
 ) -> list[str]:
@@ -99,6 +122,7 @@ def write_folder(
     Only a file that is `known`, by its path and digest, is replaced or removed without `force`.
     """
     root = root.resolve()
+    _spare_originals(root, files)
     found = {}
     for path in files.keys() | {path for path, _ in known}:
         target = root / path
@@ -126,3 +150,19 @@ def write_folder(
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(files[path])
     return removed
+
+
+def _spare_originals(root: Path, files: dict[str, bytes]) -> None:
+    """Converted text has lost includes, hidden cells and more, so it never replaces its source."""
+    pages = {
+        path: data.decode(errors="replace") for path, data in files.items() if is_markdown(path)
+    }
+    converted = [path for path, text in pages.items() if is_converted(text)]
+    if not converted or not root.is_dir():
+        return
+    tree = read_path(root)
+    there = (path for path in converted if path in tree.sizes)
+    tools = (tool_of_page(path, tree.read(path).decode(errors="replace")) for path in there)
+    if tool := find_tool(tree)[0] or next(filter(None, tools), None):
+        message = f"Nothing was written, since this folder holds the originals for {tool.tool}."
+        raise FileError(str(root), 0, f"{message} Choose another folder.")

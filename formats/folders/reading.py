@@ -20,11 +20,13 @@ from formats.folders.names import (
     title_from,
     unused,
 )
-from formats.folders.navigation import Navigation, read_navigation
 from formats.folders.selection import PAPERWORK, read_assets, select_files
 from formats.folders.state import LessonState, ModuleState, digest_of
 from formats.folders.tree import Tree
 from formats.paths import could_be_bank
+from formats.tools.choosing import find_tool
+from formats.tools.converting import convert_tree
+from formats.tools.navigation import Navigation
 from markup.front import read_front_matter
 from markup.limits import MAX_LESSON_BYTES, Refusal
 
@@ -50,7 +52,9 @@ def read_folder(tree: Tree, converted: dict[str, str] | None = None) -> Folder:
 def _read_course(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
     if config_path := tree.find(*CONFIG_NAMES):
         folder.config = read_config(config_path, tree.read(config_path))
-    config, navigation = folder.config, read_navigation(tree)
+    config = folder.config
+    tool, navigation = find_tool(tree)
+    tree = convert_tree(tree, tool, navigation, folder)
     folder.findings += config.findings
     folder.mark = _read_mark(tree) if MARK_FILE in tree.sizes else config.exported
     outlined = config.outlined
@@ -59,7 +63,9 @@ def _read_course(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
     if readme in outlined or _is_one_lesson(tree):
         readme = ""
     structure = {config_path, readme, *navigation.files} - {"", *outlined}
-    folder.originals = {path: tree.read(path) for path in structure}
+    # Converted pages are exported as a folder of Parley's own, without the tool's files.
+    kept = structure - set(navigation.files) if folder.places else structure
+    folder.originals = {path: tree.read(path) for path in kept}
 
     paths = [path for path in tree.sizes if path not in structure and path != MARK_FILE]
     paths = select_files(tree, paths, navigation, listed, folder)
@@ -204,6 +210,7 @@ def _read_single(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
     if path not in tree.sizes:
         raise FileError(path, 0, "A hidden or oddly named file cannot be imported. Rename it.")
     if is_markdown(path):
+        tree = convert_tree(tree, None, Navigation(), folder)
         texts = {path: read_text(path, tree.read(path))}
         folder.banks = banks_of([path], tree.sizes)
         folder.originals = {name: tree.read(name) for name in [path, *folder.banks.values()]}

@@ -6,12 +6,13 @@ from posixpath import basename
 from pathspec import GitIgnoreSpec
 
 from formats.banks import is_bank
+from formats.folders.config import Config
 from formats.folders.folder import Folder
 from formats.folders.layout import folders_above
 from formats.folders.names import BANK, is_markdown
-from formats.folders.navigation import Navigation
 from formats.folders.tree import Tree
 from formats.paths import MAX_ASSET_BYTES
+from formats.tools.navigation import Navigation
 from markup.front import read_front_matter
 
 UPLOADS = ("images/", "files/")  # where the editor puts them
@@ -28,23 +29,29 @@ TRANSLATIONS = re.compile(
 )
 
 
+def find_excluded(paths: list[str], navigation: Navigation, config: Config) -> dict[str, str]:
+    """The files that the author leaves out, each with the reason."""
+    hidden = navigation.matching("exclude_docs", paths)
+    hidden |= navigation.matching("draft_docs", (path for path in paths if not is_markdown(path)))
+    found = dict.fromkeys(hidden - config.outlined, f"{navigation.source} keeps it off the site")
+    excluded = GitIgnoreSpec.from_lines(config.exclude).match_files(paths)
+    return found | dict.fromkeys(map(str, excluded), "excluded by course.yml")
+
+
 def select_files(
     tree: Tree, paths: list[str], navigation: Navigation, listed: set[str], folder: Folder
 ) -> list[str]:
     """The files that may be course material. The rest are noted, a whole folder at a time."""
-    excluded = GitIgnoreSpec.from_lines(folder.config.exclude)
-    root, outlined = navigation.root, folder.config.outlined
-    hidden = navigation.matching("exclude_docs", paths)
-    hidden |= navigation.matching("draft_docs", (path for path in paths if not is_markdown(path)))
+    excluded = find_excluded(paths, navigation, folder.config)
+    patterns, root = GitIgnoreSpec.from_lines(folder.config.exclude), navigation.root
     selected = []
     for path in paths:
-        if excluded.match_file(path):
+        is_large = tree.sizes[path] > MAX_ASSET_BYTES
+        if path in excluded:
             above = [f"{name}/" for name in folders_above(path) if name]
-            widest = next(filter(excluded.match_file, reversed(above)), path)
-            folder.skipped[widest] = "excluded by course.yml"
-        elif path in hidden and path not in outlined:
-            folder.skipped[path] = f"{navigation.source} keeps it off the site"
-        elif path in listed:
+            widest = next(filter(patterns.match_file, reversed(above)), path)
+            folder.skipped[widest] = excluded[path]
+        elif path in listed or (path in folder.linked and not is_markdown(path) and not is_large):
             selected.append(path)
         elif not path.startswith(root) and (is_markdown(path) or not path.startswith(UPLOADS)):
             folder.skipped[path[: path.find("/") + 1] or path] = f"outside {root}"
@@ -52,7 +59,7 @@ def select_files(
             folder.skipped[translated[0]] = "a translation, which can be a course of its own"
         elif PAPERWORK.fullmatch(path.removeprefix(root)):
             folder.skipped[path] = "not course files"
-        elif tree.sizes[path] > MAX_ASSET_BYTES and not is_markdown(path):
+        elif is_large and not is_markdown(path):
             folder.skipped[path] = f"larger than {MAX_ASSET_BYTES // 10**6} MB"
         else:
             selected.append(path)

@@ -1,0 +1,1 @@
+"""Courses that were written for other tools, and their way into Parley's Markdown."""

@@ -1,0 +1,121 @@
+"""Turning another tool's folder into one of Parley's, before it is read as any other."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from formats.folders.findings import FileError, read_text
+from formats.folders.folder import Folder
+from formats.folders.names import is_markdown
+from formats.folders.selection import PAPERWORK, find_excluded
+from formats.folders.tree import Tree
+from formats.tools.choosing import is_converted, tool_of_page
+from formats.tools.heads import add_head, body_of, own_title
+from formats.tools.navigation import Navigation
+from formats.tools.notebooks import read_notebook
+from formats.tools.page import Page
+from formats.tools.project import Project, lesson_path
+from formats.tools.text import Text
+from markup.limits import MAX_LESSON_BYTES
+
+Tool = type[Page]
+
+
+class Source(NamedTuple):
+    tool: Tool
+    text: Text
+
+
+def convert_tree(tree: Tree, tool: Tool | None, navigation: Navigation, folder: Folder) -> Tree:
+    """The tree with its pages converted. One in which no page needs that stays as it is."""
+    project = Project(tree, navigation)
+    sources = dict(_read_sources(project, tool, folder))
+    project.titles = {path: own_title(x.text, body_of(x.text)) for path, x in sources.items()}
+    if any(source.tool.refers for source in sources.values()):
+        # A page may name what a later one labels, so a first round only gathers the labels.
+        _convert(Project(tree, navigation, project.labels), sources)
+    bodies = _convert(project, sources)
+    folder.findings += project.findings()
+    folder.linked = project.linked
+    listed = {item.path: item.title for item in reversed(navigation.items)}
+    _follow_pages(navigation, project, folder)
+    if all(_is_same(sources[path], body, listed.get(path, "")) for path, body in bodies.items()):
+        return tree
+
+    tree = replace(tree, sizes=dict(tree.sizes), readers=dict(tree.readers))
+    parts = (project.included & bodies.keys()) - {*listed, *folder.config.outlined, "README.md"}
+    for path in parts if listed else []:
+        del bodies[path], tree.sizes[path]
+        folder.skipped[path] = "it is part of another page"
+    for path in [*project.keys, *bodies]:
+        tree.sizes.pop(path, None)
+    files = dict(project.pictures)
+    for path, body in (bodies | project.pages).items():
+        source = sources.get(path) or Source(tool or Page, Text.of_file(path, ""))
+        page = source.tool(project, path)
+        body = page.sub(body, r"\n(?:[ \t]*+\n){2,}", "\n\n").trim()
+        text = add_head(page, source.text, body, listed.get(path, ""))
+        files[lesson_path(path)] = text.string.encode()
+        folder.places[lesson_path(path)] = text.places
+    for path, data in files.items():
+        tree.add(path, len(data), partial(bytes, data))
+    return tree
+
+
+def _read_sources(
+    project: Project, tool: Tool | None, folder: Folder
+) -> Iterator[tuple[str, Source]]:
+    tree, navigation = project.tree, project.navigation
+    listed = {item.path for item in navigation.items}
+
+    def is_page(path: str) -> bool:
+        if path not in listed and (
+            not path.startswith(navigation.root) or PAPERWORK.fullmatch(path)
+        ):
+            return False
+        # A notebook that is not listed is a download.
+        notebooks = (".ipynb",) if path in listed else ()
+        return is_markdown(path) or path.endswith((*tool.suffixes, *notebooks) if tool else ())
+
+    paths = sorted(filter(is_page, tree.sizes.keys() - navigation.files))
+    paths = sorted(set(paths) - find_excluded(paths, navigation, folder.config).keys())
+    tree.check_limits(paths)
+    for path in paths:
+        try:
+            string = read_text(path, tree.read(path))
+            if (own := tool or tool_of_page(path, string)) and not is_converted(string):
+                yield path, Source(own, _as_markdown(own(project, path), string))
+        except FileError as error:
+            if not is_markdown(path):  # Markdown's faults are reported when it is read as a lesson.
+                folder.findings.append(error.finding)
+
+
+def _as_markdown(page: Page, string: str) -> Text:
+    is_notebook = page.path.endswith(".ipynb")
+    text = read_notebook(page, string) if is_notebook else Text.of_file(page.path, string)
+    if len(text.string) > MAX_LESSON_BYTES:
+        raise FileError(page.path, 1, f"A lesson can be at most {MAX_LESSON_BYTES // 1000} KB.")
+    return text
+
+
+def _convert(project: Project, sources: dict[str, Source]) -> dict[str, Text]:
+    return {path: x.tool(project, path).convert(body_of(x.text)) for path, x in sources.items()}
+
+
+def _follow_pages(navigation: Navigation, project: Project, folder: Folder) -> None:
+    """Make the navigation name the converted pages."""
+    for note in navigation.notes:
+        folder.warn(navigation.source, 0, note)
+    for item in navigation.items:
+        if item.path.endswith(".rst"):
+            folder.warn(navigation.source, item.line, f"Parley cannot read {item.path}.")
+        item.path = lesson_path(item.path)
+        item.section = project.titles.get(item.section, item.section)
+    navigation.hidden = {lesson_path(path): why for path, why in navigation.hidden.items()}
+
+
+def _is_same(source: Source, body: Text, listed_as: str) -> bool:
+    lacks_title = listed_as and "#" not in body.string and not own_title(source.text, body)
+    same_words = body_of(source.text).string.split() == body.string.split()
+    return is_markdown(source.text.places[0].path) and same_words and not lacks_title

@@ -1,0 +1,139 @@
+"""Quarto books and websites."""
+
+import re
+from posixpath import dirname
+
+from formats.folders.tree import Tree
+from formats.tools.navigation import Navigation, folder_at, listed, mapping, read_yaml, text_of
+from formats.tools.page import New
+from formats.tools.pandoc import Pandoc
+from formats.tools.scanning import read_attributes
+from formats.tools.text import Text
+from markup.front import split_front_matter
+
+SHORTCODE = r"(?<!\{)\{\{< *([\w-]++)((?:[^>\n]|>(?!\})){0,500}+)>\}\}"
+KEY = r"\w(?:[\w:.-]*\w)?"
+HIDDEN = "Quarto does not show this on its site, so it is left out."
+KINDS = {
+    **{"fig": "Figure", "tbl": "Table", "eq": "Equation", "lst": "Listing", "thm": "Theorem"},
+    **{"lem": "Lemma", "cor": "Corollary", "prp": "Proposition", "def": "Definition"},
+    **{"exm": "Example", "exr": "Exercise", "sol": "Solution", "sec": ""},
+}
+
+
+class Quarto(Pandoc):
+    tool = "Quarto"
+    marker = r"(?:.*/)?_quarto\.ya?ml"
+    refers = True
+
+    @staticmethod
+    def read_navigation(tree: Tree, marker: str) -> Navigation:
+        keys = read_yaml(tree, marker)
+        site = mapping(keys.get("book") or keys.get("website"))
+        root, title = folder_at(dirname(marker)), text_of(site.get("title"))
+        navigation = Navigation(root, title, marker, files=[marker], closed="book" in keys)
+        built = text_of(mapping(keys.get("project")).get("output-dir")).strip("./") or "_site"
+        navigation.patterns["exclude_docs"] = ["_*/", "_*md", "_*.ipynb", f"/{re.escape(built)}/"]
+        navigation.add_contents(tree, site.get("chapters"))
+        navigation.add_contents(tree, site.get("appendices"), "Appendices")
+        for sidebar in listed(site.get("sidebar")):
+            contents = mapping(sidebar).get("contents")
+            navigation.add_contents(tree, None if text_of(contents) == "auto" else contents)
+        for side in ("left", "right"):
+            navigation.add_contents(tree, mapping(site.get("navbar")).get(side))
+        return navigation
+
+    def convert(self, text: Text) -> Text:
+        text = self.sub(self.includes(text), SHORTCODE, self.shortcode)
+        text = self.sub(text, r"(\$\$[^$]++\$\$) *\{#(eq-[\w-]++)\}", self.equation)
+        text = super().convert(text)
+        text = self.sub(
+            text,
+            rf"\[((?:[^\[\]@]{{0,80}}(?<!\w)@{KEY}){{1,20}}+[^\[\]@]{{0,80}})\](?![(\[])",
+            self.bracketed,
+        )
+        text = self.sub(text, rf"(?<![\w/\[])@({KEY})", self.mention)
+        return (
+            self.join(text, self.apart("## References", self.references())) if self.cited else text
+        )
+
+    def includes(self, text: Text) -> Text:
+        def include(found: re.Match[str]) -> New:
+            if found[1] != "include":
+                return None
+            name = found[2].strip(" \"'")
+            # Quarto reads every path from the page, also one in an included file.
+            folders = None if name.startswith("/") else [dirname(self.path), dirname(self.at.path)]
+            if not (file := self.read(name, folders)):
+                return self.missing(name)
+            body = split_front_matter(file.string).body
+            return self.includes(file.part(len(file.string) - len(body)))
+
+        return self.sub(text, SHORTCODE, include, in_code=True)
+
+    def shortcode(self, found: re.Match[str]) -> str:
+        name, first = found[1], "".join(found[2].split()[:1]).strip("\"'")
+        if name == "video":
+            return self.image(first, read_attributes(found[2])[1].get("title", "Video"), {})
+        if name == "kbd":
+            return f"<kbd>{first}</kbd>"
+        if name == "var":
+            keys = read_yaml(self.project.tree, f"{self.project.navigation.root}_variables.yml")
+            *outer, last = first.split(".")
+            for key in outer:
+                keys = mapping(keys.get(key))
+            return text_of(keys.get(last)) or self.unknown(f"the variable {first}")
+        return "" if name in ("pagebreak", "fa", "bi") else self.unknown(f"the shortcode {name}")
+
+    def div(self, classes: list[str], values: dict[str, str], body: Text) -> New:
+        name, prefix = values.get("id", ""), values.get("id", "").partition("-")[0]
+        if callouts := [each for each in classes if each.startswith("callout")]:
+            kind = callouts[0].partition("-")[2] or "note"
+            title, body = self.titled(body, kind.capitalize())
+            kind = "details" if values.get("collapse") == "true" else kind
+            box = self.callout(kind, values.get("title", title), body)
+            return self.apart(self.anchor(self.label(name, title)), box)
+        if "panel-tabset" in classes:
+            return self.tabs(body)
+        if {"content-visible", "content-hidden", "hidden", "notes"} & set(classes):
+            return self.apart(self.divs(body)) if _is_shown(classes, values) else self.warn(HIDDEN)
+        if prefix in ("fig", "tbl", "lst"):
+            body = self.divs(body).trim()
+            last = body.string.rfind("\n\n") + 1
+            label = self.label(name, body.string[last:], KINDS[prefix])
+            return self.figure(label, body.part(0, last), body.part(last).trim())
+        if KINDS.get(prefix):
+            title, body = self.titled(body, "")
+            label = self.label(name, title, KINDS[prefix])
+            kind = "details" if prefix == "sol" else "note"
+            box = self.callout(kind, ": ".join(filter(None, [label.number, title])), body)
+            return self.apart(self.anchor(label), box)
+        return super().div(classes, values, body)
+
+    def equation(self, found: re.Match[str]) -> Text:
+        return self.apart(self.anchor(self.label(found[2], kind="Equation")), found[1])
+
+    def bracketed(self, found: re.Match[str]) -> New:
+        inner = self.sub(self.join(found[1]), rf"-?@({KEY})", self.mention).string
+        if inner == found[1]:
+            return None
+        return inner if "](" in inner else f"({inner})"
+
+    def mention(self, found: re.Match[str]) -> New:
+        """A cross-reference, a citation, or someone's handle."""
+        if (
+            found[1].casefold() in self.project.labels
+            or found[1].lower().partition("-")[0] in KINDS
+        ):
+            return self.refer(found[1])
+        return self.cite([found[1]]) if found[1] in self.project.works else None
+
+
+def _is_shown(classes: list[str], values: dict[str, str]) -> bool:
+    """As for HTML, with no profile or other setting switched on."""
+    holds = all(
+        value.startswith("html") == key.startswith("when-")
+        for key, value in values.items()
+        if key.startswith(("when-", "unless-"))
+    )
+    return holds if "content-visible" in classes else "content-hidden" in classes and not holds
