@@ -12,13 +12,13 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
 from django.urls import reverse
+from django.utils.module_loading import import_string
 from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
 from granian.server.embed.asyncio import Server
 
 from parley.gateway import BLOCK, Gateway
-from parley.wsgi import application
 
 MAX_CONNECTIONS = 10_000
 
@@ -43,9 +43,13 @@ def is_listening(address: str, port: int) -> bool:
     return False
 
 
-def load_views() -> None:
-    """Import every view before workers are forked, so that they share the memory."""
+def load_application() -> Any:
+    """Call it after static files are collected, since they are listed once, as it loads.
+
+    It imports every view too, so that workers which are forked afterwards share the memory.
+    """
     reverse("account_login")
+    return import_string(settings.WSGI_APPLICATION)
 
 
 def _allow_many_open_files() -> None:
@@ -69,7 +73,7 @@ def serve_pages(address: str, port: int) -> None:
         # Each thread has its own page cache, of 2 MB by default, on top of the kernel's one.
         database: dict[str, Any] = settings.DATABASES["default"]
         database["OPTIONS"]["init_command"] += "; PRAGMA cache_size=-400"
-    gateway = Gateway(application, in_turns=connection.vendor == "sqlite")
+    gateway = Gateway(load_application(), in_turns=connection.vendor == "sqlite")
     asyncio.run(_serve(gateway, address, port))
 
 

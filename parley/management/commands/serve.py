@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError
 
 from accounts.network import network_address
 from parley.processes import run_apart
-from parley.server import claim, is_listening, load_views
+from parley.server import claim, is_listening, load_application
 from parley.staticfiles import collect_static
 from parley.supervisor import Supervisor, add_sandbox, sandbox_socket, wait_for_sandbox
 
@@ -33,7 +33,7 @@ class Command(BaseCommand):
 
             run_apart(prepare_site)
             collect_static()
-            load_views()
+            load_application()
             message = welcome(
                 f"http://[{local}]:{port}" if ":" in local else f"http://{local}:{port}"
             )
