@@ -49,8 +49,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
     if arguments[0] == "runserver":
         os.environ.setdefault("PARLEY_DEBUG", "1")
-    if arguments[0] in ("lint", "prove", "render", "convert") or _asks_for_help(arguments):
-        # These need no site, and must not leave a data folder behind.
+    if _needs_no_site(arguments):
+        # It must not leave a data folder behind.
         scratch = tempfile.TemporaryDirectory()
         os.environ["PARLEY_DATA"] = scratch.name
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -63,6 +63,14 @@ def main() -> None:
         # The reader has gone, as in `parley report mcp | head`. Python must not flush again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+
+
+def _needs_no_site(arguments: list[str]) -> bool:
+    from parley.environment import has_site
+
+    if arguments[0] == "import" and "--dry-run" in arguments and not has_site():
+        return True
+    return arguments[0] in ("lint", "prove", "render", "convert") or _asks_for_help(arguments)
 
 
 def _asks_for_help(arguments: list[str]) -> bool:

@@ -26,12 +26,15 @@ def data_path() -> Path:
     return Path(text("PARLEY_DATA", "data")).expanduser().resolve()
 
 
+def has_site() -> bool:
+    """Ask before the settings load, since they make the files of a new one."""
+    files = {"DATABASE_URL": "parley.sqlite3", "SECRET_KEY": "secret_key"}
+    return all(text(name) or (data_path() / file).exists() for name, file in files.items())
+
+
 def require_site() -> None:
-    """Stop unless a site has been here, before the settings make the files of a new one."""
-    folder = data_path()
-    for name, file in [("DATABASE_URL", "parley.sqlite3"), ("SECRET_KEY", "secret_key")]:
-        if not text(name) and not (folder / file).exists():
-            raise SettingError(f"There is no Parley site in {folder}. Check PARLEY_DATA.")
+    if not has_site():
+        raise SettingError(f"There is no Parley site in {data_path()}. Check PARLEY_DATA.")
 
 
 def data_folder() -> Path:

@@ -187,6 +187,13 @@ def test_a_command_that_only_reads_makes_no_site(tmp_path, command):
     assert list(tmp_path.iterdir()) == [site.data]
 
 
+def test_a_dry_run_makes_no_site(tmp_path):
+    site = Site(tmp_path / "data")
+    (tmp_path / "a.md").write_text("# A")
+    assert "Added lesson a.md" in site.run("import", "a.md", "--dry-run").stdout
+    assert list(site.data.iterdir()) == []
+
+
 def test_an_empty_database_is_not_backed_up_and_help_makes_no_site(tmp_path):
     site = Site(tmp_path / "data")
     site.run("backup", "--help")
