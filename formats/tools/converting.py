@@ -36,6 +36,10 @@ def convert_tree(tree: Tree, tool: Tool | None, navigation: Navigation, folder: 
         # A page may name what a later one labels, so a first round only gathers the labels.
         _convert(Project(tree, navigation, project.labels), sources)
     bodies = _convert(project, sources)
+    if tool and "README.md" in tree.sizes.keys() - sources.keys():
+        # The description is no page of the tool's, and its pictures may lie anywhere.
+        readme = read_text("README.md", tree.read("README.md"))
+        tool(project, "README.md").relink(Text.of_file("README.md", readme))
     folder.findings += project.findings()
     folder.linked = project.linked
     listed = {item.path: item.title for item in reversed(navigation.items)}
@@ -74,9 +78,12 @@ def _read_sources(
             not path.startswith(navigation.root) or PAPERWORK.fullmatch(path)
         ):
             return False
-        # A notebook that is not listed is a download.
-        notebooks = (".ipynb",) if path in listed else ()
-        return is_markdown(path) or path.endswith((*tool.suffixes, *notebooks) if tool else ())
+        if is_markdown(path) or not tool:
+            return is_markdown(path)
+        # What the tool would not build is a download.
+        if path in listed:
+            return path.endswith((*tool.suffixes, ".ipynb"))
+        return path.endswith(tool.suffixes) and not navigation.closed
 
     paths = sorted(filter(is_page, tree.sizes.keys() - navigation.files))
     paths = sorted(set(paths) - find_excluded(paths, navigation, folder.config).keys())

@@ -136,7 +136,8 @@ class _Docs:
                 continue
             alone = sum(page.startswith(path) for page in self.fronts) == 1 and self.index(path)
             label = text_of(self.category(path).get("label")) or title_from(basename(path[:-1]))
-            yield from self.below(path, section or ("" if alone else label))
+            is_page = alone and not self.category(path)
+            yield from self.below(path, section or ("" if is_page else label))
 
     def category(self, folder: str) -> dict[str, yaml.Node]:
         names = (f"{folder}_category_.{suffix}" for suffix in ("json", "yml", "yaml"))

@@ -14,6 +14,7 @@ from formats.tools.summary import add_summary
 from formats.tools.text import Text
 
 HELPER = r"(\\?)\{\{ *#(\w++)([^{}]*+)\}\}"
+FOREIGN = r"\{\{(?! *#)[^{}\n]++\}\}"  # for some other preprocessor
 ANCHOR = r"ANCHOR(?:_END)?: *[\w-]"
 # What the book shows with a picture beside the code.
 VERDICTS = {
@@ -39,6 +40,7 @@ class MdBook(Page):
 
     def convert(self, text: Text) -> Text:
         text = self.prose(self.sub(text, HELPER, self.include, in_code=True))
+        text = self.sub(text, FOREIGN, lambda found: self.unknown(found[0]))
         return self.relink(self.sub(text, HELPER, self.helper))
 
     def prose(self, text: Text) -> Text:

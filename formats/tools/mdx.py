@@ -46,6 +46,8 @@ class Mdx(Page):
 
     def convert(self, text: Text) -> Text:
         text = self.components(self.statements(text))
+        # A component may have put a callout inside another, whose fence must then be longer.
+        text = self.blocks(text, partial(Mdx.block, self), nesting=":")
         text = self.sub(text, r"^(#{1,6} .{1,300}?) *\[\[([\w-]++)\]\] *$", r"\1 {#\2}")
         text = self.sub(text, r"^\{[#:/](?:if|else)\b(.*)\}[ \t]*$", _condition)
         text = self.sub(text, r"""\{(["'])(.{0,200}?)\1\}""", lambda found: escape(found[2]))
@@ -115,6 +117,8 @@ class Mdx(Page):
         if name in ("Youtube", "YouTube", "LiteYouTubeEmbed"):
             address = f"https://www.youtube.com/watch?v={values.get('id') or values.get('videoId')}"
             return self.apart(self.image(address, values.get("title", "Video"), {}))
+        if name == "CourseFloatingBanner":
+            return self.apart(" · ".join(_links(element.values.get("notebooks", ""))))
         if name == "Link":
             return f"[{' '.join(body.string.split())}]({values.get('to') or values.get('href')})"
         if name in NOT_NEEDED:
@@ -196,6 +200,13 @@ def _question(prompt: str, written: str) -> Question:
         for x in entries
     ]
     return choice_question(re.sub(r"\n{3,}", "\n\n", prompt).strip(), choices)
+
+
+def _links(written: str) -> Iterator[str]:
+    entries = read_literal(written[1:-1])
+    for entry in entries if isinstance(entries, list) else []:
+        if isinstance(entry, dict):
+            yield f"[{_words(entry.get('label'))}]({_words(entry.get('value'))})"
 
 
 def _words(value: object) -> str:

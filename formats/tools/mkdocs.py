@@ -128,7 +128,7 @@ class MkDocs(Page):
 
     def html(self, text: Text) -> Text:
         def opened(element: Element) -> New:
-            if "markdown" not in element.values:
+            if "markdown" not in element.values and element.name != "figcaption":
                 return None
             return self.loosen(element, self.html(element.body.dedent()))
 

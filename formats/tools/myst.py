@@ -52,7 +52,7 @@ class Myst(Directives):
         if self.cited and not has_list:
             text = self.join(text, self.apart("## References", "<!--references-->"))
         text = self.sub(text, "<!--references-->", lambda _: self.references())
-        return self.relink(cut_attributes(self, text))
+        return self.relink(cut_attributes(self, self.maths(text)))
 
     def place(self, found: re.Match[str]) -> Text:
         return self.apart(self.anchor(self.label(found[1], found[2] or "")))

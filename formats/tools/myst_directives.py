@@ -20,7 +20,7 @@ ROLE_MARKS = r"\{[\w:-]+\}|`|\]\([^()]*\)|[\[\]]"
 # The other way to write an exercise or a solution: one directive at each end.
 GATE = (
     r"^(`{3,}+|:{3,}+)\{(exercise|solution)-"
-    r"(?:start\}(.*\n(?:.*\n){0,20}?)|end\}.*\n\s*+)\1 *$"
+    r"(?:start\}(.*\n(?:(?!```|:::).*\n){0,99}+)(?:\1 *$)?|end\}.*\n\s*+\1 *$)"
 )
 CALLOUTS = {
     *("note", "tip", "hint", "important", "warning", "caution", "attention", "danger", "error"),

@@ -234,6 +234,11 @@ class Page:
         opening = " ".join([fence, kind, *title.split()])
         return self.join("", opening, body.trim(), "", fence, "")
 
+    def maths(self, text: Text) -> Text:
+        """A formula that touches a word, as in CO$_2$, needs the form that cannot be a price."""
+        formula = r"\$([^\s$`][^$`\n]*+)(?<!\s)\$(?![\d$])"
+        return self.sub(text, rf"(?<=\w){formula}|{formula}(?=\w)", r"$`\1\2`$")
+
     def tab(self, title: str, body: Text) -> Text:
         return self.apart(f'=== "{" ".join(title.split()) or "Tab"}"', body.trim().indent())
 

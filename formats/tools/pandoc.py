@@ -27,7 +27,7 @@ class Pandoc(Page):
         text = self.sub(text, LONE_IMAGE, self.lone_image)
         text = self.sub(text, r"(?<=\|\n\n)(?:Table)?: ++(.+(?:\n.+)*)", self.table_caption)
         text = self.sub(text, r"(?<=[\w)])\^([\w+-]{1,20})\^", r"<sup>\1</sup>")
-        return self.relink(self.footnotes(cut_attributes(self, text)))
+        return self.relink(self.footnotes(cut_attributes(self, self.maths(text))))
 
     def divs(self, text: Text) -> Text:
         return self.blocks(text, self.block, nesting=":")
@@ -92,7 +92,7 @@ class Pandoc(Page):
         elif not pictures and "eval" not in is_off:
             self.warn(NOT_RUN)
         parts: list[Text | str] = []
-        if not is_off & {"echo", "include"} and language != "mermaid":
+        if body.string and not is_off & {"echo", "include"} and language != "mermaid":
             parts.append(self.code(language, body, title=values.get("filename", "")))
             if values.get("code-fold", "false") != "false":
                 parts = [

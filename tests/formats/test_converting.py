@@ -21,6 +21,7 @@ INCLUDES = {
 UNKNOWN = [
     ("mkdocs", "{% for x in y %}"),
     ("mdbook", "{{#template x}}"),
+    ("mdbook", "{{%course outline}}"),
     ("carpentries", "::: odd\nText\n:::"),
     ("carpentries", "::: quiz\nSECRET\n:::"),
     ("myst", "```{odd}\nText\n```"),
@@ -120,3 +121,19 @@ def test_without_a_marker_only_what_leaves_no_doubt_is_converted():
     assert course.text == "Note Warm it."
     assert list(course.folder.places) == ["a.md", "b.mdx"]
     assert course.lessons["c.md"].source == files["c.md"]
+
+
+@pytest.mark.parametrize("tool", ["myst", "quarto"])
+def test_a_formula_may_touch_a_word(tool):
+    course = page(tool, "CO$_2$ costs $5 or US$6, the $n$th time.")
+    assert (course.html.count("<math"), course.text.count("$")) == (2, 2)
+
+
+def test_a_fold_inside_a_callout_leaves_it_whole():
+    course = page("docusaurus", ":::info\n<details>\n\nIn\n\n</details>\n\nAfter\n:::")
+    assert (course.folded, course.document.problems) == (["Details In"], [])
+
+
+def test_the_descriptions_pictures_come_from_outside_the_tools_folder():
+    others = {"README.md": "![Pot](art/p.png) [Key](key.pdf)", "art/p.png": "P", "key.pdf": "K"}
+    assert list(page("mkdocs", "# A", others).folder.assets) == ["art/p.png"]
