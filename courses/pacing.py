@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 
 Item = TypeVar("Item")
@@ -13,7 +13,6 @@ Tally = Callable[[int, int], object]  # is told how many are done, and of how ma
 
 TARGET = 0.08  # seconds for one transaction
 MOST_ITEMS = 500
-LONGEST_REST = 1
 
 
 class Pace:
@@ -25,8 +24,6 @@ class Pace:
     def __init__(self, least: int = 1) -> None:
         self.least = self.size = least
         self._taken = least
-        self._held = self._ended = 0.0
-        self._commits = 0
 
     def batches(
         self, items: Iterable[Item], weigh: Callable[[Item], int] = lambda _: 1
@@ -45,38 +42,12 @@ class Pace:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        takes_turns = connection.vendor == "sqlite" and not connection.in_atomic_block
-        if takes_turns:
-            self._give_way()
         with transaction.atomic():
             began = time.monotonic()
             yield
-        self._ended = time.monotonic()
-        self._held = self._ended - began
-        would_fit = int(self._taken * TARGET / max(self._held, 0.001))
+        held = max(time.monotonic() - began, 0.001)
+        would_fit = int(self._taken * TARGET / held)
         self.size = max(self.least, min(would_fit, 2 * max(self._taken, self.size)))
-        if takes_turns:
-            self._commits = _commits_by_others()
-
-    def _give_way(self) -> None:
-        """SQLite keeps no queue: a writer that finds it locked sleeps, and then tries again.
-
-        It sleeps for at most about half as long as it has waited, so the first rest lets one in.
-        If one did write, there may be more.
-        """
-        self._rest(self._held / 2)
-        if _commits_by_others() != self._commits:
-            self._rest(self._held * 4)
-
-    def _rest(self, seconds: float) -> None:
-        time.sleep(max(0, self._ended + min(seconds, LONGEST_REST) - time.monotonic()))
-
-
-def _commits_by_others() -> int:
-    """A number that changes whenever another connection commits."""
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA data_version")
-        return int(cursor.fetchone()[0])
 
 
 def delete_gently(rows: QuerySet[Any], tally: Tally | None = None, least: int = 5) -> int:

@@ -120,6 +120,7 @@ def database(folder: Path) -> dict[str, Any]:
     session = "-c jit=off -c tcp_keepalives_idle=30 -c tcp_keepalives_interval=5"
     options: dict[str, Any] = {"connect_timeout": 5, "options": session}
     if config["ENGINE"] == SQLITE:
+        config["ENGINE"] = "parley.sqlite"
         options = {
             # A writer takes the lock at BEGIN and waits its turn, instead of failing halfway.
             "transaction_mode": "IMMEDIATE",

@@ -1,9 +1,10 @@
 """Storing a revision's questions, each under the identity that it already has."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import asdict
 from difflib import SequenceMatcher
+from typing import Any
 
 from courses.models import Lesson, Revision
 from markup import document
@@ -106,7 +107,7 @@ def store_versions(
             revision=revision,
             position=position,
             section=content.section,
-            data=asdict(content),
+            data=_as_data(content),
         )
         for position, (question, content) in enumerate(zip(questions, contents, strict=True))
     )
@@ -114,9 +115,22 @@ def store_versions(
 
 def refresh_questions(revision: Revision, contents: list[document.Question]) -> None:
     """Take new HTML for the versions whose Markdown and key read as they did."""
+    changed = []
     for version in revision.question_versions.filter(position__lt=len(contents)):
-        old, new = version.content, contents[version.position]
+        new = contents[version.position]
+        if (data := _as_data(new)) == version.data:
+            continue
+        old = version.content
         same_texts = [c.text for c in old.choices] == [c.text for c in new.choices]
         if old.prompt == new.prompt and same_texts and not key_changed(old, new):
-            version.data = asdict(new)
-            version.save(update_fields=["data"])
+            version.data = data
+            changed.append(version)
+    if changed:
+        QuestionVersion.objects.bulk_create(
+            changed, update_conflicts=True, unique_fields=["id"], update_fields=["data"]
+        )
+
+
+def _as_data(content: document.Question) -> Any:
+    """As the database gives it back. `asdict` is several times slower, while learners wait."""
+    return json.loads(json.dumps(content, default=vars))

@@ -1,3 +1,4 @@
+import secrets
 from datetime import datetime, timedelta
 from typing import Self
 
@@ -7,7 +8,6 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.crypto import get_random_string
 
 from accounts.models import User
 from courses.models import Course, CourseClass, Lesson, Revision, Role
@@ -19,7 +19,13 @@ INVITATION_LIFE = timedelta(days=30)
 
 def new_token() -> str:
     """About 99 bits, with no characters that look alike on paper."""
-    return get_random_string(20, "abcdefghjkmnpqrstuvwxyz23456789")
+    letters = "abcdefghjkmnpqrstuvwxyz23456789"
+    # One draw, since a roster needs thousands of these in one transaction.
+    number, token = secrets.randbelow(len(letters) ** 20), ""
+    for _ in range(20):
+        number, digit = divmod(number, len(letters))
+        token += letters[digit]
+    return token
 
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):

@@ -125,9 +125,15 @@ def agreement(consequences: list[Consequence]) -> str:
     return digest_of("".join(weighty)) if weighty else ""
 
 
-@transaction.atomic
 def publish_draft(draft: Draft, document: Document, agreed: str = "") -> bool:
     """Save the text, and publish it unless it has errors or consequences not yet `agreed` to."""
+    # Counting a large course's answers takes too long to do while others wait to write.
+    consequences = [] if document.errors else consequences_of(draft.lesson, document)
+    return _publish(draft, document, may=agreement(consequences) in ("", agreed))
+
+
+@transaction.atomic
+def _publish(draft: Draft, document: Document, *, may: bool) -> bool:
     lesson = draft.lesson
     unchanged = not draft.changed
     save_draft(draft, document)
@@ -135,7 +141,7 @@ def publish_draft(draft: Draft, document: Document, agreed: str = "") -> bool:
         return False
     if lesson.published_id == draft.base.pk and not document.front.draft:
         return True
-    if agreement(consequences_of(lesson, document)) not in ("", agreed):
+    if not may:
         return False
     if document.front.draft:
         draft.source = without_draft(draft.source)
