@@ -17,7 +17,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from html import unescape
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 from urllib.parse import urlencode
 
 from benchmarks.client import CSRF_SECRET, Person
@@ -81,7 +81,7 @@ class Sitting:
     given: dict = field(default_factory=dict)
     right: int = 0
     start: float = 0
-    saves: list = field(default_factory=list)
+    saves: list = field(default_factory=list)  # the first meets the last learners starting
     result: float = 0
 
 
@@ -115,7 +115,7 @@ def sit(learner, number, at):
         if time.monotonic() > began + ALLOWED - 2:
             break  # The site is so slow that this would be rightly refused.
         if step == "ask":
-            assert is_open()
+            assert is_open() or time.monotonic() > began + ALLOWED, "The exam closed early."
             continue
         place = len(sitting.given)
         name, letter = f"q{place}", "ab"[(number >> place) % 2]
@@ -138,6 +138,7 @@ def as_teacher(site, session, at, what, work, says):
     began = time.monotonic()
     cookies = {"sessionid": session, "csrftoken": CSRF_SECRET}
     with Visitor(site.url, cookies=cookies) as teacher:
+        teacher.timeout = 300
         page = work(teacher)
         while page.url.path.startswith("/jobs/") and page.status_code == 200:
             assert time.monotonic() < began + 600, f"{what} did not end"
@@ -217,12 +218,14 @@ def judge(site, futures, staff, peak, lessons):
     errors = [each.exception() for each in [*staff, *futures] if each.exception()]
     print(f"Errors: {len(errors)}", *map(repr, errors[:3]))
     sittings = [each.result() for each in futures if not each.exception()]
-    saves = [seconds for sitting in sittings for seconds in sitting.saves]
     print(f"Slowest start, of three requests: {max(each.start for each in sittings):.2f} s")
-    print(
-        f"Saves: {len(saves):,}, median {median(saves):.3f} s, 99% within "
-        f"{quantiles(saves, n=100)[-1]:.3f} s, slowest {max(saves):.3f} s"
-    )
+    for name, part in ("First saves", slice(1)), ("Later saves", slice(1, None)):
+        times = sorted(seconds for each in sittings for seconds in each.saves[part])
+        assert times, "The site was too slow for anyone to save."
+        print(
+            f"{name}: {len(times):,}, median {median(times):.3f} s, "
+            f"99% within {times[len(times) * 99 // 100]:.3f} s, slowest {times[-1]:.3f} s"
+        )
     print(f"Slowest result page: {max(each.result for each in sittings):.2f} s")
     print(f"Memory of site, jobs and sandbox: at most {peak:.0f} MB")
     assert not errors, site.output

@@ -1,16 +1,24 @@
 """A long regrade, and what may happen between the press of its button and its end."""
 
+from functools import partial
+
 import pytest
 from django.db import OperationalError
+from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
 from jobs.models import Job
 from parley import jobs as worker
+from quizzes.attempts import start_attempt, submit_attempt
+from quizzes.changes import Changes, Given
+from quizzes.dealing import deal
+from quizzes.history import Taker
 from quizzes.models import Attempt, Result
 from teaching import rescoring
 from teaching.models import Regrade, ScoreChange
 from tests.factories import client_of, make_lesson
 from tests.jobs.faults import lose_the_database
+from tests.learning.forms import at_once
 from tests.teaching.school import answer, enrol, soup_of, words
 from tests.teaching.test_regrading import PAGE, form_of, rewrite, void_page, which
 
@@ -118,4 +126,24 @@ def test_the_preview_of_a_large_quiz_reads_only_the_latest_attempts(lesson, teac
     assert "5 of the latest 5 attempts would change" in said(teach, PAGE)
     assert "covers all 12 attempts" in said(teach, PAGE)
     apply(teach)
+    assert passed() == 12
+
+
+def test_attempts_submitted_while_it_runs_end_with_the_corrected_key(
+    transactional_db, course, red, teach, work
+):
+    lesson = make_lesson(course, body=which("aBc"))
+    sittings = []
+    for number in range(12):
+        taker = Taker(enrol(red, f"learner{number}").pk)
+        ticket, [shown] = deal(lesson, 1, taker.learner_id)
+        start_attempt(taker, lesson, ticket)
+        changes = Changes(timezone.now())
+        changes.answers[0] = Given([str(shown.order.index(2))], changes.arrived_at)
+        sittings.append(partial(submit_attempt, taker, lesson, ticket, changes))
+    rewrite(lesson, which("abC"))
+    apply(teach)
+
+    at_once(work, *sittings)
+
     assert passed() == 12
