@@ -111,7 +111,8 @@ def read_syllabus(course: Course) -> Syllabus:
         for question, revision, section in versions.values_list("question", "revision", "section")
     }
     rules = {id_: each for id_, each in rules.items() if is_restricted(each)}
-    return Syllabus([(*each, n) for each, n in zip(ranked, questions, strict=True)], places, rules)
+    topics = [(name, weight, n) for (name, weight), n in zip(ranked, questions, strict=True)]
+    return Syllabus(topics, places, rules)
 
 
 def _hidden(learner_ids: list[int], rules: dict[int, QuizRules]) -> dict[tuple[int, int], Hidden]:

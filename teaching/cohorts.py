@@ -94,7 +94,8 @@ class Cohort:
 
     @cached_property
     def _in_classes(self) -> QuerySet[Role, Any]:
-        return Role.objects.filter(course_class__in=self.class_ids, kind=LEARNER).values("user")
+        places = Role.objects.filter(course_class__in=self.class_ids or (), kind=LEARNER)
+        return places.values("user")
 
     @cached_property
     def _staff_ids(self) -> list[int]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.db.models import CharField, F, Q, Value
+from django.db.models import CharField, Expression, F, Q, Value
 from django.db.models.functions import Coalesce, Lower, NullIf
 
 from teaching.cohorts import Cohort
@@ -14,7 +14,7 @@ from teaching.standings import COMPLETED, Learner, read_learners
 
 PAGE_SIZE = 50
 NAME = Lower(Coalesce(NullIf("name", Value("")), "email", output_field=CharField()))
-SORTS = {
+SORTS: dict[str, Expression | F] = {
     "name": NAME,
     "class": Lower("place__course_class__name"),
     "progress": COMPLETED,

@@ -13,7 +13,7 @@ from django.db.models import Count, Min
 from courses.standings import LiveLesson
 from quizzes.kinds import kind_of
 from quizzes.kinds.base import Pick, Tally
-from quizzes.models import Attempt, QuestionVersion
+from quizzes.models import QuestionVersion
 from teaching.cohorts import Cohort
 from teaching.corrections import newest_versions, would_change
 from teaching.regrading import Case, Cases
@@ -149,7 +149,7 @@ def _first_sheets(
     learners = dict(samples.values_list("sample", "learners"))
     ids = list(learners)
     for start in range(0, len(ids), BATCH):
-        for rows in cases.rows(Attempt.objects.filter(pk__in=ids[start : start + BATCH])):
+        for rows in cases.rows(ids[start : start + BATCH]):
             yield [Case(None, *row[2:]) for row in rows], learners[rows[0][0]]
 
 

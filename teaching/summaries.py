@@ -56,7 +56,8 @@ def has_true_totals(cohort: Cohort) -> bool:
 
 def _ask_for(name: str, cohort: Cohort) -> None:
     if cache.add(f"{_key(name, cohort)}:asked", True, RENEWED_AFTER.total_seconds()):
-        work_out.enqueue(name, cohort.course.pk, cohort.class_ids and list(cohort.class_ids))
+        class_ids = None if cohort.class_ids is None else list(cohort.class_ids)
+        work_out.enqueue(name, cohort.course.pk, class_ids)
 
 
 @task

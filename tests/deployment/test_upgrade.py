@@ -55,7 +55,9 @@ def read_reports(site):
             seen[name] = figures(shown), table(shown, "main")
         for quiz in QUIZZES:
             shown = page(f"{REPORT}questions/{quiz}/")
-            seen[quiz] = [*map(words, shown.select("dl.figures, .item .bar"))]
+            # Typed answers are now counted for each blank, and were for the whole question.
+            counts = "dl.figures" if quiz == "blanks" else "dl.figures, .item .bar"
+            seen[quiz] = [*map(words, shown.select(counts))]
         for link in page(REPORT).select("#results tbody th a"):
             if "simulated" not in link.text:
                 shown = page(link["href"])
