@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from accounts.models import User
+from authoring.editing.marks import effect_on_grades
 from authoring.linting import check_course
 from authoring.models import BundledCourse
 from authoring.publishing import Overtaken
@@ -133,6 +134,9 @@ def _describe(plan: Plan, report: Report) -> None:
     report.changes = list(describe_changes(site, result))
     linked = plan.renderings.linked(result)
     report.losses = list(describe_losses(site, result, linked))
+    hidden = [key for key in site.lessons if site.is_live(key) and not result.is_live(key)]
+    if hidden and (effect := effect_on_grades(plan.course.lessons.filter(pk__in=hidden))):
+        report.losses.append(effect)
     report.notes = [*merge.notes, *describe_downloads(result, linked)]
     report.findings += check_course(plan.folder, merge.files, result, plan.renderings)
 

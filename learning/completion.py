@@ -1,12 +1,14 @@
 """What must be done before "Mark as complete", and what follows from it."""
 
+from contextlib import suppress
+
 from django.http import HttpRequest
 from django.utils import timezone
 
 from courses.access import outline_for
-from courses.models import Course, Lesson
+from courses.models import Lesson
 from courses.progress import Outline, mark_complete
-from learning.models import Certificate
+from learning.certificates import NotEarned, issue_certificate
 from learning.visitors import taker_of
 from playground.progress import unsolved_labs
 from quizzes.attempts import history_of
@@ -32,16 +34,7 @@ def complete_lesson(request: HttpRequest, lesson: Lesson) -> Outline:
     assert request.user.pk
     standing = mark_complete(request.user.pk, lesson, timezone.now())
     outline = outline_for(request, lesson.course, standing)
-    issue_certificate(request.user.pk, lesson.course, outline)
+    if outline.finished:
+        with suppress(NotEarned):
+            issue_certificate(request.user.pk, lesson.course, outline)
     return outline
-
-
-def issue_certificate(learner_id: int, course: Course, outline: Outline) -> Certificate | None:
-    """Return a learner's certificate if they have finished. The first one stands for good."""
-    if not outline.finished:
-        return None
-    facts = {"course_title": course.title, "lessons": [entry.title for entry in outline.entries]}
-    certificate, _ = Certificate.objects.get_or_create(
-        learner_id=learner_id, course=course, defaults=facts
-    )
-    return certificate

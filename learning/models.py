@@ -5,7 +5,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from courses.models import Course
+from courses.models import Course, Lesson, Module
 
 
 class Certificate(models.Model):
@@ -18,7 +18,10 @@ class Certificate(models.Model):
     course = models.ForeignKey(Course, models.SET_NULL, null=True, related_name="certificates")
     course_title = models.CharField(max_length=200)
     lessons = models.JSONField(help_text="Their titles.")
+    quizzes = models.PositiveIntegerField(default=0)
+    quizzes_passed = models.PositiveIntegerField(default=0)
     issued_at = models.DateTimeField(default=timezone.now)
+    issued_on = models.DateField(default=timezone.localdate, help_text="In the learner's zone.")
 
     class Meta:
         constraints = [
@@ -30,3 +33,36 @@ class Certificate(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("learning:certificate", args=[self.pk])
+
+
+class CertificateRule(models.Model):
+    course = models.OneToOneField(Course, models.CASCADE, related_name="+")
+    grade = models.FloatField(help_text="The percentage that a certificate needs.")
+
+    def __str__(self) -> str:
+        return f"A certificate needs {self.grade:g}%"
+
+
+class Drop(models.Model):
+    """So many of a module's lowest scores count in no grade."""
+
+    module = models.OneToOneField(Module, models.CASCADE, related_name="+")
+    count = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"Drop {self.count} of {self.module}"
+
+
+class Excusal(models.Model):
+    """A quiz that is no part of one learner's grade."""
+
+    learner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="excusals", db_index=False
+    )
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="excusals")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["learner", "lesson"], name="one_excusal")]
+
+    def __str__(self) -> str:
+        return f"{self.learner} is excused from {self.lesson}"

@@ -1,7 +1,17 @@
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
-from learning.views import account, certificates, courses, files, lessons, quizzes, review, search
+from learning.views import (
+    account,
+    certificates,
+    courses,
+    files,
+    grades,
+    lessons,
+    quizzes,
+    review,
+    search,
+)
 
 app_name = "learning"
 
@@ -19,6 +29,7 @@ course_urls: list[URLPattern | URLResolver] = [
     path("", courses.course, name="course"),
     path("-/files/<path:path>", files.file, name="file"),
     path("-/practise/", review.practise, name="practise"),
+    path("-/grade/", grades.grade, name="grade"),
     path("-/certificate/", certificates.claim, name="claim_certificate"),
     path("<str:lesson_slug>/", include(lesson_urls)),
 ]

@@ -57,7 +57,8 @@ def heading_attributes(state: StateCore) -> None:
     for opening, inline in zip(state.tokens, state.tokens[1:], strict=False):
         if opening.type == "heading_open" and inline.content.endswith("}"):
             start = inline.content.rfind("{")
-            if start > 0 and (match := AFTER_HEADING.match(inline.content, start)):
+            plain = start > 0 and inline.content[start - 1] != "\\"
+            if plain and (match := AFTER_HEADING.match(inline.content, start)):
                 inline.content = inline.content[:start].rstrip()
                 if name := read_attributes(match[0]).get("id"):
                     opening.attrs["id"] = name

@@ -168,6 +168,8 @@ class QuizRules:
     shuffle: bool = True
     draw: int | dict[str, int] | None = None
     show_key: str = ""  # "finished", "released" or "never". Without one, the course decides.
+    # The quiz's share of the grade. An open page stays good when only this changes.
+    weight: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -70,11 +70,11 @@ def _stray(key: yaml.Node, value: yaml.Node) -> Problem | None:
     if name in FRONT_KEYS:
         return None
     inner = re.sub(r"^quiz[._]", "", name)
-    if near := get_close_matches(inner, [*QUIZ_KEYS, *OTHER_NAMES], 1, 0.85):
+    if near := get_close_matches(inner, [*ONLY_FOR_QUIZZES, *OTHER_NAMES], 1, 0.85):
         meant = OTHER_NAMES.get(near[0], near[0])
         return Problem(line, f"`{name}` has no effect here. Indent `{meant}` under `quiz:`.")
     below = value.value if isinstance(value, yaml.MappingNode) else []
-    if any(keys.key_name(each) in QUIZ_KEYS for each, _ in below):
+    if any(keys.key_name(each) in ONLY_FOR_QUIZZES for each, _ in below):
         return Problem(line, f"There is no setting `{name}`. Did you mean `quiz`?")
     if near := get_close_matches(name, ["quiz", "require"], 1, 0.8):
         return Problem(line, f"There is no setting `{name}`. Did you mean `{near[0]}`?")
@@ -116,6 +116,13 @@ def _show_key(node: yaml.Node) -> str:
     return keys.word(node)
 
 
+def _weight(node: yaml.Node) -> float:
+    match = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]{1,4})?) ?%?", keys.word(node))
+    if not match:
+        raise ValueError("the quiz's share of the grade, such as 30")
+    return float(match[1])
+
+
 def _settings(node: yaml.Node) -> yaml.MappingNode:
     if not isinstance(node, yaml.MappingNode):
         raise ValueError("a set of settings, such as {pass_mark: 80, attempts: 2}")
@@ -138,7 +145,10 @@ QUIZ_KEYS: keys.Readers = {
     "shuffle_answers": keys.boolean,
     "draw": _draw,
     "show_key": _show_key,
+    "weight": _weight,
 }
+# Other tools order their pages by a `weight`.
+ONLY_FOR_QUIZZES = [name for name in QUIZ_KEYS if name != "weight"]
 OTHER_NAMES = {"time_limit": "minutes", "max_attempts": "attempts", "passing_score": "pass_mark"}
 # Accepted without effect, so that pages written for mkdocs-quiz work unchanged.
 MKDOCS_QUIZ_KEYS = [

@@ -16,7 +16,7 @@ from django.utils.http import content_disposition_header
 
 from courses.progress import progress_percent
 from courses.standings import catch_up
-from quizzes.models import Answer, QuestionVersion
+from quizzes.models import Answer, Attempt, QuestionVersion
 from quizzes.scores import points
 from teaching.cohorts import Cohort
 from teaching.standings import Learner, learner_rows, score_text
@@ -67,7 +67,7 @@ def progress_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
     total, quizzes = len(cohort.lessons), [lesson.id for lesson in cohort.quizzes]
     scores = [f"{quiz.slug}_{which}" for quiz in cohort.quizzes for which in ("first", "best")]
     yield csv_line([*PROGRESS_COLUMNS, *map(as_text, scores)])
-    for batch, learners in _batches(cohort):
+    for batch, learners in batches(cohort):
         results = batch.results().values_list("learner", "lesson", "first_share", "best_share")
         taken = {(who, quiz): _first_and_best(first, best) for who, quiz, first, best in results}
         for learner in learners:
@@ -83,7 +83,7 @@ def progress_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
 def answer_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
     """Each line is a start that one attempt's lines share, and an end that many learners share."""
     yield csv_line(ANSWER_COLUMNS)
-    slugs = {lesson.id: as_text(lesson.slug) for lesson in cohort.quizzes}
+    slugs = {id_: as_text(slug) for id_, slug in cohort.course.lessons.values_list("id", "slug")}
 
     @lru_cache(maxsize=4096)
     def version(version_id: int) -> QuestionVersion:
@@ -98,9 +98,9 @@ def answer_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
         marks = int(credit == "1"), int(voided), points(Fraction(credit) * worth), points(worth)
         return csv_line([shown.question_id, *words, *marks])
 
-    for batch, learners in _batches(cohort):
+    for batch, learners in batches(cohort):
         people = {learner.id: _person(learner) for learner in learners}
-        attempts = batch.attempts()
+        attempts = batch.own(Attempt.objects.submitted().filter(lesson__in=slugs))
         fields = attempts.values_list("id", "learner_id", "lesson_id", "number", "submitted_at")
         starts = {
             id_: csv_line([*people[learner], slugs[lesson], number, _time(at, zone)], end=",")
@@ -115,7 +115,7 @@ def answer_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
                 yield starts[id_] + end(*answer)
 
 
-def _batches(cohort: Cohort) -> Iterator[tuple[Cohort, list[Learner]]]:
+def batches(cohort: Cohort) -> Iterator[tuple[Cohort, list[Learner]]]:
     rows = learner_rows(cohort.learners()).order_by(Lower("name"), "email").iterator(BATCH)
     while learners := [Learner._make(row) for row in islice(rows, BATCH)]:
         yield cohort.only(learner.id for learner in learners), learners

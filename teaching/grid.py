@@ -1,27 +1,38 @@
 """Learners by lessons: what each cell of the grid says."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from courses.models import Standing
 from courses.standings import LabWork, LiveLesson, QuizWork
+from learning.grades import Grade, State, grades_of, read_scheme
 from teaching.cohorts import Cohort
 from teaching.standings import Learner, score_text
 
 
-def grid_rows(cohort: Cohort, learners: list[Learner]) -> list[tuple[Learner, list[SafeString]]]:
-    shown = cohort.only(learner.id for learner in learners)
-    standings = {standing.learner_id: standing for standing in shown.standings()}
+class Row(NamedTuple):
+    learner: Learner
+    grade: Grade
+    cells: list[SafeString]
+
+
+def grid_rows(cohort: Cohort, learners: list[Learner]) -> list[Row]:
+    ids = [learner.id for learner in learners]
+    standings = {standing.learner_id: standing for standing in cohort.only(ids).standings()}
+    grades = grades_of(read_scheme(cohort.course), ids)
     rows = []
     for learner in learners:
-        standing = standings.get(learner.id) or Standing()
-        rows.append((learner, [_cell(standing, lesson) for lesson in cohort.lessons]))
+        standing, grade = standings.get(learner.id) or Standing(), grades[learner.id]
+        excused = {mark.quiz.id for mark in grade.marks if mark.state == State.EXCUSED}
+        cells = [_cell(standing, lesson, lesson.id in excused) for lesson in cohort.lessons]
+        rows.append(Row(learner, grade, cells))
     return rows
 
 
-def _cell(standing: Standing, lesson: LiveLesson) -> SafeString:
+def _cell(standing: Standing, lesson: LiveLesson, excused: bool) -> SafeString:
     key = str(lesson.id)
     first, best, passed = "", "", False
     if lesson.questions and key in standing.quizzes:
@@ -30,14 +41,20 @@ def _cell(standing: Standing, lesson: LiveLesson) -> SafeString:
     labs = standing.labs.get(key, {})
     tried = [LabWork._make(labs[name]).solved for name in lesson.labs if name in labs]
     solved = sum(tried) if tried else None
-    return _render(key in standing.ticks, first, best, passed, solved, len(lesson.labs))
+    return _render(key in standing.ticks, first, best, passed, solved, len(lesson.labs), excused)
 
 
 @lru_cache(maxsize=2048)
 def _render(
-    complete: bool, first: str, best: str, passed: bool, solved: int | None, labs: int
+    complete: bool,
+    first: str,
+    best: str,
+    passed: bool,
+    solved: int | None,
+    labs: int,
+    excused: bool,
 ) -> SafeString:
     """A page has thousands of cells, but few that differ. `solved` is None until a lab is tried."""
     scores = {"first": first, "best": best, "whole": best.partition(".")[0], "passed": passed}
-    context = {"complete": complete, "solved": solved, "labs": labs, **scores}
+    context = {"complete": complete, "solved": solved, "labs": labs, "excused": excused, **scores}
     return render_to_string("teaching/cell.html", context)

@@ -63,6 +63,10 @@ RULES = {
     **rule(COURSE_INSTRUCTORS, "teaching:void"),
     **rule(ANYONE, "learning:quiz_state"),  # without a ticket of one's own it tells nothing
     **rule(INSTRUCTORS, "teaching:progress_csv teaching:answers_csv"),
+    **rule(INSTRUCTORS, "teaching:grades_csv teaching:canvas_csv teaching:moodle_csv"),
+    "teaching:grades": (INSTRUCTORS, COURSE_INSTRUCTORS),
+    **rule(ITS_INSTRUCTORS, "teaching:excuse"),
+    **rule(MEMBERS, "learning:grade"),
     "teaching:classes": (INSTRUCTORS, COURSE_INSTRUCTORS),
     **rule(ITS_INSTRUCTORS, "teaching:learner teaching:attempt teaching:class teaching:members"),
     **rule(ITS_INSTRUCTORS, "teaching:join_link teaching:roster teaching:due_dates"),

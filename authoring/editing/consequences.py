@@ -6,6 +6,7 @@ from django.db.models import Count
 from django.template.defaultfilters import pluralize
 from django.utils.text import Truncator
 
+from authoring.editing.marks import effect_on_grades
 from courses.models import Lesson
 from markup.document import Document, Question
 from quizzes.kinds import key_changed
@@ -32,6 +33,9 @@ def consequences_of(lesson: Lesson, document: Document) -> list[Consequence]:
         found.append(Consequence("The lesson stays hidden for as long as its module is."))
     elif lesson.published_id is None:
         found.append(Consequence("The lesson appears in the course and counts towards progress."))
+    loses_quiz = lesson.published and lesson.published.question_count and not document.questions
+    if loses_quiz and (effect := effect_on_grades(Lesson.objects.filter(pk=lesson.pk))):
+        found.append(Consequence(effect, weighty=True))
     return found + _for_questions(lesson, document.questions) + _for_rules(lesson, document)
 
 
@@ -81,6 +85,8 @@ def _for_rules(lesson: Lesson, document: Document) -> list[Consequence]:
     old, new = lesson.published.rules, document.front.quiz
     if old.pass_mark != new.pass_mark and lesson.attempts.exists():
         found.append(Consequence("The new pass mark applies to attempts from now on."))
+    if old.weight != new.weight and lesson.attempts.exists():
+        found.append(Consequence("The new weight changes every learner's grade at once."))
     if new.attempts and new.attempts != old.attempts:
         spent = lesson.attempts.filter(number=new.attempts, learner__isnull=False).count()
         if spent:

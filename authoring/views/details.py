@@ -1,5 +1,7 @@
 """The "Details" of a lesson and of a module. Each button names the state that it wants."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,6 +14,7 @@ from accounts.models import User
 from authoring.editing.arranging import change_slug, place_lesson, rename_lesson
 from authoring.editing.drafts import publish_again
 from authoring.editing.links import pages_linking_to
+from authoring.editing.marks import effect_on_grades
 from authoring.forms import LessonForm, ModuleForm
 from authoring.publishing import unpublish_lesson
 from authoring.views.access import get_own_course, get_own_lesson, posting, signed_in_user
@@ -38,6 +41,9 @@ def lesson_details(request: HttpRequest, course_slug: str, lesson_slug: str) -> 
     course = lesson.course
     with posting(request, course) as data:
         lesson = course.lessons.get(pk=lesson.pk)
+        lessons = course.lessons.filter(pk=lesson.pk)
+        if _must_ask(request, lessons):
+            return redirect(request.path)
         if (state := request.POST.get("state", "")) in LESSON_STATES:
             _set_state(request, lesson, state)
             return redirect("authoring:outline", course.slug)
@@ -45,8 +51,7 @@ def lesson_details(request: HttpRequest, course_slug: str, lesson_slug: str) -> 
         if form.is_valid() and _save_details(form, signed_in_user(request)):
             messages.success(request, f"“{lesson}” is saved.")
             return redirect("authoring:outline", course.slug)
-    linking = _linking(course, course.lessons.filter(pk=lesson.pk))
-    context = {"course": course, "lesson": lesson, "form": form, "linking": linking}
+    context = {"course": course, "lesson": lesson, "form": form} | _if_hidden(course, lessons)
     return render(request, "authoring/lesson_details.html", context)
 
 
@@ -88,6 +93,8 @@ def module_details(request: HttpRequest, course_slug: str, module_id: int) -> Ht
     with posting(request, course) as data:
         module = get_object_or_404(course.modules, pk=module_id)
         lessons = course.lessons.filter(module=module)
+        if _must_ask(request, lessons):
+            return redirect(request.path)
         if (state := request.POST.get("state", "")) in MODULE_STATES:
             fields, said = MODULE_STATES[state]
             course.modules.filter(pk=module.pk).update(**fields)
@@ -100,9 +107,21 @@ def module_details(request: HttpRequest, course_slug: str, module_id: int) -> Ht
             form.save()
             messages.success(request, "The module is saved.")
             return redirect("authoring:outline", course.slug)
-    linking = _linking(course, lessons)
-    context = {"course": course, "module": module, "form": form, "linking": linking}
+    context = {"course": course, "module": module, "form": form} | _if_hidden(course, lessons)
     return render(request, "authoring/module_details.html", context)
+
+
+def _if_hidden(course: Course, lessons: QuerySet[Lesson]) -> dict[str, Any]:
+    return {"linking": _linking(course, lessons), "effect_on_grades": effect_on_grades(lessons)}
+
+
+def _must_ask(request: HttpRequest, lessons: QuerySet[Lesson]) -> bool:
+    """Whether the form would change grades, and its page had not said so."""
+    if request.POST.get("state") not in HIDING or "knowing_of_grades" in request.POST:
+        return False
+    if effect := effect_on_grades(lessons):
+        messages.warning(request, f"Nothing is hidden yet. {effect} Press again to go ahead.")
+    return bool(effect)
 
 
 def _linking(course: Course, lessons: QuerySet[Lesson]) -> str:

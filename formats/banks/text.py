@@ -54,6 +54,7 @@ def escape_text(text: str) -> str:
     entities = {"<": "&lt;", "&": "&amp;"}
     text = SPECIAL.sub(lambda match: entities.get(match[0], f"\\{match[0]}"), text)
     text = SHORT_CODE.sub(lambda match: f"{match[0][:-1]}\\:", text)
+    text = re.sub(r"\{(?=:?\s*\\?[#.])", r"\\\g<0>", text)  # not an attribute list
     return ADDRESS.sub(r"\\\g<0>", text)
 
 

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.links import absolute_url
 from courses.access import get_course, outline_for
-from learning.completion import issue_certificate
+from learning.certificates import NotEarned, issue_certificate
 from learning.models import Certificate
 
 
@@ -31,10 +31,11 @@ def certificate(request: HttpRequest, certificate_id: UUID) -> HttpResponse:
 @login_required
 @require_POST
 def claim(request: HttpRequest, course_slug: str) -> HttpResponse:
-    """For a learner who finished without a last tick, as when a lesson was archived."""
+    """For a learner who has earned it, or passed more quizzes, since their last tick."""
     assert request.user.pk
     course = get_course(request, course_slug)
-    certificate = issue_certificate(request.user.pk, course, outline_for(request, course))
-    if certificate is None:
-        messages.info(request, "Complete every lesson to get the certificate.")
-    return redirect(certificate or course)
+    try:
+        return redirect(issue_certificate(request.user.pk, course, outline_for(request, course)))
+    except NotEarned as reason:
+        messages.info(request, str(reason))
+        return redirect(course)

@@ -11,6 +11,7 @@ from accounts.models import User
 from courses.locks import lock_course
 from courses.models import Lesson, Role
 from courses.standings import catch_up
+from learning.grades import grade_of
 from quizzes.allowances import grant_attempts, grant_minutes
 from quizzes.attempts import history_of
 from quizzes.history import History, Taker
@@ -40,6 +41,7 @@ def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
         "standing": standing,
         "place": person.roles.filter(course=scope.course, kind=Role.Kind.LEARNER).first(),
         "reasons": Attention(own).reasons(standing),
+        "grade": grade_of(scope.course, person.pk),
         "work": work,
         "events": events,
         "limited": [

@@ -116,7 +116,7 @@ def test_first_and_best_scores_agree_everywhere(course, learner, teach):
         "33.3%",
         "66.6%",
     ]
-    assert table(soup_of(teach.get(f"{REPORT}grid/")))[0][3:] == [
+    assert table(soup_of(teach.get(f"{REPORT}grid/")))[0][5:] == [
         "✗66 Not complete, not passed, best 66.6%, first 33.3%",
         "80 Not complete, passed, best 80%, first 80%",
         "Not complete",

@@ -10,6 +10,7 @@ from courses.models import Completion, Lesson
 from markup.lessons import parse_lesson
 from tests.authoring.editor.tab import Tab, take_quiz, url_of, words
 from tests.factories import client_of, make_lesson, quiz
+from tests.teaching.school import complete
 
 OUTLINE = "/author/demo/"
 
@@ -57,7 +58,7 @@ def test_a_renamed_and_moved_lesson_keeps_its_ticks_and_attempts(client, course,
     tools = make_lesson(course, "Tools", quiz(1))
     other = course.modules.create(title="Later", position=1)
     make_lesson(course, "Prompts", module=other)
-    Completion.objects.create(learner=learner, lesson=tools)
+    complete(learner, tools)
     attempt = take_quiz(learner, tools)
 
     set_details(client, tools, title="Calling tools", slug="calling", module=other.pk)
@@ -153,7 +154,7 @@ def test_a_place_that_does_not_exist_moves_nothing(client, lesson, place):
     ],
 )
 def test_hiding_and_showing_again_keeps_progress(tab, client, lesson, learner, thing, hide, show):
-    Completion.objects.create(learner=learner, lesson=lesson)
+    complete(learner, lesson)
     reader = client_of(learner)
     module_url = reverse("authoring:module", args=["demo", lesson.module_id])
     url = url_of("details", lesson) if thing == "lesson" else module_url

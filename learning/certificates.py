@@ -1,0 +1,51 @@
+"""What a certificate needs, and what it says."""
+
+from fractions import Fraction
+
+from django.utils import timezone
+
+from courses.models import Course
+from courses.progress import Outline
+from learning.grades import State, grade_of
+from learning.models import Certificate, CertificateRule
+from quizzes.models import Result
+from quizzes.scores import percent
+
+
+class NotEarned(Exception):
+    """The message is for the learner."""
+
+
+def issue_certificate(learner_id: int, course: Course, outline: Outline) -> Certificate:
+    """Return a learner's certificate. It stands for good, and is renewed only for the better."""
+    earlier = Certificate.objects.filter(learner_id=learner_id, course=course).first()
+    try:
+        facts = _facts(learner_id, course, outline)
+    except NotEarned:
+        if earlier is None:
+            raise
+        return earlier
+    if earlier and earlier.quizzes_passed >= facts.quizzes_passed:
+        return earlier
+    names = ["course_title", "lessons", "quizzes", "quizzes_passed", "issued_at", "issued_on"]
+    defaults = {name: getattr(facts, name) for name in names}
+    return Certificate.objects.update_or_create(defaults, learner_id=learner_id, course=course)[0]
+
+
+def _facts(learner_id: int, course: Course, outline: Outline) -> Certificate:
+    if not outline.finished:
+        raise NotEarned("Complete every lesson to get the certificate.")
+    grade = grade_of(course, learner_id)
+    rule = CertificateRule.objects.filter(course=course).first()
+    if rule and grade.final is not None and grade.final * 100 < Fraction(str(rule.grade)):
+        own = f"Yours is {percent(grade.final)}%."
+        raise NotEarned(f"The certificate needs a grade of {rule.grade:g}%. {own}")
+    asked = [mark.quiz.id for mark in grade.marks if mark.state not in (State.VOID, State.EXCUSED)]
+    passed = Result.objects.filter(learner_id=learner_id, lesson__in=asked, passed=True)
+    return Certificate(
+        course_title=course.title,
+        lessons=[entry.title for entry in outline.entries],
+        quizzes=len(asked),
+        quizzes_passed=passed.count(),
+        issued_on=timezone.localdate(),
+    )

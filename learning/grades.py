@@ -1,0 +1,162 @@
+"""A course's grade: the weighted mean of each quiz's best score. All of it is exact."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from django.db.models import Count
+
+from courses.models import Course
+from courses.schedule import closed_quizzes
+from learning.models import Drop, Excusal
+from quizzes.models import QuestionVersion, Result
+
+NOTHING = Fraction(0)
+
+
+class Quiz(NamedTuple):
+    id: int
+    slug: str
+    title: str
+    module_id: int
+    weight: Fraction | None  # as the author gave it
+
+
+class State(StrEnum):
+    TAKEN = "taken"
+    MISSED = "missed"
+    TO_COME = "not taken yet"
+    EXCUSED = "excused"
+    VOID = "withdrawn"
+
+
+@dataclass
+class Mark:
+    quiz: Quiz
+    state: State
+    score: Fraction = NOTHING
+    dropped: bool = False
+    share: Fraction = NOTHING  # of the grade
+
+
+@dataclass
+class Grade:
+    """A figure is None if nothing counts towards it."""
+
+    marks: list[Mark]
+    final: Fraction | None  # missing work counts as 0
+    so_far: Fraction | None  # of what has closed or been taken
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """How one course's grade is made up."""
+
+    course: Course
+    quizzes: list[Quiz]
+    drops: Mapping[int, int]  # how many, by module
+    void: Collection[int]  # lessons with no question left that counts
+
+
+def read_scheme(course: Course) -> Scheme:
+    lessons = course.lessons.live().filter(published__question_count__gt=0).in_order()
+    rows = lessons.values_list(
+        "id", "slug", "title", "module", "published__quiz", "published", "published__question_count"
+    )
+    quizzes, sizes = [], {}
+    for id_, slug, title, module_id, rules, revision_id, questions in rows:
+        weight = None if rules.get("weight") is None else Fraction(str(rules["weight"]))
+        quizzes.append(Quiz(id_, slug, title, module_id, weight))
+        sizes[revision_id] = questions
+    voided = QuestionVersion.objects.filter(revision__in=sizes, question__voided=True)
+    counts = voided.values_list("revision__lesson", "revision").annotate(Count("id"))
+    void = {lesson_id for lesson_id, revision_id, count in counts if count == sizes[revision_id]}
+    drops = dict(Drop.objects.filter(module__course=course).values_list("module", "count"))
+    return Scheme(course, quizzes, drops, void)
+
+
+def grades_of(scheme: Scheme, learner_ids: Collection[int]) -> dict[int, Grade]:
+    """In a fixed number of queries."""
+    own = {"learner__in": learner_ids, "lesson__in": [quiz.id for quiz in scheme.quizzes]}
+    scores: dict[int, dict[int, Fraction | None]] = defaultdict(dict)
+    results = Result.objects.filter(**own).values_list("learner", "lesson", "best")
+    for learner_id, lesson_id, best in results:
+        scores[learner_id][lesson_id] = best
+    excused = defaultdict(set)
+    for learner_id, lesson_id in Excusal.objects.filter(**own).values_list("learner", "lesson"):
+        excused[learner_id].add(lesson_id)
+    closed = closed_quizzes(scheme.course, learner_ids)
+    return {
+        id_: work_out(scheme, scores[id_], excused[id_], closed.get(id_, ())) for id_ in learner_ids
+    }
+
+
+def grade_of(course: Course, learner_id: int) -> Grade:
+    return grades_of(read_scheme(course), [learner_id])[learner_id]
+
+
+def work_out(
+    scheme: Scheme,
+    scores: Mapping[int, Fraction | None],
+    excused: Collection[int] = (),
+    closed: Collection[int] = (),
+) -> Grade:
+    """`scores` is by lesson, with None where every question that was asked is void."""
+    marks = []
+    for quiz in scheme.quizzes:
+        score = scores.get(quiz.id)
+        if quiz.id in excused:
+            state = State.EXCUSED
+        elif score is not None:
+            state = State.TAKEN
+        elif quiz.id in scores or quiz.id in scheme.void:
+            state = State.VOID
+        else:
+            state = State.MISSED if quiz.id in closed else State.TO_COME
+        marks.append(Mark(quiz, state, score or NOTHING))
+
+    unit_total = _left_of_100(scheme.quizzes)
+    counted = [mark for mark in marks if _counts(mark, unit_total)]
+    for mark in _lowest(counted, scheme.drops):
+        mark.dropped = True
+    kept = [mark for mark in counted if not mark.dropped]
+    unit = unit_total / max(1, sum(mark.quiz.weight is None for mark in kept))
+    weights = {mark.quiz.id: mark.quiz.weight or unit for mark in counted}
+    total = sum(weights[mark.quiz.id] for mark in kept)
+    for mark in kept:
+        mark.share = weights[mark.quiz.id] / total
+
+    done = [mark for mark in counted if mark.state != State.TO_COME]
+    low_so_far = {mark.quiz.id for mark in _lowest(done, scheme.drops)}
+    so_far = [mark for mark in done if mark.quiz.id not in low_so_far]
+    return Grade(marks, _mean(kept, weights), _mean(so_far, weights))
+
+
+def _left_of_100(quizzes: Iterable[Quiz]) -> Fraction:
+    """What the quizzes without a weight share equally."""
+    return max(NOTHING, 100 - sum((quiz.weight or NOTHING for quiz in quizzes), NOTHING))
+
+
+def _counts(mark: Mark, left_of_100: Fraction) -> bool:
+    weight = left_of_100 if mark.quiz.weight is None else mark.quiz.weight
+    return weight > 0 and mark.state not in (State.EXCUSED, State.VOID)
+
+
+def _lowest(marks: list[Mark], drops: Mapping[int, int]) -> list[Mark]:
+    """Those to drop. A module keeps at least one, and of equal scores the heaviest goes."""
+    lowest = []
+    for module_id, count in drops.items():
+        own = [mark for mark in marks if mark.quiz.module_id == module_id]
+        own.sort(key=lambda mark: (mark.score, -(mark.quiz.weight or 0)))
+        lowest += own[: min(count, len(own) - 1)]
+    return lowest
+
+
+def _mean(marks: list[Mark], weights: Mapping[int, Fraction]) -> Fraction | None:
+    if not marks:
+        return None
+    earned = sum((mark.score * weights[mark.quiz.id] for mark in marks if mark.score), NOTHING)
+    return earned / sum(weights[mark.quiz.id] for mark in marks)

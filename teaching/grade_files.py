@@ -1,0 +1,99 @@
+"""Grades as CSV: our own file, and those that Canvas and Moodle import as they are."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from courses.models import Lesson
+from learning.grades import Grade, Mark, Scheme, State, grades_of, read_scheme
+from quizzes.models import Result
+from quizzes.scores import percent
+from teaching.cohorts import Cohort
+from teaching.downloads import as_text, batches, csv_line
+from teaching.standings import Learner
+
+COLUMNS = ["name", "email", "student_id", "class", "grade", "grade_so_far"]
+CANVAS_COLUMNS = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+# Canvas takes a column with such a heading for one of its own totals, and passes over it.
+CANVAS_TOTALS = re.compile(r"(current|final|override) (?=score|grade|points|status)", re.I)
+
+
+def retired_quizzes(cohort: Cohort, scheme: Scheme) -> QuerySet[Lesson]:
+    """Lessons that hold marks, and are unpublished, archived or no longer a quiz."""
+    others = cohort.course.lessons.exclude(pk__in=[quiz.id for quiz in scheme.quizzes])
+    marked = cohort.own(Result.objects.filter(lesson=OuterRef("pk"), best_share__isnull=False))
+    return others.filter(Exists(marked)).in_order()
+
+
+def grade_lines(cohort: Cohort) -> Iterator[str]:
+    scheme = read_scheme(cohort.course)
+    retired = dict(retired_quizzes(cohort, scheme).values_list("id", "slug"))
+    headings = [f"{quiz.slug}_best" for quiz in scheme.quizzes]
+    headings += [f"{slug}_not_counted" for slug in retired.values()]
+    yield csv_line([*COLUMNS, *map(as_text, headings)])
+    for batch, learners in batches(cohort):
+        results = batch.own(Result.objects.filter(lesson__in=retired))
+        old = {
+            (who, at): best for who, at, best in results.values_list("learner", "lesson", "best")
+        }
+        for learner, student_id, grade in _graded(scheme, batch, learners):
+            person = map(as_text, [learner.name, learner.email, student_id, learner.class_name])
+            marks = [_mark(mark, excused="excused") for mark in grade.marks]
+            marks += [_figure(old.get((learner.id, lesson_id))) for lesson_id in retired]
+            yield csv_line([*person, _figure(grade.final), _figure(grade.so_far), *marks])
+
+
+def canvas_lines(cohort: Cohort) -> Iterator[str]:
+    scheme = read_scheme(cohort.course)
+    headings = [CANVAS_TOTALS.sub(r"\1-", heading) for heading in _headings(scheme)]
+    yield csv_line([*CANVAS_COLUMNS, *headings])
+    yield csv_line(["Points Possible", "", "", "", "", *[100] * len(headings)])
+    for learner, student_id, grade in _of_real_classes(scheme, cohort):
+        person = map(as_text, [learner.display_name, "", student_id, learner.email, ""])
+        marks = [_mark(mark, excused="EX") for mark in grade.marks]
+        yield csv_line([*person, *marks, _figure(grade.final)])
+
+
+def moodle_lines(cohort: Cohort) -> Iterator[str]:
+    scheme = read_scheme(cohort.course)
+    yield csv_line(["Email address", *_headings(scheme)])
+    for learner, _, grade in _of_real_classes(scheme, cohort):
+        marks = [_mark(mark, excused="") for mark in grade.marks]
+        yield csv_line([as_text(learner.email), *marks, _figure(grade.final)])
+
+
+def _headings(scheme: Scheme) -> list[str]:
+    """An LMS makes a column of each, so no two may be the same."""
+    last = "Course grade"
+    uses = Counter([last, *(quiz.title for quiz in scheme.quizzes)])
+    titles = [q.title if uses[q.title] == 1 else f"{q.title} [{q.slug}]" for q in scheme.quizzes]
+    return [*map(as_text, titles), last]
+
+
+def _of_real_classes(scheme: Scheme, cohort: Cohort) -> Iterator[tuple[Learner, str, Grade]]:
+    """One person that Moodle does not know would stop its whole import."""
+    for batch, learners in batches(cohort):
+        members = [each for each in learners if each.class_id and not each.simulated]
+        yield from _graded(scheme, batch, members)
+
+
+def _graded(
+    scheme: Scheme, batch: Cohort, learners: list[Learner]
+) -> Iterator[tuple[Learner, str, Grade]]:
+    grades = grades_of(scheme, [learner.id for learner in learners])
+    student_ids = dict(batch.members().values_list("user", "student_id"))
+    for learner in learners:
+        yield learner, student_ids.get(learner.id, ""), grades[learner.id]
+
+
+def _mark(mark: Mark, *, excused: str) -> str:
+    if mark.state in (State.TAKEN, State.MISSED):
+        return percent(mark.score)
+    return excused if mark.state == State.EXCUSED else ""
+
+
+def _figure(score: Fraction | None) -> str:
+    return "" if score is None else percent(score)

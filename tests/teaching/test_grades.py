@@ -1,0 +1,104 @@
+"""The gradebook and its files."""
+
+import pytest
+from django.urls import reverse
+
+from courses.models import Lesson, Role
+from teaching.simulation import add_simulated_class
+from tests.factories import client_of, make_lesson, quiz
+from tests.learning.forms import text_of
+from tests.teaching.school import csv_rows, enrol, score, soup_of, table
+
+GRADES = "/teach/demo/grades/"
+
+
+@pytest.fixture
+def term(course, red, blue):
+    weekly = [make_lesson(course, f"Week {n}", quiz(2)) for n in (1, 2)]
+    exams = course.modules.create(title="Exams", position=1)
+    exam = make_lesson(course, "Final Score", quiz(2), "quiz: {weight: 60}", exams)
+    ann, bo = enrol(red, "ann", name="=Ann"), enrol(blue, "bo")
+    Role.objects.filter(user=ann).update(student_id="007")
+    for lesson, marks in zip([*weekly, exam], [(1, 1), (1, 0), (1, 0)], strict=True):
+        score(ann, lesson, *marks)
+    score(bo, weekly[0], 1, 1)
+    return ann, bo
+
+
+def lines(client, name):
+    return client.get(f"/teach/demo/{name}.csv").getvalue().decode("utf-8-sig").splitlines()
+
+
+def grades(client):
+    return [row["grade"] for row in csv_rows(client.get("/teach/demo/grades.csv"))]
+
+
+def test_a_skipped_exam_counts_as_zero_in_the_file_and_the_grid(term, teach, tutor):
+    assert lines(teach, "grades") == [
+        "name,email,student_id,class,grade,grade_so_far,week-1_best,week-2_best,final-score_best",
+        "'=Ann,ann@example.com,007,Red,60,60,100,50,50",
+        "Bo,bo@example.com,,Blue,20,100,100,,",
+    ]
+    rows = table(soup_of(teach.get("/teach/demo/grid/")))
+    assert [row[3:5] for row in rows] == [["60%", "60%"], ["20%", "100%"]]
+    assert grades(client_of(tutor)) == ["60"]
+
+
+def test_the_files_for_an_lms_have_its_columns_and_only_real_members(term, course, learner, teach):
+    score(learner, course.lessons.get(slug="week-1"), 1, 1)
+    add_simulated_class(course, 3)
+    teach.post(f"/teach/demo/learners/{term[1].pk}/excuse/final-score/")
+
+    assert lines(teach, "grades-canvas") == [
+        "Student,ID,SIS User ID,SIS Login ID,Section,Week 1,Week 2,Final-Score,Course grade",
+        "Points Possible,,,,,100,100,100,100",
+        "'=Ann,,007,ann@example.com,,100,50,50,60",
+        "Bo,,,bo@example.com,,100,,EX,50",
+    ]
+    assert lines(teach, "grades-moodle") == [
+        "Email address,Week 1,Week 2,Final Score,Course grade",
+        "ann@example.com,100,50,50,60",
+        "bo@example.com,100,,,50",
+    ]
+
+
+def test_dropping_the_lowest_survives_a_colleagues_stale_form(term, course, teach):
+    form = soup_of(teach.get(GRADES)).select_one("form.card")
+    stale = {box["name"]: box.get("value", "") for box in form.select("input")}
+
+    teach.post(GRADES, stale | {f"drop{course.modules.first().pk}": 1})
+    saved = teach.post(GRADES, stale | {"certificate": "50"}, follow=True)
+
+    assert grades(teach) == ["70", "40"]
+    assert soup_of(saved).select_one("[name=certificate]")["value"] == "50"
+
+
+def test_an_excusal_can_be_taken_back(term, teach):
+    address = f"/teach/demo/learners/{term[1].pk}/excuse/week-2/"
+
+    for _ in range(2):
+        teach.post(address)
+    assert grades(teach) == ["60", "40"]
+    teach.post(address, {"undo": ""})
+    assert grades(teach) == ["60", "20"]
+
+
+@pytest.mark.parametrize("state", ["unpublish", "archive"])
+@pytest.mark.parametrize("whole_module", [False, True])
+def test_hiding_an_exam_says_what_it_does_and_keeps_its_marks(
+    term, course, author, teach, state, whole_module
+):
+    exam, client = course.lessons.get(slug="final-score"), client_of(author)
+    page = reverse("authoring:details", args=["demo", exam.slug])
+    if whole_module:
+        page = reverse("authoring:module", args=["demo", exam.module_id])
+
+    asked = client.post(page, {"state": state}, follow=True)
+    assert "the marks of 1 learner stop counting" in text_of(asked)
+    assert Lesson.objects.live().count() == 3
+    agreed = soup_of(asked).select_one("[name=knowing_of_grades]")
+    client.post(page, {"state": state, agreed["name"]: agreed["value"]})
+
+    ann = csv_rows(teach.get("/teach/demo/grades.csv"))[0]
+    assert (ann["grade"], ann["final-score_not_counted"]) == ("75", "50")
+    assert sum("final-score" in line for line in lines(teach, "answers")) == 2
