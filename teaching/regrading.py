@@ -134,10 +134,10 @@ class Cases:
         for correction in self.corrections.values():
             correction.source = self.versions[correction.source_id]
 
-    def rows(self, attempt_ids: Collection[int]) -> Iterator[list[tuple[Any, ...]]]:
+    def rows(self, attempts: Collection[int] | AttemptQuerySet) -> Iterator[list[tuple[Any, ...]]]:
         """For each attempt, its answers: the attempt's id, the answer's, then a case's fields."""
         as_text = [Cast(name, TextField()) for name in ("response", "accepted", "credit")]
-        answers = Answer.objects.filter(attempt__in=attempt_ids)
+        answers = Answer.objects.filter(attempt__in=attempts)
         rows = answers.order_by("attempt", "position").values_list(
             "attempt", "id", "version", "correction", *as_text, "voided", "overridden"
         )

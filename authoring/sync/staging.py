@@ -62,7 +62,7 @@ def abandoned_stages() -> QuerySet[Course]:
 
 
 def stage_files(stage: Stage, plan: Plan, progress: Progress) -> None:
-    files = [*_assets(stage, plan), *_originals(stage, plan)]
+    files: list[Asset | Original] = [*_assets(stage, plan), *_originals(stage, plan)]
     pace, done = Pace(least=100 * FILE_WEIGHT), 0
     for batch in pace.batches(files, lambda file: len(file.data) + FILE_WEIGHT):
         progress("Files stored", done, len(files))
