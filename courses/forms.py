@@ -41,7 +41,7 @@ class GuardedForm(forms.BaseForm):
             self.add_error(field.name, f"On the site this is now {_in_words(field)}.")
 
     def _guarded(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.fields if name != "seen"]
+        return [each for each in self if each.name != "seen" and not each.field.disabled]
 
     def _state(self) -> str:
         return urlencode({each.name: _digest(each, each.initial) for each in self._guarded()})

@@ -9,11 +9,21 @@ def read_form(html, button):
     page = BeautifulSoup(html, "html.parser")
     pressed = next(b for b in page.find_all("button") if b.get_text().strip() == button)
     form = page.find(id=pressed["form"]) if pressed.get("form") else pressed.find_parent("form")
-    controls = form.select("input, textarea, select")
+    return pressed.get("formaction") or form.get("action") or "", _fields(page, form, pressed)
+
+
+def read_fields(html, selector):
+    """Return the fields that a form would send, but for its button."""
+    page = BeautifulSoup(html, "html.parser")
+    return _fields(page, page.select_one(selector))
+
+
+def _fields(page, form, *pressed):
+    controls = form.select("input:not([type=submit]), textarea, select")
     if form.get("id"):
         controls += page.select(f':is(input, textarea, select)[form="{form["id"]}"]')
     fields = {}
-    for control in [*controls, pressed]:
+    for control in [*controls, *pressed]:
         unticked = control.get("type") in ("checkbox", "radio") and not control.has_attr("checked")
         if not control.get("name") or unticked or control.has_attr("disabled"):
             continue
@@ -25,7 +35,7 @@ def read_form(html, button):
         else:
             value = control.get("value", "on" if control.has_attr("checked") else "")
         fields.setdefault(control["name"], []).append(value)
-    return pressed.get("formaction") or form.get("action") or "", fields
+    return fields
 
 
 def choices(html, start):

@@ -1,22 +1,33 @@
+"""The administrator's pages for accounts."""
+
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.admin import SocialApp, SocialToken  # registers them
+from django import forms
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
+from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
-from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.links import is_local_only, reset_link
 from accounts.models import User
+from courses.forms import GuardedForm
 
 # Roles take the place of groups, and outside sign-ins are set up in the environment.
 admin.site.unregister([Group, SocialApp, SocialToken])
 
 
+class AccountForm(GuardedForm, UserChangeForm):
+    seen = forms.CharField()  # the guard's field, which `fieldsets` can name only once declared
+    # In one box, since the guard cannot compare a value that is split over two.
+    deletion_requested_at = forms.DateTimeField(required=False)
+
+
 @admin.register(User)
 class UserAdmin(DjangoUserAdmin):
+    form = AccountForm
     list_display = ["email", "name", "is_superuser", "last_login", "deletion_requested_at"]
     list_filter = [
         "is_superuser",
@@ -29,13 +40,15 @@ class UserAdmin(DjangoUserAdmin):
     filter_horizontal = []
     readonly_fields = ["date_joined", "last_login", "invited_by"]
     fieldsets = [
-        (None, {"fields": ["email", "name", "password", "is_active", "is_superuser"]}),
+        (None, {"fields": ["email", "name", "password", "is_active", "is_superuser", "seen"]}),
         ("History", {"fields": [*readonly_fields, "deletion_requested_at"]}),
     ]
     add_fieldsets = [(None, {"fields": ["email", "name", "password1", "password2"]})]
     actions = ["make_reset_links"]
 
-    def save_model(self, request: HttpRequest, obj: User, form: ModelForm, change: bool) -> None:
+    def save_model(
+        self, request: HttpRequest, obj: User, form: forms.ModelForm, change: bool
+    ) -> None:
         if "email" in form.changed_data:
             # allauth would go on accepting the old address, and sending reset links to it.
             EmailAddress.objects.filter(user_id=obj.pk).delete()
