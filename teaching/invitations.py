@@ -16,9 +16,9 @@ from django.template.loader import render_to_string
 
 from accounts.models import User
 from courses.models import Course, CourseClass, Role
-from teaching.join_links import revoke_join_link
+from teaching.join_links import make_join_link, revoke_join_link, working_token
 from teaching.members import join_class
-from teaching.models import Invitation, JoinLink
+from teaching.models import Invitation, JoinLink, new_token
 from teaching.rosters.people import Person
 
 logger = logging.getLogger(__name__)
@@ -127,9 +127,40 @@ def remove_staff(role: Role) -> EndedLinks:
     return EndedLinks(before - own.count(), [course_class.name for course_class in classes])
 
 
+class SeenLinks(NamedTuple):
+    """Colleagues' links that a former instructor could have copied."""
+
+    invitations: list[Invitation]
+    classes: list[CourseClass]  # those with a join link
+
+
+def links_seen_in(role: Role) -> SeenLinks:
+    """Ask once `role` is gone. Classes that its holder still teaches are left out."""
+    teaching = role.course.roles.filter(user=role.user_id, kind=Role.Kind.INSTRUCTOR)
+    sees_all = role.user.is_superuser or teaching.filter(course_class=None).exists()
+    if role.kind != Role.Kind.INSTRUCTOR or sees_all:
+        return SeenLinks([], [])
+    classes = role.course.classes.exclude(pk__in=teaching.values("course_class"))
+    if role.course_class_id:
+        classes = classes.filter(pk=role.course_class_id)
+    shown = Invitation.objects.pending().filter(kind=Role.Kind.LEARNER, mailed=False)
+    invitations = list(shown.filter(course_class__in=classes))
+    return SeenLinks(invitations, [each for each in classes if working_token(each)])
+
+
 @transaction.atomic
-def links_ending_with(role: Role) -> EndedLinks:
-    """What `remove_staff` would end, found by trying it."""
-    ended = remove_staff(role)
+def replace_links(seen: SeenLinks, by: User) -> None:
+    for invitation in seen.invitations:
+        invitation.token = new_token()
+    Invitation.objects.bulk_update(seen.invitations, ["token"], batch_size=500)
+    for course_class in seen.classes:
+        revoke_join_link(course_class)
+        make_join_link(course_class, by)
+
+
+@transaction.atomic
+def try_removing(role: Role) -> tuple[EndedLinks, SeenLinks]:
+    """What `remove_staff` would end and what it would leave, found by trying it."""
+    found = remove_staff(role), links_seen_in(role)
     transaction.set_rollback(True)
-    return ended
+    return found

@@ -11,7 +11,7 @@ from courses.locks import lock_course
 from courses.models import Role
 from teaching.access import Scope, get_staff_scope
 from teaching.forms import StaffForm
-from teaching.invitations import invite, links_ending_with, remove_staff
+from teaching.invitations import invite, remove_staff, replace_links, try_removing
 from teaching.rosters.people import Person
 from teaching.views.confirming import fingerprint, is_confirmed
 from teaching.views.sending import ids_in, send, with_links
@@ -70,10 +70,20 @@ def remove(request: HttpRequest, course: str) -> HttpResponse:
         return redirect("teaching:people", course)
     with transaction.atomic():
         lock_course(scope.course)
-        ending = links_ending_with(role)
-        if is_confirmed(request, ending):
+        ending, seen = try_removing(role)
+        state = ending, len(seen.invitations), [each.pk for each in seen.classes]
+        if is_confirmed(request, state):
             remove_staff(role)
             messages.success(request, f"{role.user.display_name} is no longer an {role.kind} here.")
+            if request.POST.get("replace"):
+                replace_links(seen, scope.user)
+                messages.info(request, "Each class’s page has its new links. Hand them out again.")
             return redirect("teaching:people", course)
-    context = {"scope": scope, "role": role, "ending": ending, "confirm": fingerprint(ending)}
+    context = {
+        "scope": scope,
+        "role": role,
+        "ending": ending,
+        "seen": seen,
+        "confirm": fingerprint(state),
+    }
     return render(request, "teaching/remove_staff.html", context)

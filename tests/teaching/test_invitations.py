@@ -230,7 +230,7 @@ def test_no_reset_link_old_or_new_opens_an_account_that_is_more_than_an_invitee(
 
 def remove_under_people(maker, administrator):
     client = client_of(administrator)
-    confirm(client, client.post(f"{PEOPLE}remove/", {"role": maker.roles.get().pk}))
+    confirm(client, client.post(f"{PEOPLE}remove/", {"role": maker.roles.get().pk}), replace="")
 
 
 def remove_and_name_again(maker, administrator):
@@ -307,6 +307,24 @@ def test_removing_staff_asks_first_and_names_what_ends(red, blue, teach, tutor):
     confirm(teach, again)
     assert tutor.roles.count() == Invitation.objects.count() == 1
     assert Client().get(kept).status_code == 200
+
+
+def test_a_colleagues_links_that_a_removed_instructor_saw_are_replaced(red, blue, teach, tutor):
+    [unseen] = links_on(invite(teach, blue, "bo@example.com"))
+    invite(teach, red)
+    sheet = f"/teach/demo/classes/{red.pk}/invitations/"
+    copied = [*links_on(client_of(tutor).get(sheet)), "/teach/~join/redtoken/"]
+    question = teach.post(f"{PEOPLE}remove/", {"role": tutor.roles.get().pk})
+
+    confirm(teach, question)
+
+    assert [client_of(tutor).post(link).status_code for link in copied] == [404, 404]
+    assert "1 open invitation" in question.text
+    assert "The join link of Red" in question.text
+    red.refresh_from_db()
+    for link in unseen, *links_on(teach.get(sheet)), f"/teach/~join/{red.join_token}/":
+        assert Client().get(link).status_code == 200
+    assert Invitation.objects.count() == 2
 
 
 def test_an_authors_link_ends_with_that_role_and_not_with_another(course, author, administrator):
