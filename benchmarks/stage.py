@@ -73,9 +73,8 @@ def build(folder, lessons, learners, course=None, postgres=False):
     with _site_in(folder, postgres) as (site, _):
         if not facts.exists():
             facts.write_text(_seed(site, files, learners))
+        site.run("migrate")  # `serve` would first copy the database
         site.start().stop()
-    for copy in site.data.glob("before-upgrade-*"):
-        copy.unlink()
 
 
 @contextmanager
