@@ -124,10 +124,17 @@ def _hidden(learner_ids: list[int], rules: dict[int, QuizRules]) -> dict[tuple[i
     return {pair: history.hidden for pair, history in histories.items() if history.hidden}
 
 
-def readiness_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]:
-    """With the quizzes that each has yet to take."""
+def readiness_of(
+    course: Course, learner_ids: list[int], begun: Collection[str] | None = None
+) -> dict[int, Readiness]:
+    """With the quizzes that each has yet to take. `begun`, a standing's quizzes, saves queries."""
     syllabus = read_syllabus(course)
     asking = {lesson_id for lesson_id, rank in syllabus.places.values() if rank is not None}
+    if begun is not None:
+        if not begun:
+            return _unanswered(syllabus, learner_ids, asking)
+        rules = {id_: each for id_, each in syllabus.rules.items() if str(id_) in begun}
+        syllabus = syllabus._replace(rules=rules)
     return _tally(syllabus, learner_ids, F("question"), asking)
 
 
@@ -140,15 +147,21 @@ def strengths_of(syllabus: Syllabus, learner_ids: list[int]) -> dict[int, Readin
     return _tally(syllabus, learner_ids, first, set())
 
 
+def _unanswered(
+    syllabus: Syllabus, learner_ids: list[int], untaken: set[int]
+) -> dict[int, Readiness]:
+    return {
+        learner_id: Readiness([Topic(*topic) for topic in syllabus.topics], set(untaken))
+        for learner_id in learner_ids
+    }
+
+
 def _tally(
     syllabus: Syllabus, learner_ids: list[int], question: Expression | F, untaken: set[int]
 ) -> dict[int, Readiness]:
     """Counts only the questions whose key the learner may see, so that it gives none away."""
     hidden, now = _hidden(learner_ids, syllabus.rules), timezone.now()
-    result = {
-        learner_id: Readiness([Topic(*topic) for topic in syllabus.topics], set(untaken))
-        for learner_id in learner_ids
-    }
+    result = _unanswered(syllabus, learner_ids, untaken)
     cards = Card.objects.filter(learner__in=learner_ids).annotate(
         asked=question, due=Q(due_at__lte=now), cooled=Q(answered_at__lte=now - FRESH)
     )
