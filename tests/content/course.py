@@ -1,4 +1,4 @@
-"""The bundled course, parsed once."""
+"""The bundled courses, parsed once."""
 
 from pathlib import Path
 
@@ -10,3 +10,10 @@ _documents = [parse_lesson(path.read_text("utf-8")) for path in sorted(FOLDER.gl
 LESSONS = {document.front.id: document for document in _documents}
 EXAM = LESSONS.pop("practice-exam")
 LESSON_QUESTIONS = [question for lesson in LESSONS.values() for question in lesson.questions]
+
+BUILD_FOLDER = FOLDER.with_name("mcp-build")
+BUILD_PATHS = {
+    path.stem.partition("-")[2]: path for path in sorted(BUILD_FOLDER.glob("*/[0-9]*.md"))
+}
+BUILD_LESSONS = {name: parse_lesson(path.read_text("utf-8")) for name, path in BUILD_PATHS.items()}
+BUILD_QUESTIONS = [each for lesson in BUILD_LESSONS.values() for each in lesson.questions]

@@ -5,8 +5,9 @@ from statistics import mean
 import pytest
 import yaml
 
-from tests.content.course import EXAM, FOLDER, LESSON_QUESTIONS, LESSONS
+from tests.content.course import BUILD_QUESTIONS, EXAM, FOLDER, LESSON_QUESTIONS, LESSONS
 
+QUESTIONS = LESSON_QUESTIONS + EXAM.questions + BUILD_QUESTIONS
 WEIGHTS = yaml.safe_load((FOLDER / "course.yml").read_text())["topics"]
 REASON = re.compile(r"\b(because|since)\b|, (as|so that) ")
 
@@ -37,7 +38,7 @@ def chance(question, rate):
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
-@pytest.mark.parametrize("questions", [LESSON_QUESTIONS, EXAM.questions], ids=["lessons", "exam"])
+@pytest.mark.parametrize("questions", [LESSON_QUESTIONS, EXAM.questions, BUILD_QUESTIONS], ids=["lessons", "exam", "building"])
 def test_guessing_by_style_scores_at_most_35_percent(questions, strategy):
     single = [question for question in questions if len(question.key) == 1]
 
@@ -45,10 +46,11 @@ def test_guessing_by_style_scores_at_most_35_percent(questions, strategy):
 
 
 def test_every_question_is_shuffled_and_explains_itself():
-    for question in LESSON_QUESTIONS + EXAM.questions:
+    for question in QUESTIONS:
         assert not question.keep_order, question.prompt
         assert question.explanation, question.prompt
-        assert all(choice.right or choice.feedback for choice in question.choices), question.prompt
+        if question.kind == "choice":
+            assert all(each.right or each.feedback for each in question.choices), question.prompt
 
 
 def test_every_lesson_has_five_questions_and_every_topic_has_lessons():
@@ -66,6 +68,6 @@ def test_exam_draws_sixty_by_weight_from_a_bank_of_twice_that():
 
 
 def test_no_question_is_asked_twice():
-    prompts = Counter(question.prompt for question in LESSON_QUESTIONS + EXAM.questions)
+    prompts = Counter(question.prompt for question in QUESTIONS)
 
     assert [prompt for prompt, count in prompts.items() if count > 1] == []

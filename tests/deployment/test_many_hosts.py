@@ -2,21 +2,19 @@
 
 import io
 import re
-import ssl
-import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
 from tests.factories import PASSWORD, lesson_source, quiz
+from tests.harness.nginx import running_nginx
 from tests.harness.postgres import Postgres
 from tests.harness.site import ROOT, Site, free_port, is_listening, wait_until
 from tests.harness.visitor import Visitor, choices, read_form
 
 
-@contextmanager
 def nginx(folder, port, sites):
     """Run the documented configuration. nginx gives each request to the next site in turn."""
     page = (ROOT / "docs/operator.md").read_text()
@@ -27,25 +25,7 @@ def nginx(folder, port, sites):
         "/etc/letsencrypt/live/learn.example.org": str(folder),
     }.items():
         config = config.replace(old, new)
-    kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-    paths = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
-    (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {folder}/pid; events {{}}"
-        f"http {{ access_log off; {paths} {config} }}"
-    )
-    certify = (
-        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=parley -keyout privkey.pem "
-        "-out fullchain.pem -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run(certify.split(), cwd=folder, check=True, capture_output=True)
-    with subprocess.Popen(
-        ["/usr/sbin/nginx", "-e", "stderr", "-c", folder / "nginx.conf"]
-    ) as proxy:
-        try:
-            wait_until(lambda: is_listening(port), 10)
-            yield ssl.create_default_context(cafile=folder / "fullchain.pem")
-        finally:
-            proxy.terminate()
+    return running_nginx(folder, port, config)
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,3 @@
+title: Building with MCP
+access: public
+pass_mark: 70
