@@ -5,8 +5,8 @@ from posixpath import basename, dirname
 from formats.folders.findings import FileError
 from formats.folders.names import natural_key
 from formats.folders.tree import Tree
+from formats.tools.editing import New
 from formats.tools.navigation import Item, Navigation, listed, read_yaml, text_of
-from formats.tools.page import New
 from formats.tools.pandoc import Pandoc
 from formats.tools.text import Text
 from markup.keys import line_of

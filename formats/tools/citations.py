@@ -31,7 +31,7 @@ def _work(key: str, entry: str) -> Work:
     facts = [_plain(fields.get(x, "")) for x in ("title", "journal", "booktitle", "publisher")]
     address = fields.get("url") or (f"https://doi.org/{fields['doi']}" if "doi" in fields else "")
     parts = ["; ".join(map(_plain, people)), year, *facts, address]
-    return Work(f"{short} {year}".strip(), ". ".join(x.rstrip(".") for x in parts if x))
+    return Work(f"{short} {year}".strip()[:200], ". ".join(x.rstrip(".") for x in parts if x))
 
 
 def _surname(person: str) -> str:

@@ -18,6 +18,7 @@ from formats.tools.page import Page
 from formats.tools.project import Project, lesson_path
 from formats.tools.text import Text
 from markup.limits import MAX_LESSON_BYTES
+from markup.source import normalise
 
 Tool = type[Page]
 
@@ -60,7 +61,7 @@ def convert_tree(tree: Tree, tool: Tool | None, navigation: Navigation, folder: 
         page = source.tool(project, path)
         body = page.sub(body, r"\n(?:[ \t]*+\n){2,}", "\n\n").trim()
         text = add_head(page, source.text, body, listed.get(path, ""))
-        files[lesson_path(path)] = text.string.encode()
+        files[lesson_path(path)] = normalise(text.string).encode()
         folder.places[lesson_path(path)] = text.places
     for path, data in files.items():
         tree.add(path, len(data), partial(bytes, data))

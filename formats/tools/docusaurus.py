@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from posixpath import basename, dirname, splitext
 from typing import Any
@@ -9,8 +10,10 @@ from typing import Any
 import yaml
 
 from formats.folders.findings import read_text
+from formats.folders.layout import folders_above
 from formats.folders.names import NUMBER, is_markdown, natural_key, title_from
 from formats.folders.tree import Tree
+from formats.tools.editing import New
 from formats.tools.mdx import Mdx
 from formats.tools.navigation import (
     Item,
@@ -20,7 +23,6 @@ from formats.tools.navigation import (
     read_yaml,
     text_of,
 )
-from formats.tools.page import New
 from formats.tools.scanning import Block, read_attributes
 from formats.tools.scripts import read_literal
 from formats.tools.text import Text
@@ -108,9 +110,13 @@ class _Docs:
         pages -= navigation.matching("exclude_docs", pages)
         self.fronts = {x: read_front_keys(tree.read(x).decode(errors="replace")) for x in pages}
         self.ids = {}
+        self.inside: dict[str, set[str]] = defaultdict(set)  # each folder's pages and folders
         for path, keys in self.fronts.items():
             parts = [NUMBER.sub("", x) for x in splitext(path[len(self.root) :])[0].split("/")]
             self.ids["/".join([*parts[:-1], text_of(keys.get("id")) or parts[-1]])] = path
+            above = [folder_at(name or ".") for name in folders_above(path)]
+            for name, folder in zip([path, *above], above, strict=False):
+                self.inside[folder].add(name)
 
     def listed(self, entry: Any, section: str = "") -> Iterator[Item]:
         if isinstance(entry, str):
@@ -128,13 +134,12 @@ class _Docs:
                 yield from self.listed(entries, section or label)
 
     def below(self, folder: str, section: str = "") -> Iterator[Item]:
-        inside = (path[len(folder) :] for path in self.fronts if path.startswith(folder))
-        names = {folder + "".join(path.partition("/")[:2]) for path in inside}
+        names = self.inside.pop(folder, set())
         for path in sorted(names, key=lambda x: (self.position(x, folder), natural_key(x), x)):
             if path in self.fronts:
                 yield Item(path, 0, section, text_of(self.fronts[path].get("sidebar_label")))
                 continue
-            alone = sum(page.startswith(path) for page in self.fronts) == 1 and self.index(path)
+            alone = self.inside[path] == {self.index(path)}
             label = text_of(self.category(path).get("label")) or title_from(basename(path[:-1]))
             is_page = alone and not self.category(path)
             yield from self.below(path, section or ("" if is_page else label))
@@ -153,7 +158,6 @@ class _Docs:
             return -math.inf
         keys = self.fronts.get(path) or self.fronts.get(self.index(path), {})
         stated = text_of(self.category(path).get("position") or keys.get("sidebar_position"))
-        number = re.match(r"-?\d{1,9}(?:\.\d+)?", stated) or re.match(
-            r"\d{1,9}(?=[ ._-])", path[len(folder) :]
-        )
+        prefix = re.match(r"\d{1,9}(?=[ ._-])", path[len(folder) :])
+        number = re.match(r"-?\d{1,9}(?:\.\d+)?", stated) or prefix
         return float(number[0]) if number else math.inf

@@ -6,9 +6,11 @@ from html import unescape
 
 from formats.folders.findings import FileError, read_text
 from formats.folders.tree import Tree
+from formats.tools.editing import New
+from formats.tools.excerpts import pick_lines, pick_section
 from formats.tools.mdbook_quiz import convert_quiz
 from formats.tools.navigation import Navigation, folder_at
-from formats.tools.page import New, Page, pick_lines, pick_section
+from formats.tools.page import Page
 from formats.tools.scanning import Block, Element, read_attributes
 from formats.tools.summary import add_summary
 from formats.tools.text import Text

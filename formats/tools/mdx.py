@@ -9,8 +9,9 @@ from posixpath import dirname
 from formats.banks.questions import choice_question
 from formats.folders.config import compose_yaml
 from formats.folders.tree import Tree
+from formats.tools.editing import New
 from formats.tools.navigation import Navigation, folder_at
-from formats.tools.page import QUIZ_LIKE, New, Page
+from formats.tools.page import QUIZ_LIKE, Page
 from formats.tools.project import Project
 from formats.tools.scanning import STRING, Block, Element, find_elements, find_in_prose
 from formats.tools.scripts import read_literal
@@ -199,6 +200,7 @@ def _question(prompt: str, written: str) -> Question:
         Choice(_words(x.get("text", "")), x.get("correct") is True, _words(x.get("explain", "")))
         for x in entries
     ]
+    prompt = re.sub(r"\AQ(?:uestion )?\d+[:.] +", "", prompt)  # Parley numbers them itself
     return choice_question(re.sub(r"\n{3,}", "\n\n", prompt).strip(), choices)
 
 

@@ -8,6 +8,8 @@ import yaml
 from formats.folders.tree import Tree
 from formats.paths import path_of
 from formats.tools.attributes import cut_attributes
+from formats.tools.editing import New
+from formats.tools.excerpts import pick_lines, pick_section
 from formats.tools.navigation import (
     Item,
     Navigation,
@@ -17,7 +19,7 @@ from formats.tools.navigation import (
     read_yaml,
     text_of,
 )
-from formats.tools.page import NOT_RUN, New, Page, pick_lines, pick_section
+from formats.tools.page import NOT_RUN, Page
 from formats.tools.scanning import Block, Element, read_attributes
 from formats.tools.summary import add_summary
 from formats.tools.text import Text
@@ -54,6 +56,10 @@ class MkDocs(Page):
         for setting in ("exclude_docs", "draft_docs"):
             navigation.add_patterns(setting, listed(keys.get(setting)))
         navigation.add_patterns("exclude_docs", _option(keys.get("plugins"), "exclude", "glob"))
+        plugins = {
+            x for each in listed(keys.get("plugins")) for x in [text_of(each), *mapping(each)]
+        }
+        navigation.has_macros = bool(plugins & {"macros", "include-markdown", "markdownextradata"})
         bases = _option(keys.get("markdown_extensions"), "pymdownx.snippets", "base_path")
         navigation.include_bases = [*map(text_of, bases), "", root]
         for node, section, title in _pages(keys.get("nav")):
@@ -69,7 +75,8 @@ class MkDocs(Page):
         if not re.search(r"(?m)^:::+ *$", text.string):  # then such a line is mkdocstrings's
             text = self.sub(text, r"^::: [\w.]++ *$(?:\n[ \t]+.*)*+", lambda _: self.warn(NOT_RUN))
         text = self.sub(text, ICON, _icon)
-        text = self.sub(text, MACRO, self.macro)
+        if self.project.navigation.has_macros:
+            text = self.sub(text, MACRO, self.macro)
         text = self.sub(text, r"^\[TOC\] *$|^\*\[[^\]\n]++\]:.*", self.extra)
         text = self.sub(text, r"(?<!`)`#![\w+-]++ ([^`\n]++)`", r"`\1`")
         text = self.sub(text, r"(?<![\w+])\+\+([\w\"-]++(?:\+[\w\"-]++)*+)\+\+", _keys)
@@ -94,7 +101,7 @@ class MkDocs(Page):
         name, _, part = written.partition(":") if "://" not in written else (written, "", "")
         text = self.read(name, self.project.navigation.include_bases)
         mark = rf"{SCISSORS} +\[ *(?:start|end) *:"
-        if text and re.fullmatch(r"(?:\d{0,9}(?::\d{0,9})?,?){1,20}+", part) and part:
+        if text and re.fullmatch(r"(?:\d{0,9}+(?::\d{0,9}+)?,)++", f"{part},") and part:
             text = pick_lines(text, (each.partition(":")[::2] for each in part.split(",")))
         elif text and part:
             start, end = (rf"\[ *{side} *: *{re.escape(part)} *\]" for side in ("start", "end"))

@@ -7,9 +7,10 @@ from posixpath import dirname
 from formats.folders.config import compose_yaml
 from formats.folders.tree import Tree
 from formats.tools.attributes import cut_attributes
+from formats.tools.editing import New
 from formats.tools.myst_directives import Directives
 from formats.tools.navigation import Navigation, folder_at, listed, mapping, read_yaml, text_of
-from formats.tools.page import NOT_COMPUTED, NOT_RUN, New
+from formats.tools.page import NOT_COMPUTED, NOT_RUN
 from formats.tools.text import Text
 
 ROLE = r"\{([a-z][\w:-]*+)\}(`++)((?:[^`\n]|\n(?!\n)){1,1000}+)\2"
@@ -61,9 +62,9 @@ class Myst(Directives):
         return self.apart(self.anchor(self.label(found[2], kind="Equation")), found[1])
 
     def substitution(self, found: re.Match[str]) -> str:
-        config = read_yaml(self.project.tree, f"{self.project.navigation.root}_config.yml")
-        values = mapping(mapping(config.get("parse")).get("myst_substitutions"))
-        value = text_of(values.get(found[1]))
+        value = text_of(
+            self.project.setting("_config.yml", "parse", "myst_substitutions", found[1])
+        )
         return value or self.unknown(f"the substitution {found[1]}")
 
     def link(self, found: re.Match[str]) -> New:

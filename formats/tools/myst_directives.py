@@ -3,10 +3,13 @@
 import csv
 import re
 from dataclasses import dataclass
+from io import StringIO
 from posixpath import dirname
 
+from formats.tools.editing import New
+from formats.tools.excerpts import pick_lines
 from formats.tools.navigation import listed, mapping, text_of
-from formats.tools.page import NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, New, Page, pick_lines
+from formats.tools.page import NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, Page
 from formats.tools.scanning import Block
 from formats.tools.text import Text
 from markup import keys
@@ -197,12 +200,7 @@ class Directives(Page):
             return self.apart(self.anchor(label), caption, self.directives(it.body))
         if it.name == "csv-table":
             body = self.read(it.options["file"]) if "file" in it.options else it.body
-            lines = f"{it.options.get('header', '')}\n{body.string if body else ''}".split("\n")
-            rows = [
-                row
-                for row in csv.reader([x[:100_000] for x in lines], skipinitialspace=True)
-                if row
-            ]
+            rows = self.rows(f"{it.options.get('header', '')}\n{body.string if body else ''}")
         else:
             items = re.split(r"(?m)^[*-](?=\s+[*-](?:\s|$))", it.body.dedent().string)[1:]
             rows = [re.split(r"(?m)^ {1,4}[*-](?: |$)", item)[1:] for item in items]
@@ -213,6 +211,13 @@ class Directives(Page):
         rows = [header + [""] * (width - len(header)), ["---"] * width, *rows]
         table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         return self.apart(self.anchor(label), caption, table)
+
+    def rows(self, values: str) -> list[list[str]]:
+        try:
+            return [row for row in csv.reader(StringIO(values), skipinitialspace=True) if row]
+        except csv.Error as error:
+            self.warn(f"This table is left out: {error}.")
+            return []
 
     def page(self, words: str, name: str) -> str:
         """A link to another page, under that page's title unless it has words of its own."""

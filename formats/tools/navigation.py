@@ -47,6 +47,7 @@ class Navigation:
     patterns: dict[str, list[str]] = field(default_factory=dict)  # "exclude_docs", "draft_docs"
     hidden: dict[str, str] = field(default_factory=dict)  # pages for staff only, with the reason
     bases: list[str] = field(default_factory=list)  # other folders that links start from
+    has_macros: bool = False  # whether pages are templates
     include_bases: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what `source` says and Parley cannot follow
 

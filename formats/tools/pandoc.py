@@ -1,10 +1,12 @@
 """Pandoc's Markdown and knitr's chunks, which the Carpentries and Quarto both build on."""
 
 import re
+from functools import cached_property
 
 from formats.tools.attributes import ADDRESS, LIST, WORDS, cut_attributes
+from formats.tools.editing import New
 from formats.tools.navigation import listed, mapping, text_of
-from formats.tools.page import NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, New, Page
+from formats.tools.page import NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, Page
 from formats.tools.scanning import Block, read_attributes
 from formats.tools.text import Text
 from markup import keys
@@ -15,15 +17,24 @@ HEADING = re.compile(r"\s*+#{1,6} +(.+)\n?")
 LONE_IMAGE = (
     rf"(?:\A|(?<=\n\n)|(?<=\A\n))!\[({WORDS})\]\(({ADDRESS})\)({LIST})?[ \t]*(?=\n\n|\n?\Z)"
 )
+LETTERED = (
+    r"^( *+)([a-z])[.)]( {1,3}+)(?!\w\.)"  # a list item, which the text may call by its letter
+)
 LOOKS_ONLY = re.compile(r"col|g-|grid|text-|center|small|incremental|fragment|aside|border|light")
 
 
 class Pandoc(Page):
     suffixes = (".qmd", ".Rmd")
 
+    @cached_property
+    def chunk_defaults(self) -> dict[str, str]:
+        return {}
+
     def convert(self, text: Text) -> Text:
         text = self.sub(self.divs(text), r"(?<!`)`(?:r|\{\w+\}) [^`]++`", self.computed)
         text = self.sub(text, r"^\\(?:newpage|pagebreak|clearpage) *$", "")
+        text = self.sub(text, r"(?<=[^\s|-] )---?(?= [^\s|-])", "—")
+        text = self.sub(text, LETTERED, r"\1- \3(\2) ")
         text = self.sub(text, LONE_IMAGE, self.lone_image)
         text = self.sub(text, r"(?<=\|\n\n)(?:Table)?: ++(.+(?:\n.+)*)", self.table_caption)
         text = self.sub(text, r"(?<=[\w)])\^([\w+-]{1,20})\^", r"<sup>\1</sup>")
@@ -79,7 +90,7 @@ class Pandoc(Page):
 
     def chunk(self, language: str, values: dict[str, str], body: Text) -> New:
         head = OPTIONS.match(body.string)
-        values = {key.replace(".", "-"): x for key, x in values.items()}
+        values = self.chunk_defaults | {key.replace(".", "-"): x for key, x in values.items()}
         values |= _options(head[0] if head else "")
         body = body.part(head.end() if head else 0).trim()
         is_off = {key for key, value in values.items() if value.lower() in ("false", "f")}

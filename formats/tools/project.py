@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+import yaml
+
 from formats.folders.findings import Finding
 from formats.folders.names import NUMBER
 from formats.folders.tree import Tree
 from formats.tools.citations import Work, read_works
-from formats.tools.navigation import PAGE_SUFFIXES, Navigation
+from formats.tools.navigation import PAGE_SUFFIXES, Navigation, mapping, read_yaml
 from formats.tools.text import Place, Text
 
 
@@ -33,6 +35,8 @@ class Project:
     losses: dict[Place, list[str]] = field(default_factory=lambda: defaultdict(list))
     included: set[str] = field(default_factory=set)
     included_bytes: int = 0
+    written: int = 0
+    settings: dict[str, dict[str, yaml.Node]] = field(default_factory=dict)  # by file
     keys: set[str] = field(default_factory=set)  # files that hold answers
     linked: set[str] = field(default_factory=set)  # files that the tool would publish
     pages: dict[str, Text] = field(default_factory=dict)  # that conversion adds
@@ -47,6 +51,15 @@ class Project:
     def works(self) -> dict[str, Work]:
         paths = [path for path in sorted(self.tree.sizes) if path.endswith(".bib")]
         return read_works("\n".join(self.tree.read(x).decode(errors="replace") for x in paths))
+
+    def setting(self, name: str, *keys: str) -> yaml.Node | None:
+        """What stands under these keys in one of the tool's YAML files."""
+        if name not in self.settings:
+            self.settings[name] = read_yaml(self.tree, self.navigation.root + name)
+        node = self.settings[name].get(keys[0])
+        for key in keys[1:]:
+            node = mapping(node).get(key)
+        return node
 
     def find(self, name: str, folders: list[str]) -> str:
         """The file that `name` means from the first folder where it means one, or ""."""

@@ -1,11 +1,20 @@
 """Quarto books and websites."""
 
 import re
-from posixpath import dirname
+from functools import cached_property
+from posixpath import basename, dirname
 
 from formats.folders.tree import Tree
-from formats.tools.navigation import Navigation, folder_at, listed, mapping, read_yaml, text_of
-from formats.tools.page import New
+from formats.tools.editing import New
+from formats.tools.navigation import (
+    Navigation,
+    folder_at,
+    listed,
+    mapping,
+    read_front_keys,
+    read_yaml,
+    text_of,
+)
 from formats.tools.pandoc import Pandoc
 from formats.tools.scanning import read_attributes
 from formats.tools.text import Text
@@ -57,6 +66,13 @@ class Quarto(Pandoc):
             self.join(text, self.apart("## References", self.references())) if self.cited else text
         )
 
+    @cached_property
+    def chunk_defaults(self) -> dict[str, str]:
+        source = self.project.tree.read(self.path).decode(errors="replace")
+        shared = self.project.setting(basename(self.project.navigation.source), "execute")
+        stated = mapping(shared) | mapping(read_front_keys(source).get("execute"))
+        return {key: text_of(value) for key, value in stated.items()}
+
     def includes(self, text: Text) -> Text:
         def include(found: re.Match[str]) -> New:
             if found[1] != "include":
@@ -78,11 +94,8 @@ class Quarto(Pandoc):
         if name == "kbd":
             return f"<kbd>{first}</kbd>"
         if name == "var":
-            keys = read_yaml(self.project.tree, f"{self.project.navigation.root}_variables.yml")
-            *outer, last = first.split(".")
-            for key in outer:
-                keys = mapping(keys.get(key))
-            return text_of(keys.get(last)) or self.unknown(f"the variable {first}")
+            value = text_of(self.project.setting("_variables.yml", *first.split(".")))
+            return value or self.unknown(f"the variable {first}")
         return "" if name in ("pagebreak", "fa", "bi") else self.unknown(f"the shortcode {name}")
 
     def div(self, classes: list[str], values: dict[str, str], body: Text) -> New:

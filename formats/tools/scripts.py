@@ -2,11 +2,14 @@
 
 import json
 import re
+from itertools import accumulate
 from typing import Any
 
 from formats.tools.scanning import STRING
+from markup.limits import MAX_NESTING
 
 TOKEN = re.compile(rf"//.*|/\*(?s:.*?)(?:\*/|\Z)|({STRING}|[\w$.-]++|\S)")
+STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.S)
 
 
@@ -25,9 +28,11 @@ def read_literal(source: str) -> Any:
             pieces.append(json.dumps(token))
         elif token != "," or following not in ("]", "}"):
             pieces.append(token)
+    if max(accumulate(STEPS.get(piece, 0) for piece in pieces), default=0) > MAX_NESTING:
+        return None
     try:
         return json.JSONDecoder().raw_decode(" ".join(pieces))[0]
-    except (ValueError, RecursionError):
+    except ValueError:
         return None
 
 

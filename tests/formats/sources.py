@@ -9,7 +9,7 @@ from markup.lessons import parse_lesson
 from tests.authoring.files.folders import as_bytes
 
 MARKERS = {
-    "mkdocs": ({"mkdocs.yml": "site_name: Tea"}, "docs/a.md"),
+    "mkdocs": ({"mkdocs.yml": "plugins: [macros]"}, "docs/a.md"),
     "mdbook": ({"book.toml": "", "src/SUMMARY.md": "- [A](a.md)"}, "src/a.md"),
     "carpentries": ({"config.yaml": "carpentry: swc"}, "episodes/a.md"),
     "myst": ({"_toc.yml": "root: a"}, "a.md"),

@@ -137,3 +137,8 @@ def test_a_fold_inside_a_callout_leaves_it_whole():
 def test_the_descriptions_pictures_come_from_outside_the_tools_folder():
     others = {"README.md": "![Pot](art/p.png) [Key](key.pdf)", "art/p.png": "P", "key.pdf": "K"}
     assert list(page("mkdocs", "# A", others).folder.assets) == ["art/p.png"]
+
+
+def test_a_substitution_that_is_repeated_without_end_is_refused():
+    config = {"_config.yml": f"parse: {{myst_substitutions: {{a: {'x' * 100_000}}}}}"}
+    assert "grow too large" in page("myst", "{{a}}" * 50_000, config).warnings[0]

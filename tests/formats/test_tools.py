@@ -371,3 +371,19 @@ def test_of_several_languages_english_is_the_course():
 def test_an_example_project_within_a_course_is_not_its_tool():
     files = {"a.md": "# A", "b.md": "# B", "demo/_toc.yml": "root: c", "demo/c.md": "# C"}
     assert len(Course(files).lessons) == 3
+
+
+def test_a_lettered_list_keeps_its_letters_and_its_code():
+    course = page("quarto", "1.  Try.\n\n    a.  This:\n\n        ```{r}\n        x\n        ```\n")
+    assert (course.text, course.document.code[0].info) == ("Try. (a) This: x", "r")
+
+
+def test_quarto_hides_the_code_that_the_whole_book_hides():
+    config = {"_quarto.yml": "book: {chapters: [a.qmd]}\nexecute: {echo: false}"}
+    course = page("quarto", "```{r}\nSECRET\n```\n```{r}\n#| echo: true\nx\n```", config)
+    assert course.text == "x"
+
+
+def test_mkdocs_without_macros_keeps_braces_and_needs_no_conversion():
+    course = page("mkdocs", "# A\n\nWrite {{ name }}.", {"mkdocs.yml": "site_name: Tea"})
+    assert (course.source, course.warnings) == ("# A\n\nWrite {{ name }}.", [])
