@@ -59,6 +59,8 @@ class RemovedAsset(models.Model):
     """An asset that has left the course's files, and stays because an old revision shows it."""
 
     asset = models.OneToOneField(Asset, models.CASCADE, related_name="removal")
+    former_path = models.TextField(blank=True, help_text="If another picture has taken its name.")
+    replaced_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return str(self.asset)

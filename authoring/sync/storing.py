@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from authoring.models import RemovedAsset, Staging
+from authoring.pictures import set_aside
 from authoring.publishing import (
     Overtaken,
     create_course,
@@ -181,6 +182,7 @@ def _move_files(stage: Stage, plan: Plan) -> None:
     assets, originals = course.assets.only("pk"), course.originals.only("pk")
     gone = merge.site.assets.keys() - merge.result.assets.keys() - plan.remembered
     assets.filter(path__in=gone).delete()
+    set_aside(course, merge.result.assets, stage.course.staging.created_at)
     assets.filter(path__in=stage.course.assets.values("path")).delete()
     remembered = assets.filter(path__in=plan.remembered)
     RemovedAsset.objects.bulk_create(RemovedAsset(asset=asset) for asset in remembered)

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from posixpath import basename
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -8,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from authoring.editing.differences import compare
 from authoring.editing.drafts import restore_revision
+from authoring.pictures import replaced_since
 from authoring.publishing import Overtaken
 from authoring.views.access import get_own_lesson, posted_id, signed_in_user
 
@@ -48,5 +50,6 @@ def revision(
         "stopped": request.method == "POST",
         "against_published": against_published,
         "rows": compare(other.source if other else "", shown.source),
+        "pictures": [(old, new, basename(new)) for old, new in replaced_since(shown).items()],
     }
     return render(request, "authoring/revision.html", context)

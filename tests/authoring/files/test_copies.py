@@ -213,6 +213,24 @@ def test_a_line_can_be_reworked_in_one_download_but_clashes_between_two(ann):
     assert not upload(ann, second | {"a.md": FILES["a.md"].replace("one", "Gamma")})
 
 
+def test_a_picture_that_is_replaced_stays_for_the_revisions_that_showed_it(ann, client):
+    shown = FILES | {"a.md": "# a\n\n![Pot](pot.png)\n"}
+    load(shown | {"pot.png": png(3)}, access="public")
+    old = lesson("a").latest
+    load(shown | {"a.md": shown["a.md"] + "\nLarger.\n", "pot.png": png(9)})
+
+    page = ann.get(f"/author/demo/lessons/a/history/{old.pk}/").text
+    [address] = re.findall(r'<img src="(/courses/demo/-/files/[^"]+)"', page)
+
+    assert ann.get(address).getvalue() == png(3)
+    assert client.get(address).status_code == 404
+    assert [path for path in exported() if path.endswith(".png")] == ["pot.png"]
+    assert "<img" not in ann.get(f"/author/demo/lessons/a/history/{lesson('a').latest_id}/").text
+    for width in 3, 9:
+        load(shown | {"pot.png": png(width)})
+    assert ann.get(address).getvalue() == png(3)
+
+
 def test_an_old_revision_keeps_its_image_and_brings_it_back(client):
     shown = FILES["a.md"] + "\n![Pot](my%20pot.png)\n"
     load(FILES | {"a.md": shown, "my pot.png": png()}, access="public")

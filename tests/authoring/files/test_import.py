@@ -20,6 +20,7 @@ from tests.authoring.files.folders import (
     without,
 )
 from tests.factories import client_of, publish
+from tests.teaching.school import complete
 
 pytestmark = pytest.mark.django_db
 
@@ -143,7 +144,7 @@ def test_images_and_links_work_and_a_dead_link_is_named(client):
 def test_a_retitled_renamed_and_moved_lesson_keeps_its_records(learner):
     load(COURSE)
     before, question = lesson("tools"), Question.objects.get()
-    Completion.objects.create(learner=learner, lesson=before)
+    complete(learner, before)
     moved = {"2-more/0-calling-tools.md": TOOLS.replace("# Tools", "# Calling tools")}
 
     load(without(COURSE, "1-basics/2-tools.md") | moved)
@@ -286,4 +287,4 @@ def test_a_replaced_image_gets_its_new_size_and_a_removed_one_goes():
     load(without(files, "b.png") | {"a.png": png(40, 30)})
 
     assert 'width="40"' in lesson("a").published.parts[0]
-    assert (Asset.objects.get().path, Revision.objects.count()) == ("a.png", 1)
+    assert (Asset.objects.get(removal=None).path, Revision.objects.count()) == ("a.png", 1)
