@@ -57,7 +57,9 @@ def _shown(
     own = cards.filter(learner_id=request.user.pk, question__voided=False)
     found = list(own.values_list("id", "question_id", "question__lesson__course_id"))
     with_cards = {course_id for _, _, course_id in found}
-    asked, rules, left_out = {}, {}, set()
+    asked: dict[int, tuple[int, int, str, str]] = {}
+    rules: dict[int, QuizRules] = {}
+    left_out: set[int] = set()
     for course in courses:
         if course.pk in with_cards:
             asked |= _asked_in(course)
