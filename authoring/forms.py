@@ -1,5 +1,6 @@
 import math
 import re
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -11,6 +12,7 @@ from authoring.publishing import read_source
 from courses.forms import GuardedForm
 from courses.models import Course, Lesson, Module
 from courses.paths import CourseFiles
+from courses.terms import first_day
 from formats.folders.names import free_slug
 from markup.source import normalise
 
@@ -88,6 +90,36 @@ class NewCourseForm(CourseForm):
         taken = Course.objects.values_list("slug", flat=True)
         title = self.cleaned_data.get("title", "")
         return self.cleaned_data["slug"] or free_slug(title, "course", set(taken))
+
+
+class CopyForm(NewCourseForm):
+    access = None  # type: ignore[assignment]
+    starts_on = forms.DateField(
+        label="First day of the new term",
+        input_formats=["%Y-%m-%d"],
+        widget=forms.DateInput({"type": "date"}),
+    )
+
+    class Meta:
+        model = Course
+        fields = ["title", "slug"]
+
+    def __init__(self, course: Course, data: QueryDict | None = None) -> None:
+        super().__init__(data, initial={"title": course.title})
+        self.began = first_day(course)
+        if self.began is None:
+            del self.fields["starts_on"]
+        else:
+            self.fields["starts_on"].help_text = (
+                f"The schedule began on {self.began:%A}, {self.began.day} {self.began:%B %Y}. "
+                "Every time moves by the same number of days, and keeps its hour."
+            )
+
+    def clean_starts_on(self) -> date:
+        day = self.cleaned_data["starts_on"]
+        if not 2000 <= day.year <= 2200:
+            raise forms.ValidationError("Write the year with four digits, such as 2027.")
+        return day
 
 
 class SettingsForm(GuardedForm, CourseForm):

@@ -93,9 +93,10 @@ class BundledCourse(models.Model):
 
 
 class Staging(models.Model):
-    """Marks a course that is none: it holds an import's rows until they are all written."""
+    """Marks a course that is none: it holds an import or a copy until all of it is written."""
 
     course = models.OneToOneField(Course, models.CASCADE, related_name="staging")
+    copy_of = models.ForeignKey(Course, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

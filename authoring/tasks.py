@@ -1,7 +1,10 @@
 """The jobs that authors start."""
 
+from datetime import date
+
 from django_tasks import task
 
+from authoring.copying import copy_course
 from authoring.deleting import delete_content, delete_course, may_delete
 from authoring.importing import Report
 from authoring.publishing import refresh_renderings
@@ -59,3 +62,28 @@ def delete(job: Job) -> str:
 def clear_stages() -> None:
     for course in abandoned_stages():
         delete_content(course)
+
+
+@task
+@as_job
+def copy(job: Job) -> str:
+    title, slug, day = (job.arguments[name] for name in ("title", "slug", "starts_on"))
+    old = Course.objects.filter(pk=job.arguments["course"]).first()
+
+    def check_rights() -> None:
+        if old is None or not rights_today(job, old).instructor:
+            raise Stopped("You are no longer an instructor of that course, so it was not copied.")
+
+    def seal() -> None:
+        check_rights()
+        job.note(copied=True)
+
+    if not job.notes:
+        check_rights()
+        assert old
+        for cut_off in Course.objects.filter(slug=slug, staging__copy_of=old):
+            delete_content(cut_off)
+        if Course.objects.filter(slug=slug).exists():
+            raise Stopped("Another course has taken that address. Choose another.")
+        copy_course(old, title, slug, day and date.fromisoformat(day), job.report, seal)
+    return f"“{title}” is ready. Invite its learners under Classes."

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from authoring.views import courses, details, editor, history, outline, transfer
+from authoring.views import copying, courses, details, editor, history, outline, transfer
 
 app_name = "authoring"
 
@@ -16,6 +16,7 @@ course_pages: list[URLPattern | URLResolver] = [
     path("", outline.outline, name="outline"),
     path("order/", outline.order, name="order"),
     path("settings/", courses.settings, name="settings"),
+    path("copy/", copying.copy, name="copy"),
     path("delete/", courses.delete, name="delete"),
     path("import/", transfer.import_zip, name="import"),
     path("export.zip", transfer.export_zip, name="export"),

@@ -4,10 +4,14 @@ from zoneinfo import available_timezones
 
 from allauth.account.adapter import get_adapter
 from django import forms
+from django.http import QueryDict
 from django.utils.safestring import SafeString
 
 from accounts.models import User
 from courses.cache import fragment
+from courses.models import Lesson
+from learning.models import ProblemReport
+from quizzes.models import QuestionVersion
 
 
 @cache
@@ -61,3 +65,33 @@ class DeleteForm(forms.Form):
         others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=self.user.pk)
         if self.user.is_superuser and not others.exists():
             raise forms.ValidationError("You are the only administrator. Name another one first.")
+
+
+class ProblemForm(forms.ModelForm):
+    place = forms.ChoiceField(label="Where is it?", required=False)
+    text = forms.CharField(
+        label="What is wrong?", max_length=1000, widget=forms.Textarea({"rows": 5, "dir": "auto"})
+    )
+
+    class Meta:
+        model = ProblemReport
+        fields = ["place", "text"]
+
+    def __init__(self, lesson: Lesson, named: QueryDict, data: QueryDict | None) -> None:
+        """`named` may give the `question` version or the `revision` that the page showed."""
+        versions = QuestionVersion.objects.filter(revision__lesson=lesson)
+        version = versions.filter(pk=_id(named.get("question", ""))).first()
+        seen = lesson.revisions.filter(pk=_id(named.get("revision", ""))).only("id").first()
+        report = ProblemReport(lesson=lesson, version=version)
+        report.revision_id = version.revision_id if version else (seen or lesson.live_revision).pk
+        super().__init__(data, instance=report, label_suffix="")
+        headings = [heading["text"] for heading in lesson.live_revision.headings]
+        if version or not headings:
+            del self.fields["place"]
+        else:
+            places = [("", "The lesson as a whole"), *((text, text) for text in headings)]
+            self.fields["place"].choices = places  # type: ignore[attr-defined]
+
+
+def _id(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 19 else 0

@@ -5,7 +5,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from courses.models import Course, Lesson, Module
+from courses.models import Course, Lesson, Module, Revision
+from quizzes.models import QuestionVersion
 
 
 class Certificate(models.Model):
@@ -66,3 +67,32 @@ class Excusal(models.Model):
 
     def __str__(self) -> str:
         return f"{self.learner} is excused from {self.lesson}"
+
+
+class ProblemReport(models.Model):
+    """A learner's note to the staff about a lesson, or about one of its questions."""
+
+    learner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="problem_reports"
+    )
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="problem_reports")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+    version = models.ForeignKey(
+        QuestionVersion, models.CASCADE, null=True, blank=True, related_name="+"
+    )
+    place = models.TextField(blank=True, help_text="A heading.")
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    reply = models.TextField(blank=True)
+    reply_read = models.BooleanField(default=False)
+    closed_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    closed_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.text[:80]

@@ -50,6 +50,7 @@ PLAIN_RECORDS = {
         "quizzes_passed",
         "issued_at",
     ),
+    "learning.ProblemReport": ("problems", *LESSON, "place", "text", "reply", "created_at"),
     "learning.Excusal": ("excused_from", *LESSON),
     "authoring.WorkingCopy": ("working_copies", *LESSON, "source", "saved_at"),
     "teaching.Invitation": ("invitations_made", "course__title", "kind", "created_at"),

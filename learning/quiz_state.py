@@ -46,6 +46,7 @@ class QuizState:
     unsaved: bool = False  # the answers were kept through a sign-in
     confirming: bool = False
     needs_sign_in: bool = False
+    report_url: str = ""  # for someone who is signed in
     size: int = 0
     topics: list[dict[str, Any]] = field(default_factory=list)
 
@@ -87,7 +88,12 @@ class QuizState:
         for index, answer in enumerate(self.answers):
             place = answer.position if self.in_place else min(index, self.places - 1)
             slots[place] += question_html(
-                answer, index + 1, closed=closed, show_key=self.show_key, exam=exam
+                answer,
+                index + 1,
+                closed=closed,
+                show_key=self.show_key,
+                exam=exam,
+                report_url=self.report_url,
             )
         return slots
 
@@ -109,6 +115,8 @@ def quiz_state(
         history = history_of(taker_of(request), lesson)
     url = reverse("learning:quiz", args=[lesson.course.slug, lesson.slug])
     state = QuizState(history, pass_mark_of(lesson), revision.question_count, url)
+    if request.user.is_authenticated:
+        state.report_url = f"{url.removesuffix('quiz/')}problem/"
     state.size = drawn_count(revision.rules, revision.question_sections)
     kept = take_kept_answers(request, lesson, history.open)
     again = step == Step.AGAIN or (bool(kept) and not history.minutes)

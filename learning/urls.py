@@ -8,6 +8,7 @@ from learning.views import (
     files,
     grades,
     lessons,
+    problems,
     quizzes,
     review,
     search,
@@ -21,6 +22,7 @@ lesson_urls = [
     path("quiz/", quizzes.quiz, name="quiz"),
     path("quiz/save/", quizzes.save, name="save"),
     path("quiz/state/", quizzes.state, name="quiz_state"),
+    path("problem/", problems.report, name="report_problem"),
     path("attempts/<int:number>/", quizzes.attempt, name="attempt"),
 ]
 
@@ -41,6 +43,7 @@ urlpatterns = [
     path("review/", review.review, name="review"),
     path("search/", search.search, name="search"),
     path("me/", account.account, name="account"),
+    path("me/reports/", problems.own_reports, name="problems"),
     path("me/data.json", account.download, name="download"),
     path("me/delete/", account.delete, name="delete_account"),
     path("me/deletions/<int:user_id>/", account.approve_deletion, name="approve_deletion"),

@@ -27,6 +27,7 @@ def question_html(
     show_key: bool = False,
     exam: bool = False,
     whose: str = "Your",
+    report_url: str = "",
 ) -> SafeString:
     """One question, whose inputs join the form `p-quiz` until it is `closed`."""
     question = answer.keyed if show_key else answer.version.content
@@ -43,6 +44,7 @@ def question_html(
         "show_key": show_key,
         "exam": exam,
         "whose": whose,
+        "report_url": report_url and f"{report_url}?question={answer.version_id}",
     }
     return fragment(kind.template, context | (_mark(answer) if show_key else {}))
 
@@ -74,11 +76,11 @@ def _verdict(answer: Answer) -> tuple[str, str]:
     return "bad", "Wrong" if answer.response else "Not answered"
 
 
-def attempt_html(attempt: Attempt, show_key: bool) -> SafeString:
+def attempt_html(attempt: Attempt, show_key: bool, report_url: str = "") -> SafeString:
     """A whole attempt, in the wording and order that the learner saw."""
     return mark_safe(
         "".join(
-            question_html(answer, number, closed=True, show_key=show_key)
+            question_html(answer, number, closed=True, show_key=show_key, report_url=report_url)
             for number, answer in enumerate(answers_of(attempt), start=1)
         )
     )

@@ -66,7 +66,11 @@ RULES = {
     **rule(INSTRUCTORS, "teaching:grades_csv teaching:canvas_csv teaching:moodle_csv"),
     "teaching:grades": (INSTRUCTORS, COURSE_INSTRUCTORS),
     **rule(ITS_INSTRUCTORS, "teaching:excuse"),
-    **rule(MEMBERS, "learning:grade"),
+    **rule(MEMBERS, "learning:grade learning:report_problem"),
+    **rule(SIGNED_IN, "learning:problems"),
+    **rule(AUTHORS | INSTRUCTORS, "teaching:problems"),
+    **rule(AUTHORS | ITS_INSTRUCTORS, "teaching:problem"),
+    **rule(COURSE_INSTRUCTORS, "authoring:copy"),
     "teaching:classes": (INSTRUCTORS, COURSE_INSTRUCTORS),
     **rule(ITS_INSTRUCTORS, "teaching:learner teaching:attempt teaching:class teaching:members"),
     **rule(ITS_INSTRUCTORS, "teaching:join_link teaching:roster teaching:due_dates"),
@@ -104,6 +108,7 @@ SECRETS = {
     "Private lesson": MEMBERS,
     "learner@example.com": ITS_INSTRUCTORS | {"learner"},
     "invitee@example.com": ITS_INSTRUCTORS,
+    "own note": AUTHORS | ITS_INSTRUCTORS | {"learner"},
     "own code": ITS_INSTRUCTORS | {"learner"},
     "ZEBRA-1": INSTRUCTORS | AUTHORS | {"learner"},
 }
@@ -125,6 +130,9 @@ def world(db, _runtime):
     complete(learner, lesson)
     learner.lab_attempts.create(lesson=lesson, lab="double", success=True)
     learner.exercise_work.create(lesson=lesson, exercise="double", code="own code", stamp="a.1")
+    report = learner.problem_reports.create(
+        lesson=lesson, revision=lesson.published, text="own note"
+    )
     elsewhere = make_course("elsewhere")
     people = {
         "outsider": give_role(
@@ -160,6 +168,7 @@ def world(db, _runtime):
         "number": 1,
         "path": "flow.png",
         "question_id": lesson.questions.get().pk,
+        "report_id": report.pk,
         "revision_id": lesson.published_id,
         "token": "jointoken",
     }

@@ -11,6 +11,7 @@ from accounts.models import User
 from courses.access import get_course, outline_for, readable_courses, rights_in
 from courses.models import DueDate
 from learning.outline import outline_modules
+from learning.problems import open_reports, unread_replies
 from learning.resuming import running_clocks, standings_of
 from learning.reviewing import due_cards
 from quizzes.readiness import readiness_of
@@ -34,6 +35,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "courses": courses.values(),
         "clocks": running_clocks(request) if has_attempts else [],
         "due": len(due_cards(request, [course for course, _ in begun])) if has_attempts else 0,
+        "replies": unread_replies(request.user.pk).count() if request.user.pk else 0,
         "leaving": leaving.count() if request.user.is_superuser else 0,
     }
     return render(request, "learning/home.html", context)
@@ -56,6 +58,7 @@ def course(request: HttpRequest, course_slug: str) -> HttpResponse:
         "modules": outline_modules(outline, url, due_dates=_due_dates(rights.class_id)),
         "up_next": outline.up_next,
         "clocks": running_clocks(request, course) if outline.standing.quizzes else [],
+        "problems": open_reports(course, rights).count() if rights.staff else 0,
         "certificates": course.certificates.filter(learner_id=learner_id) if learner_id else [],
     }
     if learner_id and course.topics:

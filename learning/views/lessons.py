@@ -19,6 +19,7 @@ from learning.body import lesson_body
 from learning.completion import complete_lesson, missing_for
 from learning.lookup import find_lesson, get_lesson
 from learning.outline import outline_modules
+from learning.problems import open_reports
 from learning.quiz_state import Step, quiz_state
 from learning.responses import HtmxRequest, go_to
 from learning.visitors import keep_answers, want_tick
@@ -36,10 +37,13 @@ def lesson(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResp
     if lesson.slug != lesson_slug:
         return redirect(lesson)
     outline = outline_for(request, course)
-    context = _place(lesson, outline) | {"rights": rights_in(request, course)}
+    rights = rights_in(request, course)
+    context = _place(lesson, outline) | {"rights": rights}
     if outline.entry(lesson.pk).locked:
         before = [e for e in outline.entries[: outline.index(lesson.pk)] if not e.complete]
         return render(request, "learning/locked.html", context | {"before": before}, status=403)
+    if rights.staff:
+        context["reports"] = open_reports(lesson.course, rights).filter(lesson=lesson)[:20]
     return render(request, "learning/lesson.html", context | _content(request, lesson, outline))
 
 

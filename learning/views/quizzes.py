@@ -133,11 +133,12 @@ def attempt(request: HtmxRequest, course_slug: str, lesson_slug: str, number: in
     if not attempt.submitted_at:
         return redirect(lesson)
     show_key = history.may_see_key
+    report_url = reverse("learning:report_problem", args=[course_slug, lesson_slug])
     context = {
         "lesson": lesson,
         "attempt": attempt,
         "history": history,
-        "questions": attempt_html(attempt, show_key),
+        "questions": attempt_html(attempt, show_key, report_url if attempt.learner_id else ""),
     }
     if attempt.deadline:
         context["topics"] = topic_results(lesson, attempts.answers_of(attempt), show_key=show_key)

@@ -12,10 +12,11 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
 
 from courses.progress import progress_percent
+from learning.models import ProblemReport
 from markup.document import BLANK, Question
 from quizzes.kinds import kind_of
 from quizzes.kinds.base import Pick
-from quizzes.models import Answer
+from quizzes.models import Answer, QuestionVersion
 from teaching.standings import score_text
 
 register = template.Library()
@@ -46,6 +47,11 @@ def gist(question: Question) -> str:
 @register.filter
 def key_of(question: Question) -> str:
     return ", ".join(f"“{text}”" for text in kind_of(question).key_in_words)
+
+
+@register.filter
+def about(reports: list[ProblemReport], version: QuestionVersion) -> list[ProblemReport]:
+    return [r for r in reports if r.version and r.version.question_id == version.question_id]
 
 
 @register.filter

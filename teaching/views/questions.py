@@ -3,6 +3,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from learning.problems import open_reports
 from quizzes.models import Acceptance
 from teaching.access import get_scope
 from teaching.questions import report_on_quiz
@@ -46,6 +47,7 @@ def quiz(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
         "report": report,
         "summary": quiz_summaries(cohort).get(found.pk),
         "enough": ENOUGH,
+        "problems": list(open_reports(scope.course, scope.rights).filter(lesson=found)[:200]),
         "keys": key_statuses(scope, [found.pk]),
         "acceptances": accepted.select_related("course_class"),
     }

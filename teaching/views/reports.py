@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 from accounts.models import User
 from courses.access import rights_in, roles_of
 from courses.models import Course, Role
+from learning.problems import open_reports
 from quizzes.readiness import read_syllabus, strengths_of
 from teaching.access import Scope, get_scope
 from teaching.attention import Attention
@@ -48,6 +49,7 @@ def report(request: HttpRequest, course: str) -> HttpResponse:
         "learners": cohort.learners().count() if narrowed else listing.page.paginator.count,
         "in_need": in_need,
         "overview": summarise(cohort),
+        "problems": open_reports(scope.course, scope.rights).count(),
         "waiting_keys": waiting_keys(scope),
         "most_in_need": [(learner, attention.reasons(learner)) for learner in most_in_need],
         "only_in_need": only_in_need,
