@@ -57,6 +57,7 @@ PLAIN_RECORDS = {
     "teaching.JoinLink": ("join_links_made", "course_class__name", "created_at"),
     "teaching.Removal": ("removals", "course_class__name", "student_id", "joined_at", "removed_at"),
     "quizzes.Override": ("marks_set", "reason", "created_at"),
+    "jobs.Job": ("jobs_started", "title", "created_at"),
     "teaching.Regrade": ("regrades_made", *LESSON, "created_at"),
     "account.EmailAddress": ("email_addresses", "email", "verified"),
     "socialaccount.SocialAccount": ("linked_sign_ins", "provider", "uid", "extra_data"),
