@@ -15,6 +15,8 @@ async def get_tool(client, name):
 
 
 async def read_ticket(client, ticket_id):
+    templates = (await client.list_resource_templates()).resource_templates
+    assert templates, "This check reads the ticket's resource, so add that first."
     result = await client.read_resource(f"helpdesk://tickets/{ticket_id}")
     [content] = result.contents
     assert content.mime_type == "application/json"
@@ -93,6 +95,8 @@ async def test_closing(client):
 
 async def test_prompt(client):
     """`hand_over` holds the open tickets only"""
+    names = [prompt.name for prompt in (await client.list_prompts()).prompts]
+    assert "hand_over" in names, "Add the prompt."
     messages = (await client.get_prompt("hand_over")).messages
     text = "\n".join(message.content.text for message in messages)
     assert vary.title in text
