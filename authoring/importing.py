@@ -137,6 +137,7 @@ def _describe(plan: Plan, report: Report) -> None:
     hidden = [key for key in site.lessons if site.is_live(key) and not result.is_live(key)]
     if hidden and (effect := effect_on_grades(plan.course.lessons.filter(pk__in=hidden))):
         report.losses.append(effect)
+    report.losses += [f"Undo earlier edits to {path}" for path in plan.undone]
     report.notes = [*merge.notes, *describe_downloads(result, linked)]
     report.findings += check_course(plan.folder, merge.files, result, plan.renderings)
 

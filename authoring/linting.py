@@ -60,7 +60,7 @@ def check_course(
         ]
         if thorough:
             problems += _advice(document)
-        elif result.is_live(key):
+        if result.is_live(key):
             problems += check_hidden_links(document, lesson.path, renderings.files, hidden)
         # Work in progress may be faulty, and so may a text that only the site has.
         from_files = written is not None and written.source == lesson.source

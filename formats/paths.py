@@ -12,6 +12,7 @@ INDEX_FILES = ("README.md", "index.md", "docs/en.md")
 BANK_SUFFIXES = {
     *(".aiken", ".csv", ".gift", ".json", ".jsonl", ".toml", ".tsv", ".txt", ".xml", ".yaml"),
     *(".yml", ".ods", ".xls", ".xlsb", ".xlsm", ".xlsx"),
+    *(".bak", ".dat", ".fods", ".h5p", ".json5", ".jsonc", ".ndjson", ".numbers", ".tab"),
     *(".7z", ".gz", ".imscc", ".mbz", ".qti", ".rar", ".tar", ".tgz", ".zip"),
 }
 
@@ -27,7 +28,8 @@ def is_course_path(path: str) -> bool:
 
 def could_be_bank(path: str) -> bool:
     """Judged by name alone, since a bank's content cannot be recognised in every form."""
-    suffixes = PurePosixPath(path.lower()).suffixes
+    # Text editors mark their own copies of a file with ~ or #.
+    suffixes = PurePosixPath(path.lower().rstrip("~#")).suffixes
     return not suffixes or not BANK_SUFFIXES.isdisjoint(suffixes)
 
 

@@ -49,16 +49,19 @@ class Baselines:
             return last
         # Someone else sent the last one, and these files may never have had what it brought.
         older = self._state(next((x for x in rows if x.sender == self.own.sender), rows[1]))
-        return last if _continues(self.folder.state, last, older, same_place=False) else older
+        return last if _continues(self.folder.state, last, older) else older
 
     def _of_export(self, named: QuerySet[Baseline]) -> CourseState:
         exported = self._state(named.filter(sender="").first())
+        is_directory = self.folder.location and self.folder.location.is_dir()
         for row in named.filter(sender=self.own.sender):
-            earlier, same_place = self._state(row), row.place == self.own.place
-            if same_place and self.folder.location and self.folder.location.is_dir():
+            earlier = self._state(row)
+            if is_directory and row.place == self.own.place:
                 return earlier
-            if _continues(self.folder.state, earlier, exported, same_place):
+            if is_directory and _continues(self.folder.state, earlier, exported):
                 return earlier
+            if not is_directory and (base := _surely_shared(self.folder.state, earlier, exported)):
+                return base
         return exported
 
     def of_singles(self) -> CourseState:
@@ -96,25 +99,45 @@ class Baselines:
         return state
 
 
-def _continues(
-    files: CourseState, earlier: CourseState, exported: CourseState, same_place: bool
-) -> bool:
+def _continues(files: CourseState, earlier: CourseState, exported: CourseState) -> bool:
     """Whether files are a later state of an imported copy, and not a second copy of its export.
 
     A second copy lacks what the first one changed. In doubt the answer is no, which undoes nothing.
     """
+    found = Counter(_fates(files, earlier, exported).values())
+    return not found["lacking"] and found["held"] > found["reworked"]
+
+
+def _surely_shared(
+    files: CourseState, earlier: CourseState, exported: CourseState
+) -> CourseState | None:
+    """As much of an earlier zip as this one is seen to hold, or None for a second copy.
+
+    A reworked line may be someone else's edit of the same line, so its lesson starts from the
+    export, and the sender is asked.
+    """
+    fates = _fates(files, earlier, exported)
+    lessons = dict(earlier.lessons)
+    for key, lesson in earlier.lessons.items():
+        if not lesson.archived and fates.get(lesson.path) == "reworked":
+            start = exported.lessons.get(key) or replace(lesson, source="", digest="")
+            lessons[key] = replace(lesson, source=start.source, digest=start.digest)
+            del fates[lesson.path]
+    return replace(earlier, lessons=lessons) if set(fates.values()) == {"held"} else None
+
+
+def _fates(files: CourseState, earlier: CourseState, exported: CourseState) -> dict[str, str]:
+    """For each file that `earlier` changed: is that change held, lacking or reworked in `files`?"""
     before, then, now = _contents(exported), _contents(earlier), _contents(files)
-    found: Counter[str] = Counter()
+    fates = {}
     for path in before | then:
         if before.get(path) != then.get(path):
             merged = merge_texts(before.get(path, ""), then.get(path, ""), now.get(path, ""))
             if merged.clashed:
-                found["reworked"] += 1
+                fates[path] = "reworked"
             else:
-                found["held" if merged.text == now.get(path, "") else "lacking"] += 1
-    if same_place:
-        return not found["lacking"] or found["held"] > found["lacking"]
-    return not found["lacking"] and found["held"] > found["reworked"]
+                fates[path] = "held" if merged.text == now.get(path, "") else "lacking"
+    return fates
 
 
 def _contents(state: CourseState) -> dict[str, str]:

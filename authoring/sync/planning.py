@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from accounts.models import User
 from authoring.models import Baseline
@@ -11,7 +12,7 @@ from authoring.sync.merging import Merge, Preference
 from authoring.sync.removals import assets_of_history, keep_shown_assets
 from authoring.sync.rendering import Progress, Renderings, render_changes
 from authoring.sync.single import base_of_single, identify_single
-from authoring.sync.site import read_site
+from authoring.sync.site import read_history, read_site
 from courses.models import Course, OldAddress
 from formats.folders.findings import Finding
 from formats.folders.folder import Folder
@@ -30,6 +31,7 @@ class Plan:
     recorded: CourseState
     renderings: Renderings
     remembered: set[str]  # assets that leave the course, and stay for its old revisions
+    undone: list[str]  # the paths of lessons that may come from an outdated copy
 
     @property
     def is_news(self) -> bool:
@@ -80,7 +82,24 @@ def plan_import(
     folder.findings += _taken_addresses(course, site, merge.result)
     # A file that is taken from under a link must stop being served, so it cannot stay.
     remembered = assets_of_history(course, merge) - renderings.linked(merge.result).keys()
-    return Plan(course, folder, merge, related, baselines.own, recorded, renderings, remembered)
+    own = baselines.own
+    undone = list(_undone(merge)) if own.name == Baseline.PLAIN else []
+    return Plan(course, folder, merge, related, own, recorded, renderings, remembered, undone)
+
+
+def _undone(merge: Merge) -> Iterator[str]:
+    """Files that name no export may be an old copy. Their text is then nearest to an old one."""
+    for key, site in merge.site.lessons.items():
+        base, files = merge.base.lessons.get(key), merge.files.lessons.get(key)
+        if base and files and merge.result.lessons[key].digest != site.digest:
+            current = [base.source, site.source, site.draft or site.source]
+            texts = [*current, *read_history([key]).values()]
+            if min(texts, key=partial(_distance, files.source)) not in current:
+                yield files.path
+
+
+def _distance(one: str, other: str) -> int:
+    return len(set(one.split("\n")) ^ set(other.split("\n")))
 
 
 def _taken_addresses(course: Course, site: CourseState, result: CourseState) -> Iterator[Finding]:

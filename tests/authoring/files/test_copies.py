@@ -206,11 +206,38 @@ def test_coauthors_with_a_folder_that_names_no_export_undo_nothing_either(ann):
     assert (text("a"), live()[-1]) == ("# a\n\na Ann.\n\na two.\n\na Bob.\n", "new")
 
 
-def test_a_line_can_be_reworked_in_one_download_but_clashes_between_two(ann):
-    first, second = download(ann), download(ann)
-    assert upload(ann, first | {"a.md": FILES["a.md"].replace("one", "Alpha")})
-    assert upload(ann, first | {"a.md": FILES["a.md"].replace("one", "Beta")})
-    assert not upload(ann, second | {"a.md": FILES["a.md"].replace("one", "Gamma")})
+@pytest.mark.parametrize("shared", [{}, {"b.md": "# b\n\nBoth.\n", "c.md": "# c\n\nBoth.\n"}])
+def test_two_copies_of_one_download_that_change_one_line_clash(ann, shared):
+    files = download(ann) | shared
+    first = FILES["a.md"].replace("one", "Bob").replace("three", "Bob too")
+    assert upload(ann, files | {"a.md": first})
+    assert not upload(ann, files | {"a.md": FILES["a.md"].replace("one", "Cat")})
+    assert text("a") == first
+
+
+def test_a_copy_that_holds_most_of_the_last_upload_undoes_none_of_the_rest(ann):
+    files = download(ann) | {"b.md": "# b\n\nBoth.\n", "c.md": "# c\n\nBoth.\n"}
+    assert upload(ann, files | {"a.md": FILES["a.md"].replace("one", "Bob")})
+    upload(ann, files)
+    assert "a Bob." in text("a")
+
+
+def test_a_zip_that_is_edited_further_does_not_repeat_an_edit_that_was_undone(ann):
+    files = download(ann) | {"a.md": FILES["a.md"].replace("one", "Ann")}
+    assert upload(ann, files)
+    publish(lesson("a"), FILES["a.md"])
+    assert upload(ann, files | {"new.md": NEW})
+    assert text("a") == FILES["a.md"]
+
+
+def test_an_unmarked_folder_asks_before_it_takes_a_lesson_back_to_an_older_text(ann):
+    assert upload(ann, FILES | {"a.md": FILES["a.md"].replace("one", "Bob")})
+    assert upload(ann, FILES | {"a.md": FILES["a.md"].replace("one", "Bob again")})
+    stale = FILES | {"b.md": FILES["b.md"].replace("one", "Cat")}
+    assert not upload(ann, stale)
+    assert "a Bob again." in text("a")
+    stale["a.md"] = FILES["a.md"].replace("three", "Cat")
+    assert load(stale, author=lesson("a").latest.author).losses == ["Undo earlier edits to a.md"]
 
 
 def test_a_picture_that_is_replaced_stays_for_the_revisions_that_showed_it(ann, client):

@@ -89,8 +89,8 @@ def test_an_export_can_be_edited_and_imported_without_a_clash():
     make_lesson(course, "Tools", "Written in the browser.")
     files = export_course(course).files
 
-    for word in b"Alpha", b"Beta":
-        files["tools.md"] += word
+    for old, new in (b"browser", b"zip"), (b"# Tools", b"# More tools"):
+        files["tools.md"] = files["tools.md"].replace(old, new)
         assert load(files).changes == ["Updated lesson tools.md"]
 
     publish(lesson("tools"), "# Tools\n\nAgain in the browser.")

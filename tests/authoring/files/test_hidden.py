@@ -24,6 +24,10 @@ BANKS = {
     "utf-16.txt": "Sky? {=Blue ~Red}".encode("utf-16"),
     "Bank.XLSX": b"PK",
     "bank.gift.bak": "Sky? {=Blue ~Red}",
+    "bank.gift~": "Sky? {=Blue ~Red}",
+    "#bank.gift#": "Sky? {=Blue ~Red}",
+    "bank.tab": ROWS.replace(",", "\t"),
+    "bank.fods": "<office:document>",
     "bank": b"\xff",
     "page.htm": "<quiz>\nSky?\n- [x] Blue\n</quiz>".encode("utf-16"),
 }

@@ -154,3 +154,10 @@ def test_one_lesson_is_checked_against_the_course_on_the_site(course):
     files = CourseFiles(course)
     document = read_source("[A](tools.md#any)\n\n[B](gone.md)", "new.md", files)
     assert [problem.line for problem in lint_lesson(document, "new.md", files)] == [3]
+
+
+def test_a_link_to_an_unpublished_lesson_gets_a_warning(tmp_path):
+    files = {"a.md": "# A\n\nSee [B](b.md).\n", "b.md": "---\ndraft: true\n---\n# B\n"}
+    ok, output = parley("lint", write(tmp_path, files))
+    assert ok
+    assert "a.md:3:" in output
