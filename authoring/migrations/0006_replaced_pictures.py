@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("authoring", "0004_staging"),
+        ("authoring", "0005_staged_copies"),
     ]
 
     operations = [
