@@ -34,7 +34,7 @@ def exercise(stage):
             start = playwright.chromium.launch_persistent_context
             with start(profile, executable_path=chromium_on_path()) as browser:
                 page = browser.new_page()
-                page.goto(f"{stage.site.url}/courses/exercises/server/", wait_until="networkidle")
+                page.goto(f"{stage.site.url}/courses/exercises/server/")
                 first = page.evaluate(CHECK, SERVER)
                 size = page.evaluate(DOWNLOADED)
                 return first, size, [page.evaluate(CHECK, SERVER) for _ in range(checks)]
