@@ -1,12 +1,16 @@
 """Who may read, write and teach a course."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
+from django.utils import timezone
 
-from courses.models import Course, Lesson, Role, Standing
+from courses.models import Course, CourseClass, Lesson, Role, Standing
 from courses.progress import Outline, outline_of, read_standing
+from courses.schedule import is_scheduled
+from courses.timetable import Timetable, class_timetable, outsider_timetable
 
 
 class SignInNeeded(Http404):
@@ -80,18 +84,48 @@ def get_course(request: HttpRequest, slug: str) -> Course:
         raise refusal(request) from None
     if not rights_in(request, course).read:
         raise refusal(request)
+    if zone := class_zone(request, course):
+        timezone.activate(zone)  # until the request ends
     return course
+
+
+def class_zone(request: HttpRequest, course: Course) -> ZoneInfo | None:
+    """A learner who has chosen no time zone reads a scheduled course in their class's."""
+    if getattr(request.user, "time_zone", "") or not is_scheduled(course):
+        return None
+    class_id = rights_in(request, course).class_id
+    found = CourseClass.objects.filter(pk=class_id).first() if class_id else None
+    return found.zone if found else None
+
+
+def timetable_for(request: HttpRequest, course: Course) -> Timetable:
+    """Read once per request. Nothing waits for staff."""
+    if not is_scheduled(course):
+        return Timetable()
+    tables = vars(request).setdefault("_timetables", {})
+    if course.pk not in tables:
+        tables[course.pk] = _timetable(rights_in(request, course), course, request.user.pk)
+    return tables[course.pk]
+
+
+def _timetable(rights: Rights, course: Course, user_id: int | None) -> Timetable:
+    if rights.class_id and user_id:
+        table = class_timetable(course, rights.class_id, user_id)
+        return replace(table, waiting={}) if rights.staff else table
+    return Timetable() if rights.staff else outsider_timetable(course)
 
 
 def outline_for(request: HttpRequest, course: Course, standing: Standing | None = None) -> Outline:
     """Return the course's lessons with this user's ticks and locks. Pass a standing at hand."""
     in_turn = course.sequential and not rights_in(request, course).staff
-    return outline_of(course, standing or read_standing(course, request.user.pk), in_turn=in_turn)
+    standing = standing or read_standing(course, request.user.pk)
+    return outline_of(course, standing, timetable_for(request, course), in_turn=in_turn)
 
 
 def locked_lessons(request: HttpRequest, course: Course) -> set[int]:
+    """Those that have yet to open, or whose turn has not come."""
     if not course.sequential:
-        return set()
+        return set(timetable_for(request, course).waiting)
     return {entry.id for entry in outline_for(request, course).entries if entry.locked}
 
 

@@ -328,20 +328,6 @@ class Role(models.Model):
         return f"{self.user}, {self.kind} of {self.course_class or self.course}"
 
 
-class DueDate(models.Model):
-    course_class = models.ForeignKey(CourseClass, models.CASCADE, related_name="due_dates")
-    module = models.ForeignKey(Module, models.CASCADE, related_name="due_dates")
-    date = models.DateField()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["course_class", "module"], name="one_due_date")
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.module} is due on {self.date}"
-
-
 class Window(Content):
     """When a module opens and is due, or a lesson's quiz opens and closes.
 

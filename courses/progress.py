@@ -12,6 +12,7 @@ from django.db import transaction
 from courses.models import Completion, Course, Lesson, Standing
 from courses.published import live_lessons
 from courses.standings import TICKS, QuizWork, write_standings
+from courses.timetable import Timetable
 
 
 class Entry(NamedTuple):
@@ -93,15 +94,21 @@ def read_standing(course: Course, learner_id: int | None) -> Standing:
     return Standing()
 
 
-def outline_of(course: Course, standing: Standing, *, in_turn: bool = False) -> Outline:
-    """With `in_turn`, unfinished lessons after the first unfinished one are locked."""
-    entries, held_up = [], False
+def outline_of(
+    course: Course, standing: Standing, timetable: Timetable | None = None, *, in_turn: bool = False
+) -> Outline:
+    """With `in_turn`, unfinished lessons after the first unfinished one are locked.
+
+    A closed quiz holds up nothing, since it may be too late to pass it.
+    """
+    timetable = timetable or Timetable()
+    entries, held_up, closed = [], False, timetable.closed
     for each in live_lessons(course):
         complete = str(each.id) in standing.ticks
-        locked = held_up and not complete
+        locked = (held_up and not complete) or each.id in timetable.waiting
         names = each.id, each.slug, each.title, each.module_id, each.module_title
         entries.append(Entry(*names, complete, locked))
-        if in_turn and not complete:
+        if in_turn and not complete and each.id not in closed:
             held_up = True
     return Outline(entries, standing)
 

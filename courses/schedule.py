@@ -31,11 +31,21 @@ def extra_minutes(minutes: int, percent: int) -> int:
     return math.ceil(minutes * percent / 100)
 
 
+def percent_of(course_id: int, learner_id: int) -> int:
+    """A learner's standing allowance."""
+    found = ExtraTime.objects.filter(course_id=course_id, learner_id=learner_id)
+    return found.values_list("percent", flat=True).first() or 0
+
+
+def real_windows(windows: QuerySet[Window]) -> QuerySet[Window]:
+    return windows.filter(Q(course_class__simulated=False) | Q(learner__simulated=False))
+
+
 @per_version
 def is_scheduled(course: Course) -> bool:
     """False means that no real learner has a time or a standing allowance, so none need be read."""
-    windows = Window.objects.filter(course=OuterRef("pk")).exclude(course_class__simulated=True)
-    allowances = ExtraTime.objects.filter(course=OuterRef("pk"))
+    windows = real_windows(Window.objects.filter(course=OuterRef("pk")))
+    allowances = ExtraTime.objects.filter(course=OuterRef("pk"), learner__simulated=False)
     return Course.objects.filter(Exists(windows) | Exists(allowances), pk=course.pk).exists()
 
 
@@ -124,7 +134,7 @@ class LastClose(NamedTuple):
 
 def last_closes(windows: QuerySet[Window]) -> dict[int, LastClose]:
     """By lesson, for the quizzes that close for anyone."""
-    schedules = quiz_schedules(windows.exclude(course_class__simulated=True))
+    schedules = quiz_schedules(real_windows(windows))
     course_ids = {schedule.course_id for schedule in schedules.values()}
     real = CourseClass.objects.filter(course__in=course_ids, simulated=False)
     classes = list(real.values_list("course", "id"))

@@ -43,6 +43,6 @@ def _shown(taker: Taker, lesson: Lesson) -> Iterator[str]:
     yield from (part for part in revision.body if isinstance(part, str))
     for attempt in reversed(history.attempts):
         yield attempt_html(attempt, show_key=history.may_see_key and bool(attempt.submitted_at))
-    if taker.learner_id and history.left != 0 and not (history.open or history.minutes):
+    if taker.learner_id and history.may_start and not (history.open or history.minutes):
         _, answers = deal(lesson, history.next_number, taker.learner_id)
         yield from (question_html(answer, None) for answer in answers)

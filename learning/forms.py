@@ -15,7 +15,7 @@ from quizzes.models import QuestionVersion
 
 
 @cache
-def _time_zones() -> list[tuple[str, str]]:
+def time_zones() -> list[tuple[str, str]]:
     names = sorted(name for name in available_timezones() if "/" in name)
     return [("", "UTC"), *((name, name.replace("_", " ")) for name in names)]
 
@@ -24,12 +24,12 @@ class TimeZoneSelect(forms.Select):
     """Django renders a template for each option, and there are 500 time zones."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        context = {"name": name, "value": value, "attrs": attrs, "choices": _time_zones()}
+        context = {"name": name, "value": value, "attrs": attrs, "choices": time_zones()}
         return fragment("learning/time_zones.html", context)
 
 
 class ProfileForm(forms.ModelForm):
-    time_zone = forms.ChoiceField(choices=_time_zones, required=False, widget=TimeZoneSelect)
+    time_zone = forms.ChoiceField(choices=time_zones, required=False, widget=TimeZoneSelect)
 
     class Meta:
         model = User

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from datetime import timedelta
 from enum import StrEnum
 from typing import Any
 
@@ -12,6 +13,7 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from courses.models import Lesson
+from courses.schedule import is_scheduled
 from learning.answer_forms import in_milliseconds, seen_fields
 from learning.visitors import restore_answers, take_kept_answers, taker_of
 from markup.quiz.rules import drawn_count
@@ -54,12 +56,24 @@ class QuizState:
     def timed(self) -> bool:
         """An attempt under way keeps the clock, or the lack of one, that it began with."""
         attempt = self.history.open
-        return bool(attempt.deadline if attempt else self.history.minutes)
+        return bool(attempt.clock_ends_at if attempt else self.history.minutes)
 
     @property
     def attempts_left(self) -> str:
         left = self.history.left
-        return "" if left is None else f"{left or 'No'} attempt{pluralize(left)} left."
+        return (
+            ""
+            if left is None or self.history.closed
+            else f"{left or 'No'} attempt{pluralize(left)} left."
+        )
+
+    @property
+    def is_cut_short(self) -> bool:
+        """An attempt begun now would meet the close before its minutes are up."""
+        minutes, closes_at = self.history.minutes, self.history.closes_at
+        return bool(
+            minutes and closes_at and closes_at < timezone.now() + timedelta(minutes=minutes)
+        )
 
     @property
     def seconds_left(self) -> int | None:
@@ -99,7 +113,8 @@ class QuizState:
 
 
 def seconds_left(attempt: Attempt) -> int | None:
-    if attempt.deadline is None:
+    """Only a timed quiz counts down. Another names its close."""
+    if attempt.clock_ends_at is None or attempt.deadline is None:
         return None
     return max(1, math.ceil((attempt.deadline - timezone.now()).total_seconds()))
 
@@ -109,7 +124,8 @@ def quiz_state(
 ) -> QuizState:
     """`untried` says that the user is known to have no attempt, which saves looking."""
     revision = lesson.live_revision
-    if untried and not is_restricted(revision.rules):  # which may have an allowance
+    # A restricted quiz may have an allowance, and a scheduled one a close.
+    if untried and not (is_restricted(revision.rules) or is_scheduled(lesson.course)):
         history = History(revision.rules)
     else:
         history = history_of(taker_of(request), lesson)
@@ -127,8 +143,10 @@ def quiz_state(
         state.answers, state.in_place = answers_of(attempt), attempt.revision_id == revision.pk
         state.ticket = Ticket.of(attempt, [answer.position for answer in state.answers])
         state.confirming = step == Step.CONFIRM
-    elif history.attempts and (not again or history.left == 0):
+    elif history.attempts and (not again or not history.may_start):
         _show_result(state, lesson, history.attempts[-1])
+    elif history.closed:
+        return state
     elif history.minutes:
         state.ticket = Ticket(lesson.pk, revision.pk, history.next_number, request.user.pk)
     else:
@@ -142,7 +160,7 @@ def quiz_state(
 def _show_result(state: QuizState, lesson: Lesson, attempt: Attempt) -> None:
     state.result, state.show_key = attempt, state.history.may_see_key
     state.answers, state.in_place = answers_of(attempt), attempt.revision_id == lesson.published_id
-    if attempt.deadline:
+    if attempt.clock_ends_at:
         state.topics = topic_results(lesson, state.answers, show_key=state.show_key)
 
 

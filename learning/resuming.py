@@ -22,5 +22,7 @@ def running_clocks(request: HttpRequest, course: Course | None = None) -> list[A
     running = Attempt.objects.filter(
         learner_id=request.user.pk, submitted_at=None, deadline__gt=timezone.now()
     )
-    attempts = running.order_by("deadline").prefetch_related("lesson__course")
+    attempts = (
+        running.exclude(clock_ends_at=None).order_by("deadline").prefetch_related("lesson__course")
+    )
     return [each for each in attempts if course in (None, each.lesson.course)]

@@ -11,6 +11,7 @@ from learning.views import (
     problems,
     quizzes,
     review,
+    schedule,
     search,
 )
 
@@ -30,6 +31,7 @@ lesson_urls = [
 course_urls: list[URLPattern | URLResolver] = [
     path("", courses.course, name="course"),
     path("-/files/<path:path>", files.file, name="file"),
+    path("-/schedule/", schedule.schedule, name="schedule"),
     path("-/practise/", review.practise, name="practise"),
     path("-/grade/", grades.grade, name="grade"),
     path("-/certificate/", certificates.claim, name="claim_certificate"),
@@ -40,6 +42,7 @@ urlpatterns = [
     path("", courses.home, name="home"),
     path("courses/", RedirectView.as_view(url="/"), name="courses"),
     path("courses/<str:course_slug>/", include(course_urls)),
+    path("calendars/<slug:token>.ics", schedule.calendar, name="calendar"),
     path("review/", review.review, name="review"),
     path("search/", search.search, name="search"),
     path("me/", account.account, name="account"),

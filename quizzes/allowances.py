@@ -3,16 +3,14 @@
 Each call names the extras in all, so that a request sent twice grants once.
 """
 
-from datetime import timedelta
-
 from django.db import transaction
-from django.db.models import F
 
 from accounts.models import User
 from courses.models import Lesson
 from quizzes.attempts import history_of
+from quizzes.deadlines import move_clock, running
 from quizzes.history import Taker
-from quizzes.models import Allowance, Attempt
+from quizzes.models import Allowance
 
 
 def _locked(learner: User, lesson: Lesson) -> Allowance:
@@ -32,9 +30,8 @@ def grant_attempts(learner: User, lesson: Lesson, extra: int) -> None:
 @transaction.atomic
 def grant_minutes(learner: User, lesson: Lesson, extra: int) -> None:
     """For each attempt, one that is under way included."""
-    allowance, history = _locked(learner, lesson), history_of(Taker(learner.pk), lesson)
-    if history.open:
-        later = F("deadline") + timedelta(minutes=extra - allowance.minutes)
-        Attempt.objects.open().filter(pk=history.open.pk).update(deadline=later)
+    allowance = _locked(learner, lesson)
+    for attempt in running(lesson.course).filter(learner=learner, lesson=lesson):
+        move_clock(attempt, extra - allowance.minutes)
     allowance.minutes = extra
     allowance.save()

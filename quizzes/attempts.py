@@ -13,6 +13,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from courses.models import Lesson
+from courses.schedule import is_scheduled
 from quizzes.changes import Changes, fill_in
 from quizzes.dealing import Ticket, deal, dealt_with
 from quizzes.history import History, Taker, is_restricted, read_history
@@ -33,6 +34,7 @@ class NothingAnswered(NotTaken):
 CHANGED = "This quiz has changed since you opened it. Nothing was graded and no attempt was used."
 ALL_VOID = "An instructor has withdrawn every question of this quiz. No attempt was used."
 NONE_LEFT = "You have no attempts left, so these answers were not graded."
+QUIZ_CLOSED = "This quiz has closed, so these answers were not graded."
 SUBMITTED = "That attempt was already submitted, so these answers were not graded."
 TIME_UP = "Time is up, so that answer was not saved."
 
@@ -41,11 +43,11 @@ GIVEN_FIELDS = ["response", "given_at", "flagged", "flagged_at"]
 
 def history_of(taker: Taker, lesson: Lesson) -> History:
     """Return the attempts at a live lesson, after closing one whose time is up."""
-    rules = lesson.live_revision.rules
-    history = read_history(taker, lesson.pk, rules)
+    rules, scheduled = lesson.live_revision.rules, is_scheduled(lesson.course)
+    history = read_history(taker, lesson.pk, rules, scheduled=scheduled)
     if history.open and history.open.is_late:
         close_overdue(taker.attempts.filter(lesson=lesson))
-        return read_history(taker, lesson.pk, rules)
+        return read_history(taker, lesson.pk, rules, scheduled=scheduled)
     return history
 
 
@@ -91,10 +93,12 @@ def _begin(taker: Taker, lesson: Lesson, ticket: Ticket) -> Paper | None:
         ticket, answers = deal(lesson, ticket.number, taker.learner_id)
     else:
         answers = dealt_with(lesson.course, ticket, history.rules)
-    return _insert(taker, lesson, ticket, answers, history.minutes)
+    return _insert(taker, lesson, ticket, answers, history.minutes, history.closes_at)
 
 
 def _check_start(taker: Taker, lesson: Lesson, ticket: Ticket, history: History) -> None:
+    if history.closed:
+        raise NotTaken(QUIZ_CLOSED)
     if history.left == 0:
         raise NotTaken(NONE_LEFT)
     if ticket.lesson_id != lesson.pk or not lesson.live_revision.question_count:
@@ -109,12 +113,17 @@ def _check_start(taker: Taker, lesson: Lesson, ticket: Ticket, history: History)
 
 def insert_attempt(taker: Taker, lesson: Lesson, ticket: Ticket, answers: list[Answer]) -> None:
     """Store a new attempt with no clock, unless a racing request has just done so."""
-    if paper := _insert(taker, lesson, ticket, answers, None):
+    if paper := _insert(taker, lesson, ticket, answers):
         _leave_open(*paper)
 
 
 def _insert(
-    taker: Taker, lesson: Lesson, ticket: Ticket, answers: list[Answer], minutes: int | None
+    taker: Taker,
+    lesson: Lesson,
+    ticket: Ticket,
+    answers: list[Answer],
+    minutes: int | None = None,
+    closes_at: datetime | None = None,
 ) -> Paper | None:
     if not answers:
         raise NotTaken(ALL_VOID)
@@ -127,7 +136,8 @@ def _insert(
         pass_mark=pass_mark_of(lesson),
     )
     if minutes:
-        attempt.deadline = attempt.started_at + timedelta(minutes=minutes)
+        attempt.clock_ends_at = attempt.started_at + timedelta(minutes=minutes)
+    attempt.end_by(closes_at)
     try:
         with transaction.atomic():
             attempt.save()
@@ -200,9 +210,9 @@ def submit_attempt(
 
     attempt.lesson = lesson
     fill_in(answers, changes)
-    if not attempt.deadline and not any(answer.response for answer in answers):
+    if not attempt.clock_ends_at and not any(answer.response for answer in answers):
         raise NothingAnswered("Answer at least one question, then submit.")
-    at_stake = attempt.deadline or lesson.live_revision.rules.attempts
+    at_stake = attempt.clock_ends_at or lesson.live_revision.rules.attempts
     if at_stake and not (anyway or attempt.is_late) and any(map(_is_loose_end, answers)):
         _leave_open(attempt, answers)
         return False

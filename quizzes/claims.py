@@ -30,6 +30,8 @@ def claim_attempts(visitor: str, learner_id: int) -> None:
         if lesson is None or is_restricted(lesson.live_revision.rules):
             continue
         history = read_history(Taker(learner_id), lesson.pk, lesson.live_revision.rules)
+        if history.closes_at:  # signing out is no way round the close
+            continue
         attempt.learner_id, attempt.visitor, attempt.number = learner_id, "", history.next_number
         if under_way := history.open:
             if not attempt.submitted_at:
@@ -55,6 +57,8 @@ def claim_form(
         raise NotTaken(CHANGED)
     _lock(learner_id)
     history = read_history(taker, lesson.pk, rules)
+    if history.closes_at:
+        raise NotTaken(CHANGED)
     if _attempt_since(history, ticket) is None:
         own = replace(ticket, number=history.next_number)
         insert_attempt(taker, lesson, own, dealt_with(lesson.course, ticket, rules))

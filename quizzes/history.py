@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 
+from courses.models import ExtraTime, Window
+from courses.schedule import extra_minutes, has_passed, read_closes
 from markup.document import QuizRules
 from quizzes.models import Allowance, Attempt, AttemptQuerySet
 from quizzes.releases import needs_release, unreleased
@@ -37,6 +40,7 @@ class Hidden(StrEnum):
     UNDER_WAY = "while your attempt is under way"
     UNFINISHED = "until you have passed or used all your attempts"
     UNRELEASED = "until an instructor releases them"
+    UNCLOSED = "until the quiz has closed for everyone"
     NEVER = "for good, as the author has chosen"
 
 
@@ -46,6 +50,8 @@ class History:
     attempts: list[Attempt] = field(default_factory=list)  # oldest first
     extra_attempts: int = 0
     extra_minutes: int = 0
+    extra_percent: int = 0
+    closes_at: datetime | None = None
     unreleased: bool = False
 
     @property
@@ -73,7 +79,17 @@ class History:
 
     @property
     def minutes(self) -> int | None:
-        return self.rules.minutes + self.extra_minutes if self.rules.minutes else None
+        if not (minutes := self.rules.minutes):
+            return None
+        return minutes + extra_minutes(minutes, self.extra_percent) + self.extra_minutes
+
+    @property
+    def closed(self) -> bool:
+        return has_passed(self.closes_at)
+
+    @property
+    def may_start(self) -> bool:
+        return self.left != 0 and not self.closed
 
     @property
     def passed(self) -> bool:
@@ -92,9 +108,11 @@ class History:
             return Hidden.UNDER_WAY
         if not self.submitted:
             return Hidden.UNTAKEN
-        if self.left and not self.passed:
+        if self.left and not (self.passed or self.closed):
             return Hidden.UNFINISHED
-        return Hidden.UNRELEASED if self.unreleased else None
+        if self.unreleased:
+            return Hidden.UNCLOSED if self.closes_at else Hidden.UNRELEASED
+        return None
 
     @property
     def may_see_key(self) -> bool:
@@ -112,10 +130,19 @@ def _allowances(learner_ids: list[int], lesson_ids: list[int]) -> list[Allowance
     return list(Allowance.objects.filter(learner_id__in=learner_ids, lesson_id__in=lesson_ids))
 
 
+def _percents(learner_ids: list[int], rules: Mapping[int, QuizRules]) -> list[tuple[int, int, int]]:
+    timed = [lesson_id for lesson_id, each in rules.items() if each.minutes]
+    allowances = ExtraTime.objects.filter(learner__in=learner_ids, course__lessons__in=timed)
+    return list(allowances.values_list("learner", "course__lessons", "percent"))
+
+
 def read_histories(
-    learner_ids: list[int], rules: Mapping[int, QuizRules]
+    learner_ids: list[int], rules: Mapping[int, QuizRules], *, scheduled: bool = True
 ) -> dict[tuple[int, int], History]:
-    """Return by (learner, lesson) each history that is not empty. `rules` is by lesson."""
+    """Return by (learner, lesson) each history that is not empty. `rules` is by lesson.
+
+    Where `is_scheduled` is known to be false, saying so saves looking for times.
+    """
     if not rules:
         return {}
     histories: dict[tuple[int, int], History] = {}
@@ -128,17 +155,25 @@ def read_histories(
     for extra in _allowances(learner_ids, [id_ for id_ in rules if is_restricted(rules[id_])]):
         granted = history(extra.learner_id, extra.lesson_id)
         granted.extra_attempts, granted.extra_minutes = extra.attempts, extra.minutes
+    if scheduled:
+        windows = Window.objects.filter(lesson__in=list(rules))
+        for pair, closes_at in read_closes(learner_ids, windows).items():
+            history(*pair).closes_at = closes_at
+        for learner_id, lesson_id, percent in _percents(learner_ids, rules):
+            history(learner_id, lesson_id).extra_percent = percent
     finished = [pair for pair, each in histories.items() if each.submitted]
-    for pair in unreleased(finished, rules):
+    for pair in unreleased(finished, rules, scheduled=scheduled):
         histories[pair].unreleased = True
     return histories
 
 
-def read_history(taker: Taker, lesson_id: int, rules: QuizRules) -> History:
+def read_history(
+    taker: Taker, lesson_id: int, rules: QuizRules, *, scheduled: bool = True
+) -> History:
     if taker.learner_id is None:
         attempts = list(taker.attempts.filter(lesson_id=lesson_id).order_by("number"))
         return History(rules, attempts, unreleased=needs_release(rules))
-    histories = read_histories([taker.learner_id], {lesson_id: rules})
+    histories = read_histories([taker.learner_id], {lesson_id: rules}, scheduled=scheduled)
     return histories.get((taker.learner_id, lesson_id)) or History(rules)
 
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import datetime
 from fractions import Fraction
 from functools import cached_property
 from typing import Self
@@ -137,7 +138,8 @@ class Attempt(models.Model):
     revision = models.ForeignKey(Revision, models.RESTRICT, related_name="attempts")
     number = models.PositiveIntegerField()
     started_at = models.DateTimeField(default=timezone.now)
-    deadline = models.DateTimeField(null=True, blank=True)
+    clock_ends_at = models.DateTimeField(null=True, blank=True, help_text="For a timed quiz.")
+    deadline = models.DateTimeField(null=True, blank=True, help_text="That, or an earlier close.")
     submitted_at = models.DateTimeField(null=True, blank=True)
     regraded_at = models.DateTimeField(null=True, blank=True)
     earned = FractionField(default=0)
@@ -170,6 +172,9 @@ class Attempt(models.Model):
 
     def __str__(self) -> str:
         return f"Attempt {self.number} at {self.lesson}"
+
+    def end_by(self, closes_at: datetime | None) -> None:
+        self.deadline = min(filter(None, [self.clock_ends_at, closes_at]), default=None)
 
     @property
     def is_late(self) -> bool:

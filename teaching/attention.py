@@ -1,7 +1,7 @@
 """Who needs an instructor's help, and why."""
 
 from collections import defaultdict
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from django.db.models import Case, Count, F, Q, When, Window
 from django.db.models.functions import Substr
 from django.db.models.lookups import Contains
 from django.utils import timezone
+from django.utils.formats import date_format
 
-from courses.models import DueDate
 from teaching.cohorts import Cohort
 from teaching.standings import Learner, read_learners
 
@@ -31,7 +31,7 @@ class Deadline(NamedTuple):
     start: int
     end: int
     title: str
-    day: date
+    at: datetime
 
 
 class Attention:
@@ -58,7 +58,7 @@ class Attention:
     def reasons(self, learner: Learner) -> list[Reason]:
         found = []
         if due := self._missed_by(learner):
-            when = f"{due.day.day} {due.day:%B}"
+            when = date_format(timezone.localtime(due.at), "j F, H:i T")
             found.append(Reason("Overdue", f"{due.title or 'A module'} was due on {when}"))
         if title := self.titles.get(learner.failing_in or 0):
             found.append(Reason("Failing repeatedly", f"the quiz in {title}"))
@@ -108,12 +108,12 @@ def _past_deadlines(cohort: Cohort) -> dict[int | None, list[Deadline]]:
     places = defaultdict(list)
     for place, lesson in enumerate(cohort.lessons):
         places[lesson.module_id].append(place)
-    past = DueDate.objects.filter(module__in=places, date__lt=timezone.localdate())
+    past = cohort.course.windows.filter(module__in=places, ends_at__lte=timezone.now())
     if cohort.class_ids is not None:
         past = past.filter(course_class__in=cohort.class_ids)
     deadlines: dict[int | None, list[Deadline]] = defaultdict(list)
-    rows = past.order_by("date").values_list("course_class", "module", "module__title", "date")
-    for class_id, module_id, title, day in rows:
+    rows = past.values_list("course_class", "module", "module__title", "ends_at")
+    for class_id, module_id, title, at in rows.order_by("ends_at"):
         start, end = places[module_id][0], places[module_id][-1] + 1
-        deadlines[class_id].append(Deadline(class_id, start, end, title, day))
+        deadlines[class_id].append(Deadline(class_id, start, end, title, at))
     return deadlines

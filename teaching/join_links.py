@@ -4,7 +4,7 @@ from django.db import transaction
 
 from accounts.models import User
 from accounts.proof import has_proven_address
-from courses.models import CourseClass, Role
+from courses.models import CourseClass, Role, Window
 from teaching.members import join_class
 from teaching.models import JoinLink, new_token
 
@@ -40,6 +40,16 @@ def is_shut_out(user: User, course_class: CourseClass) -> bool:
         return False
     newer = JoinLink.objects.filter(course_class=course_class, created_at__gt=removal.removed_at)
     return removal.course_class_id == course_class.pk or not newer.exists()
+
+
+def is_held(user: User, course_class: CourseClass) -> bool:
+    """Where anything opens or closes, a learner may not pick another class's times."""
+    elsewhere = user.roles.filter(course=course_class.course, kind=Role.Kind.LEARNER)
+    present = elsewhere.exclude(course_class=course_class).first()
+    if present is None:
+        return False
+    windows = Window.objects.filter(course_class__in=[present.course_class_id, course_class.pk])
+    return windows.exclude(lesson=None, opens_at=None).exists()
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from courses.models import Course, CourseClass, Role
+from quizzes.deadlines import follow_closes
 from teaching.models import Invitation, Removal
 
 LEARNER = Role.Kind.LEARNER
@@ -26,6 +27,7 @@ def join_class(user: User, course_class: CourseClass, student_id: str = "") -> N
         kind=LEARNER,
         defaults={"course_class": course_class},
     )
+    follow_closes(course_class.course, user=user)
     if student_id:
         role.student_id = student_id
         role.save(update_fields=["student_id"])

@@ -1,6 +1,7 @@
 """Which quizzes' keys wait for an instructor, as their report shows it."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
@@ -21,6 +22,8 @@ class KeyStatus(NamedTuple):
     waiting: list[int | None]
     waiting_classes: list[CourseClass]
     released: bool  # to any of them
+    is_over: bool  # the quiz has closed for everyone
+    comes_at: datetime | None  # when that will be
 
 
 def key_statuses(scope: Scope, lesson_ids: Iterable[int]) -> list[KeyStatus]:
@@ -35,10 +38,16 @@ def key_statuses(scope: Scope, lesson_ids: Iterable[int]) -> list[KeyStatus]:
             waiting = [id_ for id_ in scope.class_ids if id_ in release.waiting]
             classes = [each for each in scope.classes if each.pk in waiting]
             released = not release.released.isdisjoint(scope.class_ids)
-            statuses.append(KeyStatus(row.slug, row.title, row.taken, waiting, classes, released))
+            last = release.last_close
+            timing = release.is_over, last.at if last and last.for_everyone else None
+            statuses.append(
+                KeyStatus(row.slug, row.title, row.taken, waiting, classes, released, *timing)
+            )
     return statuses
 
 
 def waiting_keys(scope: Scope) -> list[KeyStatus]:
     statuses = key_statuses(scope, [quiz.id for quiz in scope.cohort.quizzes])
-    return [status for status in statuses if status.taken and status.waiting]
+    return [
+        status for status in statuses if status.taken and status.waiting and not status.comes_at
+    ]

@@ -14,7 +14,7 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
 from accounts.models import User
-from courses.models import Completion, Course, CourseClass, DueDate, Lesson, Role
+from courses.models import Completion, Course, CourseClass, Lesson, Role, Window
 from courses.pacing import Pace, Tally, delete_gently
 from playground.mistakes import Mistake
 from playground.models import LabAttempt
@@ -51,12 +51,7 @@ def add_simulated_class(
 def _fill_class(course_class: CourseClass, learners: int, tally: Tally | None) -> None:
     course, pace = course_class.course, Pace()
     simulation = Simulation(course)
-    modules = dict.fromkeys(lesson.module_id for lesson in simulation.lessons)
-    first = timezone.localdate() - timedelta(days=3)
-    DueDate.objects.bulk_create(
-        DueDate(course_class=course_class, module_id=module_id, date=first + timedelta(weeks=weeks))
-        for weeks, module_id in enumerate(modules)
-    )
+    _schedule(course_class, simulation.lessons)
     for numbers in pace.batches(range(learners)):
         if tally:
             tally(numbers[0], learners)
@@ -67,6 +62,36 @@ def _fill_class(course_class: CourseClass, learners: int, tally: Tally | None) -
             for model in RECORDS:
                 model.objects.bulk_create(simulation.records.pop(model, []), batch_size=1000)
             rebuild_learners(course.pk, [user.pk for user in users])
+    _give_other_times(course_class)
+
+
+def _schedule(course_class: CourseClass, lessons: list[Lesson]) -> None:
+    """A term near its end. The first module is overdue, and its quizzes have closed."""
+    now = timezone.now().replace(minute=0, second=0, microsecond=0)
+    of_class = {"course_id": course_class.course_id, "course_class": course_class}
+    modules = list(dict.fromkeys(lesson.module_id for lesson in lessons))
+    # Each has opened, and no quiz has closed, before the learners' made-up work on it.
+    opens_at = now - timedelta(weeks=7)
+    due = {id_: now + timedelta(weeks=n, hours=-1) for n, id_ in enumerate(modules)}
+    windows = [
+        Window(**of_class, module_id=id_, opens_at=opens_at, ends_at=due[id_]) for id_ in due
+    ]
+    windows += [
+        Window(**of_class, lesson=lesson, ends_at=due[lesson.module_id])
+        for lesson in lessons
+        if lesson.live_revision.question_count
+    ]
+    Window.objects.bulk_create(windows)
+
+
+def _give_other_times(course_class: CourseClass) -> None:
+    """One learner gets an extension, and another a standing allowance."""
+    course, roles = course_class.course, list(course_class.roles.order_by("pk")[:2])
+    first_quiz = course_class.windows.filter(module=None).order_by("pk").first()
+    if first_quiz and len(roles) == 2:
+        ends_at = timezone.now().replace(minute=0, second=0, microsecond=0) + timedelta(days=3)
+        course.windows.create(learner=roles[0].user, lesson=first_quiz.lesson, ends_at=ends_at)
+        course.extra_times.create(learner=roles[1].user, percent=25)
 
 
 def remove_simulated(course: Course, tally: Tally | None = None) -> int:

@@ -13,6 +13,7 @@ from teaching.views import (
     questions,
     reports,
     rosters,
+    schedules,
     simulated,
 )
 
@@ -24,7 +25,8 @@ of_a_class = [
     path("roster/", rosters.roster, name="roster"),
     path("invitations/", rosters.invitations, name="invitations"),
     path("invitations.csv", rosters.invitations_csv, name="invitations_csv"),
-    path("due-dates/", classes.due_dates, name="due_dates"),
+    path("schedule/", schedules.schedule, name="schedule"),
+    path("sitting/<str:lesson>/", schedules.sitting, name="sitting"),
     path("members/", members.members, name="members"),
     path("rename/", classes.rename, name="rename_class"),
     path("delete/", classes.delete, name="delete_class"),
@@ -49,6 +51,7 @@ of_a_course: list[URLPattern | URLResolver] = [
     path("questions/<str:lesson>/key/", marks.release, name="release"),
     path("learners/<int:learner_id>/", learners.learner, name="learner"),
     path("learners/<int:learner_id>/code/", code.code, name="code"),
+    path("learners/<int:learner_id>/times/", schedules.own_times, name="own_times"),
     path("learners/<int:learner_id>/reset/", learners.reset, name="reset"),
     path("learners/<int:learner_id>/allowance/<str:lesson>/", learners.allowance, name="allowance"),
     path("learners/<int:learner_id>/excuse/<str:lesson>/", grades.excuse, name="excuse"),

@@ -73,7 +73,10 @@ RULES = {
     **rule(COURSE_INSTRUCTORS, "authoring:copy"),
     "teaching:classes": (INSTRUCTORS, COURSE_INSTRUCTORS),
     **rule(ITS_INSTRUCTORS, "teaching:learner teaching:attempt teaching:class teaching:members"),
-    **rule(ITS_INSTRUCTORS, "teaching:join_link teaching:roster teaching:due_dates"),
+    **rule(ITS_INSTRUCTORS, "teaching:join_link teaching:roster"),
+    **rule(ITS_INSTRUCTORS, "teaching:schedule teaching:own_times teaching:sitting"),
+    **rule({"learner", "classmate"}, "learning:schedule"),
+    **rule(NOBODY, "learning:calendar"),  # it needs a token
     **rule(ITS_INSTRUCTORS, "teaching:invitations teaching:invitations_csv teaching:allowance"),
     **rule({"class instructor"} | ADMINISTRATOR, "teaching:reset"),
     **rule(COURSE_INSTRUCTORS, "teaching:simulated teaching:rename_class teaching:delete_class"),

@@ -8,7 +8,7 @@ from django.utils.http import urlencode
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_safe
 
-from courses.access import get_course, outline_for, rights_in
+from courses.access import get_course, outline_for, rights_in, timetable_for
 from courses.cache import fragment
 from courses.models import Course, Lesson
 from courses.paths import file_url
@@ -39,6 +39,9 @@ def lesson(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResp
     outline = outline_for(request, course)
     rights = rights_in(request, course)
     context = _place(lesson, outline) | {"rights": rights}
+    if opens_at := timetable_for(request, course).waiting.get(lesson.pk):
+        context["opens_at"] = opens_at
+        return render(request, "learning/unopened.html", context, status=403)
     if outline.entry(lesson.pk).locked:
         before = [e for e in outline.entries[: outline.index(lesson.pk)] if not e.complete]
         return render(request, "learning/locked.html", context | {"before": before}, status=403)

@@ -140,6 +140,6 @@ def attempt(request: HtmxRequest, course_slug: str, lesson_slug: str, number: in
         "history": history,
         "questions": attempt_html(attempt, show_key, report_url if attempt.learner_id else ""),
     }
-    if attempt.deadline:
+    if attempt.clock_ends_at:
         context["topics"] = topic_results(lesson, attempts.answers_of(attempt), show_key=show_key)
     return render(request, "learning/attempt.html", context)

@@ -15,7 +15,7 @@ from courses.locks import lock_course
 from courses.models import CourseClass, Role
 from teaching.access import Scope, get_scope
 from teaching.cohorts import Cohort
-from teaching.forms import ClassForm, DueDatesForm
+from teaching.forms import ClassForm
 from teaching.join_links import make_join_link, revoke_join_link, working_token
 from teaching.models import JoinLink
 from teaching.rosters.forms import RosterForm
@@ -90,7 +90,7 @@ def show_class(
         "invited": shown.invitations.pending().filter(kind=LEARNER).count(),
         "others": [each for each in scope.classes if each != shown and not each.simulated],
         "roster_form": RosterForm(),
-        "due_form": DueDatesForm(shown),
+        "scheduled": shown.windows.exists(),
         "name_form": ClassForm(instance=shown),
     }
     return render(request, "teaching/class.html", context | forms)
@@ -111,19 +111,6 @@ def join_link(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
             revoke_join_link(course_class)
             messages.success(request, "The join link no longer works. Those who joined stay.")
     return back_to(course_class)
-
-
-@require_POST
-def due_dates(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
-    scope, course_class = get_class(request, course, class_id)
-    with transaction.atomic():
-        lock_course(scope.course)
-        form = DueDatesForm(course_class, request.POST)
-        if form.is_valid():
-            form.save()
-            messages.success(request, "The due dates are saved.")
-            return back_to(course_class)
-    return show_class(request, scope, course_class, due_form=form)
 
 
 @require_POST
@@ -154,7 +141,7 @@ def delete(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
         losses = {
             "invitations": course_class.invitations.pending().count(),
             "join_link": working_token(course_class),
-            "due_dates": course_class.due_dates.count(),
+            "schedule": course_class.windows.count(),
             "instructors": sorted(user.display_name for user in _instructors(course_class)),
             "removals": course_class.removals.count(),
         }

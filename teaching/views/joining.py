@@ -14,7 +14,7 @@ from courses.access import rights_in
 from courses.models import Course, CourseClass, Role
 from teaching.forms import NewAccountForm
 from teaching.invitations import accept, accept_as_new_user, has_account
-from teaching.join_links import is_shut_out, join_by_link, working_token
+from teaching.join_links import is_held, is_shut_out, join_by_link, working_token
 from teaching.members import removed_since
 from teaching.models import Invitation
 
@@ -50,6 +50,8 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         return _dead_link(request)
     if isinstance(request.user, User) and is_shut_out(request.user, course_class):
         return _shut_out(request)
+    if isinstance(request.user, User) and is_held(request.user, course_class):
+        return render(request, "teaching/shut_out.html", {"held": True}, status=403)
     about = _about_class(request, course_class)
     if request.method == "POST" and isinstance(request.user, User) and not about["is_staff"]:
         join_by_link(request.user, course_class)

@@ -21,6 +21,7 @@ from teaching.attention import Attention
 from teaching.invitations import may_reset
 from teaching.marking_forms import AttemptsForm, MinutesForm
 from teaching.standings import read_learners
+from teaching.templatetags.reports import moment
 from teaching.timeline import read_work
 
 
@@ -62,6 +63,9 @@ def allowance(request: HttpRequest, course: str, learner_id: int, lesson: str) -
         messages.error(request, f"Nothing was granted. {faults}")
     else:
         messages.success(request, f"Saved for {person.display_name} in {quiz}.")
+        if closes_at := history_of(Taker(person.pk), quiz).closes_at:
+            advice = "To move that, give them their own times."
+            messages.info(request, f"Its close for them stays {moment(closes_at)}. {advice}")
     return redirect("teaching:learner", course, learner_id)
 
 

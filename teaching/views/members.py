@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from courses.locks import lock_course
 from courses.models import CourseClass, Role
+from quizzes.deadlines import follow_closes
 from teaching.access import Scope
 from teaching.members import put_back, remove_learners, unused_invitations
 from teaching.views.classes import back_to, get_class
@@ -36,6 +37,7 @@ def members(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
             if target.simulated:
                 raise Http404
             count = ticked.update(course_class=target)
+            follow_closes(scope.course, course_class=target)
             messages.success(request, f"{count} learner{pluralize(count)} moved to {target}.")
     return back_to(course_class)
 

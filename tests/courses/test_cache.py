@@ -13,7 +13,7 @@ from accounts.models import User
 from authoring import publishing
 from authoring.deleting import delete_course
 from courses import cache
-from courses.models import Content, Course, Lesson, Module, Revision
+from courses.models import Content, Course, CourseClass, Lesson, Module, Revision
 from courses.published import live_lesson, live_lessons
 from quizzes.models import QuestionVersion
 from tests.authoring.editor.tab import Page, Tab, take_quiz, url_of
@@ -200,6 +200,7 @@ def test_content_is_read_once_and_only_from_tables_that_renew_the_version(course
     with connection.execute_wrapper(note):
         learn()
         covered = [model for model in apps.get_models() if issubclass(model, Content | Course)]
+        covered += [User, CourseClass]  # only for `simulated`, which never changes
         assert tables == {model._meta.db_table for model in covered}
         tables.clear()
         learn()

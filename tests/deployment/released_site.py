@@ -38,6 +38,8 @@ def main():
     exam = make_lesson(course, "Exam", quiz(2), "quiz: {minutes: 600}")
     gone = make_lesson(course, "Gone", quiz(2))
     add_simulated_class(course, 15)
+    give_role(make_user("tutor", time_zone="Europe/Berlin"), course, "instructor", red)
+    red.due_dates.create(module=thirds.module, date="0020-07-01")  # typed as 20
 
     score(ann, thirds, 1, 0, 0)
     score(ann, thirds, 1, 1, 0)

@@ -101,7 +101,9 @@ def assert_whole(site, released):
     with site:
         assert read_reports(site) == released.reports
         with signed_in(site, "bo") as bo:
+            assert "was due Wed 1 Jul 2020, 23:59 CEST" in bo.get("/courses/demo/").text
             exam = bo.get("/courses/demo/exam/")
+            assert soup_of(exam).select("[role=timer]")
             picked = soup_of(exam).select(".choice label:has(:checked)")
             assert [words(label) for label in picked] == ["Right 1"]
             assert "2 of 2" in bo.press(exam, "Submit", **choices(exam.text, "Right 2")).text

@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from authoring.publishing import describe_course, read_source
-from courses.models import Asset, DueDate, Lesson, Module
+from courses.models import Asset, Lesson, Module
 from tests.factories import client_of, give_role, make_lesson, make_user
 from tests.learning.forms import LessonPage, text_of
 
@@ -90,13 +90,13 @@ def test_only_authors_are_offered_the_editor(client, author, instructor, adminis
 def test_learners_see_their_own_class_due_dates(client, learner, course, lesson):
     own, other = course.classes.create(name="A"), course.classes.create(name="B")
     give_role(learner, course, "learner", own)
-    DueDate.objects.create(course_class=own, module=lesson.module, date="2020-03-01")
-    DueDate.objects.create(course_class=other, module=lesson.module, date="2020-04-01")
+    course.windows.create(course_class=own, module=lesson.module, ends_at="2020-03-01T12:00Z")
+    course.windows.create(course_class=other, module=lesson.module, ends_at="2020-04-01T12:00Z")
 
     page = text_of(client.get(PAGES[0]))
 
-    assert "Overdue: was due 1 March 2020" in page
-    assert "April" not in page
+    assert "Overdue: was due Sun 1 Mar 2020, 12:00 UTC" in page
+    assert "Apr" not in page
 
 
 @pytest.mark.parametrize("page", ["", "quiz/", "complete/", "attempts/1/"])

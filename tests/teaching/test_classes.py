@@ -1,5 +1,3 @@
-from datetime import date
-
 import pytest
 
 from courses.models import CourseClass, Role
@@ -103,34 +101,6 @@ def test_a_class_instructor_moves_learners_only_between_their_own_classes(course
     client.post(*move)
 
     assert ann.roles.get().course_class == blue
-
-
-def test_due_dates_are_set_shown_to_learners_and_cleared(course, red, tutor):
-    field, client = f"due{make_lesson(course).module_id}", client_of(tutor)
-    address = page_of(red, "due-dates/")
-
-    client.post(address, {field: "2031-03-01"})
-    assert "1 Mar" in client_of(enrol(red, "ann")).get(course.get_absolute_url()).text
-    assert "year-month-day" in client.post(address, {field: "01/02/2031"}).text
-    assert red.due_dates.get().date == date(2031, 3, 1)
-
-    client.post(address, {field: ""})
-    assert not red.due_dates.exists()
-
-
-def test_a_stale_form_keeps_a_colleagues_date_and_asks_about_a_clash(course, red, teach, tutor):
-    first = f"due{make_lesson(course).module_id}"
-    second = f"due{make_lesson(course, 'More', module=course.modules.create(title='M')).module_id}"
-    stale = teach.get(page_of(red))
-    client_of(tutor).post(page_of(red, "due-dates/"), {first: "2031-03-01"})
-
-    press(teach, stale, "Save due dates", **{second: "2031-04-01"})
-    clash = press(teach, stale, "Save due dates", **{first: "2031-03-09"})
-
-    assert "this is now “2031-03-01”" in clash.text
-    assert {each.date for each in red.due_dates.all()} == {date(2031, 3, 1), date(2031, 4, 1)}
-    press(teach, clash, "Save due dates")
-    assert {each.date for each in red.due_dates.all()} == {date(2031, 3, 9), date(2031, 4, 1)}
 
 
 def test_a_stale_page_undoes_no_new_name_and_revokes_no_newer_link(red, teach):

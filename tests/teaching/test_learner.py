@@ -50,7 +50,7 @@ def test_granting_another_attempt_gives_one_even_if_sent_twice(course, ann, tuto
 def test_extra_time_reaches_an_exam_under_way_and_can_be_corrected(course, ann, teach):
     exam = make_lesson(course, "Exam", quiz(1), front="quiz: {minutes: 10, attempts: 1}")
     started = Attempt(learner=ann, lesson=exam, revision=exam.published, number=1)
-    started.deadline = started.started_at + timedelta(minutes=10)
+    started.deadline = started.clock_ends_at = started.started_at + timedelta(minutes=10)
     started.save()
     address, stale = form_with(page_of(teach, ann), "Save extra time")
     teach.post(address, stale | {"minutes": 150})

@@ -181,8 +181,9 @@ def test_needs_attention_gives_each_reason_and_leaves_out_those_who_are_fine(
 ):
     lesson = with_lab(make_lesson(course, body=quiz(1)))
     make_lesson(course, "Later", module=course.modules.create(title="More", position=1))
-    blue.due_dates.create(module=lesson.module, date=datetime(2020, 3, 1, tzinfo=UTC))
-    red.due_dates.create(module=lesson.module, date=timezone.localdate())
+    due = {"course": course, "module": lesson.module}
+    blue.windows.create(**due, ends_at=datetime(2020, 3, 1, tzinfo=UTC))
+    red.windows.create(**due, ends_at=timezone.now() + timedelta(minutes=5))
     enrol(red, "absent").roles.update(created_at=timezone.now() - timedelta(days=8))
     enrol(red, "new")
     enrol(blue, "late")
@@ -204,7 +205,7 @@ def test_needs_attention_gives_each_reason_and_leaves_out_those_who_are_fine(
     assert sorted(map(words, page.select(".attention li"))) == [
         "Absent Stalled: has not started",
         "Failing Failing repeatedly: the quiz in Tools",
-        "Late Overdue: Basics was due on 1 March",
+        "Late Overdue: Basics was due on 1 March, 00:00 UTC",
         "Quiet Stalled: nothing for 9 days",
         "Stuck Stuck on a lab: 5 tries in Tools",
     ]

@@ -1,0 +1,48 @@
+"""A learner's schedule as a calendar, at an address that works without signing in."""
+
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+from icalendar import Calendar, Event
+
+from accounts.links import absolute_url
+from courses.models import Role
+from courses.timetable import class_timetable
+
+
+def _token(role: Role) -> str:
+    """It lasts through a move to another class, and ends with a removal or a new password."""
+    signature = salted_hmac(__name__, f"{role.pk} {role.user.password}", algorithm="sha256")
+    return f"{role.pk}-{signature.hexdigest()[:32]}"
+
+
+def calendar_url(request: HttpRequest, role: Role) -> str:
+    return absolute_url(request, reverse("learning:calendar", args=[_token(role)]))
+
+
+def find_subscriber(token: str) -> Role | None:
+    number = token.partition("-")[0]
+    if not (number.isdecimal() and len(number) < 19):
+        return None
+    roles = Role.objects.filter(kind=Role.Kind.LEARNER, user__is_active=True)
+    role = roles.filter(pk=number, course__archived=False).select_related("user", "course").first()
+    return role if role and constant_time_compare(token, _token(role)) else None
+
+
+def write_calendar(request: HttpRequest, role: Role) -> bytes:
+    """Titles and times, and nothing else of the course."""
+    course = role.course
+    assert role.course_class_id
+    calendar = Calendar(version="2.0", prodid="-//Parley//Schedule//EN")
+    calendar.add("x-wr-calname", course.title)
+    course_url = absolute_url(request, course.get_absolute_url())
+    for each in class_timetable(course, role.course_class_id, role.user_id).events(course):
+        event = Event()
+        event.add("uid", f"{each.subject}-{each.happens.split()[-1]}@{course_url}")
+        event.add("dtstamp", timezone.now())
+        event.add("dtstart", each.at)
+        event.add("summary", f"{each.title} {each.happens}")
+        event.add("url", f"{course_url}{each.slug}/")
+        calendar.add_component(event)
+    return calendar.to_ical()
