@@ -25,6 +25,8 @@ class LearnerMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if request.path in ("/mcp", "/healthz"):  # these must not wait for the database
             return self.get_response(request)
+        if request.path.startswith("/playground/runtime/"):  # cached for good, whatever the cookies
+            return self.get_response(request)
         user = request.user
         if user.is_authenticated:
             _claim(request, user)

@@ -37,6 +37,7 @@ def test_a_server_exercise_downloads_at_most_12_mb_and_only_once(client):
         response = client.get(address, headers={"Accept-Encoding": "gzip"})
         body = response.getvalue()
         sizes.append(len(body))
+        assert "Cookie" not in response.get("Vary", "")  # or signing in would fetch it again
         assert "immutable" in response["Cache-Control"]
         assert len(gzip.decompress(body)) == bundles[name]["size"]
 
