@@ -28,6 +28,8 @@ def convert_quiz(page: Page, name: str, prose: Callable[[Text], Text]) -> Text |
         entries = list(quiz.get("questions", []))
     except (tomllib.TOMLDecodeError, RecursionError, TypeError) as error:
         return page.warn(f"The questions of {name} are left out. It is not valid: {error}.")
+    if not entries:
+        return page.warn(f"{name} has no [[questions]].")
 
     def markdown(value: str) -> str:
         return prose(page.join(_tidy(value))).string.strip()

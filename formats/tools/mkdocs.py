@@ -74,7 +74,7 @@ class MkDocs(Page):
         text = self.html(text)
         if not re.search(r"(?m)^:::+ *$", text.string):  # then such a line is mkdocstrings's
             text = self.sub(text, r"^::: [\w.]++ *$(?:\n[ \t]+.*)*+", lambda _: self.warn(NOT_RUN))
-        text = self.sub(text, ICON, _icon)
+        text = self.sub(text, ICON, self.icon)
         if self.project.navigation.has_macros:
             text = self.sub(text, MACRO, self.macro)
         text = self.sub(text, r"^\[TOC\] *$|^\*\[[^\]\n]++\]:.*", self.extra)
@@ -141,6 +141,10 @@ class MkDocs(Page):
 
         return self.elements(text, "div|figure|figcaption|details|center|section|aside|p", opened)
 
+    def icon(self, found: re.Match[str]) -> str:
+        signs = (sign for name, sign in SIGNS.items() if re.search(rf"-{name}\b", found[0]))
+        return next(signs, "") or self.warn("This icon is left out.")
+
     def macro(self, found: re.Match[str]) -> New:
         if include := re.match(r"""\{%-? *include(?:-markdown)?\s+["']([^"']+)""", found[0]):
             folders = [self.at.path.rpartition("/")[0], *self.project.navigation.include_bases]
@@ -154,10 +158,6 @@ class MkDocs(Page):
     def extra(self, found: re.Match[str]) -> str:
         """Every lesson has a list of its headings already."""
         return self.unknown("abbreviations") if found[0].startswith("*") else ""
-
-
-def _icon(found: re.Match[str]) -> str:
-    return next((sign for name, sign in SIGNS.items() if re.search(rf"-{name}\b", found[0])), "")
 
 
 def _keys(found: re.Match[str]) -> str:

@@ -34,6 +34,7 @@ class Pandoc(Page):
         text = self.sub(self.divs(text), r"(?<!`)`(?:r|\{\w+\}) [^`]++`", self.computed)
         text = self.sub(text, r"^\\(?:newpage|pagebreak|clearpage) *$", "")
         text = self.sub(text, r"(?<=[^\s|-] )---?(?= [^\s|-])", "—")
+        text = self.sub(text, r"^\+[-=:][-=:+]++ *(?:\n[|+].*)++", self.grid)
         text = self.sub(text, LETTERED, r"\1- \3(\2) ")
         text = self.sub(text, LONE_IMAGE, self.lone_image)
         text = self.sub(text, r"(?<=\|\n\n)(?:Table)?: ++(.+(?:\n.+)*)", self.table_caption)
@@ -118,6 +119,10 @@ class Pandoc(Page):
     def computed(self, found: re.Match[str]) -> str:
         self.warn(NOT_RUN)
         return NOT_COMPUTED
+
+    def grid(self, found: re.Match[str]) -> Text:
+        self.unknown("grid tables", "this one is shown as it is typed")
+        return self.code("text", self.join(found[0]))
 
     def lone_image(self, found: re.Match[str]) -> New:
         """An image that is a paragraph of its own has a caption in the place of its text."""

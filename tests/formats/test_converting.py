@@ -28,6 +28,7 @@ UNKNOWN = [
     ("myst", "```{quizdown}\nSECRET\n```"),
     ("myst", "{odd}`text`"),
     ("quarto", "{{< odd x >}}"),
+    ("quarto", "+---+\n| a |\n+---+"),
     ("docusaurus", "<Odd a={{b: '>'}}>Text</Odd>"),
     ("mdx", "<MyQuiz answer='SECRET'>SECRET</MyQuiz>"),
     ("mdx", "<Question choices={[{text: 'SECRET', correct: true}"),

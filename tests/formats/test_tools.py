@@ -31,7 +31,8 @@ def test_mkdocs_looks_are_dropped_and_its_meaning_is_kept():
     )
     assert course.text == "Go Ctrl+C :material-tea: More Hidden"
     assert 'width="20"' in course.html
-    assert (course.folded, course.warnings) == (["More Hidden"], [])
+    assert course.folded == ["More Hidden"]
+    assert course.warnings == ["docs/a.md:5: warning: This icon is left out."]
 
 
 def test_mkdocs_gives_titles_and_keeps_excluded_pages_out():
@@ -387,3 +388,8 @@ def test_quarto_hides_the_code_that_the_whole_book_hides():
 def test_mkdocs_without_macros_keeps_braces_and_needs_no_conversion():
     course = page("mkdocs", "# A\n\nWrite {{ name }}.", {"mkdocs.yml": "site_name: Tea"})
     assert (course.source, course.warnings) == ("# A\n\nWrite {{ name }}.", [])
+
+
+def test_a_quiz_file_without_questions_is_named():
+    course = page("mdbook", "{{#quiz q.toml}}", {"src/q.toml": ""})
+    assert course.warnings == ["src/a.md:1: warning: q.toml has no [[questions]]."]
