@@ -130,10 +130,18 @@ def arrange(layout: Layout, navigation: Navigation, outline: list[Group] | None)
     items = [item for item in navigation.items if unplaced.pop(item.path, False)]
     items += [Item(path, 0) for path in unplaced]
     groups = []
+    named: dict[str, Group] = {}
     for _, run in groupby(items, lambda item: item.section or [folder_of(item.path)]):
         first, *rest = run
-        groups.append(new_group(folder_of(first.path), first.section))
-        groups[-1].lessons = [Entry(item.path) for item in [first, *rest]]
+        group = new_group(folder_of(first.path), first.section)
+        # Pages that a book leaves out need no second module of the same name.
+        is_left_out = navigation.closed and first.path in unplaced
+        if is_left_out and group.title and group.title in named:
+            group = named[group.title]
+        else:
+            groups.append(group)
+            named[group.title] = group
+        group.lessons += [Entry(item.path) for item in [first, *rest]]
     used = {folder for path in layout.lessons for folder in folders_above(path)}
     for folder in [] if navigation.items else sorted(titles.keys() - used, key=natural_key):
         key = natural_key(f"{folder}/README.md")

@@ -193,3 +193,8 @@ def test_settings_are_read_as_people_type_them():
 
     assert config.settings == {"title": "MCP: a tour", "access": "public", "pass_mark": 80}
     assert (config.exclude, config.findings) == (["*.psd"], [])
+
+
+def test_a_page_that_the_summary_leaves_out_joins_its_folders_module():
+    files = pages("two/a.md", "two/key.md", "z.md") | {"SUMMARY.md": "- [A](two/a.md)\n- [Z](z.md)"}
+    assert shape(files) == [("Two", ["a", "key"]), ("", ["z"])]
