@@ -25,9 +25,13 @@ export class Editor {
     this.box = element.querySelector("textarea");
     this.copy = element.querySelector("pre");
     element.classList.add("ex-coloured");
+    // Once a frame, since inserted text fires an event for each of its lines.
     this.box.addEventListener("input", () => {
-      this.paint();
-      this.revealCaret();
+      cancelAnimationFrame(this.frame);
+      this.frame = requestAnimationFrame(() => {
+        this.paint();
+        this.revealCaret();
+      });
     });
     this.box.addEventListener("keydown", (event) => this.onKey(event));
     // Someone who is only tabbing through the page is not held here.
