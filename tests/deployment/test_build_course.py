@@ -30,7 +30,7 @@ WITH_PROGRAM = [
     if any(file.endswith(".py") for file in files_in(name, "Python").keys() - SERVERS)
 ]
 # A scenario can succeed by checking nothing.
-CHECKS_PASSED = [3, 2, 2, 8, 4, 14, 2, 32, 6]
+CHECKS_PASSED = [4, 2, 2, 8, 4, 14, 2, 32, 6]
 
 
 @pytest.fixture(scope="module", autouse=True)
