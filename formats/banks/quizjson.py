@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from formats.banks.bank import Contents, Note
+from formats.banks.bank import Contents
 from formats.banks.questions import choice_question, unsupported
 from formats.banks.text import from_plain
 from markup.document import Choice, Question
@@ -35,9 +35,10 @@ def read(text: str) -> Contents:
     if not isinstance(data, list):
         raise Refusal(1, 'Expected a list of questions, or an object with one under "questions".')
     items = [item if isinstance(item, dict) else {LINE: 1} for item in data]
-    notes = _check_counts_from_zero(items) if first is None else []
+    if first is None:
+        _check_counts_from_zero(items)
     entries = [(item[LINE], partial(_question, item, first or 0)) for item in items]
-    return Contents(title if isinstance(title, str) else "", list(entries), minutes, notes)
+    return Contents(title if isinstance(title, str) else "", list(entries), minutes)
 
 
 def _minutes(exam: dict[Any, Any]) -> int | None:
@@ -82,18 +83,36 @@ def _key(item: dict[Any, Any]) -> list[Any]:
     ]
 
 
-def _check_counts_from_zero(items: list[dict[Any, Any]]) -> list[Note]:
+def _check_counts_from_zero(items: list[dict[Any, Any]]) -> None:
     """In a file that counts from one, every key that is in range would be wrong."""
     listed = [item for item in items if isinstance(item.get("options"), list) and item["options"]]
-    advice = 'Say which it is, as in {"countFrom": 1, "questions": […]}.'
     for item in listed:
         if (count := len(item["options"])) in _key(item) or str(count) in _key(item):
-            sign = f'"correct" is {count} here, of {count} options'
-            raise Refusal(item[LINE], f"{sign}, so this file may count from 1, not 0. {advice}")
-    if len(listed) >= MANY and not any(0 in _key(item) for item in listed):
-        doubt = 'No "correct" is 0. The file was read as counting from 0, but may count from 1.'
-        return [Note(listed[0][LINE], f"{doubt} {advice}")]
-    return []
+            raise _in_doubt(item, f'"correct" is {count} here, of {count} options')
+    if any(0 in _key(item) for item in listed):
+        return
+    if len(listed) >= MANY:
+        raise _in_doubt(listed[0], f'No "correct" is 0 in {len(listed)} questions')
+    from_one = [item for item in listed if _explains(item, 1) and not _explains(item, 0)]
+    from_zero = [item for item in listed if _explains(item, 0) and not _explains(item, 1)]
+    if len(from_one) > len(from_zero):
+        raise _in_doubt(from_one[0], "This explanation names the option before the right one")
+
+
+def _in_doubt(item: dict[Any, Any], sign: str) -> Refusal:
+    advice = 'Say which it is, as in {"countFrom": 1, "questions": […]}.'
+    return Refusal(item[LINE], f"{sign}, so this file may count from 1, not 0. {advice}")
+
+
+def _explains(item: dict[Any, Any], first: int) -> bool:
+    """Whether the explanation names each right option, counting from `first`."""
+    key, explanation = _key(item), _words(item.get("explanation") or "")
+    rights = [_words(text) for n, text in enumerate(item["options"], first) if n in key]
+    return bool(rights) and all(right.strip() and right in explanation for right in rights)
+
+
+def _words(value: Any) -> str:
+    return " ".join(["", *re.findall(r"\w+", str(value).casefold()), ""])
 
 
 def _question(item: dict[Any, Any], first: int) -> Question:

@@ -241,10 +241,44 @@ def test_an_unreadable_file_is_refused_with_its_line_and_cause(name, data, line,
     assert refusal.value.line == line
 
 
-def test_a_long_bank_with_no_key_of_0_is_read_with_a_warning():
-    (note,) = read_bank("a.json", option_list(*[1] * 10).encode()).notes
+def capitals(*keyed, **more):
+    cities = ["Paris", "Rome", "Oslo", "Bern"]
+    items = [
+        {"question": "Which?", "options": cities, "correct": key, "explanation": explanation}
+        for key, explanation in keyed
+    ]
+    return json.dumps({"questions": items, **more}).encode()
 
-    assert "may count from 1" in note.message
+
+@pytest.mark.parametrize(
+    "keyed",
+    [
+        [(1, "")] * 10,
+        [(1, "Paris lies on the Seine.")],
+        [(2, "It is ROME."), (3, "Oslo, on its fjord."), (1, "Not Rome, as many think.")],
+    ],
+)
+def test_a_bank_with_a_sign_of_counting_from_1_is_refused_until_it_says(keyed):
+    with pytest.raises(Refusal, match="may count from 1"):
+        read_bank("a.json", capitals(*keyed))
+
+    for first in (0, 1):
+        bank = read_bank("a.json", capitals(*keyed, countFrom=first))
+        assert bank.questions[0].key == {keyed[0][0] - first}
+
+
+@pytest.mark.parametrize(
+    "keyed",
+    [
+        [(1, "")] * 9,
+        [(1, "Rome, and not Paris.")],
+        [(1, "A comparison shows it.")],
+        [(1, "Not Paris."), (0, "")],
+        [(1, "Not Paris."), (2, "Oslo.")],
+    ],
+)
+def test_a_bank_without_such_a_sign_counts_from_0(keyed):
+    assert read_bank("a.json", capitals(*keyed)).questions[0].key == {1}
 
 
 def test_a_short_code_in_plain_text_stays_as_typed():
