@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable
 from difflib import SequenceMatcher
 from typing import Any
 
+from django.db.models import Max
+
 from courses.models import Lesson, Revision
 from markup import document
 from quizzes.kinds import key_changed, kind_of
@@ -22,12 +24,16 @@ def match_questions(lesson: Lesson, contents: list[document.Question]) -> list[Q
     kinds = map(kind_of, contents)
     new = [Question(lesson=lesson, prompt=kind.wording, choices=kind.offers) for kind in kinds]
 
-    unchanged = defaultdict(list)
+    before, after = defaultdict(list), defaultdict(list)
     for question in old:
-        unchanged[_wording(question), _offers(question)].append(question)
-    for question in new:
-        if twins := unchanged[_wording(question), _offers(question)]:
-            _identify(question, twins.pop(0))
+        before[_wording(question), _offers(question)].append(question)
+    for question, content in zip(new, contents, strict=True):
+        after[_wording(question), _offers(question)].append((question, content))
+    for reading, alike in after.items():
+        if len(before[reading]) == len(alike) == 1:
+            _identify(alike[0][0], before[reading][0])
+        elif before[reading]:
+            _tell_apart(before[reading], alike)
     for index, match in _singled_out(old, new, _wording).items():
         _identify(new[index], match)
     for index, match in _singled_out(old, new, _offers).items():
@@ -46,6 +52,32 @@ def _offers(question: Question) -> Hashable:
 
 def _identify(new: Question, old: Question) -> None:
     new.pk, new.voided = old.pk, old.voided
+
+
+def _tell_apart(old: list[Question], new: list[tuple[Question, document.Question]]) -> None:
+    """Questions that read alike, such as two of "Is this safe?", go by their key, then by place."""
+    versions = QuestionVersion.objects.filter(question__in=old)
+    latest = versions.values("question").annotate(last=Max("id")).values("last")
+    in_turn = versions.filter(pk__in=latest).order_by("-revision_id", "position")
+    free = list(in_turn.select_related("question"))
+    for (question, content), version in zip(new, list(free), strict=False):
+        if _key(content) == _key(version.content):
+            _identify(question, version.question)
+            free.remove(version)
+    by_key = defaultdict(list)
+    for version in free:
+        by_key[_key(version.content)].append(version)
+    for question, content in new:
+        if not question.pk and (same := by_key[_key(content)]):
+            _identify(question, same[0].question)
+            free.remove(same.pop(0))
+    rest = [question for question, _ in new if not question.pk]
+    for question, version in zip(rest, free, strict=False):
+        _identify(question, version.question)
+
+
+def _key(content: document.Question) -> Hashable:
+    return tuple(kind_of(content).key_in_words)
 
 
 def _singled_out(

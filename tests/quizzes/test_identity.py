@@ -28,6 +28,10 @@ def identities(lesson):
         (["Which?|a|b|c"], ["Which?|x|y"], [0]),
         (["Which?|a|b|c"], ["What?|x|y|z"], [None]),
         (["Which?|a|b", "Which?|c|d"], ["Which?|c|d", "Which?|a|x"], [1, None]),
+        (["Is it safe?|Yes|No", "Is it safe?|No|Yes"], ["Is it safe?|No|Yes"], [1]),
+        (["Is it safe?|Yes|No"], ["Is it safe?|No|Yes", "Is it safe?|Yes|No"], [None, 0]),
+        (["Which?|a|b", "Which?|b|a"], ["Which?|b|a", "Which?|a|b"], [1, 0]),
+        (["Which?|a|b", "Which?|b|a"], ["Which?|b|a", "Which?|b|a"], [0, 1]),
         (["One?|a|b|c", "Two?|a|b|c"], ["One?|a|b|c", "Three?|a|b|c"], [0, None]),
         (["Tools are called.|True|False"], ["Sessions exist.|False|True"], [None]),
         (["Tools are caled.|True|False"], ["Tools are called.|True|False"], [0]),
@@ -40,3 +44,13 @@ def test_question_keeps_its_identity_while_something_singles_it_out(course, befo
     publish(lesson, lesson_source("Tools", written(*after)))
 
     assert [old.index(id_) if id_ in old else None for id_ in identities(lesson)] == kept
+
+
+def test_a_corrected_key_stays_with_its_question_after_a_twin_was_deleted(course):
+    lesson = make_lesson(course, body=written("Which?|a|b|c", "Which?|b|a|c"))
+    second = identities(lesson)[1]
+    publish(lesson, lesson_source("Tools", written("Which?|b|a|c")))
+
+    publish(lesson, lesson_source("Tools", written("Which?|c|a|b")))
+
+    assert identities(lesson) == [second]
