@@ -156,6 +156,7 @@ async function catchUp() {
   const state = await response?.json().catch(() => null);
   if (form !== quiz()) return;
   for (const [name, seen] of Object.entries(state?.seen ?? {})) if (showIfNewer(name, seen)) unsaved.delete(name);
+  if (state?.open && unsaved.size) save(); // refused, perhaps, until they signed in again elsewhere
   markQuestions();
   dispatchEvent(new CustomEvent("quiz:state", { detail: { ...state, reached: response?.status < 500 } }));
 }

@@ -64,6 +64,18 @@ def test_the_phones_newer_answer_wins_and_loose_ends_are_named(page, learner, ex
     expect(page.locator("#p-quiz-status")).to_contain_text("1 of 2")
 
 
+def test_an_answer_is_sent_once_the_sign_in_is_renewed_in_another_tab(page, sign_in, learner, exam):
+    Session.objects.all().delete()
+    page.get_by_label("Right 1").check()
+    expect(page.locator(".clock")).to_contain_text("Your sign-in has expired")
+
+    sign_in(page, learner)
+    page.clock.fast_forward("00:20")
+
+    expect(page.locator(".clock")).to_contain_text("Saved. 1 unanswered")
+    assert LessonPage(client_of(learner), exam).picked == ["Right 1"]
+
+
 def test_added_time_reaches_the_running_clock(page, learner, exam):
     grant_minutes(learner, exam, 30)
 
