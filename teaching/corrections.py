@@ -148,10 +148,20 @@ class CorrectKeys(Ruling):
                 correct(answer, correction)
             except Unmappable:
                 return
+        elif not correction and self._is_put_back(answer):
+            answer.correction = None
         elif self._in_doubt(answer.version) and not answer.correction:
             return
         answer.voided = is_void(answer, self.voided)
         set_credit(answer)
+
+    def _is_put_back(self, answer: Answer) -> bool:
+        """Whether it was corrected in the learner's earlier class, and the first key is back."""
+        shown = answer.version
+        source = answer.correction and follow_key(shown, answer.correction, self.newest)
+        if not source or source.question_id != shown.question_id:
+            return False
+        return not key_changed(shown.content, source.content)
 
     def save(self) -> None:
         Correction.objects.bulk_create(self.new_corrections)

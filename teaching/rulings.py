@@ -13,6 +13,7 @@ from accounts.models import User
 from courses.models import Lesson
 from quizzes.attempts import answers_of
 from quizzes.dealing import voided_in
+from quizzes.kinds import kind_of
 from quizzes.kinds.base import Pick
 from quizzes.marking import SCORE_FIELDS, accepted_parts, is_void, set_credit, set_score
 from quizzes.models import Acceptance, Answer, Attempt, Question
@@ -97,11 +98,15 @@ class Accept(Ruling):
         return [*others, *self.made]
 
     def mark(self, answer: Answer, class_id: int | None) -> None:
-        if self.question.pk in (answer.version.question_id, answer.question_id):
-            own = [each for each in self.afterwards if each.course_class_id in (None, class_id)]
-            if (parts := accepted_parts(answer, own)) != answer.accepted:
-                answer.accepted = parts
-                set_credit(answer)
+        if self.question.pk not in (answer.version.question_id, answer.question_id):
+            return
+        # Its other parts may have been accepted in a class that the learner has left.
+        meant = set(kind_of(answer.keyed).parts_giving(self.pick, answer.response))
+        own = [each for each in self.afterwards if each.course_class_id in (None, class_id)]
+        now = meant.intersection(accepted_parts(answer, own))
+        if (parts := sorted(set(answer.accepted) - meant | now)) != answer.accepted:
+            answer.accepted = parts
+            set_credit(answer)
 
     def save(self) -> None:
         self.stored.delete()

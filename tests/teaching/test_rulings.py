@@ -7,7 +7,7 @@ from quizzes.readiness import readiness_of
 from tests.factories import client_of, make_lesson, quiz
 from tests.learning.forms import LessonPage, text_of
 from tests.quizzes.every_kind import BODY, filled_in
-from tests.teaching.school import answer, enrol, soup_of, words
+from tests.teaching.school import answer, enrol, press, soup_of, words
 from tests.teaching.test_regrading import PAGE, regrade, results, rewrite, void_page, which
 
 ACCEPT = "/teach/demo/questions/tools/accept/"
@@ -141,6 +141,21 @@ def test_a_regrade_opened_for_one_class_stays_with_it(lesson, red, blue, teach):
     assert [earned for earned, _, _ in results()] == [1, 0, 0]
 
 
+def test_a_key_that_is_put_back_reaches_a_learner_who_has_moved_class(lesson, red, blue, teach):
+    ann = enrol(red, "ann")
+    answer(ann, lesson, "B")
+    rewrite(lesson, which("abC"))
+    press(teach, teach.get(f"{PAGE}?class={red.pk}"), "Apply the regrade")
+    ann.roles.update(course_class=blue)
+    rewrite(lesson, which("aBc"))
+
+    assert regrade(teach) == "Regraded. 1 attempt changed."
+
+    page = LessonPage(client_of(ann), lesson)
+    assert page.result.startswith("1 of 1")
+    assert "C The right answer" not in page.text
+
+
 def test_voiding_applies_no_other_change(course, learner, teach):
     lesson = make_lesson(course, body=f"{which('aBc')}\n\n{quiz(1)}")
     question_id = answer(learner, lesson, "B").answers.get(position=1).question_id
@@ -212,6 +227,18 @@ def test_a_class_instructor_accepts_an_answer_for_their_class_alone(course, red,
     answer(enrol(blue, "di"), lesson, ["color"])
 
     assert [earned for earned, _, _ in results()] == [1, 0, 1, 0]
+
+
+def test_an_accepted_answer_stays_right_when_its_learner_moves_class(course, red, blue, teach):
+    lesson = make_lesson(course, body="<quiz>\nBlue is a [[colour]].\n</quiz>")
+    ann, blank = enrol(red, "ann"), {"question": lesson.questions.get().pk, "part": 0}
+    answer(ann, lesson, ["color"])
+    regrade(teach, ACCEPT, text="color", **blank, **{"class": red.pk})
+    ann.roles.update(course_class=blue)
+
+    regrade(teach, ACCEPT, text="hue", **blank)
+
+    assert results() == [(1, 1, True)]
 
 
 def test_another_attempt_is_one_more_even_for_someone_over_the_limit(lesson, learner, teach):
