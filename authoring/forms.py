@@ -99,6 +99,12 @@ class CopyForm(NewCourseForm):
         input_formats=["%Y-%m-%d"],
         widget=forms.DateInput({"type": "date"}),
     )
+    close_old = forms.BooleanField(
+        label="Keep the old course for its staff and classes only",
+        help_text="Otherwise the new term’s learners can take its quizzes, and see their keys.",
+        initial=True,
+        required=False,
+    )
 
     class Meta:
         model = Course
@@ -107,6 +113,8 @@ class CopyForm(NewCourseForm):
     def __init__(self, course: Course, data: QueryDict | None = None) -> None:
         super().__init__(data, initial={"title": course.title})
         self.began = first_day(course)
+        if self.began is None or course.access == Course.Access.INVITED:
+            del self.fields["close_old"]
         if self.began is None:
             del self.fields["starts_on"]
         else:
@@ -119,6 +127,9 @@ class CopyForm(NewCourseForm):
         day = self.cleaned_data["starts_on"]
         if not 2000 <= day.year <= 2200:
             raise forms.ValidationError("Write the year with four digits, such as 2027.")
+        if self.began and day < self.began:
+            # The copy's quizzes would close first, and then be open to the old term's learners.
+            raise forms.ValidationError("The new term cannot start before the old one did.")
         return day
 
 

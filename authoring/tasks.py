@@ -76,6 +76,8 @@ def copy(job: Job) -> str:
 
     def seal() -> None:
         check_rights()
+        if job.arguments["close_old"]:
+            Course.objects.filter(pk=job.arguments["course"]).update(access=Course.Access.INVITED)
         job.note(copied=True)
 
     if not job.notes:

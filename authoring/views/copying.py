@@ -31,6 +31,7 @@ def copy(request: HttpRequest, course_slug: str) -> HttpResponse:
                 "title": title,
                 "slug": slug,
                 "starts_on": starts_on and starts_on.isoformat(),
+                "close_old": form.cleaned_data.get("close_old", False),
             },
             next_url=reverse("teaching:home"),
             back_url=request.path,

@@ -11,7 +11,7 @@ from formats.folders.tree import read_path
 from learning.models import Drop
 from tests.factories import client_of, give_role, lesson_source, make_user, publish, quiz
 from tests.learning.forms import LessonPage, text_of
-from tests.teaching.school import csv_rows, enrol, score
+from tests.teaching.school import csv_rows, enrol, press, score
 
 EXAM = "quiz: {attempts: 1}"
 AUTUMN = {"title": "Autumn", "slug": "autumn", "starts_on": "2027-09-06"}
@@ -91,3 +91,34 @@ def test_a_copy_that_fails_leaves_nothing_and_can_be_made_again(course, instruct
 
     assert "Another course has this address" in text_of(copy(instructor))
     assert Course.objects.count() == 2
+
+
+@pytest.fixture
+def sat(course):
+    """The exam, which spring's class has sat."""
+    exam, red = course.lessons.get(slug="exam"), course.classes.create(name="Red")
+    course.windows.create(
+        course_class=red, lesson=exam, ends_at=datetime(2020, 1, 6, 17, tzinfo=UTC)
+    )
+    return exam
+
+
+def test_autumns_learners_cannot_try_their_exam_in_springs_course(sat, instructor, learner):
+    ann, teach = enrol(sat.course.classes.get(), "ann"), client_of(instructor)
+
+    press(teach, teach.get("/author/spring/copy/"), "Copy the course", **AUTUMN)
+
+    assert client_of(learner).get(sat.get_absolute_url()).status_code == 404
+    assert client_of(ann).get(sat.get_absolute_url()).status_code == 200
+    assert Course.objects.get(slug="autumn").access == "public"
+
+
+def test_the_old_course_can_be_left_open(sat, instructor, learner):
+    copy(instructor)
+
+    assert client_of(learner).get(sat.get_absolute_url()).status_code == 200
+
+
+def test_a_copy_cannot_start_earlier_and_so_open_an_exam_before_its_time(sat, instructor):
+    assert "cannot start before" in text_of(copy(instructor, starts_on="2019-09-06"))
+    assert Course.objects.count() == 1
