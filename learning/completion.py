@@ -19,8 +19,10 @@ def missing_for(request: HttpRequest, lesson: Lesson, history: History | None = 
     """Return what this lesson's `require` still asks of the user, in words."""
     require, missing = lesson.live_revision.require, []
     if "quiz" in require and not (history or history_of(taker_of(request), lesson)).passed:
-        # A quiz whose questions are all void cannot be passed.
+        # A quiz whose questions are all void cannot be passed, and an excused one need not be.
         counted = lesson.live_revision.question_versions.filter(question__voided=False)
+        if request.user.is_authenticated:
+            counted = counted.exclude(revision__lesson__excusals__learner=request.user.pk)
         missing += ["pass the quiz"] if counted.exists() else []
     if "labs" in require and request.user.is_authenticated:
         count = len(unsolved_labs(request.user, lesson))

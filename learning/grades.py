@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import Count
@@ -59,6 +60,19 @@ class Scheme:
     quizzes: list[Quiz]
     drops: Mapping[int, int]  # how many, by module
     void: Collection[int]  # lessons with no question left that counts
+
+    @cached_property
+    def droppable(self) -> dict[int, list[Quiz]]:
+        """By module. An exam with a weight is never dropped in place of a quiz without one."""
+        left_of_100 = _left_of_100(self.quizzes)
+        modules = defaultdict(list)
+        for quiz in self.quizzes:
+            if _has_weight(quiz, left_of_100):
+                modules[quiz.module_id].append(quiz)
+        return {
+            module_id: [quiz for quiz in own if quiz.weight is None] or own
+            for module_id, own in modules.items()
+        }
 
 
 def read_scheme(course: Course) -> Scheme:
@@ -120,7 +134,7 @@ def work_out(
 
     unit_total = _left_of_100(scheme.quizzes)
     counted = [mark for mark in marks if _counts(mark, unit_total)]
-    for mark in _lowest(counted, scheme.drops):
+    for mark in _lowest(counted, scheme):
         mark.dropped = True
     kept = [mark for mark in counted if not mark.dropped]
     unit = unit_total / max(1, sum(mark.quiz.weight is None for mark in kept))
@@ -130,7 +144,7 @@ def work_out(
         mark.share = weights[mark.quiz.id] / total
 
     done = [mark for mark in counted if mark.state != State.TO_COME]
-    low_so_far = {mark.quiz.id for mark in _lowest(done, scheme.drops)}
+    low_so_far = {mark.quiz.id for mark in _lowest(done, scheme)}
     so_far = [mark for mark in done if mark.quiz.id not in low_so_far]
     return Grade(marks, _mean(kept, weights), _mean(so_far, weights))
 
@@ -140,16 +154,20 @@ def _left_of_100(quizzes: Iterable[Quiz]) -> Fraction:
     return max(NOTHING, 100 - sum((quiz.weight or NOTHING for quiz in quizzes), NOTHING))
 
 
+def _has_weight(quiz: Quiz, left_of_100: Fraction) -> bool:
+    return (left_of_100 if quiz.weight is None else quiz.weight) > 0
+
+
 def _counts(mark: Mark, left_of_100: Fraction) -> bool:
-    weight = left_of_100 if mark.quiz.weight is None else mark.quiz.weight
-    return weight > 0 and mark.state not in (State.EXCUSED, State.VOID)
+    return _has_weight(mark.quiz, left_of_100) and mark.state not in (State.EXCUSED, State.VOID)
 
 
-def _lowest(marks: list[Mark], drops: Mapping[int, int]) -> list[Mark]:
+def _lowest(marks: list[Mark], scheme: Scheme) -> list[Mark]:
     """Those to drop. A module keeps at least one, and of equal scores the heaviest goes."""
     lowest = []
-    for module_id, count in drops.items():
-        own = [mark for mark in marks if mark.quiz.module_id == module_id]
+    for module_id, count in scheme.drops.items():
+        ids = {quiz.id for quiz in scheme.droppable.get(module_id, [])}
+        own = [mark for mark in marks if mark.quiz.id in ids]
         own.sort(key=lambda mark: (mark.score, -(mark.quiz.weight or 0)))
         lowest += own[: min(count, len(own) - 1)]
     return lowest

@@ -17,8 +17,11 @@ from teaching.standings import Learner
 
 COLUMNS = ["name", "email", "student_id", "class", "grade", "grade_so_far"]
 CANVAS_COLUMNS = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+MOODLE_COLUMNS = ["Email address"]
 # Canvas takes a column with such a heading for one of its own totals, and passes over it.
 CANVAS_TOTALS = re.compile(r"(current|final|override) (?=score|grade|points|status)", re.I)
+# It reads "Tools (2)" as its own assignment number 2.
+CANVAS_ID = re.compile(r"(?<=\s)\((\d+)\)$")
 
 
 def retired_quizzes(cohort: Cohort, scheme: Scheme) -> QuerySet[Lesson]:
@@ -48,7 +51,8 @@ def grade_lines(cohort: Cohort) -> Iterator[str]:
 
 def canvas_lines(cohort: Cohort) -> Iterator[str]:
     scheme = read_scheme(cohort.course)
-    headings = [CANVAS_TOTALS.sub(r"\1-", heading) for heading in _headings(scheme)]
+    headings = _headings(scheme, CANVAS_COLUMNS)
+    headings = [CANVAS_ID.sub(r"[\1]", CANVAS_TOTALS.sub(r"\1-", each)) for each in headings]
     yield csv_line([*CANVAS_COLUMNS, *headings])
     yield csv_line(["Points Possible", "", "", "", "", *[100] * len(headings)])
     for learner, student_id, grade in _of_real_classes(scheme, cohort):
@@ -59,16 +63,16 @@ def canvas_lines(cohort: Cohort) -> Iterator[str]:
 
 def moodle_lines(cohort: Cohort) -> Iterator[str]:
     scheme = read_scheme(cohort.course)
-    yield csv_line(["Email address", *_headings(scheme)])
+    yield csv_line([*MOODLE_COLUMNS, *_headings(scheme, MOODLE_COLUMNS)])
     for learner, _, grade in _of_real_classes(scheme, cohort):
         marks = [_mark(mark, excused="") for mark in grade.marks]
         yield csv_line([as_text(learner.email), *marks, _figure(grade.final)])
 
 
-def _headings(scheme: Scheme) -> list[str]:
+def _headings(scheme: Scheme, taken: list[str]) -> list[str]:
     """An LMS makes a column of each, so no two may be the same."""
     last = "Course grade"
-    uses = Counter([last, *(quiz.title for quiz in scheme.quizzes)])
+    uses = Counter([*taken, last, *(quiz.title for quiz in scheme.quizzes)])
     titles = [q.title if uses[q.title] == 1 else f"{q.title} [{q.slug}]" for q in scheme.quizzes]
     return [*map(as_text, titles), last]
 

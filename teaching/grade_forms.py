@@ -1,5 +1,3 @@
-from collections import Counter
-
 from django import forms
 from django.http import QueryDict
 
@@ -12,7 +10,7 @@ class GradeRulesForm(GuardedForm, forms.Form):
     def __init__(self, scheme: Scheme, data: QueryDict | None = None) -> None:
         super().__init__(data, label_suffix="")
         self.course = scheme.course
-        sizes = Counter(quiz.module_id for quiz in scheme.quizzes)
+        sizes = {module_id: len(quizzes) for module_id, quizzes in scheme.droppable.items()}
         modules = self.course.modules.filter(pk__in=sizes)
         self.modules = [each for each in modules if sizes[each.pk] > 1 or each.pk in scheme.drops]
         for module in self.modules:

@@ -26,13 +26,13 @@ def grid_rows(cohort: Cohort, learners: list[Learner]) -> list[Row]:
     rows = []
     for learner in learners:
         standing, grade = standings.get(learner.id) or Standing(), grades[learner.id]
-        excused = {mark.quiz.id for mark in grade.marks if mark.state == State.EXCUSED}
-        cells = [_cell(standing, lesson, lesson.id in excused) for lesson in cohort.lessons]
+        states = {mark.quiz.id: mark.state for mark in grade.marks}
+        cells = [_cell(standing, lesson, states.get(lesson.id)) for lesson in cohort.lessons]
         rows.append(Row(learner, grade, cells))
     return rows
 
 
-def _cell(standing: Standing, lesson: LiveLesson, excused: bool) -> SafeString:
+def _cell(standing: Standing, lesson: LiveLesson, state: State | None) -> SafeString:
     key = str(lesson.id)
     first, best, passed = "", "", False
     if lesson.questions and key in standing.quizzes:
@@ -41,7 +41,7 @@ def _cell(standing: Standing, lesson: LiveLesson, excused: bool) -> SafeString:
     labs = standing.labs.get(key, {})
     tried = [LabWork._make(labs[name]).solved for name in lesson.labs if name in labs]
     solved = sum(tried) if tried else None
-    return _render(key in standing.ticks, first, best, passed, solved, len(lesson.labs), excused)
+    return _render(key in standing.ticks, first, best, passed, solved, len(lesson.labs), state)
 
 
 @lru_cache(maxsize=2048)
@@ -52,9 +52,10 @@ def _render(
     passed: bool,
     solved: int | None,
     labs: int,
-    excused: bool,
+    state: State | None,
 ) -> SafeString:
     """A page has thousands of cells, but few that differ. `solved` is None until a lab is tried."""
     scores = {"first": first, "best": best, "whole": best.partition(".")[0], "passed": passed}
-    context = {"complete": complete, "solved": solved, "labs": labs, "excused": excused, **scores}
+    states = {"excused": state == State.EXCUSED, "missed": state == State.MISSED}
+    context = {"complete": complete, "solved": solved, "labs": labs, **states, **scores}
     return render_to_string("teaching/cell.html", context)

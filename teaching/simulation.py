@@ -16,6 +16,7 @@ from django.utils import timezone
 from accounts.models import User
 from courses.models import Completion, Course, CourseClass, Lesson, Role, Window
 from courses.pacing import Pace, Tally, delete_gently
+from learning.models import Excusal
 from playground.mistakes import Mistake
 from playground.models import LabAttempt
 from quizzes.dealing import draw, lay_out
@@ -85,13 +86,14 @@ def _schedule(course_class: CourseClass, lessons: list[Lesson]) -> None:
 
 
 def _give_other_times(course_class: CourseClass) -> None:
-    """One learner gets an extension, and another a standing allowance."""
+    """One learner gets an extension, and another a standing allowance and an excusal."""
     course, roles = course_class.course, list(course_class.roles.order_by("pk")[:2])
     first_quiz = course_class.windows.filter(module=None).order_by("pk").first()
     if first_quiz and len(roles) == 2:
         ends_at = timezone.now().replace(minute=0, second=0, microsecond=0) + timedelta(days=3)
         course.windows.create(learner=roles[0].user, lesson=first_quiz.lesson, ends_at=ends_at)
         course.extra_times.create(learner=roles[1].user, percent=25)
+        Excusal.objects.create(learner=roles[1].user, lesson_id=first_quiz.lesson_id)
 
 
 def remove_simulated(course: Course, tally: Tally | None = None) -> int:

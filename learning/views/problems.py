@@ -23,7 +23,7 @@ def report(request: SignedInRequest, course_slug: str, lesson_slug: str) -> Http
         try:
             send_report(form.instance)
             messages.success(request, "Thank you. The course’s staff have your note.")
-            return redirect("learning:problems")
+            return redirect(lesson)
         except TooMany as reason:
             form.add_error(None, str(reason))
     return render(request, "learning/report_problem.html", {"lesson": lesson, "form": form})

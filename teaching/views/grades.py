@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -27,8 +29,12 @@ def grades(request: HttpRequest, course: str) -> HttpResponse:
     context = {
         "scope": scope,
         "form": form,
-        "marks": work_out(scheme, {}).marks,
-        "drops": scheme.drops,
+        "marks": work_out(replace(scheme, drops={}), {}).marks,
+        "drops": [
+            (min(scheme.drops[module_id], len(quizzes) - 1), [quiz.title for quiz in quizzes])
+            for module_id, quizzes in scheme.droppable.items()
+            if module_id in scheme.drops and len(quizzes) > 1
+        ],
         "retired": retired_quizzes(scope.cohort, scheme),
     }
     return render(request, "teaching/grades.html", context)

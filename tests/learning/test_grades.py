@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learning.grades import Quiz, Scheme, work_out
-from learning.models import Certificate, CertificateRule
+from learning.models import Certificate, CertificateRule, Excusal
 from markup.lessons import parse_lesson
 from tests.factories import client_of, make_lesson, make_user, quiz
 from tests.learning.forms import LessonPage, text_of
@@ -127,3 +127,12 @@ def test_a_certificate_has_one_date_for_every_viewer(course, monkeypatch):
     for viewer in owner, Client(), client_of(make_user("bo", time_zone="America/Lima")):
         page = viewer.get(Certificate.objects.get().get_absolute_url())
         assert "on 2 March 2027" in text_of(page)
+
+
+def test_an_excused_quiz_need_not_be_passed_for_the_certificate(client, course, learner):
+    exam = make_lesson(course, "Exam", quiz(1), "require: quiz")
+    Excusal.objects.create(learner=learner, lesson=exam)
+
+    LessonPage(client, exam).mark()
+
+    assert Certificate.objects.filter(learner=learner).exists()

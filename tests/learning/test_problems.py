@@ -70,3 +70,12 @@ def test_a_report_shows_nothing_of_a_question_that_was_not_asked(client, course)
 
     for text in [page.text for page in pages] + [client.get("/me/data.json").text]:
         assert not any(word in text for word in ("Question 1?", "Right 1", "ZEBRA"))
+
+
+def test_sending_a_note_leads_back_to_the_exam_whose_clock_runs(client, course):
+    exam = make_lesson(course, "Exam", quiz(1), "quiz: {minutes: 5}")
+
+    page = client.post(f"{exam.get_absolute_url()}problem/", {"text": "Typo"}, follow=True)
+
+    assert page.request["PATH_INFO"] == exam.get_absolute_url()
+    assert "staff have your note" in text_of(page)

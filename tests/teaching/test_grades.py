@@ -2,8 +2,11 @@
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
+from playwright.sync_api import expect
 
 from courses.models import Lesson, Role
+from learning.models import Drop, Excusal
 from teaching.simulation import add_simulated_class
 from tests.factories import client_of, make_lesson, quiz
 from tests.learning.forms import text_of
@@ -102,3 +105,57 @@ def test_hiding_an_exam_says_what_it_does_and_keeps_its_marks(
     ann = csv_rows(teach.get("/teach/demo/grades.csv"))[0]
     assert (ann["grade"], ann["final-score_not_counted"]) == ("75", "50")
     assert sum("final-score" in line for line in lines(teach, "answers")) == 2
+
+
+def test_canvas_takes_no_quiz_for_a_column_or_an_assignment_of_its_own(course, teach):
+    for title in "Section", "Tools (2)":
+        make_lesson(course, title, quiz(1))
+
+    assert lines(teach, "grades-canvas")[0].endswith(
+        ",Section,Section [section],Tools [2],Course grade"
+    )
+
+
+def test_a_skipped_exam_is_not_dropped_in_place_of_a_weekly_quiz(term, course, teach):
+    weekly = course.modules.first()
+    make_lesson(course, "Midterm", quiz(1), "quiz: {weight: 30}", weekly)
+    Drop.objects.create(module=weekly, count=1)
+
+    page = teach.get(GRADES)
+
+    assert grades(teach) == ["40", "10"]
+    assert "Week 1 – 5% Week 2 – 5% Midterm 30 30%" in text_of(page)
+    assert "each learner’s lowest score among Week 1, Week 2 is dropped" in text_of(page)
+
+
+def test_the_grid_tells_a_missed_quiz_from_one_to_come_and_an_excusal_from_a_fail(
+    term, course, blue, teach
+):
+    week = course.lessons.get(slug="week-2")
+    course.windows.create(course_class=blue, lesson=week, ends_at=timezone.now())
+    Excusal.objects.create(learner=term[0], lesson=week)
+
+    ann, bo = soup_of(teach.get("/teach/demo/grid/")).select(".grid tbody tr")
+
+    assert "failed" not in ann.select("td[title]")[1]["class"]
+    assert ["missed" in cell["title"] for cell in bo.select("td[title]")] == [False, True, False]
+
+
+def test_the_simulated_class_has_someone_who_is_excused(course, teach):
+    make_lesson(course, body=quiz(1))
+    add_simulated_class(course, 5)
+
+    assert sum(line.endswith(",excused") for line in lines(teach, "grades")) == 1
+
+
+def test_a_phone_shows_the_grades_and_the_shares(live_server, term, instructor, page, sign_in):
+    sign_in(page, instructor)
+    page.set_viewport_size({"width": 360, "height": 4000})
+
+    for address, part in [
+        ("grid/", ".grid td b"),
+        ("grades/", ".marks td:last-child"),
+        (f"learners/{term[1].pk}/", ".marks button"),
+    ]:
+        page.goto(f"/teach/demo/{address}")
+        expect(page.locator(part).first).to_be_in_viewport(ratio=0.99)
