@@ -114,6 +114,7 @@ def _past_deadlines(cohort: Cohort) -> dict[int | None, list[Deadline]]:
     deadlines: dict[int | None, list[Deadline]] = defaultdict(list)
     rows = past.values_list("course_class", "module", "module__title", "ends_at")
     for class_id, module_id, title, at in rows.order_by("ends_at"):
+        assert at
         start, end = places[module_id][0], places[module_id][-1] + 1
         deadlines[class_id].append(Deadline(class_id, start, end, title, at))
     return deadlines

@@ -69,11 +69,12 @@ class WindowsForm(GuardedForm, NoColons, forms.Form):
         }
 
     def add_row(self, subject: Module | Lesson) -> None:
+        key: tuple[int | None, int | None]
         if isinstance(subject, Lesson):
             name, ends, key = f"quiz{subject.pk}", "Closes", (None, subject.pk)
             is_live = subject.pk in self.live
         else:
-            name, ends, key = f"module{subject.pk}", "Due", (subject.pk, None)  # type: ignore[assignment]
+            name, ends, key = f"module{subject.pk}", "Due", (subject.pk, None)
             is_live = subject.pk in self.live.values()
         stored, zone = self.stored.get(key, Times()), self.course_class.zone
         self.fields[f"{name}-opens"] = ClockField("Opens", stored.opens_at, zone)
@@ -138,8 +139,9 @@ class ScheduleForm(WindowsForm):
             quizzes[lesson.module_id].append(lesson)
         used = self.course.lessons.filter(archived=False).values("module")
         for module in self.course.modules.filter(pk__in=used, archived=False):
-            for subject in module, *quizzes[module.pk]:
-                self.add_row(subject)
+            self.add_row(module)
+            for lesson in quizzes[module.pk]:
+                self.add_row(lesson)
 
     @property
     def zone(self) -> ZoneInfo:
@@ -149,6 +151,8 @@ class ScheduleForm(WindowsForm):
         self.read_rows(self.zone)
         if first := self.instant("weekly", self.zone):
             self._fill_weekly(first)
+        elif self.cleaned_data["close_quizzes"] and "weekly" not in self.errors:
+            self.add_error("weekly", "Say when the first week opens.")
         module = Times()
         for row in self.rows:
             self.check_order(row, row.times, "This must be later than the opening.")

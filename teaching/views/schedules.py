@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -108,6 +109,7 @@ def sitting(request: HttpRequest, course: str, class_id: int, lesson: str) -> Ht
         "class": shown,
         "quiz": quiz,
         "window": shown.windows.filter(lesson=quiz).first(),
+        "now": timezone.now(),
         "counts": count_states(seats),
         "seats": seats[:MAX_SEATS],
         "more": max(0, len(seats) - MAX_SEATS),

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from icalendar import Calendar
 
 from courses.assets import store_asset
+from playground.labs import Lab, open_lab
 from teaching.members import remove_learners
 from teaching.simulation import add_simulated_class
 from tests.exercises.examples import fence_of
@@ -31,7 +32,9 @@ def routes_to(user, lesson, tab):
     """Which routes give something of the lesson."""
     client, url = client_of(user), lesson.get_absolute_url()
     tab.client = client
+    lab = Lab(lesson.pk, lesson.published.labs[0], (), 0).sign()
     found = {
+        "lab": open_lab(client.get(HOME).wsgi_request, lab) is not None,
         "page": "OKAPI" in client.get(url).text,
         "search": "OKAPI" in client.get("/search/?q=kap").text.replace("<mark>KAP</mark>", "KAP"),
         "file": client.get(f"{HOME}-/files/notes.txt").status_code == 200,

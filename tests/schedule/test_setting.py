@@ -36,6 +36,10 @@ def test_every_week_keeps_the_clock_time_and_a_quizs_own_times(course, red, tuto
     assert times(red, lesson=exam) == [(at("2031-03-27 08:00"), at("2031-03-27 10:00"))]
 
 
+def test_closing_every_quiz_needs_a_first_week(red, tutor, exam):
+    assert "Say when the first week opens" in set_times(tutor, red, close_quizzes="on").text
+
+
 def test_a_close_moved_across_a_change_of_the_clocks_is_one_instant_for_all(
     course, red, ann, tutor, exam, clock
 ):
