@@ -40,16 +40,28 @@ def read_csv(response):
     return [{key: row[key] for key in row if key not in NEW_COLUMNS} for row in rows]
 
 
+def without_grades(page):
+    """The released code had none."""
+    new = "table.marks"
+    if "So far" in map(words, page.select("table.grid th")):
+        new += ", table.grid tbody td:is(:nth-of-type(3), :nth-of-type(4))"
+    for element in page.select(new):
+        element.decompose()
+    return page
+
+
 def read_reports(site):
     """Every figure that the teacher's pages and files show."""
     with signed_in(site, "teacher") as teacher:
 
         def page(address):
-            return soup_of(teacher.get(address).raise_for_status())
+            return without_grades(soup_of(teacher.get(address).raise_for_status()))
 
         seen = {
             name: read_csv(teacher.get(f"{REPORT}{name}.csv")) for name in ("progress", "answers")
         }
+        # The released code left out the answers to an unpublished quiz.
+        seen["answers"] = [row for row in seen["answers"] if row["lesson"] != "gone"]
         for name in "", "grid/", "questions/", "readiness/":
             shown = page(REPORT + name)
             seen[name] = figures(shown), table(shown, "main")

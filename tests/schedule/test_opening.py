@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from icalendar import Calendar
 
 from courses.assets import store_asset
+from playground.goals import Step
 from playground.labs import Lab, open_lab
 from teaching.members import remove_learners
 from teaching.simulation import add_simulated_class
@@ -32,7 +33,7 @@ def routes_to(user, lesson, tab):
     """Which routes give something of the lesson."""
     client, url = client_of(user), lesson.get_absolute_url()
     tab.client = client
-    lab = Lab(lesson.pk, lesson.published.labs[0], (), 0).sign()
+    lab = Lab(lesson.pk, lesson.published.labs[0], (Step("Try", {}),)).sign()
     found = {
         "lab": open_lab(client.get(HOME).wsgi_request, lab) is not None,
         "page": "OKAPI" in client.get(url).text,
