@@ -49,6 +49,7 @@ _ERROR_KEYS = {"error", "error_description", "www-authenticate"}
 TESTS: dict[str, Any] = {
     "exists": bool,
     "contains": object,
+    "mentions": str,
     "starts_with": str,
     "not": object,
     "one_of": list,
@@ -160,6 +161,9 @@ def holds(found: list[Any], expected: Any) -> bool:
             return not holds(found, operand)
         case "contains":
             return any(_contains(value, operand) for value in found)
+        case "mentions":
+            texts = (value.casefold() for value in found if isinstance(value, str))
+            return any(operand.casefold() in text for text in texts)
         case "starts_with":
             return any(isinstance(value, str) and value.startswith(operand) for value in found)
         case "one_of":
@@ -236,6 +240,7 @@ def _wording(expected: Any) -> str:
     verbs = {
         "": "be",
         "contains": "contain",
+        "mentions": "mention",
         "starts_with": "start with",
         "one_of": "be one of",
         "at_least": "be at least",
