@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from contextlib import AbstractAsyncContextManager
 from types import ModuleType
 from typing import Any
 
@@ -68,7 +69,8 @@ def fail(source: str, seen: dict[str, str], names: list[str], message: object) -
 
 
 def _is_data(value: Any) -> bool:
-    return not callable(value) and not isinstance(value, ModuleType)
+    """Functions, modules and connections tell a learner nothing."""
+    return not callable(value) and not isinstance(value, ModuleType | AbstractAsyncContextManager)
 
 
 def _shown(value: Any) -> str:

@@ -113,6 +113,8 @@ class Exercise extends HTMLElement {
     if (!isBusy) return;
     Object.assign(this.part("output"), { hidden: true, textContent: "" });
     this.part("result").replaceChildren();
+    // A refusal counts the checks still to make, so it is about to be out of date.
+    this.part("solution")?.querySelector(".notice")?.remove();
     this.editor.markLine(0);
     this.say("Running…");
   }

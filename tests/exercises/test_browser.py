@@ -188,6 +188,8 @@ def test_hints_come_one_at_a_time_and_the_solution_waits(open_lesson):
 
     button(page, "Show the solution").click()
     expect(page.get_by_text("Check your code 3 more times")).to_be_visible()
+    button(page, "Check").click()
+    expect(page.get_by_text("Check your code 3 more times")).to_be_hidden()
 
 
 def test_the_editor_indents_and_the_browsers_undo_follows(open_lesson):
@@ -221,10 +223,28 @@ def test_an_author_tries_an_exercise_as_they_write_it(page, course, author, sign
     assert not author.lab_attempts.exists()
 
 
+def test_many_lines_that_arrive_together_are_coloured_once(open_lesson):
+    page = open_lesson()
+    paints = """async () => {
+      const copy = document.querySelector(".ex-editor pre");
+      let paints = 0;
+      const observer = new MutationObserver((changes) => (paints += changes.length));
+      observer.observe(copy, {childList: true});
+      document.querySelector(".ex-editor textarea").select();
+      document.execCommand("insertText", false, "x = 1\\n".repeat(40));
+      await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+      return [paints, copy.children.length];
+    }"""
+    page.get_by_label("Your code").focus()
+
+    assert page.evaluate(paints) == [1, 41]
+
+
 def test_the_editor_follows_the_caret_past_its_edges(open_lesson):
     page = open_lesson()
     page.get_by_label("Your code").fill("")
-    hidden_parts = """() => {
+    hidden_parts = """async () => {
+      await new Promise(requestAnimationFrame);
       const box = document.querySelector(".ex-editor"), text = box.querySelector("textarea");
       const right = box.scrollWidth - box.clientWidth - box.scrollLeft;
       const below = box.scrollHeight - box.clientHeight - box.scrollTop;

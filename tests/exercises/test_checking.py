@@ -182,6 +182,16 @@ def test_the_command_proves_the_examples_and_fails_on_a_wrong_one(capsys, tmp_pa
     assert "a.md:14: The solution fails" in capsys.readouterr().out
 
 
+def test_a_failure_shows_the_tests_values_but_not_its_client(runner):
+    tests = "async def test_it(client):\n    n = 3\n    assert client and not n"
+    block = block_with(tests=tests, servers=["main.py"])
+
+    said = runner.check(block, "from mcp.server import MCPServer\nmcp = MCPServer('a')").text
+
+    assert "With n = 3" in said
+    assert "With client" not in said
+
+
 def test_a_client_that_would_block_is_told_which_one_to_use(runner):
     code = "import httpx2\nhttpx2.get('http://localhost:8000/mcp')"
 
