@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 MAX_ASSET_BYTES = 20_000_000
 MAX_PATH_LENGTH = 500
+PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp)$", re.I)
 INDEX_FILES = ("README.md", "index.md", "docs/en.md")
 # What questions are kept in, and archives that may hold those.
 BANK_SUFFIXES = {

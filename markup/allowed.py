@@ -52,7 +52,26 @@ CLEANER = nh3.Cleaner(
     link_rel=None,
 )
 PIECE = re.compile(rf"<!--|<[!?][^<>]*>|{open_tag}|{close_tag}|<")
+VALUE = re.compile(r"""=\s*(?:"[^"]*"|'[^']*'|[^\s>]+)""")
+NO_DISPLAY = re.compile(r"""\sstyle\s*=\s*["']?[^"'=]*display\s*:\s*none""", re.I)
 NAME = re.compile(r"</?([\w-]+)")
+
+
+def _is_hidden(tag: str) -> bool:
+    names = VALUE.sub("", tag).lower().strip("</>").split()[1:]
+    return "hidden" in names or bool(NO_DISPLAY.search(tag))
+
+
+def _end_of(name: str, html: str, position: int) -> int | None:
+    """Where the element whose opening tag ends at `position` closes, if it does in this HTML."""
+    if name in ("img", "br", "hr"):
+        return position
+    depth = 1
+    for tag in re.compile(rf"<(/?){name}(?:\s[^<>]*)?>", re.I).finditer(html, position):
+        depth += -1 if tag[1] else 1
+        if not depth:
+            return tag.end()
+    return None
 
 
 class RawHtml:
@@ -87,6 +106,19 @@ class RawHtml:
                     position = end.end()
                 else:
                     unclosed.add(name)
+                    kept.append(self._tag(match[0], name, line))
+            elif name and _is_hidden(match[0]):
+                # After one unclosed tag no end is sought, or each would read all the rest.
+                if "hidden" not in unclosed and (after := _end_of(name, html, position)):
+                    self.warn(
+                        line, f"This <{name}> is hidden, so it is left out with all it holds."
+                    )
+                    position = after
+                else:
+                    unclosed.add("hidden")
+                    self.warn(
+                        line, f"Learners see this hidden <{name}>. Make it a <!-- comment -->."
+                    )
                     kept.append(self._tag(match[0], name, line))
             elif name:
                 kept.append(self._tag(match[0], name, line))

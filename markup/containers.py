@@ -12,6 +12,8 @@ from markup.callouts import callout_class
 
 OPENING = re.compile(rf"(?P<attributes>{LIST})|\{{?(?P<kind>[^\W\d][\w-]*+)\}}?(?P<title>.*)")
 FOLDS = {"details", "solution", "answer", "spoiler", "dropdown", "toggle"}
+FOR_STAFF = "instructor"
+LEFT_OUT = "This note for instructors is left out. It stays in the lesson's source."
 UNCLOSED = "This ::: block is never closed. A block that holds another needs more colons than it."
 STRAY = "This ::: closes nothing. A block that holds another needs more colons than it."
 
@@ -61,6 +63,10 @@ def shape_containers(state: StateCore) -> None:
             opening = tokens[start]
             if opening.map and not token.markup.startswith(opening.markup):
                 state.env["warn"](state.env["line"] + opening.map[0], UNCLOSED)
+            if opening.meta["kind"] == FOR_STAFF and opening.map:
+                state.env["warn"](state.env["line"] + opening.map[0], LEFT_OUT)
+                del tokens[start:]
+                continue
             if opening.tag == "figure":
                 _make_caption(tokens, start)
             tokens.append(Token("container_close", opening.tag, -1, block=True))
@@ -72,7 +78,7 @@ def shape_containers(state: StateCore) -> None:
 def _open(token: Token) -> list[Token]:
     opening = read_opening(token.info)
     assert opening
-    token.type = "container_open"
+    token.type, token.meta["kind"] = "container_open", opening.kind
     if name := opening.attributes.get("id"):
         token.attrs["id"] = name
     if opening.kind == "figure":

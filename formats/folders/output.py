@@ -127,7 +127,9 @@ def write_folder(
     for path in files.keys() | {path for path, _ in known}:
         target = root / path
         if not is_course_path(path) or target.resolve() != target:
-            if path in files:
+            if path in files and _holds(root, target, files[path]):
+                found[path] = digest_of(files[path])
+            elif path in files:
                 raise FileError(
                     str(target), 0, "This leads out of the folder. Nothing was written."
                 )
@@ -150,6 +152,11 @@ def write_folder(
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(files[path])
     return removed
+
+
+def _holds(root: Path, link: Path, data: bytes) -> bool:
+    """Whether a symbolic link leads to these very bytes, within the folder."""
+    return link.resolve().is_relative_to(root) and link.is_file() and link.read_bytes() == data
 
 
 def _spare_originals(root: Path, files: dict[str, bytes]) -> None:

@@ -1,9 +1,11 @@
 """The files of a folder or a zip, by their course paths. No path leads outside it."""
 
 import os
+import posixpath
 import re
 import stat
 import zlib
+from collections import ChainMap, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,7 +18,7 @@ from charset_normalizer import from_bytes
 
 from formats.folders.findings import FileError, Finding
 from formats.folders.names import BANK, home_of, is_index, is_markdown
-from formats.paths import MAX_ASSET_BYTES, is_course_path, path_of
+from formats.paths import MAX_ASSET_BYTES, MAX_PATH_LENGTH, PICTURE, is_course_path, path_of
 from markup.lessons import parse_lesson
 
 # An exercise's `{file: code/a.py}`, in either of YAML's styles.
@@ -26,6 +28,7 @@ MAX_COURSE_BYTES = 250_000_000
 MAX_COURSE_FILES = 10_000
 MAX_LISTED_FILES = 200_000  # before `exclude` applies
 CLUTTER = {"node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
+GITHUB = ".github"  # hidden, but public, and lessons quote its workflows
 ZIP_ENTRY = b"PK\x01\x02"  # counted before the list of files is read, which is slow
 UTF8 = 0x800  # the flag of an entry whose name is in UTF-8
 ZIP_ERRORS = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error)
@@ -43,19 +46,45 @@ class Tree:
     skipped: dict[str, str] = field(default_factory=dict)
     neighbours: set[str] = field(default_factory=set)  # exist, and `single` links to them
     readers: dict[str, Callable[[], bytes]] = field(default_factory=dict)
+    quotable: dict[str, int] = field(default_factory=dict)  # sizes of files only for includes
+
+    @property
+    def readable(self) -> ChainMap[str, int]:
+        return ChainMap(self.sizes, self.quotable)
 
     def add(self, path: str, size: int, reader: Callable[[], bytes]) -> None:
         path = normalize("NFC", path)
         parts = path.split("/")
         if depth := next((n for n, part in enumerate(parts, 1) if is_hidden(part)), 0):
             self.skipped["/".join(parts[:depth]) + "/" * (depth < len(parts))] = "not course files"
+            if parts[0] == GITHUB and parts[-1] and not any(map(is_hidden, parts[1:])):
+                self.quotable[path], self.readers[path] = size, reader
         elif not is_course_path(path):
             self.skipped[ascii(path[:80])] = "its name cannot be stored"
         else:
             self.sizes[path], self.readers[path] = size, reader
 
+    def add_links(self, links: dict[str, str]) -> None:
+        """Symbolic links, with their targets, give further names to the tree's own pictures."""
+        leading_to = defaultdict(list)
+        for path, target in links.items():
+            self.skipped[path] = "a symbolic link is followed only to the course's own pictures"
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+            leading_to[normalize("NFC", target)].append(path)
+        for picture in list(filter(PICTURE.search, self.sizes)) if links else []:
+            for edge in re.finditer("/|$", picture):
+                for link in leading_to.get(picture[: edge.start()], []):
+                    if PICTURE.search(name := link + picture[edge.start() :]):
+                        self.skipped.pop(link, None)
+                        self.add(name, self.sizes[picture], self.readers[picture])
+                    self.check_count()
+
+    def check_count(self) -> None:
+        if len(self.readers) > MAX_LISTED_FILES:
+            raise FileError(self.name, 0, f"This folder has over {MAX_LISTED_FILES:,} files.")
+
     def read(self, path: str) -> bytes:
-        if self.sizes[path] > MAX_ASSET_BYTES:
+        if self.readable[path] > MAX_ASSET_BYTES:
             raise FileError(path, 0, f"This file is larger than {MAX_ASSET_BYTES // 10**6} MB.")
         try:
             return self.readers[path]()
@@ -104,7 +133,9 @@ def read_path(path: Path) -> Tree:
     try:
         if path.is_dir():
             tree = Tree(path.resolve().name, location=path.resolve())
-            _walk(tree, path, "")
+            links: dict[str, str] = {}
+            _walk(tree, path, "", links)
+            tree.add_links(links)
             return tree
         with path.open("rb") as stream:
             data = stream.read(MAX_UPLOAD_BYTES + 1)
@@ -115,19 +146,18 @@ def read_path(path: Path) -> Tree:
         raise FileError(str(error.filename or path), 0, f"{error.strerror}.") from None
 
 
-def _walk(tree: Tree, folder: Path, prefix: str) -> None:
+def _walk(tree: Tree, folder: Path, prefix: str, links: dict[str, str]) -> None:
     for entry in os.scandir(folder):
         path = prefix + entry.name
         if entry.is_symlink():
-            tree.skipped[path] = "symbolic links are not followed"
+            links[path] = Path(entry).readlink().as_posix()
         elif entry.is_file():
             tree.add(path, entry.stat().st_size, Path(entry).read_bytes)
-        elif is_hidden(entry.name) or not is_course_path(path):
+        elif (is_hidden(entry.name) and path != GITHUB) or not is_course_path(path):
             tree.add(f"{path}/", 0, bytes)
         elif entry.is_dir():
-            _walk(tree, Path(entry), f"{path}/")
-        if len(tree.sizes) > MAX_LISTED_FILES:
-            raise FileError(tree.name, 0, f"This folder has over {MAX_LISTED_FILES:,} files.")
+            _walk(tree, Path(entry), f"{path}/", links)
+        tree.check_count()
 
 
 def _read_lesson(file: Path, data: bytes) -> Tree:
@@ -176,12 +206,14 @@ def _read_zip(file: PurePath, data: bytes) -> Tree:
         message = f"Its names were read as Western European, as in “{example[:200]}”. If that is "
         advice = "wrong, zip the files with a tool that writes UTF-8."
         tree.findings.append(Finding(file.name, 0, message + advice, error=False))
+    links = {}
     for name, entry in entries.items():
         path = name.removeprefix(wrapper)
         if stat.S_ISLNK(entry.external_attr >> 16):
-            tree.skipped[path] = "symbolic links are not followed"
+            links[path] = _target_of_link(archive, entry)
         else:
             tree.add(path, entry.file_size, partial(_unzip, archive, entry))
+    tree.add_links(links)
     return tree
 
 
@@ -198,6 +230,14 @@ def _zip_path(file: PurePath, entry: ZipInfo) -> str:
     if path.startswith("/") or path[1:3] == ":/" or ".." in path.split("/"):
         raise FileError(file.name, 0, f"The path “{path[:80]}” leads outside the zip.")
     return path
+
+
+def _target_of_link(archive: ZipFile, entry: ZipInfo) -> str:
+    try:
+        with archive.open(entry) as stream:
+            return stream.read(MAX_PATH_LENGTH).decode()
+    except ZIP_ERRORS:
+        return "/"  # which is outside every course
 
 
 def _unzip(archive: ZipFile, entry: ZipInfo) -> bytes:

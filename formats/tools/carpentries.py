@@ -77,7 +77,7 @@ class Carpentries(Pandoc):
 
     def div(self, classes: list[str], values: dict[str, str], body: Text) -> New:
         name = "".join(classes[:1])
-        if name == "instructor":
+        if "instructor" in map(str.lower, classes):
             return (
                 self.apart(self.divs(body))
                 if self.path in self.project.navigation.hidden

@@ -11,7 +11,7 @@ from formats.folders.config import compose_yaml
 from formats.folders.tree import Tree
 from formats.tools.editing import New
 from formats.tools.navigation import Navigation, folder_at
-from formats.tools.page import QUIZ_LIKE, Page
+from formats.tools.page import FOR_STAFF, QUIZ_LIKE, STAFF_ONLY, Page
 from formats.tools.project import Project
 from formats.tools.scanning import STRING, Block, Element, find_elements, find_in_prose
 from formats.tools.scripts import read_literal
@@ -27,6 +27,7 @@ COMPONENTS = (
 )
 WRAPPERS = {"Tabs", "hfoptions", "Fragment", "BrowserOnly"}
 CALLOUTS = {"Tip", "Note", "Warning", "Info", "Callout", "Admonition", "Aside"}
+FOLDS = {"Solution", "Answer", "Hint", "Spoiler"}
 # These stand for parts of the page that Parley has in its own way.
 NOT_NEEDED = {"DocCardList", "TOCInline", "FrameworkSwitchCourse", "Head"}
 
@@ -101,6 +102,8 @@ class Mdx(Page):
             return (
                 self.apart(self.components(self.statements(file))) if file else self.missing(name)
             )
+        if FOR_STAFF.fullmatch(name):
+            return self.warn(STAFF_ONLY)
         if QUIZ_LIKE.search(name):
             return self.unknown(f"the component <{name}>", "it is left out, with any key")
         if name in ("details", "Details"):
@@ -112,6 +115,8 @@ class Mdx(Page):
             return self.tab(
                 values.get("label") or values.get("value") or values.get("id", ""), body
             )
+        if name in FOLDS:
+            return self.callout("details", values.get("title", name), body)
         if name in CALLOUTS:
             kind = "warning" if "warning" in values else values.get("type") or name.lower()
             return self.callout(kind, values.get("title", ""), body)

@@ -74,6 +74,7 @@ class MkDocs(Page):
         text = self.html(text)
         if not re.search(r"(?m)^:::+ *$", text.string):  # then such a line is mkdocstrings's
             text = self.sub(text, r"^::: [\w.]++ *$(?:\n[ \t]+.*)*+", lambda _: self.warn(NOT_RUN))
+        text = self.sub(text, r"^([ \t]*+)!!!(?= +(?i:solution|answer)\b)", r"\1???")
         text = self.sub(text, ICON, self.icon)
         if self.project.navigation.has_macros:
             text = self.sub(text, MACRO, self.macro)

@@ -10,11 +10,12 @@ from formats.tools.attributes import cut_attributes
 from formats.tools.editing import New
 from formats.tools.myst_directives import Directives
 from formats.tools.navigation import Navigation, folder_at, listed, mapping, read_yaml, text_of
-from formats.tools.page import NOT_COMPUTED, NOT_RUN
-from formats.tools.text import Text
+from formats.tools.page import NOT_COMPUTED, NOT_RUN, REMOVED
+from formats.tools.text import Edit, Text
 
 ROLE = r"\{([a-z][\w:-]*+)\}(`++)((?:[^`\n]|\n(?!\n)){1,1000}+)\2"
 TARGET = r"^[ \t]*+\(([^()\n]++)\)=[ \t]*$(?=(?:\s*+\([^()\n]++\)=){0,9}+\s*+#++ +(.+))?"
+CODE_CELL = re.compile(r"^(?:`{3,}|:{3,})\{code-cell\}", re.M)
 TAGS = {"kbd": "kbd", "sub": "sub", "sup": "sup", "subscript": "sub", "superscript": "sup"}
 WORDS_ONLY = ("term", "abbr", "index", "guilabel", "menuselection")
 
@@ -43,10 +44,12 @@ class Myst(Directives):
         return navigation
 
     def convert(self, text: Text) -> Text:
-        text = self.sub(self.directives(text), r"^(?:%.*|\+\+\+(?: .*)?)$", "")
+        text = self.sub(self.directives(self.text_cells(text)), r"^(?:%.*|\+\+\+(?: .*)?)$", "")
         text = self.sub(text, TARGET, self.place)
         text = self.sub(text, r"(\$\$[^$]++\$\$) *\(([\w:.-]++)\) *$", self.equation)
         text = self.sub(text, r"\{\{ *([\w.]++) *\}\}", self.substitution)
+        text = self.sub(text, r"!(?=\[[^\[\]]*+\]\(#)", "")  # what would be repeated is linked
+        text = self.sub(text, r"(?<![\w/\[])@(\w(?:[\w:-]*\w)?)", self.mention)
         text = self.sub(text, r"\[([^\[\]]*+)\]\(#?([\w:.-]++)\)", self.link)
         text = self.sub(text, ROLE, self.role)
         has_list = "<!--references-->" in text.string
@@ -54,6 +57,29 @@ class Myst(Directives):
             text = self.join(text, self.apart("## References", "<!--references-->"))
         text = self.sub(text, "<!--references-->", lambda _: self.references())
         return self.relink(cut_attributes(self, self.maths(text)))
+
+    def text_cells(self, text: Text) -> Text:
+        """A `+++` line gives its tags to the text up to the next such line or code cell."""
+        lines: list[re.Match[str]] = []
+        self.sub(text, r"^\+\+\+(?: .*)?$", lines.append)
+        ends = [*(line.start() for line in lines), len(text.string)][1:]
+        edits: list[Edit] = []
+        for line, end in zip(lines, ends, strict=True):
+            if code := CODE_CELL.search(text.string, line.end(), end):
+                end = code.start()
+            self.at = text.places[text.row(line.start())]
+            if re.search("remove[-_]cell", line[0]):
+                edits.append((line.start(), end, self.warn(REMOVED)))
+            elif re.search("hide[-_]cell", line[0]):
+                body = text.part(line.end(), end)
+                edits.append((line.start(), end, self.callout("details", "Details", body)))
+        return text.edit(edits)
+
+    def mention(self, found: re.Match[str]) -> New:
+        """A cross-reference, a citation, or someone's handle."""
+        if found[1].casefold() in self.project.labels:
+            return self.refer(found[1])
+        return self.cite([found[1]]) if found[1] in self.project.works else None
 
     def place(self, found: re.Match[str]) -> Text:
         return self.apart(self.anchor(self.label(found[1], found[2] or "")))

@@ -9,7 +9,15 @@ from posixpath import dirname
 from formats.tools.editing import New
 from formats.tools.excerpts import pick_lines
 from formats.tools.navigation import listed, mapping, text_of
-from formats.tools.page import NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, Page
+from formats.tools.page import (
+    FOR_STAFF,
+    NOT_COMPUTED,
+    NOT_RUN,
+    QUIZ_LIKE,
+    REMOVED,
+    STAFF_ONLY,
+    Page,
+)
 from formats.tools.scanning import Block
 from formats.tools.text import Text
 from markup import keys
@@ -101,6 +109,8 @@ class Directives(Page):
         if it.name.startswith("glue"):
             self.warn(NOT_RUN)
             return self.apart(NOT_COMPUTED)
+        if FOR_STAFF.fullmatch(it.name):
+            return self.warn(STAFF_ONLY)
         if QUIZ_LIKE.search(it.name) or it.name == "eval-rst" or not it.body.string:
             return self.unknown(f"the directive {{{it.name}}}")
         self.unknown(f"the directive {{{it.name}}}", "its text is shown in a plain box")
@@ -132,7 +142,7 @@ class Directives(Page):
     def cell(self, it: Directive) -> New:
         tags = set(re.findall(r"[\w-]+", it.options.get("tags", "").replace("_", "-")))
         if "remove-cell" in tags:
-            return self.warn("This cell is hidden on the book's site, so it is left out.")
+            return self.warn(REMOVED)
         if not tags & {"remove-output", "skip-execution"}:
             self.warn(NOT_RUN)
         if "remove-input" in tags:

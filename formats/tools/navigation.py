@@ -21,7 +21,7 @@ PAGE_SUFFIXES = (".md", ".mdx", ".markdown", ".qmd", ".Rmd", ".ipynb", ".rst")
 # The tables of contents of Jupyter Book, MyST, Quarto and Hugging Face differ only in their words.
 FILE_KEYS = ("root", "file", "local", "href", "part", "glob", "pattern", "auto")
 TITLE_KEYS = ("caption", "title", "text", "section", "part")
-LIST_KEYS = ("parts", "subtrees", "chapters", "sections", "entries", "children", "contents")
+LIST_KEYS = ("parts", "subtrees", "chapters", "sections", "entries", "children", "contents", "menu")
 
 
 @dataclass
@@ -105,6 +105,8 @@ class Navigation:
             pages = (each for each in tree.sizes if each.endswith(PAGE_SUFFIXES))
             fitting = (x for x in pages if any(fnmatchcase(x, pattern) for pattern in names))
             yield from sorted(fitting, key=natural_key)
+        elif needed and (inside := [x for x in tree.sizes if x.startswith(f"{path}/")]):
+            yield from sorted((x for x in inside if x.endswith(PAGE_SUFFIXES)), key=natural_key)
         elif needed:
             yield path if path.endswith(PAGE_SUFFIXES) else f"{path}.md"
 

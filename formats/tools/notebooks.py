@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from formats.folders.findings import FileError
-from formats.tools.page import NOT_RUN, Page
+from formats.tools.page import NOT_RUN, REMOVED, Page
 from formats.tools.text import Place, Text
 from markup.source import normalise
 
@@ -35,11 +35,13 @@ def _cell(page: Page, cell: dict[str, Any], language: str) -> Iterator[Text | st
     tags = {tag.replace("_", "-") for tag in cell.get("metadata", {}).get("tags", [])}
     switches = dict(re.findall(r"(?m)^#\| *(echo|include|output): *(\w+)", source))
     if "remove-cell" in tags or switches.get("include") == "false":
-        page.warn("This cell is hidden on the book's site, so it is left out.")
+        page.warn(REMOVED)
     elif cell["cell_type"] != "code":
         for name, data in cell.get("attachments", {}).items():
             source = source.replace(f"attachment:{name}", _picture(page, data))
-        yield source
+        yield (
+            page.callout("details", "Details", page.join(source)) if "hide-cell" in tags else source
+        )
     elif source:
         parts = []
         if "remove-input" not in tags and switches.get("echo") != "false":

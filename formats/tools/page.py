@@ -9,21 +9,23 @@ from urllib.parse import quote, unquote
 from formats.banks.text import escape_text
 from formats.folders.findings import FileError, read_text
 from formats.folders.tree import Tree
-from formats.paths import lesson_files, path_of
+from formats.paths import PICTURE, lesson_files, path_of
 from formats.tools.navigation import Navigation
 from formats.tools.project import Label, Project, lesson_path
 from formats.tools.text import Text
 from formats.tools.writing import Writer
 
 MAX_INCLUDED_BYTES = 50_000_000
-PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp)$", re.I)
 TARGET = (
     r"""(\]\([ \t]*+<(?=[^>\n]{1,500}>)|\]\([ \t]*+|^[ \t]*+\[(?!\^)[^\]\n]++\]:[ \t]++"""
     r"""|\b(?:src|href)=["'])((?<=[<"'])[^>"'\n]++|(?:[^\s()]|\([^\s()]*+\))++)"""
 )
 # A block with such a name may hold a key, so it is never shown as text.
 QUIZ_LIKE = re.compile(r"quiz|question|choice|mcq", re.I)
+FOR_STAFF = re.compile(r"(?:instructor|teacher|speaker)s?(?:[-_]?(?:notes?|only))?", re.I)
+STAFF_ONLY = "This is for instructors, so it is left out."
 NOT_RUN = "Parley runs no code, so what this would print or draw is missing."
+REMOVED = "This cell is hidden on the book's site, so it is left out."
 NOT_COMPUTED = r"*\[not computed\]*"
 
 
@@ -50,17 +52,17 @@ class Page(Writer):
         raise NotImplementedError
 
     def read(self, name: str, folders: list[str] | None = None) -> Text | None:
-        """A file to include. Only the course's own can be had, and no hidden one."""
-        project = self.project
+        """A file to include. Only the course's own can be had, and those in `.github/`."""
+        project, sizes = self.project, self.project.tree.readable
         if folders is None:
             folders = [project.navigation.root if name.startswith("/") else dirname(self.at.path)]
         paths = (normpath(join(folder, name.lstrip("/"))) for folder in folders)
-        path = next((path for path in paths if path in project.tree.sizes), "")
+        path = next((path for path in paths if path in sizes), "")
         if not path:
             self.warn(f"{name[:200]} is not among the course's files, so it is not included.")
             return None
         project.included.add(path)
-        project.included_bytes += max(project.tree.sizes[path], 1000)
+        project.included_bytes += max(sizes[path], 1000)
         if project.included_bytes > MAX_INCLUDED_BYTES:
             limit = MAX_INCLUDED_BYTES // 10**6
             raise FileError(*self.at, f"The pages include over {limit} MB of other files.")

@@ -6,7 +6,7 @@ from functools import cached_property
 from formats.tools.attributes import ADDRESS, LIST, WORDS, cut_attributes
 from formats.tools.editing import New
 from formats.tools.navigation import listed, mapping, text_of
-from formats.tools.page import NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, Page
+from formats.tools.page import FOR_STAFF, NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, STAFF_ONLY, Page
 from formats.tools.scanning import Block, read_attributes
 from formats.tools.text import Text
 from markup import keys
@@ -20,6 +20,7 @@ LONE_IMAGE = (
 LETTERED = (
     r"^( *+)([a-z])[.)]( {1,3}+)(?!\w\.)"  # a list item, which the text may call by its letter
 )
+SWITCH = r"(?i:true|false|t|f|yes|fenced)|-?(?:c?\()?-?\d.*"  # numbers pick a chunk's lines
 LOOKS_ONLY = re.compile(r"col|g-|grid|text-|center|small|incremental|fragment|aside|border|light")
 
 
@@ -61,6 +62,8 @@ class Pandoc(Page):
     def div(self, classes: list[str], values: dict[str, str], body: Text) -> New:
         """One that the tool has no meaning for."""
         name = "".join(classes[:1])
+        if any(map(FOR_STAFF.fullmatch, classes)):
+            return self.warn(STAFF_ONLY)
         if QUIZ_LIKE.search(name):
             return self.unknown(f"“::: {name}”", "it is left out, with any key")
         if re.search("solution|answer|hint", name):
@@ -95,6 +98,10 @@ class Pandoc(Page):
         values |= _options(head[0] if head else "")
         body = body.part(head.end() if head else 0).trim()
         is_off = {key for key, value in values.items() if value.lower() in ("false", "f")}
+        for key in "echo", "include":
+            if not re.fullmatch(SWITCH, values.get(key, "true")):
+                self.warn(f"Code decides whether this is shown (`{key}`), so it is left out.")
+                is_off.add(key)
         name, caption = values.get("label", ""), values.get("fig-cap") or values.get("tbl-cap", "")
         alt = values.get("fig-alt", "")
         pictures = re.findall(r"""include_graphics\(\s*["']([^"'\n]+)""", body.string)
@@ -106,10 +113,10 @@ class Pandoc(Page):
         parts: list[Text | str] = []
         if body.string and not is_off & {"echo", "include"} and language != "mermaid":
             parts.append(self.code(language, body, title=values.get("filename", "")))
-            if values.get("code-fold", "false") != "false":
-                parts = [
-                    self.callout("details", values.get("code-summary", "Code"), self.join(*parts))
-                ]
+            helps = [key for key in ("solution", "hint") if values.get(key, "").lower() == "true"]
+            if helps or values.get("code-fold", "false") != "false":
+                title = values.get("code-summary", helps[0].capitalize() if helps else "Code")
+                parts = [self.callout("details", title, self.join(*parts))]
         if caption:
             label = self.label(name, caption, "Table" if "tbl-cap" in values else "Figure")
             picture = self.apart(*shown) if shown else f"{NOT_COMPUTED} {alt}"

@@ -4,9 +4,14 @@ import re
 from functools import cached_property
 from posixpath import basename, dirname
 
+import yaml
+
 from formats.folders.tree import Tree
+from formats.tools.attributes import LIST, WORDS
 from formats.tools.editing import New
 from formats.tools.navigation import (
+    PAGE_SUFFIXES,
+    Item,
     Navigation,
     folder_at,
     listed,
@@ -16,6 +21,7 @@ from formats.tools.navigation import (
     text_of,
 )
 from formats.tools.pandoc import Pandoc
+from formats.tools.project import lesson_path
 from formats.tools.scanning import read_attributes
 from formats.tools.text import Text
 from markup.front import split_front_matter
@@ -23,6 +29,7 @@ from markup.front import split_front_matter
 SHORTCODE = r"(?<!\{)\{\{< *([\w-]++)((?:[^>\n]|>(?!\})){0,500}+)>\}\}"
 KEY = r"\w(?:[\w:.-]*\w)?"
 HIDDEN = "Quarto does not show this on its site, so it is left out."
+CONDITIONAL = {"content-visible", "content-hidden", "hidden"}
 KINDS = {
     **{"fig": "Figure", "tbl": "Table", "eq": "Equation", "lst": "Listing", "thm": "Theorem"},
     **{"lem": "Lemma", "cor": "Corollary", "prp": "Proposition", "def": "Definition"},
@@ -50,10 +57,19 @@ class Quarto(Pandoc):
             navigation.add_contents(tree, None if text_of(contents) == "auto" else contents)
         for side in ("left", "right"):
             navigation.add_contents(tree, mapping(site.get("navbar")).get(side))
+        homes = [x for x in (f"{root}index.qmd", f"{root}index.md") if x in tree.sizes]
+        if "website" in keys and homes and navigation.items:
+            others = [item for item in navigation.items if item.path != homes[0]]
+            own = [item for item in navigation.items if item.path == homes[0]]
+            navigation.items = [*(own[:1] or [Item(homes[0], 0)]), *others]
+        _hide_unbuilt(tree, navigation, listed(mapping(keys.get("project")).get("render")))
+        for draft in map(text_of, listed(site.get("drafts"))):
+            navigation.hidden[root + draft.lstrip("/")] = f"{marker} calls it a draft"
         return navigation
 
     def convert(self, text: Text) -> Text:
         text = self.sub(self.includes(text), SHORTCODE, self.shortcode)
+        text = self.sub(text, rf"(?<![\]\\!])\[({WORDS})\]({LIST})", self.span)
         text = self.sub(text, r"(\$\$[^$]++\$\$) *\{#(eq-[\w-]++)\}", self.equation)
         text = super().convert(text)
         text = self.sub(
@@ -108,7 +124,7 @@ class Quarto(Pandoc):
             return self.apart(self.anchor(self.label(name, title)), box)
         if "panel-tabset" in classes:
             return self.tabs(body)
-        if {"content-visible", "content-hidden", "hidden", "notes"} & set(classes):
+        if {*CONDITIONAL, "notes"} & set(classes):
             return self.apart(self.divs(body)) if _is_shown(classes, values) else self.warn(HIDDEN)
         if prefix in ("fig", "tbl", "lst"):
             body = self.divs(body).trim()
@@ -122,6 +138,12 @@ class Quarto(Pandoc):
             box = self.callout(kind, ": ".join(filter(None, [label.number, title])), body)
             return self.apart(self.anchor(label), box)
         return super().div(classes, values, body)
+
+    def span(self, found: re.Match[str]) -> New:
+        classes, values = read_attributes(found[2])
+        if CONDITIONAL & set(classes) and not _is_shown(classes, values):
+            return self.warn(HIDDEN)
+        return None
 
     def equation(self, found: re.Match[str]) -> Text:
         return self.apart(self.anchor(self.label(found[2], kind="Equation")), found[1])
@@ -140,6 +162,24 @@ class Quarto(Pandoc):
         ):
             return self.refer(found[1])
         return self.cite([found[1]]) if found[1] in self.project.works else None
+
+
+def _hide_unbuilt(tree: Tree, navigation: Navigation, targets: list[yaml.Node]) -> None:
+    """`render` names the pages to build, and after a "!" those to leave out."""
+    pages = {path for path in tree.sizes if path.endswith(PAGE_SUFFIXES)}
+    wanted, refused = set(), set()
+    for node in targets:
+        name = text_of(node).removeprefix("!").removeprefix("./")
+        # Only a name with a wildcard is looked for in every folder.
+        pattern = name if name.startswith(("*", "/")) else f"/{name}"
+        target = Navigation(navigation.root, source=navigation.source)
+        target.add_patterns("render", [yaml.ScalarNode(node.tag, pattern, node.start_mark)])
+        found = refused if text_of(node).startswith("!") else wanted
+        found.update(target.matching("render", pages))
+    only_refuses = all(text_of(node).startswith("!") for node in targets)
+    built = {lesson_path(path) for path in (pages if only_refuses else wanted) - refused}
+    for path in set(map(lesson_path, pages)) - built:
+        navigation.hidden[path] = f"{navigation.source} does not render it"
 
 
 def _is_shown(classes: list[str], values: dict[str, str]) -> bool:

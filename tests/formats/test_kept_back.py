@@ -1,0 +1,91 @@
+"""What a tool keeps from its readers, Parley keeps from learners."""
+
+import json
+
+import pytest
+
+from tests.formats.sources import Course, page
+
+
+def published(course):
+    return [path for path, lesson in course.lessons.items() if not lesson.unpublished]
+
+
+@pytest.mark.parametrize(
+    ("settings", "shown"),
+    [
+        ('project: {render: ["*.qmd", "!keys/"]}', ["a.md", "b.md"]),
+        ('project: {render: ["!keys/*.qmd"]}', ["a.md", "b.md", "c.md"]),
+        ("project: {render: [a.qmd]}", ["a.md"]),
+        ("website: {drafts: [b.qmd, keys/a.qmd]}", ["a.md", "c.md"]),
+    ],
+)
+def test_a_page_that_quarto_does_not_build_is_unpublished(settings, shown):
+    pages = {name: f"# {name}\n\nText" for name in ("a.qmd", "b.qmd", "c.md", "keys/a.qmd")}
+    assert sorted(published(Course(pages | {"_quarto.yml": settings}))) == shown
+
+
+@pytest.mark.parametrize(
+    ("tool", "text"),
+    [
+        ("quarto", "It is [SECRET]{.content-hidden}."),
+        ("quarto", 'It is [SECRET]{.content-visible when-profile="staff"}.'),
+        ("quarto", "```{r}\n#| echo: !expr params$keys\nSECRET\n```"),
+        ("carpentries", "```{r, include=show_keys}\nSECRET\n```"),
+        ("carpentries", "::: Instructor\nSECRET\n:::"),
+        ("carpentries", "::: {.callout .instructor}\nSECRET\n:::"),
+        ("myst", '+++ {"tags": ["remove-cell"]}\n\nSECRET\n\n+++'),
+        ("mdx", "<InstructorNote>\nSECRET\n</InstructorNote>"),
+        ("quarto", "::: {.instructor-notes}\nSECRET\n:::"),
+        ("myst", ":::{instructor-note}\nSECRET\n:::"),
+    ],
+)
+def test_what_is_for_staff_is_left_out_and_listed(tool, text):
+    course = page(tool, f"# A\n\n{text}\n\nAfter")
+
+    assert "SECRET" not in course.source
+    assert "After" in course.text
+    assert any(":3: " in warning for warning in course.warnings)
+
+
+@pytest.mark.parametrize(
+    ("tool", "text"),
+    [
+        ("quarto", "```{webr}\n#| exercise: one\n#| solution: true\nFour\n```"),
+        ("myst", '+++ {"tags": ["hide-cell"]}\n\nFour\n\n+++'),
+        ("mdx", "<Solution>\nFour\n</Solution>"),
+        ("mkdocs", "!!! solution\n\n    Four"),
+    ],
+)
+def test_a_solution_starts_folded(tool, text):
+    (fold,) = page(tool, f"# A\n\n{text}\n\nAfter").folded
+    assert fold.endswith("Four")
+
+
+def test_a_notebooks_hidden_text_starts_folded():
+    cell = {"cell_type": "markdown", "source": "Four", "metadata": {"tags": ["hide-cell"]}}
+    course = Course({"_toc.yml": "root: a", "a.ipynb": json.dumps({"cells": [cell]})})
+    assert course.folded == ["Details Four"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "::: instructor\n## SECRET\n\n[a](SECRET.pdf)\n:::",
+        ":::: {.instructor}\n::: note\nSECRET\n:::\nSECRET\n::::",
+        "::: instructor\n<quiz>\nSECRET [[SECRET]]\n</quiz>\n:::",
+        "<div hidden>SECRET</div>",
+        '<div style="color: red; display: none">\n<div>SECRET</div>\nSECRET</div>',
+    ],
+)
+def test_a_lesson_of_no_tool_keeps_it_back_too(text):
+    document = Course({"a.md": f"# A\n\n{text}\n\nAfter"}).document
+
+    assert "SECRET" not in repr(document)
+    assert "After" in repr(document)
+    assert [(each.line, "left out" in each.message) for each in document.problems] == [(3, True)]
+
+
+def test_hidden_html_that_cannot_be_left_out_is_reported():
+    (warning,) = Course({"a.md": "# A\n\n<div hidden>\n\nText\n\n</div>"}).document.problems
+    assert "Learners see" in warning.message
