@@ -43,8 +43,8 @@ def _class_of(learner_id: int | None, lesson_id: int) -> int | None:
 
 def corrections_for(lesson_id: int, class_id: int | None) -> dict[int, Correction]:
     """The latest for each version."""
-    made = Correction.objects.filter(shown__question__lesson=lesson_id, course_class=class_id)
-    return {each.shown_id: each for each in made.select_related("source").order_by("id")}
+    made = Correction.objects.standing(lesson_id).filter(course_class=class_id)
+    return {each.shown_id: each for each in made.select_related("source")}
 
 
 def pass_mark_of(lesson: Lesson) -> float:

@@ -59,6 +59,13 @@ class QuestionVersion(Content):
         return kind_of(self.content)
 
 
+class CorrectionQuerySet(models.QuerySet["Correction"]):
+    def standing(self, lesson_id: int) -> Self:
+        """Oldest first. A deleted class's are kept only for the answers that they marked."""
+        made = self.filter(shown__question__lesson=lesson_id).order_by("id")
+        return made.exclude(of_a_class=True, course_class=None)
+
+
 class Correction(models.Model):
     """What a regrade marks a question version by, for one class or for learners in none."""
 
@@ -68,6 +75,9 @@ class Correction(models.Model):
     course_class = models.ForeignKey(
         CourseClass, models.SET_NULL, null=True, blank=True, related_name="+"
     )
+    of_a_class = models.BooleanField(default=False, help_text="Even once the class is deleted.")
+
+    objects = CorrectionQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"Correction of {self.shown}"

@@ -115,7 +115,7 @@ class CorrectKeys(Ruling):
         by_class: dict[int | None, dict[int, Correction]] = {
             class_id: {} for class_id in everyone if meant is None or class_id in meant
         }
-        for stored in Correction.objects.filter(shown__question__lesson=self.lesson).order_by("id"):
+        for stored in Correction.objects.standing(self.lesson.pk):
             if stored.course_class_id in by_class:
                 stored.source = self.versions[stored.source_id]
                 by_class[stored.course_class_id][stored.shown_id] = stored
@@ -133,7 +133,7 @@ class CorrectKeys(Ruling):
             source = follow_key(shown, standing, self.newest) if standing else usual
             decision = decided or (source and Decision(source, []))
             if decision and not (standing and decision == (standing.source, standing.own_key)):
-                fields = decision._asdict()
+                fields = decision._asdict() | {"of_a_class": class_id is not None}
                 corrections[shown.pk] = Correction(shown=shown, course_class_id=class_id, **fields)
 
     @property

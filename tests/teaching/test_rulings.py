@@ -156,6 +156,20 @@ def test_a_key_that_is_put_back_reaches_a_learner_who_has_moved_class(lesson, re
     assert "C The right answer" not in page.text
 
 
+def test_a_deleted_class_leaves_its_regrade_to_nobody(lesson, red, blue, learner, teach):
+    ann = enrol(red, "ann")
+    answer(ann, lesson, "C")
+    page = LessonPage(client_of(learner), lesson)
+    page.save("B")
+    rewrite(lesson, which("abC"))
+    press(teach, teach.get(f"{PAGE}?class={red.pk}"), "Apply the regrade")
+    ann.roles.update(course_class=blue)
+
+    red.delete()
+
+    assert page.submit("B").result.startswith("1 of 1")
+
+
 def test_voiding_applies_no_other_change(course, learner, teach):
     lesson = make_lesson(course, body=f"{which('aBc')}\n\n{quiz(1)}")
     question_id = answer(learner, lesson, "B").answers.get(position=1).question_id
