@@ -123,6 +123,11 @@ class CopyForm(NewCourseForm):
                 "Every time moves by the same number of days, and keeps its hour."
             )
 
+    def clean_slug(self) -> str:
+        """A taken address is refused, not numbered, so a second press makes no second copy."""
+        title = self.cleaned_data.get("title", "")
+        return self.cleaned_data["slug"] or free_slug(title, "course", set())
+
     def clean_starts_on(self) -> date:
         day = self.cleaned_data["starts_on"]
         if not 2000 <= day.year <= 2200:

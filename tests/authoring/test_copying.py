@@ -122,3 +122,10 @@ def test_the_old_course_can_be_left_open(sat, instructor, learner):
 def test_a_copy_cannot_start_earlier_and_so_open_an_exam_before_its_time(sat, instructor):
     assert "cannot start before" in text_of(copy(instructor, starts_on="2019-09-06"))
     assert Course.objects.count() == 1
+
+
+def test_a_second_press_makes_no_second_copy(course, instructor):
+    pages = [copy(instructor, slug="") for _ in range(2)]
+
+    assert "Another course has this address" in text_of(pages[1])
+    assert Course.objects.count() == 2

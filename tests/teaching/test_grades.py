@@ -125,7 +125,7 @@ def test_a_skipped_exam_is_not_dropped_in_place_of_a_weekly_quiz(term, course, t
 
     assert grades(teach) == ["40", "10"]
     assert "Week 1 – 5% Week 2 – 5% Midterm 30 30%" in text_of(page)
-    assert "each learner’s lowest score among Week 1, Week 2 is dropped" in text_of(page)
+    assert "each learner’s lowest score among “Week 1”, “Week 2” is dropped" in text_of(page)
 
 
 def test_the_grid_tells_a_missed_quiz_from_one_to_come_and_an_excusal_from_a_fail(
