@@ -88,7 +88,7 @@ def _give_other_times(course_class: CourseClass) -> None:
     """One learner gets an extension, and another a standing allowance and an excusal."""
     course, roles = course_class.course, list(course_class.roles.order_by("pk")[:2])
     first_quiz = course_class.windows.filter(module=None).order_by("pk").first()
-    if first_quiz and len(roles) == 2:
+    if first_quiz and first_quiz.lesson and len(roles) == 2:
         ends_at = timezone.now().replace(minute=0, second=0, microsecond=0) + timedelta(days=3)
         course.windows.create(learner=roles[0].user, lesson=first_quiz.lesson, ends_at=ends_at)
         course.extra_times.create(learner=roles[1].user, percent=25)
