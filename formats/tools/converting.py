@@ -108,7 +108,11 @@ def _as_markdown(page: Page, string: str) -> Text:
 
 
 def _convert(project: Project, sources: dict[str, Source]) -> dict[str, Text]:
-    return {path: x.tool(project, path).convert(body_of(x.text)) for path, x in sources.items()}
+    bodies = {}
+    for path, source in sources.items():
+        page = source.tool(project, path)
+        bodies[path] = page.convert(page.without_hidden(body_of(source.text)))
+    return bodies
 
 
 def _follow_pages(navigation: Navigation, project: Project, folder: Folder) -> None:

@@ -90,6 +90,8 @@ class Navigation:
             below = [keys[key] for key in LIST_KEYS if key in keys]
             if below and "root" not in keys:
                 section = section or title or "".join(paths[:1])
+            if text_of(keys.get("hidden")) == "true" and "root" not in keys:
+                self.hidden |= dict.fromkeys(paths, "it is marked as hidden")
             self.items += [Item(path, line_of(node), section, title) for path in paths]
             below = node.value if isinstance(node, yaml.SequenceNode) else below
             waiting += [(child, section) for child in reversed(below)]

@@ -10,8 +10,10 @@ from formats.banks.text import escape_text
 from formats.folders.findings import FileError, read_text
 from formats.folders.tree import Tree
 from formats.paths import PICTURE, lesson_files, path_of
+from formats.tools.editing import New
 from formats.tools.navigation import Navigation
 from formats.tools.project import Label, Project, lesson_path
+from formats.tools.scanning import Element
 from formats.tools.text import Text
 from formats.tools.writing import Writer
 
@@ -24,6 +26,7 @@ TARGET = (
 QUIZ_LIKE = re.compile(r"quiz|question|choice|mcq", re.I)
 FOR_STAFF = re.compile(r"(?:instructor|teacher|speaker)s?(?:[-_]?(?:notes?|only))?", re.I)
 STAFF_ONLY = "This is for instructors, so it is left out."
+NO_DISPLAY = r"""display\s*:\s*["']?none"""
 NOT_RUN = "Parley runs no code, so what this would print or draw is missing."
 REMOVED = "This cell is hidden on the book's site, so it is left out."
 NOT_COMPUTED = r"*\[not computed\]*"
@@ -71,6 +74,24 @@ class Page(Writer):
         except FileError as error:
             self.warn(f"{path} is not included. {error.finding.message}")
             return None
+
+    def without_hidden(self, text: Text) -> Text:
+        """Lessons have no styles, so HTML that the tool's site hides would show."""
+
+        def change(element: Element) -> New:
+            style = element.values.get("style", "")
+            if "hidden" in element.values or re.search(NO_DISPLAY, style):
+                return self.warn(f"This <{element.name}> is hidden, so it is left out.")
+            body = self.without_hidden(element.body)
+            if body.string == element.body.string:
+                return None
+            whole = text.part(element.start, element.end)
+            start = whole.string.rindex(element.body.string)
+            return whole.edit([(start, start + len(element.body.string), body)])
+
+        if not re.search(rf"\shidden[\s=>]|{NO_DISPLAY}", text.string):
+            return text
+        return self.elements(text, "div|section|aside|span", change)
 
     def missing(self, name: str) -> str:
         """Tells the reader, in code or in prose, that something should stand here."""

@@ -167,7 +167,8 @@ class Quarto(Pandoc):
 def _hide_unbuilt(tree: Tree, navigation: Navigation, targets: list[yaml.Node]) -> None:
     """`render` names the pages to build, and after a "!" those to leave out."""
     pages = {path for path in tree.sizes if path.endswith(PAGE_SUFFIXES)}
-    wanted, refused = set(), set()
+    wanted: set[str] = set()
+    refused: set[str] = set()
     for node in targets:
         name = text_of(node).removeprefix("!").removeprefix("./")
         # Only a name with a wildcard is looked for in every folder.

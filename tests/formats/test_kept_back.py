@@ -35,6 +35,10 @@ def test_a_page_that_quarto_does_not_build_is_unpublished(settings, shown):
         ("carpentries", "::: Instructor\nSECRET\n:::"),
         ("carpentries", "::: {.callout .instructor}\nSECRET\n:::"),
         ("myst", '+++ {"tags": ["remove-cell"]}\n\nSECRET\n\n+++'),
+        ("mkdocs", '<div style="display:none" markdown>\nSECRET\n</div>'),
+        ("mdbook", "<div>One <span hidden>SECRET</span></div>"),
+        ("quarto", "<div hidden>\n\nSECRET\n\n</div>"),
+        ("docusaurus", "<div style={{display: 'none'}}>\nSECRET\n</div>"),
         ("mdx", "<InstructorNote>\nSECRET\n</InstructorNote>"),
         ("quarto", "::: {.instructor-notes}\nSECRET\n:::"),
         ("myst", ":::{instructor-note}\nSECRET\n:::"),
@@ -60,6 +64,12 @@ def test_what_is_for_staff_is_left_out_and_listed(tool, text):
 def test_a_solution_starts_folded(tool, text):
     (fold,) = page(tool, f"# A\n\n{text}\n\nAfter").folded
     assert fold.endswith("Four")
+
+
+def test_a_page_that_myst_hides_is_unpublished():
+    contents = "project: {toc: [{file: a.md}, {file: b.md, hidden: true}]}"
+    course = Course({"myst.yml": contents, "a.md": "# A\n\nOne", "b.md": "# B\n\nTwo"})
+    assert published(course) == ["a.md"]
 
 
 def test_a_notebooks_hidden_text_starts_folded():

@@ -72,3 +72,18 @@ def test_the_editor_links_the_selected_words_to_a_lesson(
 
     link = page.locator("#p-preview").get_by_role("link", name="there")
     expect(link).to_have_attribute("href", other.get_absolute_url())
+
+
+def test_the_link_button_stands_with_the_other_inserts(live_server, page, sign_in, course, author):
+    lesson, _ = make_lesson(course), make_lesson(course, "Other")
+    sign_in(page, author)
+    page.goto(reverse("authoring:edit", args=[course.slug, lesson.slug]))
+
+    expect(page.get_by_role("button", name="Link to a lesson")).to_have_css("margin-left", "0px")
+
+
+def test_a_fold_leaves_no_gap_at_the_end_of_its_callout(live_server, page, course):
+    body = ":::: challenge\nAdd.\n\n::: solution\nFour.\n:::\n::::"
+    page.goto(make_lesson(course, body=body).get_absolute_url())
+
+    expect(page.locator("details.callout")).to_have_css("margin-bottom", "0px")
