@@ -61,7 +61,7 @@ def attempts_named(taker: Taker, ticket: Ticket) -> AttemptQuerySet:
 
 
 def _locked(taker: Taker, ticket: Ticket) -> Attempt | None:
-    return attempts_named(taker, ticket).select_for_update().first()
+    return next(iter(attempts_named(taker, ticket).select_for_update()), None)
 
 
 class Paper(NamedTuple):
@@ -242,7 +242,8 @@ def _check_repeat(taker: Taker, lesson: Lesson, paper: Paper | None, changes: Ch
 
 def _close(attempt: Attempt, answers: Sequence[Answer], at: datetime) -> None:
     published = Lesson.objects.filter(pk=attempt.lesson_id, published=attempt.revision_id)
-    rulings = read_rulings(attempt.lesson_id, attempt.learner_id, outdated=not published.exists())
+    outdated = not published.exists()
+    rulings = read_rulings(attempt.lesson_id, attempt.learner_id, answers, outdated=outdated)
     mark_attempt(attempt, answers, rulings)
     reopened, attempt.submitted_at = attempt.submitted_at is not None, max(at, attempt.started_at)
     if any(answer.correction for answer in answers):

@@ -25,9 +25,12 @@ class Rulings:
     acceptances: list[Acceptance] = field(default_factory=list)
 
 
-def read_rulings(lesson_id: int, learner_id: int | None, *, outdated: bool) -> Rulings:
+def read_rulings(
+    lesson_id: int, learner_id: int | None, answers: Iterable[Answer], *, outdated: bool
+) -> Rulings:
     """Only an `outdated` revision, which is no longer the published one, can have corrections."""
-    accepted = list(Acceptance.objects.filter(question__lesson_id=lesson_id))
+    typed = any(answer.version.kind.takes_text for answer in answers)
+    accepted = list(Acceptance.objects.filter(question__lesson_id=lesson_id)) if typed else []
     class_id = _class_of(learner_id, lesson_id) if accepted or outdated else None
     return Rulings(
         voided=voided_in(lesson_id),

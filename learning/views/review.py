@@ -65,7 +65,7 @@ def _answer(request: HtmxRequest, queue: list[CardRow]) -> dict[str, Any] | None
     answer = asked.answer
     fill_in([answer], posted_changes(request))
     lesson_id = answer.version.revision.lesson_id
-    mark_answer(answer, read_rulings(lesson_id, request.user.pk, outdated=False))
+    mark_answer(answer, read_rulings(lesson_id, request.user.pk, [answer], outdated=False))
     record_review(asked.card, answer.right)
     return {
         "answer": answer,
