@@ -16,6 +16,7 @@ from django.utils import timezone
 from accounts.models import User
 from courses.models import Completion, Course, CourseClass, Lesson, Role, Window
 from courses.pacing import Pace, Tally, delete_gently
+from learning.models import Excusal
 from playground.mistakes import Mistake
 from playground.models import LabAttempt
 from quizzes.dealing import draw, lay_out
@@ -92,7 +93,7 @@ def _give_other_times(course_class: CourseClass) -> None:
         ends_at = timezone.now().replace(minute=0, second=0, microsecond=0) + timedelta(days=3)
         course.windows.create(learner=roles[0].user, lesson=first_quiz.lesson, ends_at=ends_at)
         course.extra_times.create(learner=roles[1].user, percent=25)
-        roles[1].user.excusals.create(lesson=first_quiz.lesson)
+        Excusal.objects.create(learner=roles[1].user, lesson=first_quiz.lesson)
 
 
 def remove_simulated(course: Course, tally: Tally | None = None) -> int:

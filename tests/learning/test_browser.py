@@ -33,6 +33,8 @@ def test_keyboard_alone_takes_the_quiz_and_keeps_its_focus(page, course):
     page.get_by_role("group", name="Question 1?").get_by_label("Wrong 1a").press("Space")
     page.get_by_role("group", name="Question 2?").get_by_label("Right 2").press("Space")
     page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Report a problem with question 2")).to_be_focused()
+    page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(result).to_contain_text("1 of 2 50%, not passed")
     expect(result).to_be_focused()

@@ -15,7 +15,7 @@ from django.utils import timezone
 from tests.factories import make_course, make_lesson, make_user, quiz
 lesson = make_lesson(make_course("timed"), body=quiz(1))
 Attempt.objects.create(
-    learner=make_user("late"), lesson=lesson, revision=lesson.published, number=1, total=1,
+    learner=make_user("late"), lesson=lesson, revision=lesson.published, number=1, possible=1,
     deadline=timezone.now() - timedelta(hours=1),
 )
 """

@@ -9,12 +9,13 @@ from django.utils import timezone
 
 from accounts.models import User
 from courses.assets import store_asset
-from courses.models import Completion, Course
+from courses.models import Course
 from learning.models import Certificate
 from quizzes.models import Card
 from teaching.simulation import add_simulated_class
 from tests.authoring.editor.tab import Page, Tab, png, take_quiz, words
 from tests.factories import client_of, give_role, make_course, make_lesson, quiz
+from tests.teaching.school import complete
 
 SETTINGS, DELETE = "/author/demo/settings/", "/author/demo/delete/"
 
@@ -25,7 +26,7 @@ def study(learner, course):
     place = course.classes.create(name="Spring", join_token=f"join-{course.slug}")
     give_role(learner, course, "learner", place)
     take_quiz(learner, lesson)
-    Completion.objects.get_or_create(learner=learner, lesson=lesson)
+    complete(learner, lesson)
     lesson.lab_attempts.create(learner=learner, lab="first")
     return lesson
 

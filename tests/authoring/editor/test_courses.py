@@ -113,7 +113,8 @@ def test_only_a_courses_authors_reach_its_pages(request, lesson, who, access, st
     else:
         client = Client() if who == "visitor" else client_of(request.getfixturevalue(who))
 
-    for url in every_page(lesson):
+    also_for_instructors = {"/author/demo/copy/"} if who == "instructor" else set()
+    for url in set(every_page(lesson)) - also_for_instructors:
         answers = {client.get(url).status_code, client.post(url, {"state": "archive"}).status_code}
         assert answers - {405} == {status}, url
     assert Lesson.objects.live().exists()

@@ -8,8 +8,8 @@ from tests.authoring.editor.tab import Page, Tab, take_quiz, url_of, words
 from tests.factories import client_of, make_lesson, quiz
 
 
-def set_state(client, lesson, state):
-    return words(client.post(url_of("details", lesson), {"state": state}, follow=True))
+def set_state(client, lesson, state, **more):
+    return words(client.post(url_of("details", lesson), {"state": state, **more}, follow=True))
 
 
 @pytest.mark.parametrize("title", ["Tools", "Renamed meanwhile"])
@@ -19,7 +19,7 @@ def test_publishing_again_leaves_a_waiting_draft_waiting(client, author, course,
     tab = Tab(author, lesson)
     tab.press("save", tab.text + "Secret")
     for _ in "a double click", "counts once":
-        set_state(client, lesson, "unpublish")
+        set_state(client, lesson, "unpublish", knowing_of_grades=1)
     details = Page(author, url_of("details", lesson))
     assert "The newer draft stays a draft" in details.words
     details.send(title=title)
