@@ -2,18 +2,20 @@
 
 import asyncio
 import re
+import sys
 from contextlib import nullcontext
 from zipfile import ZipFile
 
 import pytest
 
 from conformance import node
+from playground.exercises.sources import whole_block
 from tests.content import probes
-from tests.content.course import BUILD_FOLDER, BUILD_LESSONS
+from tests.content.course import BUILD_FOLDER, BUILD_LESSONS, BUILD_PATHS
 from tests.content.listings import LANGUAGES, Reader, fences, files_in
 from tests.exercises.pages import button
 from tests.harness.nginx import running_nginx
-from tests.harness.site import free_port
+from tests.harness.site import free_port, is_listening
 
 SERVERS = {"server.py", "server.ts", "serve.py", "serve.ts"}
 WITH_SERVER = [
@@ -109,6 +111,28 @@ def test_the_server_answers_through_the_lessons_nginx(reader, tmp_path):
         response = asyncio.run(probes.post(url, "tools/call", call, headers, verify=trust))
 
     assert response.json()["result"]["content"][0]["text"] == "Printer jams"
+
+
+def exercise_servers():
+    def fetch(paths):
+        return {path: (BUILD_FOLDER / path).read_bytes() for path in paths}
+
+    for name, lesson in BUILD_LESSONS.items():
+        origin = BUILD_PATHS[name].relative_to(BUILD_FOLDER).as_posix()
+        for exercise in lesson.activities:
+            block = whole_block(exercise.source, origin, fetch)
+            if block.id != "entry-point":  # which serves over stdio
+                yield from (pytest.param(block, file, id=block.id) for file in block.servers)
+
+
+@pytest.mark.parametrize(("block", "server"), list(exercise_servers()))
+def test_an_exercises_server_serves_as_it_is_downloaded(block, server, tmp_path):
+    reader = Reader(tmp_path, "Python")
+    for name, text in (block.files | {block.file: block.starter, "vary.py": block.vary}).items():
+        reader.save(name, text.replace("port=8001", "port=8000"))
+
+    with reader.serving(f"{sys.executable} {server}"):
+        assert is_listening(reader.port)
 
 
 def test_the_downloaded_project_passes_the_conformance_scenarios(site, page, tmp_path):

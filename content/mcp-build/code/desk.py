@@ -21,3 +21,7 @@ def close_ticket(ticket_id: int) -> str:
         raise ToolError(f"There is no ticket {ticket_id}.")
     tickets[ticket_id].status = "closed"
     return f"Closed ticket {ticket_id}."
+
+
+if __name__ == "__main__":
+    mcp.run("streamable-http", port=8000)
