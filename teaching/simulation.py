@@ -16,7 +16,7 @@ from django.utils import timezone
 from accounts.models import User
 from courses.models import Completion, Course, CourseClass, Lesson, Role, Window
 from courses.pacing import Pace, Tally, delete_gently
-from learning.models import Excusal
+from learning.models import Excusal, ProblemReport
 from playground.mistakes import Mistake
 from playground.models import LabAttempt
 from quizzes.dealing import draw, lay_out
@@ -30,6 +30,7 @@ LEARNERS = 60
 MAX_LEARNERS = 10_000
 COLOURS = "Amber Azure Coral Crimson Golden Indigo Ivory Jade Lilac Olive Russet Silver Teal"
 ANIMALS = "Badger Crane Gecko Heron Ibex Lemur Lynx Newt Otter Puffin Raven Seal Tapir Vole Wren"
+PROBLEM = "A simulated learner's note: I would like one more example here."
 # Each model comes after those that it points to.
 RECORDS = (User, Role, Completion, LabAttempt, Card, Attempt, Answer)
 
@@ -64,6 +65,7 @@ def _fill_class(course_class: CourseClass, learners: int, tally: Tally | None) -
                 model.objects.bulk_create(simulation.records.pop(model, []), batch_size=1000)
             rebuild_learners(course.pk, [user.pk for user in users])
     _give_other_times(course_class)
+    _report_a_problem(course_class, simulation.lessons)
 
 
 def _schedule(course_class: CourseClass, lessons: list[Lesson]) -> None:
@@ -94,6 +96,14 @@ def _give_other_times(course_class: CourseClass) -> None:
         course.windows.create(learner=roles[0].user, lesson=first_quiz.lesson, ends_at=ends_at)
         course.extra_times.create(learner=roles[1].user, percent=25)
         Excusal.objects.create(learner=roles[1].user, lesson=first_quiz.lesson)
+
+
+def _report_a_problem(course_class: CourseClass, lessons: list[Lesson]) -> None:
+    role = course_class.roles.order_by("pk").last()
+    if role and lessons:
+        ProblemReport.objects.create(
+            learner=role.user, lesson=lessons[0], revision=lessons[0].live_revision, text=PROBLEM
+        )
 
 
 def remove_simulated(course: Course, tally: Tally | None = None) -> int:

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from courses.models import Lesson, Role
 from learning.models import Drop, Excusal
-from teaching.simulation import add_simulated_class
+from teaching.simulation import add_simulated_class, remove_simulated
 from tests.factories import client_of, make_lesson, quiz
 from tests.learning.forms import text_of
 from tests.teaching.school import csv_rows, enrol, score, soup_of, table
@@ -146,6 +146,16 @@ def test_the_simulated_class_has_someone_who_is_excused(course, teach):
     add_simulated_class(course, 5)
 
     assert sum(line.endswith(",excused") for line in lines(teach, "grades")) == 1
+
+
+def test_the_simulated_class_reports_a_problem_that_goes_with_it(course, teach):
+    make_lesson(course, body=quiz(1))
+
+    add_simulated_class(course, 5)
+    assert "one more example" in teach.get("/teach/demo/problems/").text
+    remove_simulated(course)
+
+    assert "one more example" not in teach.get("/teach/demo/problems/").text
 
 
 def test_a_phone_shows_the_grades_and_the_shares(live_server, term, instructor, page, sign_in):
