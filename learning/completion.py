@@ -14,16 +14,24 @@ from playground.progress import unsolved_labs
 from quizzes.attempts import history_of
 from quizzes.history import History
 
+REOPEN = "ask your instructor to reopen the quiz or to excuse you from it"
+
+
+def _quiz_counts(request: HttpRequest, lesson: Lesson) -> bool:
+    """A quiz whose questions are all void cannot be passed, and an excused one need not be."""
+    counted = lesson.live_revision.question_versions.filter(question__voided=False)
+    if request.user.is_authenticated:
+        counted = counted.exclude(revision__lesson__excusals__learner=request.user.pk)
+    return counted.exists()
+
 
 def missing_for(request: HttpRequest, lesson: Lesson, history: History | None = None) -> list[str]:
     """Return what this lesson's `require` still asks of the user, in words."""
     require, missing = lesson.live_revision.require, []
-    if "quiz" in require and not (history or history_of(taker_of(request), lesson)).passed:
-        # A quiz whose questions are all void cannot be passed, and an excused one need not be.
-        counted = lesson.live_revision.question_versions.filter(question__voided=False)
-        if request.user.is_authenticated:
-            counted = counted.exclude(revision__lesson__excusals__learner=request.user.pk)
-        missing += ["pass the quiz"] if counted.exists() else []
+    if "quiz" in require:
+        history = history or history_of(taker_of(request), lesson)
+        if not history.passed and _quiz_counts(request, lesson):
+            missing.append(REOPEN if history.closed else "pass the quiz")
     if "labs" in require and request.user.is_authenticated:
         count = len(unsolved_labs(request.user, lesson))
         if count:

@@ -185,3 +185,14 @@ def test_the_instructor_sees_who_has_started_submitted_or_gone_quiet(red, ann, e
     after = client_of(tutor).get(address)
     assert figures(soup_of(after)).items() >= {"Missed": "1", "Submitted": "3"}.items()
     assert "Time ran out" in text_of(after)
+
+
+def test_a_lesson_does_not_ask_for_a_pass_once_its_quiz_has_closed(course, red, ann, clock):
+    lesson = make_lesson(course, body=quiz(1), front="require: quiz")
+    course.windows.create(course_class=red, lesson=lesson, ends_at=at("2031-03-01 11:00"))
+    client, address = client_of(ann), lesson.get_absolute_url()
+    assert "First pass the quiz" in text_of(client.get(address))
+
+    clock("2031-03-01 11:01")
+
+    assert "First ask your instructor to reopen the quiz" in text_of(client.get(address))
