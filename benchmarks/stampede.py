@@ -54,8 +54,8 @@ STORED = """
 import json
 real = {"learner__simulated": False}
 best = {r.learner_id: r.best for r in Result.objects.filter(**real)}
-rows = []
-for attempt in Attempt.objects.filter(**real).prefetch_related("learner", "answers__version"):
+attempts, rows = Attempt.objects.filter(**real).select_related("learner"), []
+for attempt in attempts.prefetch_related("answers__version"):
     given = {f"q{a.position}": a.values[0] for a in attempt.answers.all() if a.response}
     is_stored = attempt.timed_out and best[attempt.learner_id] == attempt.score
     rows.append([int(attempt.learner.name), given, int(attempt.earned), is_stored])
