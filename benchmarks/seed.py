@@ -47,6 +47,9 @@ def main(slug):
     members = list(course.roles.filter(kind="learner").values_list("pk", flat=True)[:CLASS_SIZE])
     course.roles.filter(pk__in=members).update(course_class=course_class)
     regulars = User.objects.filter(roles__course_class=course_class)
+    # A real learner's extension would keep that quiz from everyone who is in no class.
+    course.windows.filter(learner__in=regulars).delete()
+    course.extra_times.filter(learner__in=regulars).delete()
     regulars.update(simulated=False, is_active=True)
     attempt = Attempt.objects.filter(lesson=lesson).first()
     facts = {
