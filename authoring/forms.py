@@ -7,13 +7,17 @@ from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
 
+from authoring.editing.inserts import PICTURES, is_picture, upload_path
 from authoring.editing.places import moved_since
 from authoring.publishing import read_source
+from courses.assets import store_asset
 from courses.forms import GuardedForm
 from courses.models import Course, Lesson, Module
 from courses.paths import CourseFiles
 from courses.terms import first_day
+from formats.folders.config import SETTINGS, language_tag
 from formats.folders.names import free_slug
+from formats.paths import MAX_ASSET_BYTES, PICTURE
 from markup.source import normalise
 
 
@@ -155,14 +159,25 @@ class SettingsForm(GuardedForm, CourseForm):
         help_text="For exam readiness: a topic and its weight on each line, as in “Security: 24”.",
     )
 
+    language = forms.CharField(
+        required=False,
+        help_text="The tag of the language that it is written in, such as ar or pt-BR.",
+    )
+    cover = forms.ChoiceField(label="Cover picture", required=False)
+    new_cover = forms.FileField(label="Or upload a cover", required=False)
+    field_order = ["title", "description", "language", "cover", "new_cover"]
+
     class Meta:
         model = Course
-        fields = ["title", "description", "access", "pass_mark", "sequential", "topics"]
+        fields = [*SETTINGS, "description"]
 
-    def __init__(self, course: Course, data: QueryDict | None) -> None:
+    def __init__(self, course: Course, data: QueryDict | None, files: Any = None) -> None:
         # Read again, under the lock. The page's heading then never shows a refused title.
         course = Course.objects.get(pk=course.pk)
-        super().__init__(data, instance=course)
+        super().__init__(data, files, instance=course)
+        paths = course.assets.filter(removal=None).order_by("path").values_list("path", flat=True)
+        pictures = [(path, path) for path in paths if PICTURE.search(path)]
+        self.fields["cover"].choices = [("", "None"), *pictures]  # type: ignore[attr-defined]
         self.initial = {
             **self.initial,
             "topics": "\n".join(f"{name}: {weight:g}" for name, weight in course.topics.items()),
@@ -178,6 +193,28 @@ class SettingsForm(GuardedForm, CourseForm):
         if problems:
             raise forms.ValidationError(problems)
         return source
+
+    def clean_language(self) -> str:
+        try:
+            return language_tag(self.cleaned_data["language"])
+        except ValueError as error:
+            raise forms.ValidationError(f"Give {error}.") from None
+
+    def clean_new_cover(self) -> tuple[str, bytes] | None:
+        if not (upload := self.cleaned_data["new_cover"]):
+            return None
+        data = upload.read(MAX_ASSET_BYTES + 1)
+        if len(data) > MAX_ASSET_BYTES or not is_picture(upload.name, data):
+            raise forms.ValidationError(
+                f"Choose {PICTURES} of up to {MAX_ASSET_BYTES // 10**6} MB."
+            )
+        return upload_path("images", upload.name, data), data
+
+    def save(self, commit: bool = True) -> Course:
+        if upload := self.cleaned_data["new_cover"]:
+            self.instance.cover = store_asset(self.instance, *upload).path
+        course: Course = super().save(commit)
+        return course
 
     def clean_pass_mark(self) -> float:
         mark: float = self.cleaned_data["pass_mark"]

@@ -37,6 +37,8 @@ class Course(models.Model):
     pass_mark = models.FloatField(default=70)
     sequential = models.BooleanField(default=False)
     topics = models.JSONField(default=dict, blank=True, help_text="Each topic with its weight.")
+    language = models.CharField(max_length=35, blank=True, help_text="A BCP 47 tag.")
+    cover = models.TextField(blank=True, help_text="The path of one of its pictures.")
     archived = models.BooleanField(default=False, help_text="Closed to all but its staff.")
     # New with each change to the course or its `Content`. It is random, since a counter would
     # come round again after a rollback or a restored backup.
@@ -58,6 +60,10 @@ class Course(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("learning:course", args=[self.slug])
+
+    @property
+    def cover_url(self) -> str:
+        return reverse("learning:file", args=[self.slug, self.cover]) if self.cover else ""
 
 
 class ContentQuerySet(models.QuerySet[Any]):

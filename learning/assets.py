@@ -20,7 +20,7 @@ def may_fetch(request: HttpRequest, course: Course, path: str) -> bool:
     """In a restricted quiz, a picture is as private as its question or its explanation."""
     rights = rights_in(request, course)
     uses = AssetUse.objects.filter(course=course, path=path)
-    if rights.author or uses.filter(lesson=None).exists():
+    if rights.author or path == course.cover or uses.filter(lesson=None).exists():
         return True
     lessons = course.lessons.live().exclude(pk__in=locked_lessons(request, course))
     lessons = lessons.select_related("published").defer("published__source", "published__parts")

@@ -11,9 +11,10 @@ from courses.assets import AssetError, image_size, store_asset
 from courses.models import Lesson
 from formats.banks.text import escape_text
 from formats.folders.state import digest_of
+from formats.paths import PICTURE
 from markup.media import PLAYERS
 
-IMAGE_TYPES = {".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
+PICTURES = "a PNG, JPEG, GIF, WebP, AVIF, BMP or SVG image"
 
 
 @dataclass(frozen=True)
@@ -117,23 +118,31 @@ def _address(lesson: Lesson, path: str) -> str:
     return quote(posixpath.relpath(f"/{path}", posixpath.dirname(f"/{lesson.path}")))
 
 
-def add_media(lesson: Lesson, name: str, data: bytes) -> str:
-    """Store an image, a recording or its captions, and return the Markdown for it.
+def is_picture(name: str, data: bytes) -> bool:
+    if name.lower().endswith(".svg"):
+        return b"<svg" in data
+    return bool(PICTURE.search(name)) and image_size(data) != (None, None)
 
-    It never replaces another file of the same name.
-    """
+
+def upload_path(folder: str, name: str, data: bytes) -> str:
+    """With a digest in it, so that an upload never replaces another file of the same name."""
     stem, suffix = posixpath.splitext(name)
-    suffix = suffix.lower()
-    readable = b"<svg" in data if suffix == ".svg" else image_size(data)[0]
-    folder = "images" if suffix in IMAGE_TYPES and readable else "media"
-    if folder == "media" and suffix not in (*PLAYERS, ".vtt"):
-        images = "a PNG, JPEG, GIF, WebP, AVIF, BMP or SVG image"
-        raise AssetError(f"{name} is not {images}, a video, a sound or WebVTT captions.")
     slug = slugify(stem, allow_unicode=True)[:40] or "image"
-    path = f"{folder}/{slug}-{digest_of(data)[:8]}{suffix}"
+    return f"{folder}/{slug}-{digest_of(data)[:8]}{suffix.lower()}"
+
+
+def add_media(lesson: Lesson, name: str, data: bytes) -> str:
+    """Store an image, a recording or its captions, and return the Markdown for it."""
+    stem, suffix = posixpath.splitext(name)
+    if is_picture(name, data):
+        path = upload_path("images", name, data)
+    elif suffix.lower() in (*PLAYERS, ".vtt"):
+        path = upload_path("media", name, data)
+    else:
+        raise AssetError(f"{name} is not {PICTURES}, a video, a sound or WebVTT captions.")
     store_asset(lesson.course, path, data)
-    if suffix == ".vtt":
+    if path.endswith(".vtt"):
         return f'{{captions="{_address(lesson, path)}"}}'
     # A pasted image is always called "image", which describes nothing.
-    alternative = "" if slug == "image" else escape_text(stem.replace("_", " ").replace("-", " "))
-    return f"![{alternative}]({_address(lesson, path)})"
+    words = "" if stem.lower() == "image" else stem.replace("_", " ").replace("-", " ")
+    return f"![{escape_text(words)}]({_address(lesson, path)})"

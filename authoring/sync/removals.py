@@ -17,6 +17,11 @@ def keep_shown_assets(course: Course, folder: Folder, merge: Merge) -> None:
     site, result = merge.site, merge.result
     gone = site.assets.keys() - result.assets.keys() - folder.originals.keys()
     gone = {path for path in gone if not _is_left_out(path, folder)}
+    if (cover := result.settings.get("cover")) in gone:
+        result.assets[cover] = site.assets[cover]
+        merge.kept.append(f"{cover}: the file is gone, but it is still the cover")
+    elif cover and cover not in result.assets:
+        result.settings = result.settings | {"cover": ""}
     if not gone:
         return
     pictures = set(course.assets.filter(width__isnull=False).values_list("path", flat=True))

@@ -61,7 +61,7 @@ def settings(request: HttpRequest, course_slug: str) -> HttpResponse:
             Course.objects.filter(pk=course.pk).update(archived=state == "archive")
             messages.success(request, STATES[state])
             return redirect("authoring:settings", course.slug)
-        form = SettingsForm(course, data)
+        form = SettingsForm(course, data, request.FILES or None)
         if form.is_valid():
             describe_course(form.save(), form.instance.description, form.document)
             messages.success(request, "The settings are saved.")

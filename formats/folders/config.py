@@ -2,15 +2,17 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
+from unicodedata import normalize
 
 import yaml
+from django.utils.translation import to_locale
 from pathspec import GitIgnoreSpec
 
 from formats.folders.findings import FileError, Finding, findings_in, read_text, refusals_in
 from formats.folders.names import is_slug
-from formats.paths import is_course_path
+from formats.paths import PICTURE, is_course_path
 from markup import keys
 from markup.document import Problem
 from markup.keys import Readers
@@ -19,6 +21,9 @@ CONFIG_NAMES = ("course.yml", "course.yaml")
 MARK_FILE = "parley-export.yml"
 MAX_YAML_BYTES = 1_000_000
 MAX_PATTERNS = 200
+LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,3}")
+# Other tools have keys of these names too, so a value that Parley cannot use stops no import.
+FORGIVEN = ("`language` must", "`cover` must")
 
 
 @dataclass
@@ -76,7 +81,11 @@ def read_config(path: str, data: bytes) -> Config:
     structure: Readers = {"exclude": _patterns, "exported": _mark, "outline": reader.outline}
     values = reader.mapping(root, {**SETTINGS, **structure}) if root else {}
     settings = {name: values.pop(name) for name in SETTINGS if name in values}
-    return Config(settings, findings=findings_in(path, reader.problems), **values)
+    findings = [
+        replace(finding, error=False) if finding.message.startswith(FORGIVEN) else finding
+        for finding in findings_in(path, reader.problems)
+    ]
+    return Config(settings, findings=findings, **values)
 
 
 class _Reader:
@@ -172,6 +181,22 @@ def _topics(node: yaml.Node) -> dict[str, float]:
     return {name: plain_number(weight) for name, weight in topics.items()}
 
 
+def language_tag(text: str) -> str:
+    """As BCP 47 spells it, so pt_br gives pt-BR. The error says what it must be."""
+    tag = text.lower().replace("_", "-")
+    if tag and not LANGUAGE_TAG.fullmatch(tag):
+        raise ValueError("a language tag, such as ar, de or pt-BR")
+    return to_locale(tag).replace("_", "-")
+
+
+def _cover(node: yaml.Node) -> str:
+    if isinstance(node, yaml.ScalarNode):
+        path = normalize("NFC", node.value).replace("\\", "/").removeprefix("./")
+        if not path or (is_course_path(path) and PICTURE.search(path)):
+            return path
+    raise ValueError("the path of a picture in the course, such as images/cover.jpg")
+
+
 def plain_number(number: float) -> float:
     return int(number) if number == int(number) else number
 
@@ -182,4 +207,6 @@ SETTINGS: Readers = {
     "pass_mark": keys.percent,
     "sequential": keys.boolean,
     "topics": _topics,
+    "language": lambda node: language_tag(keys.text(node)),
+    "cover": _cover,
 }

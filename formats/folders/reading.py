@@ -68,6 +68,8 @@ def _read_course(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
     folder.originals = {path: tree.read(path) for path in kept}
 
     paths = [path for path in tree.sizes if path not in structure and path != MARK_FILE]
+    cover = config.settings.get("cover", "")
+    folder.linked.add(cover)
     paths = select_files(tree, paths, navigation, listed, folder)
     handouts = {path for entry in config.entries for path in entry.attachments or []} - listed
     texts = _read_texts(tree, [p for p in paths if is_markdown(p) and p not in handouts], folder)
@@ -82,6 +84,9 @@ def _read_course(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
     for path in [*layout.lessons, *layout.titles, *folder.banks.values()]:
         folder.originals[path] = tree.read(path)
     read_assets(tree, paths, folder)
+    if cover and cover not in folder.assets:
+        folder.warn(config_path, 0, f"The cover {cover} is not in the course.")
+        del config.settings["cover"]
     groups = arrange(layout, navigation, config.outline)
     for entry in (entry for group in groups for entry in group.lessons):
         if entry.attachments is None:

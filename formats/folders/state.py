@@ -5,7 +5,14 @@ from hashlib import sha256
 from typing import Any
 
 # The settings of a course whose files state none. Its title and access have no such value.
-DEFAULTS = {"pass_mark": 70, "sequential": False, "topics": {}, "description": ""}
+DEFAULTS = {
+    "pass_mark": 70,
+    "sequential": False,
+    "topics": {},
+    "language": "",
+    "cover": "",
+    "description": "",
+}
 
 
 def digest_of(content: str | bytes) -> str:
