@@ -2,12 +2,14 @@ from allauth.account import views as allauth
 from django.conf import settings
 from django.urls import path
 
+from accounts.languages import choose_language
 from accounts.limits import limited
 from accounts.views import needing_mail, setup
 
 app_name = "accounts"
 urlpatterns = [
     path("setup/<token>/", setup, name="setup"),
+    path("language/", choose_language, name="language"),
     # These stand in front of allauth's own addresses, which keep their names.
     path("login/", limited(allauth.login)),
     path("signup/", limited(allauth.signup)),

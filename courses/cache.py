@@ -15,6 +15,7 @@ from cachetools import LRUCache
 from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.translation import get_language
 
 from courses.models import Course
 
@@ -34,6 +35,7 @@ def per_version(
     """Run `read(course, ...)` once for each version of the course. It may read only `Content`.
 
     The version is the one that `course` was fetched with, so fetch it again after a change.
+    Every language shares the result, so a `read` that translates takes the language as an argument.
     """
 
     @wraps(read)
@@ -53,8 +55,8 @@ def per_version(
 
 
 def fragment(template: str, context: dict[str, Any]) -> SafeString:
-    """Render once for each context, which is plain data and all that the HTML depends on."""
-    key = _key(template, context)
+    """Render once for each language and context: plain data, and all that the HTML depends on."""
+    key = _key(template, get_language(), context)
     try:
         return SafeString(_recall(key))
     except KeyError:

@@ -3,7 +3,7 @@ from collections.abc import Callable
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
 from django_htmx.http import HttpResponseClientRedirect
 
 from accounts.models import User
@@ -17,7 +17,7 @@ from quizzes.claims import claim_attempts
 
 
 class LearnerMiddleware:
-    """Carries a person through signing in, and shows times in their zone."""
+    """Carries a person through signing in, and follows their language and time zone."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -29,6 +29,8 @@ class LearnerMiddleware:
             return self.get_response(request)
         user = request.user
         if user.is_authenticated:
+            if user.language:
+                translation.activate(user.language)  # until LanguageMiddleware ends it
             _claim(request, user)
         with timezone.override(getattr(user, "time_zone", "") or None):
             response = self.get_response(request)

@@ -115,6 +115,7 @@ MIDDLEWARE = [
     "parley.compression.CompressionMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "parley.languages.LanguageMiddleware",
     "parley.middleware.InputMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -135,12 +136,14 @@ TEMPLATES = [
         "DIRS": [BASE_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["django.templatetags.i18n"],
             "context_processors": [
+                "django.template.context_processors.i18n",
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "learning.navigation.header",
-            ]
+            ],
         },
     }
 ]
@@ -176,7 +179,18 @@ LOGGING = {
 }
 
 TIME_ZONE = "UTC"
-USE_I18N = False
+
+# Languages. Each is named in itself, and has a catalogue in parley/locale/.
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [
+    ("en", "English"),
+    ("de", "Deutsch"),
+    ("es", "Español"),
+    ("ar", "العربية"),
+    ("zh-hans", "简体中文"),
+]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 
 # Data
 

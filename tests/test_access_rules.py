@@ -43,6 +43,7 @@ RULES = {
     **rule(ADMINISTRATOR, "learning:approve_deletion"),
     **rule(ANYONE, "playground:workbench playground:send playground:resume mcp"),
     **rule(ANYONE, "playground:code"),
+    **rule(ANYONE, "accounts:language"),
     **rule(ANYONE, "/mcp/auth/jwks /.well-known/oauth-protected-resource/mcp/protected"),
     **rule(ANYONE, "exercises:your_server exercises:frame exercises:manifest exercises:bundle"),
     **rule(MEMBERS, "exercises:job exercises:result exercises:save exercises:download"),
