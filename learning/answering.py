@@ -13,7 +13,7 @@ from quizzes.attempts import CHANGED, NotTaken
 from quizzes.changes import Changes
 from quizzes.claims import claim_form
 from quizzes.dealing import Ticket
-from quizzes.history import Taker
+from quizzes.history import History, Taker
 
 EXPIRED = "Your sign-in has expired. Sign in again: your answers are kept."
 OTHER_USER = "Someone else has signed in since this quiz was opened, so nothing was graded."
@@ -49,6 +49,6 @@ class PostedQuiz:
             if not attempts.save_answers(self.taker, self.ticket, self.changes):
                 raise NotTaken(CHANGED)
 
-    def submit(self, *, anyway: bool) -> bool:
+    def submit(self, *, anyway: bool) -> History:
         posted = self.taker, self.lesson, self.ticket, self.changes
         return attempts.submit_attempt(*posted, anyway=anyway)

@@ -17,7 +17,7 @@ from courses.schedule import is_scheduled
 from learning.answer_forms import in_milliseconds, seen_fields
 from learning.visitors import restore_answers, take_kept_answers, taker_of
 from markup.quiz.rules import drawn_count
-from quizzes.attempts import answers_of, history_of
+from quizzes.attempts import history_of
 from quizzes.dealing import Ticket, deal
 from quizzes.display import question_html, scores_by_topic
 from quizzes.history import History, is_restricted
@@ -120,14 +120,11 @@ def seconds_left(attempt: Attempt) -> int | None:
 
 
 def quiz_state(
-    request: HttpRequest, lesson: Lesson, step: Step = Step.RESULT, *, untried: bool = False
+    request: HttpRequest, lesson: Lesson, step: Step = Step.RESULT, history: History | None = None
 ) -> QuizState:
-    """`untried` says that the user is known to have no attempt, which saves looking."""
+    """Passing the `history` saves reading it, where its attempts are all that there is to know."""
     revision = lesson.live_revision
-    # A restricted quiz may have an allowance, and a scheduled one a close.
-    if untried and not (is_restricted(revision.rules) or is_scheduled(lesson.course)):
-        history = History(revision.rules)
-    else:
+    if history is None or is_restricted(revision.rules) or is_scheduled(lesson.course):
         history = history_of(taker_of(request), lesson)
     url = reverse("learning:quiz", args=[lesson.course.slug, lesson.slug])
     state = QuizState(history, pass_mark_of(lesson), revision.question_count, url)
@@ -140,7 +137,7 @@ def quiz_state(
     if is_restricted(revision.rules) and not request.user.is_authenticated:
         state.needs_sign_in = True
     elif attempt := history.open:
-        state.answers, state.in_place = answers_of(attempt), attempt.revision_id == revision.pk
+        state.answers, state.in_place = attempt.paper, attempt.revision_id == revision.pk
         state.ticket = Ticket.of(attempt, [answer.position for answer in state.answers])
         state.confirming = step == Step.CONFIRM
     elif history.attempts and (not again or not history.may_start):
@@ -159,7 +156,7 @@ def quiz_state(
 
 def _show_result(state: QuizState, lesson: Lesson, attempt: Attempt) -> None:
     state.result, state.show_key = attempt, state.history.may_see_key
-    state.answers, state.in_place = answers_of(attempt), attempt.revision_id == lesson.published_id
+    state.answers, state.in_place = attempt.paper, attempt.revision_id == lesson.published_id
     if attempt.clock_ends_at:
         state.topics = topic_results(lesson, state.answers, show_key=state.show_key)
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from courses.models import Lesson, Revision
 from learning.answer_forms import posted_changes
-from quizzes.attempts import answers_of, attempts_named
+from quizzes.attempts import attempts_named
 from quizzes.changes import is_newer
 from quizzes.dealing import Ticket, dealt_with
 from quizzes.history import Taker
@@ -30,7 +30,7 @@ def keep_answers(request: HttpRequest, ticket: Ticket) -> None:
     """Hold on to a form that cannot be graded, for the next time that its lesson is shown."""
     named = attempts_named(Taker(ticket.learner_id), ticket)
     if attempt := named.filter(revision_id=ticket.revision_id).first():
-        answers = answers_of(attempt)
+        answers = attempt.paper
     else:
         revision = Revision.objects.filter(pk=ticket.revision_id).only("quiz", "lesson").first()
         answers = dealt_with(revision.lesson.course, ticket, revision.rules) if revision else []

@@ -11,7 +11,7 @@ from authoring.sync.staging import abandoned_stages
 from authoring.tasks import clear_stages
 from jobs.running import forget_old_jobs
 from learning.downloads import remove_old_copies
-from quizzes.attempts import close_overdue
+from quizzes.attempts import close_overdue, forget_visitors
 from quizzes.models import Attempt
 
 HOUR = 3600
@@ -41,5 +41,6 @@ PERIODIC: list[tuple[float, Callable[[], None]]] = [
     (HOUR, forget_old_jobs),
     (HOUR, clear_abandoned_imports),
     (HOUR, clear_expired_sessions),
+    (HOUR, forget_visitors),
     (HOUR, remove_old_copies),
 ]

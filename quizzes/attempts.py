@@ -4,9 +4,8 @@ A request is judged by when it arrived. One that came in time still counts if it
 until its attempt was closed for being overdue.
 """
 
-from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -17,7 +16,7 @@ from courses.schedule import is_scheduled
 from quizzes.changes import Changes, fill_in
 from quizzes.dealing import Ticket, deal, dealt_with
 from quizzes.history import History, Taker, is_restricted, read_history
-from quizzes.marking import MARK_FIELDS, SCORE_FIELDS, mark_attempt, pass_mark_of, read_rulings
+from quizzes.marking import MARK_FIELDS, mark_attempt, pass_mark_of, rulings_for
 from quizzes.models import Answer, Attempt, AttemptQuerySet
 from quizzes.results import store_results
 from quizzes.review import record_answers, replay_answers
@@ -41,59 +40,51 @@ TIME_UP = "Time is up, so that answer was not saved."
 GIVEN_FIELDS = ["response", "given_at", "flagged", "flagged_at"]
 
 
-def history_of(taker: Taker, lesson: Lesson) -> History:
+def history_of(taker: Taker, lesson: Lesson, *, lock: bool = False) -> History:
     """Return the attempts at a live lesson, after closing one whose time is up."""
     rules, scheduled = lesson.live_revision.rules, is_scheduled(lesson.course)
-    history = read_history(taker, lesson.pk, rules, scheduled=scheduled)
+    history = read_history(taker, lesson.pk, rules, scheduled=scheduled, lock=lock)
     if history.open and history.open.is_late:
         close_overdue(taker.attempts.filter(lesson=lesson))
-        return read_history(taker, lesson.pk, rules, scheduled=scheduled)
+        return read_history(taker, lesson.pk, rules, scheduled=scheduled, lock=lock)
     return history
-
-
-def answers_of(attempt: Attempt) -> list[Answer]:
-    answers = attempt.answers.select_related("version").order_by("position")
-    return list(answers.prefetch_related("correction__source") if attempt.regraded_at else answers)
 
 
 def attempts_named(taker: Taker, ticket: Ticket) -> AttemptQuerySet:
     return taker.attempts.filter(lesson_id=ticket.lesson_id, number=ticket.number)
 
 
-def _locked(taker: Taker, ticket: Ticket) -> Attempt | None:
-    return next(iter(attempts_named(taker, ticket).select_for_update()), None)
-
-
-class Paper(NamedTuple):
-    """An attempt that this transaction holds, with answers that may not be stored yet."""
-
-    attempt: Attempt
-    answers: list[Answer]
-
-
-def _find(taker: Taker, ticket: Ticket) -> Paper | None:
-    attempt = _locked(taker, ticket)
-    return Paper(attempt, answers_of(attempt)) if attempt else None
-
-
 @transaction.atomic
 def start_attempt(taker: Taker, lesson: Lesson, ticket: Ticket) -> None:
     """Make sure that the ticket's attempt exists. A second call changes nothing."""
-    if paper := _begin(taker, lesson, ticket):
-        _leave_open(*paper)
-
-
-def _begin(taker: Taker, lesson: Lesson, ticket: Ticket) -> Paper | None:
-    """None means that it was begun before."""
     history = history_of(taker, lesson)
-    if ticket.number < history.next_number:
-        return None
+    if ticket.number >= history.next_number:
+        insert_attempt(_begin(taker, lesson, ticket, history))
+
+
+def begin_by_answering(taker: Taker, lesson: Lesson, ticket: Ticket) -> None:
+    _check_no_clock(lesson)
+    start_attempt(taker, lesson, ticket)
+
+
+def _check_no_clock(lesson: Lesson) -> None:
+    """The first answer makes the attempt, unless it has a clock, which only "Start" sets going."""
+    if lesson.live_revision.rules.minutes:
+        raise NotTaken(CHANGED)
+
+
+def _begin(taker: Taker, lesson: Lesson, ticket: Ticket, history: History) -> Attempt:
+    """Return the next attempt, not yet stored."""
     _check_start(taker, lesson, ticket, history)
     if history.minutes:  # no question has been shown yet
         ticket, answers = deal(lesson, ticket.number, taker.learner_id)
     else:
         answers = dealt_with(lesson.course, ticket, history.rules)
-    return _insert(taker, lesson, ticket, answers, history.minutes, history.closes_at)
+    attempt = new_attempt(taker, lesson, ticket, answers)
+    if history.minutes:
+        attempt.clock_ends_at = attempt.started_at + timedelta(minutes=history.minutes)
+    attempt.end_by(history.closes_at)
+    return attempt
 
 
 def _check_start(taker: Taker, lesson: Lesson, ticket: Ticket, history: History) -> None:
@@ -111,20 +102,8 @@ def _check_start(taker: Taker, lesson: Lesson, ticket: Ticket, history: History)
             raise NotTaken(CHANGED)
 
 
-def insert_attempt(taker: Taker, lesson: Lesson, ticket: Ticket, answers: list[Answer]) -> None:
-    """Store a new attempt with no clock, unless a racing request has just done so."""
-    if paper := _insert(taker, lesson, ticket, answers):
-        _leave_open(*paper)
-
-
-def _insert(
-    taker: Taker,
-    lesson: Lesson,
-    ticket: Ticket,
-    answers: list[Answer],
-    minutes: int | None = None,
-    closes_at: datetime | None = None,
-) -> Paper | None:
+def new_attempt(taker: Taker, lesson: Lesson, ticket: Ticket, answers: list[Answer]) -> Attempt:
+    """Return an attempt with no clock, not yet stored."""
     if not answers:
         raise NotTaken(ALL_VOID)
     attempt = Attempt(
@@ -135,44 +114,20 @@ def _insert(
         number=ticket.number,
         pass_mark=pass_mark_of(lesson),
     )
-    if minutes:
-        attempt.clock_ends_at = attempt.started_at + timedelta(minutes=minutes)
-    attempt.end_by(closes_at)
-    try:
-        with transaction.atomic():
-            attempt.save()
-    except IntegrityError:
-        return None
-    for answer in answers:
-        answer.attempt = attempt
-    if attempt.visitor:
-        # A visitor's attempts are of no use once their session has ended.
-        expired = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
-        Attempt.objects.filter(learner=None, started_at__lt=expired).delete()
-    return Paper(attempt, answers)
+    attempt.paper = answers
+    return attempt
 
 
-def _leave_open(attempt: Attempt, answers: Sequence[Answer]) -> None:
-    _save(answers, GIVEN_FIELDS)
-    if attempt.learner_id:
-        store_results(attempt.lesson, [attempt.learner_id])
-
-
-def begin_by_answering(taker: Taker, lesson: Lesson, ticket: Ticket) -> None:
-    _check_no_clock(lesson)
-    start_attempt(taker, lesson, ticket)
-
-
-def _check_no_clock(lesson: Lesson) -> None:
-    """The first answer makes the attempt, unless it has a clock, which only "Start" sets going."""
-    if lesson.live_revision.rules.minutes:
-        raise NotTaken(CHANGED)
+def insert_attempt(attempt: Attempt) -> None:
+    """Store a new attempt, unless a racing request has just done so."""
+    with suppress(IntegrityError), transaction.atomic():
+        _store(attempt)
 
 
 @transaction.atomic
 def save_answers(taker: Taker, ticket: Ticket, changes: Changes) -> Attempt | None:
     """Store what has changed. None means that the attempt is not yet made."""
-    attempt = _locked(taker, ticket)
+    attempt = attempts_named(taker, ticket).select_for_update().first()
     if attempt is None:
         return None
     if attempt.submitted_at and not attempt.timed_out:
@@ -185,39 +140,47 @@ def save_answers(taker: Taker, ticket: Ticket, changes: Changes) -> Attempt | No
     for answer in fill_in(named, changes):
         answer.save(update_fields=GIVEN_FIELDS)
     if attempt.submitted_at:
-        _close(attempt, answers_of(attempt), attempt.submitted_at)
+        _close(attempt, attempt.submitted_at)
     return attempt
 
 
-@transaction.atomic
 def submit_attempt(
     taker: Taker, lesson: Lesson, ticket: Ticket, changes: Changes, *, anyway: bool = False
-) -> bool:
-    """Mark the ticket's attempt. False means that it is only saved, and needs `anyway`."""
-    paper = _find(taker, ticket)
-    if paper is None:
+) -> History:
+    """Mark the ticket's attempt. If it is still open in what is returned, it needs `anyway`."""
+    try:
+        return _submit(taker, lesson, ticket, changes, anyway)
+    except IntegrityError:  # a racing request has just made the attempt
+        return _submit(taker, lesson, ticket, changes, anyway)
+
+
+@transaction.atomic
+def _submit(
+    taker: Taker, lesson: Lesson, ticket: Ticket, changes: Changes, anyway: bool
+) -> History:
+    history = history_of(taker, lesson, lock=True)
+    if ticket.number >= history.next_number:
         _check_no_clock(lesson)
-        paper = _begin(taker, lesson, ticket) or _find(taker, ticket)
-    if paper is None or (paper.attempt.submitted_at and not paper.attempt.timed_out):
-        _check_repeat(taker, lesson, paper, changes)
-        return True
-    attempt, answers = paper
+        history.attempts.append(_begin(taker, lesson, ticket, history))
+    attempt = history.numbered(ticket.number)
+    if attempt is None or (attempt.submitted_at and not attempt.timed_out):
+        _check_repeat(history, attempt, changes)
+        return history
     if attempt.revision_id != ticket.revision_id or not lesson.live_revision.question_count:
         raise NotTaken(CHANGED)
     if _is_late(attempt, changes.arrived_at):  # only what was saved in time counts
-        close_overdue(attempts_named(taker, ticket))
-        return True
+        return history
 
     attempt.lesson = lesson
-    fill_in(answers, changes)
-    if not attempt.clock_ends_at and not any(answer.response for answer in answers):
+    fill_in(attempt.paper, changes)
+    if not attempt.clock_ends_at and not any(answer.response for answer in attempt.paper):
         raise NothingAnswered("Answer at least one question, then submit.")
-    at_stake = attempt.clock_ends_at or lesson.live_revision.rules.attempts
-    if at_stake and not (anyway or attempt.is_late) and any(map(_is_loose_end, answers)):
-        _leave_open(attempt, answers)
-        return False
-    _close(attempt, answers, changes.arrived_at)
-    return True
+    at_stake = attempt.clock_ends_at or history.rules.attempts
+    if at_stake and not (anyway or attempt.is_late) and any(map(_is_loose_end, attempt.paper)):
+        _store(attempt)
+    else:
+        _close(attempt, changes.arrived_at)
+    return history
 
 
 def _is_loose_end(answer: Answer) -> bool:
@@ -228,42 +191,49 @@ def _is_late(attempt: Attempt, arrived_at: datetime) -> bool:
     return attempt.deadline is not None and arrived_at >= attempt.deadline
 
 
-def _check_repeat(taker: Taker, lesson: Lesson, paper: Paper | None, changes: Changes) -> None:
+def _check_repeat(history: History, attempt: Attempt | None, changes: Changes) -> None:
     """Only the same answers may come again, as after a double click or a lost reply."""
-    if read_history(taker, lesson.pk, lesson.live_revision.rules).left == 0:
+    if history.left == 0:
         raise NotTaken(NONE_LEFT)
-    if paper is None:
+    if attempt is None:
         raise NotTaken(SUBMITTED)
-    for answer in paper.answers:
+    for answer in attempt.paper:
         given = changes.answers.get(answer.position)
         if given and answer.version.kind.read(given.values, answer.order) != answer.response:
             raise NotTaken(SUBMITTED)
 
 
-def _close(attempt: Attempt, answers: Sequence[Answer], at: datetime) -> None:
-    published = Lesson.objects.filter(pk=attempt.lesson_id, published=attempt.revision_id)
-    outdated = not published.exists()
-    rulings = read_rulings(attempt.lesson_id, attempt.learner_id, answers, outdated=outdated)
-    mark_attempt(attempt, answers, rulings)
-    reopened, attempt.submitted_at = attempt.submitted_at is not None, max(at, attempt.started_at)
+def _close(attempt: Attempt, at: datetime) -> None:
+    answers, reopened = attempt.paper, attempt.submitted_at is not None
+    mark_attempt(attempt, answers, rulings_for(attempt))
+    attempt.submitted_at = max(at, attempt.started_at)
     if any(answer.correction for answer in answers):
         attempt.regraded_at = timezone.now()
-    attempt.save(update_fields=["submitted_at", "regraded_at", *SCORE_FIELDS])
-    _save(answers, [*GIVEN_FIELDS, *MARK_FIELDS])
-    if attempt.learner_id:
-        store_results(attempt.lesson, [attempt.learner_id])
+    _store(attempt)
     if reopened and attempt.learner_id:
         questions = [answer.question_id for answer in answers]
         replay_answers([attempt.learner_id], questions, trusted_since=timezone.now())
     else:
-        record_answers(attempt, answers)
+        record_answers(attempt)
 
 
-def _save(answers: Sequence[Answer], fields: list[str]) -> None:
+def _store(attempt: Attempt) -> None:
+    attempt.save()
+    for answer in attempt.paper:
+        answer.attempt = attempt
     # An upsert, since bulk_update is several times slower for an exam's 60 rows.
+    fields = [*GIVEN_FIELDS, *MARK_FIELDS]
     Answer.objects.bulk_create(
-        answers, update_conflicts=True, unique_fields=["id"], update_fields=fields
+        attempt.paper, update_conflicts=True, unique_fields=["id"], update_fields=fields
     )
+    if attempt.learner_id:
+        store_results(attempt.lesson, [attempt.learner_id])
+
+
+def forget_visitors() -> None:
+    """A visitor's attempts are of no use once their session has ended."""
+    expired = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
+    Attempt.objects.filter(learner=None, started_at__lt=expired).delete()
 
 
 def close_overdue(attempts: AttemptQuerySet) -> None:
@@ -273,4 +243,4 @@ def close_overdue(attempts: AttemptQuerySet) -> None:
         with transaction.atomic():
             still_overdue = Attempt.objects.open().filter(pk=pk, deadline__lte=now)
             for attempt in still_overdue.select_for_update():
-                _close(attempt, answers_of(attempt), attempt.deadline or now)
+                _close(attempt, attempt.deadline or now)

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from accounts.models import User
 from courses.models import Lesson
-from quizzes.attempts import CHANGED, NotTaken, answers_of, insert_attempt
+from quizzes.attempts import CHANGED, NotTaken, insert_attempt, new_attempt
 from quizzes.changes import Changes, Given
 from quizzes.dealing import Ticket, dealt_with
 from quizzes.history import History, Taker, is_restricted, read_history
@@ -42,7 +42,7 @@ def claim_attempts(visitor: str, learner_id: int) -> None:
         attempt.save()
         store_results(lesson, [learner_id])
         if attempt.submitted_at:
-            record_answers(attempt, answers_of(attempt))
+            record_answers(attempt)
     made.delete()
 
 
@@ -61,12 +61,12 @@ def claim_form(
         raise NotTaken(CHANGED)
     if _attempt_since(history, ticket) is None:
         own = replace(ticket, number=history.next_number)
-        insert_attempt(taker, lesson, own, dealt_with(lesson.course, ticket, rules))
+        insert_attempt(new_attempt(taker, lesson, own, dealt_with(lesson.course, ticket, rules)))
         history = read_history(taker, lesson.pk, rules)
     attempt = history.attempts[-1]
 
     # The account's own attempt may show the same choices in another order.
-    stored = {answer.version_id: answer for answer in answers_of(attempt)}
+    stored = {answer.version_id: answer for answer in attempt.paper}
     answers = {}
     for shown in dealt_with(lesson.course, ticket, rules):
         if shown.version_id not in stored:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from django.utils.safestring import SafeString, mark_safe
 
 from courses.cache import fragment
-from quizzes.attempts import answers_of
 from quizzes.kinds import key_changed, kind_of
 from quizzes.kinds.base import Shown
 from quizzes.models import Answer, Attempt
@@ -81,7 +80,7 @@ def attempt_html(attempt: Attempt, show_key: bool, report_url: str = "") -> Safe
     return mark_safe(
         "".join(
             question_html(answer, number, closed=True, show_key=show_key, report_url=report_url)
-            for number, answer in enumerate(answers_of(attempt), start=1)
+            for number, answer in enumerate(attempt.paper, start=1)
         )
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from operator import attrgetter
 
 from courses.models import ExtraTime, Window
 from courses.schedule import extra_minutes, has_passed, read_closes
@@ -70,6 +71,9 @@ class History:
     def next_number(self) -> int:
         return self.attempts[-1].number + 1 if self.attempts else 1
 
+    def numbered(self, number: int) -> Attempt | None:
+        return next((attempt for attempt in self.attempts if attempt.number == number), None)
+
     @property
     def left(self) -> int | None:
         """How many more attempts may be submitted, if there is a limit."""
@@ -119,62 +123,60 @@ class History:
         return self.hidden is None
 
 
-def _attempts(learner_ids: list[int], lesson_ids: list[int]) -> list[Attempt]:
-    attempts = Attempt.objects.filter(learner_id__in=learner_ids, lesson_id__in=lesson_ids)
-    return list(attempts.order_by("number"))
+Histories = dict[tuple[int, int], History]  # by learner and lesson
 
 
-def _allowances(learner_ids: list[int], lesson_ids: list[int]) -> list[Allowance]:
-    if not lesson_ids:
-        return []
-    return list(Allowance.objects.filter(learner_id__in=learner_ids, lesson_id__in=lesson_ids))
+def read_history(
+    taker: Taker, lesson_id: int, rules: QuizRules, *, scheduled: bool = True, lock: bool = False
+) -> History:
+    """Where `is_scheduled` is known to be false, saying so saves looking for times."""
+    attempts = taker.attempts.filter(lesson_id=lesson_id)
+    if lock:
+        attempts = attempts.order_by("pk").select_for_update()  # in the order that regrades use
+    history = History(rules, sorted(attempts, key=attrgetter("number")))
+    if taker.learner_id is None:
+        history.unreleased = needs_release(rules)
+    elif scheduled or is_restricted(rules):
+        histories = {(taker.learner_id, lesson_id): history}
+        _add_terms(histories, [taker.learner_id], {lesson_id: rules}, scheduled=scheduled)
+    return history
 
 
-def _percents(learner_ids: list[int], rules: Mapping[int, QuizRules]) -> list[tuple[int, int, int]]:
-    timed = [lesson_id for lesson_id, each in rules.items() if each.minutes]
-    allowances = ExtraTime.objects.filter(learner__in=learner_ids, course__lessons__in=timed)
-    return list(allowances.values_list("learner", "course__lessons", "percent"))
+def read_histories(learner_ids: list[int], rules: Mapping[int, QuizRules]) -> Histories:
+    """Return each history that is not empty. `rules` is by lesson."""
+    histories: Histories = {}
+    if rules:
+        attempts = Attempt.objects.filter(learner__in=learner_ids, lesson__in=rules)
+        for attempt in attempts.order_by("number"):
+            pair = attempt.learner_id or 0, attempt.lesson_id
+            histories.setdefault(pair, History(rules[attempt.lesson_id])).attempts.append(attempt)
+        _add_terms(histories, learner_ids, rules, scheduled=True)
+    return histories
 
 
-def read_histories(
-    learner_ids: list[int], rules: Mapping[int, QuizRules], *, scheduled: bool = True
-) -> dict[tuple[int, int], History]:
-    """Return by (learner, lesson) each history that is not empty. `rules` is by lesson.
-
-    Where `is_scheduled` is known to be false, saying so saves looking for times.
-    """
-    if not rules:
-        return {}
-    histories: dict[tuple[int, int], History] = {}
+def _add_terms(
+    histories: Histories, learner_ids: list[int], rules: Mapping[int, QuizRules], *, scheduled: bool
+) -> None:
+    """Fill in what staff have decided: allowances, closes and releases."""
 
     def history(learner_id: int, lesson_id: int) -> History:
         return histories.setdefault((learner_id, lesson_id), History(rules[lesson_id]))
 
-    for attempt in _attempts(learner_ids, list(rules)):
-        history(attempt.learner_id or 0, attempt.lesson_id).attempts.append(attempt)
-    for extra in _allowances(learner_ids, [id_ for id_ in rules if is_restricted(rules[id_])]):
+    restricted = [lesson_id for lesson_id, each in rules.items() if is_restricted(each)]
+    for extra in Allowance.objects.filter(learner__in=learner_ids, lesson__in=restricted):
         granted = history(extra.learner_id, extra.lesson_id)
         granted.extra_attempts, granted.extra_minutes = extra.attempts, extra.minutes
     if scheduled:
         windows = Window.objects.filter(lesson__in=list(rules))
         for pair, closes_at in read_closes(learner_ids, windows).items():
             history(*pair).closes_at = closes_at
-        for learner_id, lesson_id, percent in _percents(learner_ids, rules):
-            history(learner_id, lesson_id).extra_percent = percent
+        timed = [lesson_id for lesson_id, each in rules.items() if each.minutes]
+        extras = ExtraTime.objects.filter(learner__in=learner_ids, course__lessons__in=timed)
+        for who, lesson_id, percent in extras.values_list("learner", "course__lessons", "percent"):
+            history(who, lesson_id).extra_percent = percent
     finished = [pair for pair, each in histories.items() if each.submitted]
     for pair in unreleased(finished, rules, scheduled=scheduled):
         histories[pair].unreleased = True
-    return histories
-
-
-def read_history(
-    taker: Taker, lesson_id: int, rules: QuizRules, *, scheduled: bool = True
-) -> History:
-    if taker.learner_id is None:
-        attempts = list(taker.attempts.filter(lesson_id=lesson_id).order_by("number"))
-        return History(rules, attempts, unreleased=needs_release(rules))
-    histories = read_histories([taker.learner_id], {lesson_id: rules}, scheduled=scheduled)
-    return histories.get((taker.learner_id, lesson_id)) or History(rules)
 
 
 def hidden_keys(learner_id: int, rules: Mapping[int, QuizRules]) -> dict[int, Hidden]:
@@ -183,7 +185,5 @@ def hidden_keys(learner_id: int, rules: Mapping[int, QuizRules]) -> dict[int, Hi
     return {id_: each.hidden for (_, id_), each in histories if each.attempts and each.hidden}
 
 
-def restricted_histories(
-    learner_ids: list[int], rules: Mapping[int, QuizRules]
-) -> dict[tuple[int, int], History]:
+def restricted_histories(learner_ids: list[int], rules: Mapping[int, QuizRules]) -> Histories:
     return read_histories(learner_ids, {i: rules[i] for i in rules if is_restricted(rules[i])})

@@ -25,6 +25,13 @@ class Rulings:
     acceptances: list[Acceptance] = field(default_factory=list)
 
 
+def rulings_for(attempt: Attempt) -> Rulings:
+    """Reads the lesson afresh, since it may have been published while the request waited."""
+    published = Lesson.objects.filter(pk=attempt.lesson_id, published=attempt.revision_id)
+    outdated = not published.exists()
+    return read_rulings(attempt.lesson_id, attempt.learner_id, attempt.paper, outdated=outdated)
+
+
 def read_rulings(
     lesson_id: int, learner_id: int | None, answers: Iterable[Answer], *, outdated: bool
 ) -> Rulings:

@@ -183,6 +183,12 @@ class Attempt(models.Model):
     def __str__(self) -> str:
         return f"Attempt {self.number} at {self.lesson}"
 
+    @cached_property
+    def paper(self) -> list["Answer"]:
+        """Its answers, in order. A new attempt is given them before it is stored."""
+        answers = self.answers.select_related("version").order_by("position")
+        return list(answers.prefetch_related("correction__source") if self.regraded_at else answers)
+
     def end_by(self, closes_at: datetime | None) -> None:
         self.deadline = min(filter(None, [self.clock_ends_at, closes_at]), default=None)
 

@@ -45,14 +45,17 @@ def _save(cards: Iterable[Card]) -> None:
     )
 
 
-def record_answers(attempt: Attempt, answers: Iterable[Answer]) -> None:
+def record_answers(attempt: Attempt) -> None:
     """Bring a learner's cards up to date with a submitted attempt."""
     if attempt.learner_id is None or attempt.submitted_at is None:
         return
-    own = Card.objects.filter(learner_id=attempt.learner_id, question__lesson_id=attempt.lesson_id)
-    earlier = {row.pop("question_id"): row for row in own.values("question_id", *STATE)}
+    earlier = {}
+    if attempt.number > 1:
+        asked = [answer.question_id for answer in attempt.paper]
+        own = Card.objects.filter(learner_id=attempt.learner_id, question__in=asked)
+        earlier = {row.pop("question_id"): row for row in own.values("question_id", *STATE)}
     cards = {}
-    for answer in answers:
+    for answer in attempt.paper:
         state = earlier.get(answer.question_id, {})
         card = Card(learner_id=attempt.learner_id, question_id=answer.question_id, **state)
         _take_answer(card, answer.right, attempt.submitted_at)

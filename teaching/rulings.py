@@ -11,7 +11,6 @@ from django.utils.text import Truncator
 
 from accounts.models import User
 from courses.models import Lesson
-from quizzes.attempts import answers_of
 from quizzes.dealing import voided_in
 from quizzes.kinds import kind_of
 from quizzes.kinds.base import Pick
@@ -130,7 +129,7 @@ def override_mark(
     """Set one answer's mark. Without a credit, the key marks it again."""
     lock_quiz(attempt.lesson)
     attempt = Attempt.objects.select_for_update().get(pk=attempt.pk)
-    answers = answers_of(attempt)
+    answers = attempt.paper
     [answer] = [each for each in answers if each.position == position]
     last = answer.overrides.last()
     if (credit is None and not answer.overridden) or (

@@ -55,7 +55,7 @@ def _content(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str
     if revision.question_count:
         step = next((step for step in Step if step in request.GET), Step.RESULT)
         untried = request.user.is_authenticated and str(lesson.pk) not in outline.standing.quizzes
-        quiz = quiz_state(request, lesson, step, untried=untried)
+        quiz = quiz_state(request, lesson, step, History(revision.rules) if untried else None)
     body, headings = lesson_body(request, lesson, revision.body, quiz), revision.headings
     if quiz and not quiz.answers:  # before "Start", the headings over questions are left out
         headings = [heading for heading in headings if f'id="{heading["anchor"]}"' in body]

@@ -20,6 +20,7 @@ from learning.visitors import keep_answers, taker_of
 from quizzes import attempts
 from quizzes.attempts import CHANGED, NothingAnswered, NotTaken
 from quizzes.display import attempt_html
+from quizzes.history import History
 
 CLOSED = "This lesson is no longer open to you, so that answer was not saved."
 
@@ -37,7 +38,7 @@ def quiz(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRespon
     if request.method == "GET":
         return _show(request, lesson, Step.AGAIN)
     try:
-        step = _act(request, PostedQuiz.of(request, lesson, ticket))
+        return _act(request, PostedQuiz.of(request, lesson, ticket))
     except NothingAnswered as refusal:
         return _show(request, lesson, Step.AGAIN, notice=str(refusal))
     except NotTaken as refusal:
@@ -45,27 +46,34 @@ def quiz(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRespon
             keep_answers(request, ticket)
         messages.warning(request, str(refusal))
         return go_to(request, lesson.get_absolute_url())
-    return _show(request, lesson, step)
 
 
-def _act(request: HtmxRequest, posted: PostedQuiz) -> Step:
+def _act(request: HtmxRequest, posted: PostedQuiz) -> HttpResponse:
     if "start" in request.POST:
         posted.start()
-        return Step.AGAIN
+        return _show(request, posted.lesson, Step.AGAIN)
     if "save" in request.POST:
         posted.save()
-        return Step.AGAIN
-    submitted = posted.submit(anyway="anyway" in request.POST)
-    return Step.RESULT if submitted else Step.CONFIRM
+        return _show(request, posted.lesson, Step.AGAIN)
+    history = posted.submit(anyway="anyway" in request.POST)
+    unconfirmed = history.open and history.open.number == posted.ticket.number
+    return _show(request, posted.lesson, Step.CONFIRM if unconfirmed else Step.RESULT, history)
 
 
-def _show(request: HtmxRequest, lesson: Lesson, step: Step, notice: str = "") -> HttpResponse:
+def _show(
+    request: HtmxRequest,
+    lesson: Lesson,
+    step: Step,
+    history: History | None = None,
+    notice: str = "",
+) -> HttpResponse:
     """Redraw the quiz in place if the page has the same places for it. Else show the lesson."""
     revision = lesson.live_revision
     same_page = (request.POST or request.GET).get("page") == str(revision.pk)
     same_clock = step == Step.CONFIRM or not (revision.rules.minutes or "timed" in request.POST)
     if request.htmx and same_page and same_clock and revision.question_count:
-        context = {"quiz": quiz_state(request, lesson, step), "lesson": lesson, "notice": notice}
+        state = quiz_state(request, lesson, step, history)
+        context = {"quiz": state, "lesson": lesson, "notice": notice}
         response = render(request, "learning/quiz.html#update", context)
         return trigger_client_event(response, "progress") if revision.require else response
     if notice:
@@ -118,7 +126,7 @@ def state(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRespo
     attempt = named.open().filter(revision_id=ticket.revision_id).first()
     if attempt is None or attempt.is_late:
         return JsonResponse({"open": False})
-    seen = seen_fields(attempts.answers_of(attempt))
+    seen = seen_fields(attempt.paper)
     return JsonResponse({"open": True, "seconds": seconds_left(attempt), "seen": seen})
 
 
@@ -127,7 +135,7 @@ def state(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRespo
 def attempt(request: HtmxRequest, course_slug: str, lesson_slug: str, number: int) -> HttpResponse:
     lesson = get_lesson(request, course_slug, lesson_slug)
     history = attempts.history_of(taker_of(request), lesson)
-    attempt = next((attempt for attempt in history.attempts if attempt.number == number), None)
+    attempt = history.numbered(number)
     if attempt is None:
         raise Http404
     if not attempt.submitted_at:
@@ -141,5 +149,5 @@ def attempt(request: HtmxRequest, course_slug: str, lesson_slug: str, number: in
         "questions": attempt_html(attempt, show_key, report_url if attempt.learner_id else ""),
     }
     if attempt.clock_ends_at:
-        context["topics"] = topic_results(lesson, attempts.answers_of(attempt), show_key=show_key)
+        context["topics"] = topic_results(lesson, attempt.paper, show_key=show_key)
     return render(request, "learning/attempt.html", context)

@@ -15,7 +15,6 @@ from django.views.decorators.http import require_http_methods, require_POST
 from jobs.models import Job
 from jobs.running import Busy, run_at_once, start
 from jobs.views import follow
-from quizzes.attempts import answers_of
 from quizzes.display import question_html
 from quizzes.kinds.base import Pick
 from quizzes.marking import pass_mark_of
@@ -159,7 +158,7 @@ def attempt(request: HttpRequest, course: str, attempt_id: int) -> HttpResponse:
         messages.success(request, "The mark is saved.")
         return redirect(request.path)
     rows = []
-    for number, answer in enumerate(answers_of(found), start=1):
+    for number, answer in enumerate(found.paper, start=1):
         html = question_html(answer, number, closed=True, show_key=True, whose="Their")
         own = faulty if faulty and faulty.answer.position == answer.position else None
         rows.append((answer, html, own or OverrideForm(answer)))
@@ -177,7 +176,7 @@ def attempt(request: HttpRequest, course: str, attempt_id: int) -> HttpResponse:
 def _override(request: HttpRequest, scope: Scope, attempt: Attempt) -> OverrideForm | None:
     """Return the form if it is faulty."""
     lock_quiz(attempt.lesson)
-    answers = {str(answer.position): answer for answer in answers_of(attempt)}
+    answers = {str(answer.position): answer for answer in attempt.paper}
     if (answer := answers.get(request.POST.get("position", ""))) is None:
         raise BadRequest("The form must name one of the attempt's answers.")
     form = OverrideForm(answer, request.POST)

@@ -16,7 +16,6 @@ from playground.models import LabAttempt
 from playground.progress import claim_labs, store_tries
 from quizzes.attempts import (
     NotTaken,
-    answers_of,
     close_overdue,
     history_of,
     save_answers,
@@ -79,7 +78,7 @@ class Term:
 
     def guesses(self, attempt, at):
         changes = Changes(at)
-        for answer in answers_of(attempt):
+        for answer in attempt.paper:
             changes.answers[answer.position] = Given([str(self.random.randrange(2))], at)
         return changes
 
