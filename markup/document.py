@@ -72,6 +72,7 @@ class Question:
     explanation_html: str = ""
     section: str = ""  # the second-level heading above it
     keep_order: bool = False  # the author says so, or a choice refers to others or its position
+    direction: str = "ltr"  # or "rtl": the side from which its choices run
     line: int = 0
 
     @property
@@ -180,6 +181,7 @@ class FrontMatter:
     draft: bool = False
     require: tuple[str, ...] = ()  # "quiz", "labs"
     quiz: QuizRules = QuizRules()
+    lang: str = ""  # a tag such as "ar" or "pt-BR"
 
 
 @dataclass

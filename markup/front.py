@@ -60,7 +60,8 @@ def split_front_matter(source: str) -> Head:
         values = keys.read_keys(root, FRONT_KEYS, head.problems)
         quiz = values.pop("quiz", yaml.MappingNode("", []))
         head.lines = {keys.key_name(key): keys.line_of(key) for key, _ in quiz.value + root.value}
-        head.front = FrontMatter(**values, quiz=_quiz_rules(quiz, head.problems))
+        lang = _language(values.pop("lang", None), head.problems)
+        head.front = FrontMatter(**values, lang=lang, quiz=_quiz_rules(quiz, head.problems))
         head.strays = [stray for key, value in root.value if (stray := _stray(key, value))]
     return head
 
@@ -79,6 +80,18 @@ def _stray(key: yaml.Node, value: yaml.Node) -> Problem | None:
     if near := get_close_matches(name, ["quiz", "require"], 1, 0.8):
         return Problem(line, f"There is no setting `{name}`. Did you mean `{near[0]}`?")
     return None
+
+
+def _language(node: yaml.Node | None, problems: list[Problem]) -> str:
+    """Other tools have a `lang` of their own, so a wrong one stops nothing."""
+    if node is None:
+        return ""
+    try:
+        return keys.language(node)
+    except ValueError as error:
+        message = f"`lang` has no effect unless it is {error}."
+        problems.append(Problem(keys.line_of(node), message, error=False))
+        return ""
 
 
 def _quiz_rules(node: yaml.MappingNode, problems: list[Problem]) -> QuizRules:
@@ -133,6 +146,7 @@ FRONT_KEYS: keys.Readers = {
     "title": keys.text,
     "id": keys.text,
     "topic": keys.text,
+    "lang": lambda node: node,
     "draft": keys.boolean,
     "require": _require,
     "quiz": _settings,

@@ -104,6 +104,13 @@ def boolean(node: yaml.Node) -> bool:
     return bool(BOOLEANS[word(node)])
 
 
+def language(node: yaml.Node) -> str:
+    tag = text(node).replace("_", "-")
+    if len(tag) > 35 or not re.fullmatch("[a-zA-Z]{2,3}(?:-[a-zA-Z0-9]{2,8})*", tag):
+        raise ValueError("a language's tag, such as ar or pt-BR")
+    return tag
+
+
 def percent(node: yaml.Node) -> float:
     match = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?%?", word(node))
     # 0.8 is far more likely to mean 80% than a mark that every attempt reaches.

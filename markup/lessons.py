@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from html import escape
 
+from markup.direction import direction_of, mark_directions, prose_of
 from markup.document import Activity, Document, Heading, Problem, Question, Section
 from markup.front import split_front_matter
 from markup.limits import MAX_LESSON_BYTES, Refusal
@@ -15,7 +16,7 @@ from markup.quiz.rules import check_rules, drawn_count
 from markup.render import Quiz, Renderer
 
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
-RENDERER_VERSION = 8
+RENDERER_VERSION = 9
 
 WORDS_PER_MINUTE = 200
 MINUTES_PER_QUESTION = 0.5
@@ -42,6 +43,7 @@ def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
     page = Page(Renderer(document, head.body), resolve)
     try:
         items = list(page.pieces(page.renderer.render(head.body, head.body_line)))
+        _mark_prose(items, page)
         document.parts = list(_join_html(_assemble(items, page, document)))
         document.reading_minutes = _reading_minutes(document)
     except Refusal as refusal:
@@ -53,6 +55,13 @@ def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
     problems = [p for p in document.problems if p.error or (p.line, p.message) not in errors]
     document.problems = sorted(dict.fromkeys(problems), key=lambda problem: problem.line)
     return document
+
+
+def _mark_prose(items: list[Item], page: Page) -> None:
+    pieces = [item for item in items if isinstance(item, Piece)]
+    if prose := prose_of(pieces).strip():
+        page.direction = direction_of(prose)
+    mark_directions(pieces, page.direction or "ltr")
 
 
 def _assemble(items: list[Item], page: Page, document: Document) -> list[Piece | Block]:

@@ -35,6 +35,7 @@ class Piece:
     text: str = ""
     tag: str = ""
     id: str = ""
+    code: bool = False
 
 
 class Page:
@@ -42,6 +43,7 @@ class Page:
         self.renderer = renderer
         self.resolve = resolve
         self.anchors = Anchors(renderer.document.anchors)
+        self.direction = ""  # of the lesson's prose as a whole, if it has any
 
     def pieces(self, html: str, *, ids: bool = True) -> Iterator[Piece | Quiz | Activity]:
         """Without `ids`, only footnotes keep theirs: a question is no place to link to."""
@@ -51,7 +53,10 @@ class Page:
             elif match["tag"]:
                 yield self._tag(match["tag"], match["attrs"], ids)
             elif slot := self.renderer.slots.get(match["slot"]):
-                yield Piece(slot.html, slot.text) if isinstance(slot, Fragment) else slot
+                if isinstance(slot, Fragment):
+                    yield Piece(slot.html, slot.text, code=slot.code)
+                else:
+                    yield slot
 
     def name_heading(self, opening: Piece, text: str) -> str:
         """Give a heading its anchor, unless its author has."""

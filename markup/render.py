@@ -35,6 +35,7 @@ class Fragment:
 
     html: str
     text: str = ""
+    code: bool = False  # or a formula or a diagram, none of which is prose
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,7 @@ class Renderer:
 
     def _diagram(self, text: str, line: int) -> Fragment:
         try:
-            return Fragment(draw(text.rstrip()))
+            return Fragment(draw(text.rstrip()), code=True)
         except ValueError as error:
             self.warn(line, f"This diagram cannot be drawn, so its source is shown: {error}")
             return _code(text)
@@ -172,10 +173,10 @@ class Renderer:
             if not BLANK_MARK.search(latex):
                 html = typeset(latex, dollars == "$$")
                 self.budget.spend(line, steps=2, html=len(html))
-                return Fragment(html, latex)
+                return Fragment(html, latex, code=True)
         except ValueError as error:
             self.warn(line, f"This formula cannot be typeset, so its source is shown: {error}")
-        return Fragment(f'<span class="maths-source">{escape(source)}</span>', latex)
+        return Fragment(f'<span class="maths-source">{escape(source)}</span>', latex, code=True)
 
     def _check_footnotes(self, env: dict[str, Any]) -> None:
         seen = set()
@@ -196,7 +197,7 @@ def _work_done() -> float:
 
 def _code(text: str, language: str = "", look: Look = PLAIN) -> Fragment:
     html = code_block(text.removesuffix("\n"), language, look)
-    return Fragment(html, f"{look.title}\n{text}\n")
+    return Fragment(html, f"{look.title}\n{text}\n", code=True)
 
 
 def _add_box(inline: Token, done: bool) -> None:

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import replace
 from itertools import count
 
+from markup.direction import direction_of, mark_directions, prose_of
 from markup.document import BLANK, Question
 from markup.page import Page, Piece
 from markup.quiz.blanks import BLANK_SYNTAX
@@ -22,30 +23,35 @@ def render_question(quiz: Quiz, section: str, page: Page) -> Question:
     question = reading.question
     for offset, message in reading.warnings:
         page.renderer.warn(quiz.line + offset, message)
+    prompt = _prompt(question, quiz.line + reading.prompt_line, page)
+    direction = direction_of(prose_of(prompt), page.direction)
     choices, stems = [], []
     seen: set[str] = set()
     for choice, offset in zip(question.choices, reading.choice_lines, strict=True):
-        html = _item(choice.text, quiz, offset, page, seen)
-        feedback = _html(_pieces(choice.feedback, quiz.line + offset + 1, page))
-        choices.append(replace(choice, html=html, feedback_html=feedback))
+        pieces = _item(choice.text, quiz, offset, page, seen)
+        html = _html(pieces, direction, inline="\n" not in choice.text)
+        feedback = _pieces(choice.feedback, quiz.line + offset + 1, page)
+        choices.append(replace(choice, html=html, feedback_html=_html(feedback, direction)))
     seen.clear()
     for stem, offset in zip(question.stems, reading.stem_lines, strict=True):
-        stems.append(replace(stem, html=_item(stem.text, quiz, offset, page, seen)))
+        pieces = _item(stem.text, quiz, offset, page, seen)
+        stems.append(replace(stem, html=_html(pieces, direction, inline="\n" not in stem.text)))
     explanation = _pieces(question.explanation, quiz.line + reading.explanation_line, page)
     return replace(
         question,
         choices=tuple(choices),
         stems=tuple(stems),
-        prompt_html=_prompt(question, quiz.line + reading.prompt_line, page),
-        explanation_html=_html(explanation),
+        prompt_html=BLANK_MARK.sub(BLANK, _html(prompt, direction)),
+        explanation_html=_html(explanation, direction),
+        direction=direction,
         section=section,
         keep_order=question.keep_order or keeps_order(question),
         line=quiz.line,
     )
 
 
-def _item(text: str, quiz: Quiz, offset: int, page: Page, seen: set[str]) -> str:
-    """The HTML of one item of a list. `seen` gathers how the items look."""
+def _item(text: str, quiz: Quiz, offset: int, page: Page, seen: set[str]) -> list[Piece]:
+    """One item of a list. `seen` gathers how the items look."""
     pieces = _pieces(text, quiz.line + offset, page, inline="\n" not in text)
     look = _look(pieces)
     if not look:
@@ -54,10 +60,10 @@ def _item(text: str, quiz: Quiz, offset: int, page: Page, seen: set[str]) -> str
     if look in seen:
         raise QuestionError("This choice cannot be told from an earlier one.", offset)
     seen.add(look)
-    return _html(pieces)
+    return pieces
 
 
-def _prompt(question: Question, line: int, page: Page) -> str:
+def _prompt(question: Question, line: int, page: Page) -> list[Piece]:
     """The answers are taken out before rendering, so they cannot reach the HTML."""
     numbers = count(FIRST_MARK)
     text = question.prompt
@@ -67,10 +73,10 @@ def _prompt(question: Question, line: int, page: Page) -> str:
     if not _look(pieces):
         raise QuestionError("This question shows no text.")
     marks = [chr(FIRST_MARK + index) for index in range(len(question.blanks))]
-    in_text = BLANK_MARK.findall(_html([piece for piece in pieces if not piece.tag]))
-    if not marks == in_text == BLANK_MARK.findall(_html(pieces)):
+    in_text = BLANK_MARK.findall("".join(piece.html for piece in pieces if not piece.tag))
+    if not marks == in_text == BLANK_MARK.findall("".join(piece.html for piece in pieces)):
         raise QuestionError("A blank cannot stand in an address, a tag, a comment or a footnote.")
-    return BLANK_MARK.sub(BLANK, _html(pieces))
+    return pieces
 
 
 def _pieces(text: str, line: int, page: Page, inline: bool = False) -> list[Piece]:
@@ -84,7 +90,8 @@ def _pieces(text: str, line: int, page: Page, inline: bool = False) -> list[Piec
     return pieces
 
 
-def _html(pieces: list[Piece]) -> str:
+def _html(pieces: list[Piece], around: str, *, inline: bool = False) -> str:
+    mark_directions(pieces, around, inline=inline)
     return "".join(piece.html for piece in pieces).strip()
 
 

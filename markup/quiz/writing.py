@@ -38,6 +38,7 @@ def _as_written(question: Question) -> Question:
         prompt_html="",
         explanation_html="",
         section="",
+        direction="ltr",
         line=0,
     )
 
