@@ -20,7 +20,7 @@ def running(course: Course) -> AttemptQuerySet:
 def follow_closes(course: Course, **only: object) -> None:
     """End the running attempts of class members at today's close, but never in the past."""
     members = course.roles.filter(kind=Role.Kind.LEARNER, **only).values("user")
-    attempts = list(running(course).filter(learner__in=members).order_by("pk"))
+    attempts = list(running(course).filter(learner__in=members).order_by("learner", "number"))
     closes = read_closes({each.learner_id or 0 for each in attempts}, course.windows.all())
     now, moved = timezone.now(), []
     for attempt in attempts:

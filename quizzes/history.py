@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from operator import attrgetter
 
 from courses.models import ExtraTime, Window
 from courses.schedule import extra_minutes, has_passed, read_closes
@@ -130,10 +129,8 @@ def read_history(
     taker: Taker, lesson_id: int, rules: QuizRules, *, scheduled: bool = True, lock: bool = False
 ) -> History:
     """Where `is_scheduled` is known to be false, saying so saves looking for times."""
-    attempts = taker.attempts.filter(lesson_id=lesson_id)
-    if lock:
-        attempts = attempts.order_by("pk").select_for_update()  # in the order that regrades use
-    history = History(rules, sorted(attempts, key=attrgetter("number")))
+    attempts = taker.attempts.filter(lesson_id=lesson_id).order_by("number")
+    history = History(rules, list(attempts.select_for_update() if lock else attempts))
     if taker.learner_id is None:
         history.unreleased = needs_release(rules)
     elif scheduled or is_restricted(rules):
