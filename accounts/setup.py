@@ -2,16 +2,16 @@
 
 from django.db import transaction
 from django.urls import reverse
-from django.utils.crypto import constant_time_compare, salted_hmac
 
 from accounts.models import User
 from accounts.proof import hand_over
+from accounts.signatures import is_same, signature
 
 
 def _token() -> str | None:
     if User.objects.filter(is_superuser=True).exists():
         return None
-    return salted_hmac("accounts.setup", "first administrator", algorithm="sha256").hexdigest()[:32]
+    return signature("setup", "first administrator")
 
 
 def setup_path() -> str | None:
@@ -22,7 +22,7 @@ def setup_path() -> str | None:
 
 def is_setup_token(token: str) -> bool:
     expected = _token()
-    return expected is not None and constant_time_compare(token, expected)
+    return expected is not None and is_same(token, expected)
 
 
 @transaction.atomic

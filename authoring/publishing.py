@@ -8,7 +8,7 @@ from html import unescape
 from typing import Any
 
 from django.db import transaction
-from django.utils.text import Truncator
+from django.template.defaultfilters import truncatechars
 
 from accounts.models import User
 from courses.models import AssetUse, Course, Lesson, Revision, Role
@@ -48,7 +48,7 @@ def rendered_fields(lesson: Lesson, document: Document) -> dict[str, Any]:
     """The fields of a `Revision` that follow from its source."""
     return {
         "renderer_version": RENDERER_VERSION,
-        "title": Truncator(document.title or lesson.title).chars(200),
+        "title": truncatechars(document.title or lesson.title, 200),
         "topic": document.front.topic,
         "require": list(document.front.require),
         "quiz": asdict(document.front.quiz),
@@ -118,7 +118,7 @@ def describe_course(course: Course, source: str, document: Document) -> None:
     course.description_html = "".join(part for part in document.parts if isinstance(part, str))
     paragraphs = re.findall(r"(?s)<p(?: [^>]*)?>(.*?)</p>", course.description_html)
     texts = (" ".join(unescape(re.sub("<[^>]*>", "", html)).split()) for html in paragraphs)
-    course.summary = Truncator(next(filter(None, texts), "")).chars(240)
+    course.summary = truncatechars(next(filter(None, texts), ""), 240)
     course.save(update_fields=["description", "description_html", "summary"])
     _record_uses(course, None, _paths(document, "README.md"))
 

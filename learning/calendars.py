@@ -3,18 +3,18 @@
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.crypto import constant_time_compare, salted_hmac
 from icalendar import Calendar, Event
 
 from accounts.links import absolute_url
+from accounts.signatures import is_same, signature
 from courses.models import Role
 from courses.timetable import class_timetable
 
 
 def _token(role: Role) -> str:
     """It lasts through a move to another class, and ends with a removal or a new password."""
-    signature = salted_hmac(__name__, f"{role.pk} {role.user.password}", algorithm="sha256")
-    return f"{role.pk}-{signature.hexdigest()[:32]}"
+    secret = signature("calendar", f"{role.pk} {role.user.password}")
+    return f"{role.pk}-{secret}"
 
 
 def calendar_url(request: HttpRequest, role: Role) -> str:
@@ -27,7 +27,7 @@ def find_subscriber(token: str) -> Role | None:
         return None
     roles = Role.objects.filter(kind=Role.Kind.LEARNER, user__is_active=True)
     role = roles.filter(pk=number, course__archived=False).select_related("user", "course").first()
-    return role if role and constant_time_compare(token, _token(role)) else None
+    return role if role and is_same(token, _token(role)) else None
 
 
 def write_calendar(request: HttpRequest, role: Role) -> bytes:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
+from accounts.signatures import signature
 from courses.access import locked_lessons, readable_courses, readable_lessons
 from courses.cache import per_version
 from courses.models import Course, Lesson
@@ -111,6 +111,6 @@ def ask(row: CardRow) -> Asked:
     card = Card.objects.get(pk=row.id)
     versions = QuestionVersion.objects.select_related("revision")
     version = versions.defer("revision__source", "revision__parts").get(pk=row.version_id)
-    stamp = salted_hmac(__name__, f"{card.pk} {version.pk} {card.answered_at}").hexdigest()
+    stamp = signature("review", f"{card.pk} {version.pk} {card.answered_at}")
     [answer] = lay_out([version], int(stamp, 16), shuffle=version.revision.rules.shuffle)
     return Asked(card, answer, stamp)

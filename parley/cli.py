@@ -124,6 +124,6 @@ def prepare(command: str, *arguments: str) -> None:
     migrate()
     named = {folder.name for folder in settings.CONTENT_DIR.glob("*/")} & set(arguments)
     if command in NAME_A_COURSE and named and not Course.objects.filter(slug__in=named).exists():
-        from parley.startup import prepare_site
+        from parley.serving.startup import prepare_site
 
         prepare_site()

@@ -39,6 +39,7 @@ def exclusively() -> Iterator[None]:
 def migrate() -> None:
     """Apply pending migrations. A SQLite database that has tables is copied first."""
     with exclusively():
+        # Django documents no way to ask for the plan, so test an upgrade with each new Django.
         executor = MigrationExecutor(connection)
         loader = executor.loader
         unknown = set(loader.applied_migrations) - set(loader.disk_migrations)

@@ -7,8 +7,8 @@ from typing import Self
 
 from django.core import signing
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
+from accounts.signatures import signature
 from courses.cache import per_version
 from courses.models import Course, Lesson
 from markup.document import QuizRules
@@ -33,17 +33,17 @@ class Ticket:
         )
 
     def sign(self) -> str:
-        return signing.Signer(salt=__name__).sign_object(astuple(self))
+        return signing.Signer(salt="quiz ticket").sign_object(astuple(self))
 
     @classmethod
     def unsign(cls, signed: str) -> Self:
         """Raises `BadSignature`."""
-        return cls(*signing.Signer(salt=__name__).unsign_object(signed))
+        return cls(*signing.Signer(salt="quiz ticket").unsign_object(signed))
 
     @property
     def seed(self) -> int:
         named = f"{self.lesson_id} {self.revision_id} {self.number} {self.learner_id}"
-        return int(salted_hmac(__name__, named, algorithm="sha256").hexdigest(), 16)
+        return int(signature("shuffle", named), 16)
 
 
 def lay_out(versions: Iterable[QuestionVersion], seed: int, *, shuffle: bool) -> list[Answer]:

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.template.defaultfilters import truncatechars
 from django.utils import timezone
-from django.utils.text import Truncator
 
 from accounts.models import User
 from courses.models import Lesson
@@ -24,7 +24,7 @@ from teaching.rescoring import lock_quiz
 
 
 def _quoted(text: str) -> str:
-    return f"“{Truncator(text).chars(80)}”"
+    return f"“{truncatechars(text, 80)}”"
 
 
 class Void(Ruling):

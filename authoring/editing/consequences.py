@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from django.db.models import Count
-from django.template.defaultfilters import pluralize
-from django.utils.text import Truncator
+from django.template.defaultfilters import pluralize, truncatechars
 
 from authoring.editing.marks import effect_on_grades
 from courses.models import Lesson
@@ -44,7 +43,7 @@ def _count(number: int, noun: str) -> str:
 
 
 def _quoted(question: Question) -> str:
-    return f"“{Truncator(' '.join(question.prompt.split())).chars(60)}”"
+    return f"“{truncatechars(' '.join(question.prompt.split()), 60)}”"
 
 
 def _for_questions(lesson: Lesson, contents: list[Question]) -> list[Consequence]:

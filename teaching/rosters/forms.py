@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.utils.text import Truncator
+from django.template.defaultfilters import truncatechars
 
 from formats.tables import Table, read_table
 from markup.limits import Refusal
@@ -136,4 +136,4 @@ class ColumnsForm(NoColons, forms.Form):
 def _describe(layout: Layout, column: int) -> str:
     heading = layout.heading(column) or f"Column {column + 1}"
     example = next(iter(layout.sample(column)), "empty")
-    return f"{Truncator(heading[:99]).chars(30)} ({Truncator(example[:99]).chars(30)})"
+    return f"{truncatechars(heading[:99], 30)} ({truncatechars(example[:99], 30)})"

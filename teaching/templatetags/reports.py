@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from django import template
 from django.template import Context
+from django.template.defaultfilters import truncatechars
 from django.utils import timezone
 from django.utils.html import strip_tags
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.text import Truncator
 
 from courses.progress import progress_percent
 from learning.models import ProblemReport
@@ -41,7 +41,7 @@ def moment(value: datetime | None) -> str:
 def gist(question: Question) -> str:
     """The start of a question, as plain text."""
     text = html.unescape(strip_tags(with_gaps(question)))
-    return Truncator(" ".join(text.split())).chars(130)
+    return truncatechars(" ".join(text.split()), 130)
 
 
 @register.filter

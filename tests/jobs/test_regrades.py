@@ -8,7 +8,7 @@ from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
 from jobs.models import Job
-from parley import jobs as worker
+from parley.serving import job_worker as worker
 from quizzes.attempts import start_attempt, submit_attempt
 from quizzes.changes import Changes, Given
 from quizzes.dealing import deal

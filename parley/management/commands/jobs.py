@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from parley.jobs import work
+from parley.serving.job_worker import work
 
 
 class Command(BaseCommand):

@@ -14,7 +14,7 @@ from formats.folders.findings import FileError, Finding, findings_in
 from formats.folders.reading import read_folder
 from formats.folders.tree import read_path
 from markup.document import Document, Exercise, Problem
-from parley.supervisor import supervised_sandbox
+from parley.serving.supervisor import supervised_sandbox
 from playground.blocks import read_block
 from playground.exercises.blocks import read_block as read_exercise
 from playground.exercises.proofs import Runner, prove_exercise

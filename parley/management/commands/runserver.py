@@ -5,8 +5,8 @@ from typing import Any
 from django.contrib.staticfiles.management.commands import runserver
 from django.utils.autoreload import DJANGO_AUTORELOAD_ENV
 
-from parley.startup import prepare_site, welcome
-from parley.supervisor import Supervisor, supervised_sandbox
+from parley.serving.startup import prepare_site, welcome
+from parley.serving.supervisor import Supervisor, supervised_sandbox
 
 
 class Command(runserver.Command):
@@ -23,7 +23,7 @@ class Command(runserver.Command):
             if reloaded or not options["use_reloader"]:
                 # Django's server has threads, and a fork would copy whatever locks they held.
                 supervisor = stack.enter_context(Supervisor(fork=False))
-                supervisor.add("job worker", "parley.jobs.work")
+                supervisor.add("job worker", "parley.serving.job_worker.work")
                 stack.enter_context(supervisor.in_background())
             super().run(**options)
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from parley.supervisor import become_sandbox
+from parley.serving.supervisor import become_sandbox
 
 
 class Command(BaseCommand):

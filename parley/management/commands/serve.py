@@ -6,10 +6,10 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from accounts.network import network_address
-from parley.processes import run_apart
-from parley.server import claim, is_listening, load_application
+from parley.serving.processes import run_apart
+from parley.serving.supervisor import Supervisor, add_sandbox, sandbox_socket, wait_for_sandbox
+from parley.serving.web_worker import claim, is_listening, load_application
 from parley.staticfiles import collect_static
-from parley.supervisor import Supervisor, add_sandbox, sandbox_socket, wait_for_sandbox
 
 
 class Command(BaseCommand):
@@ -29,7 +29,7 @@ class Command(BaseCommand):
         with sandbox_socket(), Supervisor() as supervisor:
             sandbox = add_sandbox(supervisor)
             # Imported here so that the sandbox starts while the site's code loads.
-            from parley.startup import prepare_site, welcome
+            from parley.serving.startup import prepare_site, welcome
 
             run_apart(prepare_site)
             collect_static()
@@ -45,8 +45,8 @@ class Command(BaseCommand):
             signal.signal(signal.SIGTERM, supervisor.stop)
             signal.signal(signal.SIGINT, supervisor.stop)
             for _ in range(workers):
-                supervisor.add("web worker", "parley.server.serve_pages", address, port)
-            supervisor.add("job worker", "parley.jobs.work")
+                supervisor.add("web worker", "parley.serving.web_worker.serve_pages", address, port)
+            supervisor.add("job worker", "parley.serving.job_worker.work")
             while not (supervisor.stopping or is_listening(local, port)):
                 supervisor.tend()
             self.stdout.write(message)

@@ -20,8 +20,8 @@ from django_tasks import TaskResultStatus
 from django_tasks_db.models import DBTaskResult
 
 from jobs.running import give_up
-from parley import processes
 from parley.periodic import PERIODIC
+from parley.serving import processes
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def work() -> None:
         if job is None or not job.is_alive():
             with _surviving("reading the queue"):
                 if DBTaskResult.objects.ready().exists():
-                    job = processes.start("job", "parley.jobs.run_next")
+                    job = processes.start("job", "parley.serving.job_worker.run_next")
         if job and job.is_alive():
             job.join(POLL)
         else:

@@ -18,7 +18,7 @@ from granian.http import HTTP1Settings
 from granian.log import LogLevels
 from granian.server.embed.asyncio import Server
 
-from parley.gateway import BLOCK, Gateway
+from parley.serving.gateway import BLOCK, Gateway
 
 MAX_CONNECTIONS = 10_000
 
@@ -66,7 +66,7 @@ def serve_pages(address: str, port: int) -> None:
     """Answer requests until SIGTERM."""
     _allow_many_open_files()
     if connection.vendor == "postgresql":
-        from parley.pool import use_pool
+        from parley.serving.pool import use_pool
 
         use_pool()
     else:

@@ -14,8 +14,8 @@ from typing import Any, NoReturn, Self
 from django.conf import settings
 from django.core.management import CommandError
 
-from parley import processes
 from parley.health import sandbox_answers
+from parley.serving import processes
 
 logger = logging.getLogger(__name__)
 
@@ -127,7 +127,7 @@ def add_sandbox(supervisor: Supervisor) -> Child | None:
     if settings.SANDBOX_URL:
         return None
     options = ["--socket", os.fspath(settings.SANDBOX_SOCKET), "--exit-with-parent"]
-    return supervisor.add("sandbox", "parley.supervisor.become_sandbox", *options)
+    return supervisor.add("sandbox", "parley.serving.supervisor.become_sandbox", *options)
 
 
 def wait_for_sandbox(sandbox: Child | None) -> None:
