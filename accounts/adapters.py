@@ -14,6 +14,7 @@ from django.db import IntegrityError
 from django.http import HttpRequest
 from django.shortcuts import redirect, render
 
+from accounts.letterhead import with_letterhead
 from accounts.models import User
 from accounts.proof import has_proven_address
 from accounts.recent import need_recent_sign_in
@@ -55,6 +56,16 @@ class AccountAdapter(DefaultAccountAdapter):
             # The same form arrived twice at once, and the other copy made the account.
             messages.info(request, self.error_messages["email_taken"])
             raise ImmediateHttpResponse(redirect_to_login(request.POST.get("next", "/"))) from None
+
+    def render_mail(
+        self, template_prefix: str, email: str, context: dict[str, Any], headers: Any = None
+    ) -> Any:
+        site = {"name": settings.SITE_NAME, "domain": self.request.get_host()}
+        context = context | {"current_site": site}
+        message = super().render_mail(template_prefix, email, context, headers)
+        if html := with_letterhead(message.body, self.request.build_absolute_uri):
+            message.attach_alternative(html, "text/html")
+        return message
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         try:

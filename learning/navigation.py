@@ -1,27 +1,34 @@
-"""What the site's header offers."""
+"""What every page is told about the site and its reader."""
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 from django.utils.http import urlencode
 
 from accounts.csrf import page_token
 from courses.access import roles_of
-from courses.models import Role
+
+THEMES = ("light", "dark")
 
 
-def header(request: HttpRequest) -> dict[str, object]:
-    def holds(kind: str) -> bool:
-        return request.user.is_superuser or any(role[1] == kind for role in roles_of(request))
-
-    def come_back() -> str:
-        signing_in = request.path.startswith("/accounts/")
-        target = request.GET.get("next") if signing_in else request.method == "GET" and request.path
-        return f"?{urlencode({'next': target})}" if target else ""
-
-    # Templates call these, so a fragment without the header costs no query.
+def site(request: HttpRequest) -> dict[str, object]:
+    theme = request.COOKIES.get("theme")
     return {
-        "may_author": lambda: holds(Role.Kind.AUTHOR),
-        "may_teach": lambda: holds(Role.Kind.INSTRUCTOR),
-        "come_back": come_back,
+        "site_name": settings.SITE_NAME,
+        "site_logo": settings.SITE_LOGO_URL,
+        "theme": theme if theme in THEMES else "",
+        "come_back": lambda: come_back(request),
         "csrf_token": SimpleLazyObject(lambda: page_token(request)),
     }
+
+
+def holds_role(request: HttpRequest, kind: str) -> bool:
+    """In any course."""
+    return request.user.is_superuser or any(role[1] == kind for role in roles_of(request))
+
+
+def come_back(request: HttpRequest) -> str:
+    """The query that leads back to this page from one under /accounts/."""
+    signing_in = request.path.startswith("/accounts/")
+    target = request.GET.get("next") if signing_in else request.method == "GET" and request.path
+    return f"?{urlencode({'next': target})}" if target else ""

@@ -1,3 +1,4 @@
+from django.contrib.sitemaps.views import sitemap
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
@@ -13,6 +14,7 @@ from learning.views import (
     review,
     schedule,
     search,
+    site,
 )
 
 app_name = "learning"
@@ -45,6 +47,10 @@ urlpatterns = [
     path("calendars/<slug:token>.ics", schedule.calendar, name="calendar"),
     path("review/", review.review, name="review"),
     path("search/", search.search, name="search"),
+    path("theme/", site.theme, name="theme"),
+    path("logo", site.logo, name="logo"),
+    path("robots.txt", site.robots, name="robots"),
+    path("sitemap.xml", sitemap, {"sitemaps": {"public": site.PublicPages}}, name="sitemap"),
     path("me/", account.account, name="account"),
     path("me/reports/", problems.own_reports, name="problems"),
     path("me/data.json", account.download, name="download"),

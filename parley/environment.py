@@ -75,6 +75,17 @@ def _make_key(path: Path) -> None:
             os.link(draft.name, path)
 
 
+def picture(name: str) -> Path | None:
+    if not (value := text(name)):
+        return None
+    path = Path(value).expanduser().resolve()
+    if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".gif", ".svg"):
+        raise SettingError(f"{name} must name a PNG, JPEG, GIF or SVG file.")
+    if not (os.access(path, os.R_OK) and path.is_file()):
+        raise SettingError(f"{name}: cannot read {path}.")
+    return path
+
+
 def _has_host(value: str, schemes: tuple[str, ...]) -> bool:
     try:
         parts = urlsplit(value)

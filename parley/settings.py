@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+from email.utils import formataddr
 from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -21,6 +22,11 @@ DATA_DIR = environment.data_folder()
 
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DEBUG = environment.text("PARLEY_DEBUG") == "1"
+
+SITE_NAME = " ".join(environment.text("PARLEY_NAME", "Parley").split())
+SITE_TAGLINE = environment.text("PARLEY_TAGLINE")
+SITE_LOGO = environment.picture("PARLEY_LOGO")
+SITE_LOGO_URL = "/logo" if SITE_LOGO else ""
 
 # Addresses
 
@@ -104,6 +110,7 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.sessions",
+    "django.contrib.sitemaps",
     "django.contrib.staticfiles",
 ]
 
@@ -142,7 +149,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "learning.navigation.header",
+                "learning.navigation.site",
             ],
         },
     }
@@ -212,7 +219,8 @@ TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
 MAIL_ENABLED = bool(_mail)
 EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = environment.text("EMAIL_FROM", f"Parley <parley@{_host or 'localhost'}>")
+_sender = formataddr((SITE_NAME, f"parley@{_host or 'localhost'}"))
+DEFAULT_FROM_EMAIL = environment.text("EMAIL_FROM", _sender)
 globals().update(_mail)
 
 # Accounts
@@ -232,7 +240,7 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_SIGNUP_FORM_CLASS = "accounts.forms.NameForm"
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if MAIL_ENABLED else "none"
-ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Parley] "
+ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "teaching.resets.ResetTokens"
 ACCOUNT_CHANGE_EMAIL = True

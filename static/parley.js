@@ -1,5 +1,8 @@
 // Small helps for every page. Everything here also works as a plain form.
 
+const words = document.getElementById("p-words").dataset;
+const root = document.documentElement;
+
 // The second click of a double click would land on whatever replaced the button.
 addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("button")?.type === "submit") {
@@ -17,11 +20,11 @@ addEventListener("formdata", ({ formData }) => {
 
 // A failed request says so beside its control, in the words of the nearest `data-failed`.
 function showFailure({ detail: { elt, xhr } }) {
-  const causes = { 0: "The server could not be reached. Try again.", 404: "This has been moved or closed. Reload the page." };
-  const cause = causes[xhr.status] ?? `The server answered with error ${xhr.status}. Try again.`;
+  const causes = { 0: words.unreachable, 404: words.gone };
+  const cause = causes[xhr.status] ?? words.error.replace("{status}", xhr.status);
   const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "alert" });
   notice.dataset.failure = "";
-  notice.textContent = `${elt.closest("[data-failed]")?.dataset.failed ?? "That did not work."} ${cause}`;
+  notice.textContent = `${elt.closest("[data-failed]")?.dataset.failed ?? words.failed} ${cause}`;
   clearFailure(elt);
   elt.after(notice);
 }
@@ -41,7 +44,7 @@ async function copy(button, source) {
     source.select ? source.select() : getSelection().selectAllChildren(source);
     document.execCommand("copy");
   }
-  button.textContent = "Copied";
+  button.textContent = words.copied;
   setTimeout(() => (button.textContent = label), 1500);
 }
 addEventListener("click", ({ target }) => {
@@ -51,7 +54,7 @@ addEventListener("click", ({ target }) => {
 });
 function addCopyButtons() {
   for (const block of document.querySelectorAll(".code:not(:has(> button.copy), label *)")) {
-    block.append(Object.assign(document.createElement("button"), { type: "button", className: "copy", textContent: "Copy" }));
+    block.append(Object.assign(document.createElement("button"), { type: "button", className: "copy", textContent: words.copyCode }));
   }
 }
 addCopyButtons();
@@ -72,9 +75,84 @@ addEventListener("click", (event) => {
 // The next person at this computer must not find the playground's history.
 addEventListener("submit", ({ target }) => target.matches("[action='/accounts/logout/']") && localStorage.clear());
 
-// A lesson's outline starts at the lesson, and its contents follow the reader.
-const current = document.querySelector(".sidebar [aria-current]");
-current?.closest(".sidebar").scroll(0, current.offsetTop - current.closest(".sidebar").clientHeight * 0.7);
+// The server reads this cookie, so the next page arrives in its theme. Choosing the system's own
+// theme forgets the choice, and the site follows the system again.
+document.getElementById("p-theme").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const theme = event.submitter.value;
+  const isSystems = matchMedia(`(prefers-color-scheme: ${theme})`).matches;
+  document.cookie = `theme=${theme}; path=/; samesite=lax; max-age=${isSystems ? 0 : 365 * 24 * 3600}`;
+  if (isSystems) delete root.dataset.theme;
+  else root.dataset.theme = theme;
+  document.querySelector(`[form=p-theme]:not([value=${theme}])`).focus();
+  dispatchEvent(new Event("themechange"));
+});
+
+// Search opens over the page. The search page has a field of its own in place of the dialog.
+const finder = document.getElementById("p-search");
+const query = document.querySelector("[role=search][action='/search/'] input");
+function openSearch(event) {
+  event.preventDefault();
+  if (finder && !finder.open) finder.showModal();
+  query.focus();
+  query.select();
+}
+document.querySelector(".find").addEventListener("click", (event) => event.ctrlKey || event.metaKey || openSearch(event));
+addEventListener("keydown", (event) => {
+  const modified = event.ctrlKey || event.metaKey;
+  const typing = event.target.matches("input:not([type=radio], [type=checkbox]), textarea, select");
+  if (event.defaultPrevented) return;
+  if (modified ? event.key === "k" : event.key === "/" && !typing) return openSearch(event);
+
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const stops = [query, ...document.querySelectorAll(".hits a")];
+  if (!step || !stops.includes(event.target)) return;
+  event.preventDefault();
+  stops[stops.indexOf(event.target) + step]?.focus();
+});
+// In a search field, Escape would only clear the text.
+finder?.addEventListener("keydown", ({ key }) => key === "Escape" && finder.close());
+addEventListener("click", ({ target }) => {
+  const closes = target.matches(".finder") || target.closest("[data-close], .finder a, .enlarged");
+  if (closes) target.closest("dialog").close();
+});
+
+// A picture or diagram that had to shrink, or to scroll, opens at its full size.
+function markIfShrunk(picture) {
+  const shown = Math.min(picture.clientWidth, picture.closest(".diagram")?.clientWidth ?? Infinity);
+  if (shown < 200 || picture.naturalWidth < shown + 20 || picture.closest("a, label, summary")) return;
+  picture.classList.add("shrunk");
+  picture.tabIndex = 0;
+  picture.title ||= words.enlarge;
+}
+const pictures = new ResizeObserver((changes) => changes.forEach(({ target }) => markIfShrunk(target)));
+document.querySelectorAll(".prose img").forEach((picture) => pictures.observe(picture));
+document.addEventListener("load", ({ target }) => target.matches?.(".prose img") && markIfShrunk(target), true);
+
+function enlarge(picture) {
+  const dialog = document.getElementById("p-enlarged");
+  const className = picture.closest(".diagram") ? "drawn" : "";
+  dialog.lastElementChild.replaceChildren(Object.assign(new Image(), { src: picture.currentSrc, alt: picture.alt, className }));
+  dialog.showModal();
+}
+addEventListener("click", ({ target }) => target.matches(".shrunk") && enlarge(target));
+addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches(".shrunk")) return;
+  event.preventDefault(); // or the same key would press "Close"
+  enlarge(event.target);
+});
+
+// A lesson's outline keeps the lesson in view, and its contents follow the reader.
+function showCurrentLesson() {
+  const current = document.querySelector(".sidebar [aria-current]");
+  const box = current?.closest(".sidebar");
+  if (!box) return;
+  const below = current.getBoundingClientRect().top - box.getBoundingClientRect().top;
+  if (below < 0 || below > box.clientHeight * 0.8) box.scrollTop += below - box.clientHeight / 2;
+}
+showCurrentLesson();
+addEventListener("htmx:oobAfterSwap", ({ detail }) => detail.target.id === "p-outline" && showCurrentLesson());
+document.querySelector(".sidebar > details")?.addEventListener("toggle", showCurrentLesson);
 
 const contents = [...document.querySelectorAll(".contents a")].map((link) => [link, document.getElementById(link.getAttribute("href").slice(1))]);
 addEventListener("scroll", () => {

@@ -14,6 +14,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.template.loader import render_to_string
 
+from accounts.letterhead import with_letterhead
 from accounts.models import User
 from courses.models import Course, CourseClass, Role
 from teaching.join_links import make_join_link, revoke_join_link, working_token
@@ -58,8 +59,16 @@ def send_invitations(invitations: list[Invitation], address_of: Callable[[str], 
                 }
                 subject = " ".join(f"Your invitation to {invitation.course.title}".split())
                 body = render_to_string("teaching/invitation.txt", context)
+                html = with_letterhead(body, address_of)
                 with suppress(SMTPRecipientsRefused, SMTPDataError):
-                    mail.send_mail(subject, body, None, [invitation.email], connection=connection)
+                    mail.send_mail(
+                        subject,
+                        body,
+                        None,
+                        [invitation.email],
+                        connection=connection,
+                        html_message=html,
+                    )
                     unsent.remove(invitation.token)
     except OSError as error:
         logger.error("Could not send mail through EMAIL_URL: %s", error)

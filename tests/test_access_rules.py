@@ -36,6 +36,8 @@ def rule(who, names):
 # By URL name or, where there is none, by address. A pair gives the rules for GET and for POST.
 RULES = {
     **rule(ANYONE, "learning:home learning:courses learning:search learning:certificate"),
+    **rule(ANYONE, "learning:theme learning:robots learning:sitemap"),
+    **rule(NOBODY, "learning:logo"),  # until the operator sets one
     **rule(MEMBERS, "learning:course learning:file learning:lesson learning:practise"),
     **rule(MEMBERS, "learning:complete learning:quiz learning:save learning:claim_certificate"),
     **rule({"learner"}, "learning:attempt"),

@@ -17,7 +17,9 @@ from courses.access import (
     rights_in,
     timetable_for,
 )
-from courses.models import Course
+from courses.models import Course, Role
+from courses.published import overview_of
+from learning.navigation import holds_role
 from learning.outline import outline_modules
 from learning.problems import open_reports, unread_replies
 from learning.resuming import running_clocks, standings_of
@@ -32,7 +34,8 @@ COMING = 4  # events on the course page
 @require_safe
 @cache_control(private=True, no_store=True)
 def home(request: HttpRequest) -> HttpResponse:
-    courses = {course.pk: course for course in readable_courses(request)}
+    readable = readable_courses(request)
+    courses = {course.pk: course for course in readable}
     begun, coming = [], _next_events(request, courses.values())
     for standing in standings_of(request):
         if course := courses.pop(standing.course_id, None):
@@ -40,6 +43,8 @@ def home(request: HttpRequest) -> HttpResponse:
     has_attempts = any(outline.standing.quizzes for _, outline in begun)
     leaving = User.objects.exclude(deletion_requested_at=None)
     context = {
+        "may_author": holds_role(request, Role.Kind.AUTHOR),
+        "has_mcp": any(overview_of(course).has_mcp for course in readable),
         "begun": begun,
         "coming": coming,
         "courses": courses.values(),

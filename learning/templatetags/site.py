@@ -1,0 +1,36 @@
+"""The parts of base.html that many readers share, so that each is rendered once."""
+
+from django import template
+from django.conf import settings
+from django.utils.safestring import SafeString
+
+from courses.cache import fragment
+from courses.models import Course, Role
+from courses.published import overview_of
+from learning.navigation import come_back, holds_role
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def site_header(context: template.RequestContext) -> SafeString:
+    """The playground is offered where the page's `course` has MCP in it, or `has_mcp` says so."""
+    request, course = context.request, context.get("course")
+    section = request.path.split("/")[1]
+    has_mcp = overview_of(course).has_mcp if isinstance(course, Course) else context.get("has_mcp")
+    header = {
+        "name": settings.SITE_NAME,
+        "logo": settings.SITE_LOGO_URL,
+        "section": section,
+        "playground": has_mcp or section == "playground",
+        "signed_in": request.user.is_authenticated,
+        "may_author": holds_role(request, Role.Kind.AUTHOR),
+        "may_teach": holds_role(request, Role.Kind.INSTRUCTOR),
+        "come_back": come_back(request),
+    }
+    return fragment("header.html", header)
+
+
+@register.simple_tag(takes_context=True)
+def site_dialogs(context: template.RequestContext) -> SafeString:
+    return fragment("dialogs.html", {"search": context.request.path != "/search/"})
