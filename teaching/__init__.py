@@ -1,0 +1,1 @@
+"""What instructors do: run classes, read reports, and change marks."""

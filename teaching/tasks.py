@@ -10,11 +10,11 @@ from courses.models import Course, Lesson
 from jobs.models import Job
 from jobs.running import Stopped, as_job, rights_today
 from teaching.cohorts import Cohort
-from teaching.corrections import CorrectKeys
 from teaching.models import Regrade
-from teaching.regrading import Ruling, basis_of, has_any_effect
-from teaching.rescoring import rescore, store_ruling
-from teaching.rulings import Accept, Void
+from teaching.regrades.applying import rescore, store_ruling
+from teaching.regrades.corrected_keys import CorrectKeys
+from teaching.regrades.plans import Ruling, basis_of, has_any_effect
+from teaching.regrades.rulings import Accept, Void
 from teaching.simulation import add_simulated_class, remove_simulated
 
 RULINGS = {kind.__name__: kind for kind in (CorrectKeys, Void, Accept)}

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from accounts.models import User
 from courses.models import CourseClass, Role
-from teaching.invitations import invite
+from teaching.classes.invitations import invite
 from teaching.models import Invitation
 from teaching.rosters.people import Person
 

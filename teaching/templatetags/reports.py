@@ -17,7 +17,7 @@ from markup.document import BLANK, Question
 from quizzes.kinds import kind_of
 from quizzes.kinds.base import Pick
 from quizzes.models import Answer, QuestionVersion
-from teaching.standings import score_text
+from teaching.reports.learners import score_text
 
 register = template.Library()
 register.filter("percent_of", progress_percent)

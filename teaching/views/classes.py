@@ -14,9 +14,9 @@ from accounts.models import User
 from courses.locks import lock_course
 from courses.models import CourseClass, Role
 from teaching.access import Scope, get_scope
+from teaching.classes.join_links import make_join_link, revoke_join_link, working_token
 from teaching.cohorts import Cohort
 from teaching.forms import ClassForm
-from teaching.join_links import make_join_link, revoke_join_link, working_token
 from teaching.models import JoinLink
 from teaching.rosters.forms import RosterForm
 from teaching.views.confirming import fingerprint, is_confirmed

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from teaching.access import get_scope
-from teaching.labs import live_labs
+from teaching.reports.labs import live_labs
 
 
 @require_safe

@@ -11,9 +11,9 @@ from courses.locks import lock_course
 from learning.grades import read_scheme, work_out
 from learning.models import Excusal
 from teaching.access import Scope, get_scope
-from teaching.downloads import csv_response
-from teaching.grade_files import canvas_lines, grade_lines, moodle_lines, retired_quizzes
 from teaching.grade_forms import GradeRulesForm
+from teaching.reports.downloads import csv_response
+from teaching.reports.grade_files import canvas_lines, grade_lines, moodle_lines, retired_quizzes
 
 FILES = {"grades": grade_lines, "grades-canvas": canvas_lines, "grades-moodle": moodle_lines}
 

@@ -12,10 +12,10 @@ from django.views.decorators.http import require_http_methods
 from accounts.models import User
 from courses.access import rights_in
 from courses.models import Course, CourseClass, Role
+from teaching.classes.invitations import accept, accept_as_new_user, has_account
+from teaching.classes.join_links import is_held, is_shut_out, join_by_link, working_token
+from teaching.classes.members import removed_since
 from teaching.forms import NewAccountForm
-from teaching.invitations import accept, accept_as_new_user, has_account
-from teaching.join_links import is_held, is_shut_out, join_by_link, working_token
-from teaching.members import removed_since
 from teaching.models import Invitation
 
 

@@ -17,12 +17,12 @@ from quizzes.attempts import history_of
 from quizzes.history import History, Taker
 from teaching.access import Scope, get_scope
 from teaching.allowances import limited_quizzes
-from teaching.attention import Attention
-from teaching.invitations import may_reset
-from teaching.marking_forms import AttemptsForm, MinutesForm
-from teaching.standings import read_learners
+from teaching.classes.invitations import may_reset
+from teaching.regrades.forms import AttemptsForm, MinutesForm
+from teaching.reports.attention import Attention
+from teaching.reports.learners import read_learners
+from teaching.reports.timeline import read_work
 from teaching.templatetags.reports import moment
-from teaching.timeline import read_work
 
 
 def _get_learner(request: HttpRequest, course: str, learner_id: int) -> tuple[Scope, User]:

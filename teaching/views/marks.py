@@ -22,11 +22,11 @@ from quizzes.models import Answer, Attempt, Override
 from quizzes.releases import release_key, withhold_key
 from teaching import tasks
 from teaching.access import Scope, get_scope
-from teaching.corrections import CorrectKeys
-from teaching.marking_forms import AcceptForm, EarlierForm, OverrideForm
-from teaching.regrading import PLANNED_AT_ONCE, Plan, Ruling, basis_of, plan_latest
-from teaching.rescoring import lock_quiz
-from teaching.rulings import Accept, Void, override_mark
+from teaching.regrades.applying import lock_quiz
+from teaching.regrades.corrected_keys import CorrectKeys
+from teaching.regrades.forms import AcceptForm, EarlierForm, OverrideForm
+from teaching.regrades.plans import PLANNED_AT_ONCE, Plan, Ruling, basis_of, plan_latest
+from teaching.regrades.rulings import Accept, Void, override_mark
 
 FEW_ANSWERS = 1000  # are regraded within the request
 

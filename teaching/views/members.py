@@ -11,7 +11,7 @@ from courses.locks import lock_course
 from courses.models import CourseClass, Role
 from quizzes.deadlines import follow_closes
 from teaching.access import Scope
-from teaching.members import put_back, remove_learners, unused_invitations
+from teaching.classes.members import put_back, remove_learners, unused_invitations
 from teaching.views.classes import back_to, get_class
 from teaching.views.confirming import fingerprint, is_confirmed
 from teaching.views.sending import ids_in

@@ -10,8 +10,8 @@ from accounts.models import UserManager
 from courses.locks import lock_course
 from courses.models import Role
 from teaching.access import Scope, get_staff_scope
+from teaching.classes.invitations import invite, remove_staff, replace_links, try_removing
 from teaching.forms import StaffForm
-from teaching.invitations import invite, remove_staff, replace_links, try_removing
 from teaching.rosters.people import Person
 from teaching.views.confirming import fingerprint, is_confirmed
 from teaching.views.sending import ids_in, send, with_links

@@ -6,11 +6,11 @@ from django.views.decorators.http import require_safe
 from learning.problems import open_reports
 from quizzes.models import Acceptance
 from teaching.access import get_scope
-from teaching.questions import report_on_quiz
-from teaching.releases import key_statuses, waiting_keys
-from teaching.standings import quiz_summaries
-from teaching.statistics import ENOUGH
-from teaching.summaries import read_summary
+from teaching.reports.background import read_summary
+from teaching.reports.held_keys import key_statuses, waiting_keys
+from teaching.reports.learners import quiz_summaries
+from teaching.reports.questions import report_on_quiz
+from teaching.reports.statistics import ENOUGH
 
 
 @require_safe

@@ -12,13 +12,13 @@ from courses.models import Course, Role
 from learning.problems import open_reports
 from quizzes.readiness import read_syllabus, strengths_of
 from teaching.access import Scope, get_scope
-from teaching.attention import Attention
-from teaching.downloads import answer_lines, csv_response, progress_lines
-from teaching.grid import grid_rows
-from teaching.listing import list_page
-from teaching.overview import summarise
-from teaching.releases import waiting_keys
-from teaching.summaries import has_true_totals, read_summary
+from teaching.reports.attention import Attention
+from teaching.reports.background import has_true_totals, read_summary
+from teaching.reports.downloads import answer_lines, csv_response, progress_lines
+from teaching.reports.grid import grid_rows
+from teaching.reports.held_keys import waiting_keys
+from teaching.reports.listing import list_page
+from teaching.reports.overview import summarise
 
 
 @require_safe

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from accounts.links import is_local_only
 from courses.locks import lock_course
 from courses.models import Role
-from teaching.downloads import as_text, csv_line, csv_response
+from teaching.reports.downloads import as_text, csv_line, csv_response
 from teaching.rosters.changes import apply, compare
 from teaching.rosters.forms import ColumnsForm, RosterForm
 from teaching.rosters.people import Roster, read_roster

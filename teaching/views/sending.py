@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 
 from accounts.links import absolute_url
-from teaching.invitations import send_invitations
+from teaching.classes.invitations import send_invitations
 from teaching.models import Invitation
 
 

@@ -9,12 +9,12 @@ WHICH = "<quiz>\nWhich?\n- [{}] Ant\n- [{}] Bee\n</quiz>"
 def main():
     from django.http import QueryDict
     from quizzes.sheets import Ticket
+    from teaching.regrading import apply_regrade
 
     from playground.models import LabAttempt
     from quizzes.attempts import save_answers, start_attempt
     from quizzes.history import Taker
     from teaching.cohorts import Cohort
-    from teaching.regrading import apply_regrade
     from teaching.simulation import add_simulated_class
     from tests.factories import (
         give_role,

@@ -14,8 +14,8 @@ from quizzes.changes import Changes, Given
 from quizzes.dealing import deal
 from quizzes.history import Taker
 from quizzes.models import Attempt, Result
-from teaching import rescoring
 from teaching.models import Regrade, ScoreChange
+from teaching.regrades import applying
 from tests.factories import client_of, make_lesson
 from tests.jobs.faults import lose_the_database
 from tests.learning.forms import at_once
@@ -48,7 +48,7 @@ def passed():
 
 def test_its_page_shows_how_far_it_is_and_then_the_outcome(lesson, teach, tutor, work, interrupt):
     page, seen = apply(teach).url, []
-    interrupt(rescoring, "_rescore_learners", 1, lambda: seen.append(said(teach, page)))
+    interrupt(applying, "_rescore_learners", 1, lambda: seen.append(said(teach, page)))
 
     assert "Regrading Tools Waiting for its turn" in said(teach, page)
     assert client_of(tutor).get(page).status_code == 404
@@ -62,7 +62,7 @@ def test_its_page_shows_how_far_it_is_and_then_the_outcome(lesson, teach, tutor,
 
 def test_one_that_is_cut_off_is_finished_as_it_was_begun(lesson, red, tutor, work, interrupt):
     apply(client_of(tutor))
-    interrupt(rescoring, "_record", 7, lose_the_database)
+    interrupt(applying, "_record", 7, lose_the_database)
     with pytest.raises(OperationalError):
         work()
     assert passed() == 5
@@ -105,7 +105,7 @@ def test_a_quiz_has_one_regrade_at_a_time(lesson, teach, work):
 
 def test_one_that_is_given_up_says_so_and_can_be_applied_again(lesson, teach, work, interrupt):
     page = apply(teach).url
-    interrupt(rescoring, "_record", 7, lose_the_database)
+    interrupt(applying, "_record", 7, lose_the_database)
     with pytest.raises(OperationalError):
         work()
     DBTaskResult.objects.update(status="RUNNING", worker_ids=["1", "2", "3"])
@@ -120,7 +120,7 @@ def test_one_that_is_given_up_says_so_and_can_be_applied_again(lesson, teach, wo
 
 
 def test_the_preview_of_a_large_quiz_reads_only_the_latest_attempts(lesson, teach, monkeypatch):
-    for module in "regrading", "views.marks":
+    for module in "regrades.plans", "views.marks":
         monkeypatch.setattr(f"teaching.{module}.PLANNED_AT_ONCE", 5)
 
     assert "5 of the latest 5 attempts would change" in said(teach, PAGE)

@@ -9,7 +9,7 @@ from icalendar import Calendar
 from courses.assets import store_asset
 from playground.goals import Step
 from playground.labs import Lab, open_lab
-from teaching.members import remove_learners
+from teaching.classes.members import remove_learners
 from teaching.simulation import add_simulated_class
 from tests.exercises.examples import fence_of
 from tests.exercises.test_views import Tab

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teaching.statistics import correlate, cronbach_alpha
+from teaching.reports.statistics import correlate, cronbach_alpha
 from tests.factories import lesson_source, make_lesson, publish, quiz
 from tests.teaching.school import answer, enrol, figures, score, soup_of, table, words
 

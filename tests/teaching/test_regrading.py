@@ -3,8 +3,8 @@ from django.utils import timezone
 
 from courses.models import Completion
 from quizzes.models import Attempt, Card
-from teaching import rescoring
 from teaching.models import Regrade
+from teaching.regrades import applying
 from tests.factories import client_of, lesson_source, make_lesson, publish, quiz
 from tests.teaching.school import answer, complete, csv_rows, enrol, score, soup_of, table, words
 
@@ -147,7 +147,7 @@ def test_nothing_is_applied_if_the_quiz_changed_after_the_preview(lesson, learne
 def test_a_regrade_that_fails_halfway_changes_nothing(lesson, learner, teach, monkeypatch):
     attempt = answer(learner, lesson, "C")
     rewrite(lesson, which("abC"))
-    monkeypatch.setattr(rescoring, "_record", lambda *_: 1 / 0)
+    monkeypatch.setattr(applying, "_record", lambda *_: 1 / 0)
 
     with pytest.raises(ZeroDivisionError):
         regrade(teach)

@@ -18,8 +18,8 @@ from quizzes.history import Taker
 from quizzes.models import Attempt
 from quizzes.results import QUIZZES
 from quizzes.scores import percent
-from teaching import downloads
 from teaching.rebuilding import rebuild_course
+from teaching.reports import downloads
 from tests.factories import (
     client_of,
     give_role,

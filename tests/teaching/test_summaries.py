@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.core.cache import cache
 
-from teaching import summaries
+from teaching.reports import background
 from tests.factories import make_lesson, quiz
 from tests.teaching.school import complete, enrol, score, soup_of, table
 from tests.teaching.test_stored_results import rule
@@ -26,7 +26,7 @@ def lesson(course, red):
 
 @pytest.fixture
 def large(db, monkeypatch):
-    monkeypatch.setattr(summaries, "LARGE", 1)
+    monkeypatch.setattr(background, "LARGE", 1)
     cache.clear()
 
 
@@ -42,7 +42,7 @@ def test_an_old_summary_is_renewed_and_a_class_gets_its_own(
     def passed(**query):
         return table(soup_of(teach.get(QUIZZES, query)), "")[0][2]
 
-    monkeypatch.setattr(summaries, "RENEWED_AFTER", timedelta(0))
+    monkeypatch.setattr(background, "RENEWED_AFTER", timedelta(0))
     teach.get(QUIZZES)
     score(enrol(blue, "cy"), lesson, 0)
 

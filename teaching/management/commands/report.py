@@ -7,7 +7,7 @@ from courses.management.lookup import find_course
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
-from teaching.downloads import csv_chunks, progress_lines
+from teaching.reports.downloads import csv_chunks, progress_lines
 
 
 class Command(BaseCommand):

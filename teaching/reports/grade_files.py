@@ -12,8 +12,8 @@ from learning.grades import Grade, Mark, Scheme, State, grades_of, read_scheme
 from quizzes.models import Result
 from quizzes.scores import percent
 from teaching.cohorts import Cohort
-from teaching.downloads import as_text, batches, csv_line
-from teaching.standings import Learner
+from teaching.reports.downloads import as_text, batches, csv_line
+from teaching.reports.learners import Learner
 
 COLUMNS = ["name", "email", "student_id", "class", "grade", "grade_so_far"]
 CANVAS_COLUMNS = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]

@@ -11,7 +11,7 @@ from courses.forms import GuardedForm
 from quizzes.dealing import lay_out
 from quizzes.models import Answer
 from quizzes.scores import points
-from teaching.corrections import Decision, Earlier
+from teaching.regrades.corrected_keys import Decision, Earlier
 
 
 class AttemptsForm(forms.Form):

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from teaching.cohorts import Cohort
-from teaching.standings import Learner, read_learners
+from teaching.reports.learners import Learner, read_learners
 
 QUIET = timedelta(days=7)
 SHOWN = 6

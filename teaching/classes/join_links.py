@@ -5,7 +5,7 @@ from django.db import transaction
 from accounts.models import User
 from accounts.proof import has_proven_address
 from courses.models import CourseClass, Role, Window
-from teaching.members import join_class
+from teaching.classes.members import join_class
 from teaching.models import JoinLink, new_token
 
 

@@ -19,7 +19,7 @@ from courses.standings import catch_up
 from quizzes.models import Answer, Attempt, QuestionVersion
 from quizzes.scores import points
 from teaching.cohorts import Cohort
-from teaching.standings import Learner, learner_rows, score_text
+from teaching.reports.learners import Learner, learner_rows, score_text
 
 BATCH = 500
 PROGRESS_COLUMNS = [

@@ -19,7 +19,7 @@ from quizzes.models import Answer, Attempt
 from quizzes.results import store_results
 from quizzes.review import replay_answers
 from teaching.models import Regrade, ScoreChange
-from teaching.regrading import Cases, Plan, Ruling, plan_regrade
+from teaching.regrades.plans import Cases, Plan, Ruling, plan_regrade
 
 
 def lock_quiz(lesson: Lesson) -> None:

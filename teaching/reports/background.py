@@ -12,9 +12,9 @@ from django_tasks import task
 from courses.models import Course
 from courses.standings import behind, catch_up
 from teaching.cohorts import Cohort
-from teaching.labs import report_on_labs
-from teaching.readiness import summarise_topics
-from teaching.verdicts import report_on_quizzes
+from teaching.reports.labs import report_on_labs
+from teaching.reports.quizzes import report_on_quizzes
+from teaching.reports.readiness import summarise_topics
 
 LARGE = 5000
 RENEWED_AFTER = timedelta(minutes=5)

@@ -22,7 +22,7 @@ from quizzes.marking import correct, is_void, pass_mark_of, set_credit
 from quizzes.models import Answer, Attempt, Correction, QuestionVersion
 from teaching.cohorts import Cohort
 from teaching.models import Regrade
-from teaching.regrading import Plan, Ruling
+from teaching.regrades.plans import Plan, Ruling
 
 
 class Decision(NamedTuple):

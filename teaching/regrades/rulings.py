@@ -19,8 +19,8 @@ from quizzes.models import Acceptance, Answer, Attempt, Question
 from quizzes.results import store_results
 from quizzes.review import replay_answers
 from teaching.cohorts import Cohort
-from teaching.regrading import Ruling
-from teaching.rescoring import lock_quiz
+from teaching.regrades.applying import lock_quiz
+from teaching.regrades.plans import Ruling
 
 
 def _quoted(text: str) -> str:

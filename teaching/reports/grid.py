@@ -10,7 +10,7 @@ from courses.models import Standing
 from courses.standings import LabWork, LiveLesson, QuizWork
 from learning.grades import Grade, State, grades_of, read_scheme
 from teaching.cohorts import Cohort
-from teaching.standings import Learner, score_text
+from teaching.reports.learners import Learner, score_text
 
 
 class Row(NamedTuple):

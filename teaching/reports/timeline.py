@@ -9,7 +9,7 @@ from courses.models import Standing
 from courses.standings import LabWork, LiveLesson
 from quizzes.models import Attempt, Result
 from teaching.cohorts import Cohort
-from teaching.labs import live_labs
+from teaching.reports.labs import live_labs
 
 
 class Event(NamedTuple):

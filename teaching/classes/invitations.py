@@ -17,8 +17,8 @@ from django.template.loader import render_to_string
 from accounts.letterhead import with_letterhead
 from accounts.models import User
 from courses.models import Course, CourseClass, Role
-from teaching.join_links import make_join_link, revoke_join_link, working_token
-from teaching.members import join_class
+from teaching.classes.join_links import make_join_link, revoke_join_link, working_token
+from teaching.classes.members import join_class
 from teaching.models import Invitation, JoinLink, new_token
 from teaching.rosters.people import Person
 

@@ -15,9 +15,9 @@ from quizzes.kinds import kind_of
 from quizzes.kinds.base import Pick, Tally
 from quizzes.models import QuestionVersion
 from teaching.cohorts import Cohort
-from teaching.corrections import newest_versions, would_change
-from teaching.regrading import Case, Cases
-from teaching.statistics import ENOUGH, correlate, cronbach_alpha
+from teaching.regrades.corrected_keys import newest_versions, would_change
+from teaching.regrades.plans import Case, Cases
+from teaching.reports.statistics import ENOUGH, correlate, cronbach_alpha
 
 HARD = Fraction(2, 5)
 BATCH = 1000

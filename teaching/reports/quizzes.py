@@ -9,8 +9,8 @@ from courses.standings import LiveLesson
 from markup.document import Question as Content
 from quizzes.models import Question
 from teaching.cohorts import Cohort
-from teaching.questions import report_on_quiz
-from teaching.standings import QuizSummary, quiz_summaries
+from teaching.reports.learners import QuizSummary, quiz_summaries
+from teaching.reports.questions import report_on_quiz
 
 
 class Flag(NamedTuple):

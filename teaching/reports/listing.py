@@ -10,7 +10,7 @@ from django.db.models import CharField, Expression, F, Q, Value
 from django.db.models.functions import Coalesce, Lower, NullIf
 
 from teaching.cohorts import Cohort
-from teaching.standings import COMPLETED, Learner, read_learners
+from teaching.reports.learners import COMPLETED, Learner, read_learners
 
 PAGE_SIZE = 50
 NAME = Lower(Coalesce(NullIf("name", Value("")), "email", output_field=CharField()))

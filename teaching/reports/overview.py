@@ -7,10 +7,10 @@ from django.db.models import Avg, Count, F, IntegerField, Q
 from django.db.models.functions import Cast, Floor
 from django.utils import timezone
 
-from teaching.attention import QUIET
-from teaching.charts import Chart
 from teaching.cohorts import Cohort
-from teaching.standings import SLACK
+from teaching.reports.attention import QUIET
+from teaching.reports.charts import Chart
+from teaching.reports.learners import SLACK
 
 FLOORS = range(0, 100, 10)
 

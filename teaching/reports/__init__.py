@@ -1,0 +1,1 @@
+"""The figures and files that instructors read. Each starts from a `Cohort`."""
