@@ -58,6 +58,9 @@ def rendered_fields(lesson: Lesson, document: Document) -> dict[str, Any]:
         "question_count": len(document.questions),
         "question_sections": document.question_sections,
         "reading_minutes": document.reading_minutes,
+        "exercise_count": len(document.exercises),
+        "has_mcp": document.has_mcp,
+        "language": document.front.lang,
     }
 
 

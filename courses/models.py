@@ -213,6 +213,9 @@ class Revision(Content):
     question_count = models.PositiveIntegerField(default=0)
     question_sections = models.JSONField(default=dict, help_text="How many under each heading.")
     reading_minutes = models.PositiveIntegerField(default=1)
+    exercise_count = models.PositiveIntegerField(default=0)
+    has_mcp = models.BooleanField(default=False)
+    language = models.CharField(max_length=35, blank=True, help_text="Blank means the course's.")
 
     def __str__(self) -> str:
         return f"{self.title}, {self.created_at:%Y-%m-%d %H:%M %Z}"

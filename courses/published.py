@@ -1,11 +1,9 @@
 """A course as its learners get it, read once for each version. Nothing here checks a right."""
 
-import re
 from typing import Any, NamedTuple
 
 from courses.cache import per_version
 from courses.models import Course, Lesson
-from markup.document import Activity, Exercise, Playground
 
 
 class LiveLesson(NamedTuple):
@@ -17,6 +15,19 @@ class LiveLesson(NamedTuple):
     revision_id: int
     questions: int
     labs: list[str]
+    exercises: int
+    has_mcp: bool
+    reading_minutes: int
+    time_limit: int | None  # of its quiz, in minutes
+
+    @property
+    def minutes(self) -> int:
+        return self.time_limit or self.reading_minutes
+
+    @property
+    def playground_labs(self) -> int:
+        """Every exercise is among `labs` too."""
+        return max(len(self.labs) - self.exercises, 0)
 
 
 def live_lessons(course: Course) -> list[LiveLesson]:
@@ -30,6 +41,8 @@ def _live_lessons(course: Course) -> list[tuple[Any, ...]]:
     rows = lessons.values_list(
         *("id", "slug", "title", "module_id", "module__title"),
         *("published_id", "published__question_count", "published__labs"),
+        *("published__exercise_count", "published__has_mcp"),
+        *("published__reading_minutes", "published__quiz__minutes"),
     )
     return list(rows)
 
@@ -61,37 +74,12 @@ class Overview(NamedTuple):
 
 @per_version
 def overview_of(course: Course) -> Overview:
-    lessons = lesson_facts(course).values()
+    lessons = live_lessons(course)
     return Overview(
         lessons=len(lessons),
-        minutes=sum(lesson["minutes"] for lesson in lessons),
-        quizzes=sum(lesson["quiz"] for lesson in lessons),
-        labs=sum(lesson["labs"] for lesson in lessons),
-        exercises=sum(lesson["exercises"] for lesson in lessons),
-        has_mcp=any(lesson["mcp"] for lesson in lessons),
+        minutes=sum(lesson.minutes for lesson in lessons),
+        quizzes=sum(1 for lesson in lessons if lesson.questions),
+        labs=sum(lesson.playground_labs for lesson in lessons),
+        exercises=sum(lesson.exercises for lesson in lessons),
+        has_mcp=any(lesson.has_mcp for lesson in lessons),
     )
-
-
-@per_version
-def lesson_facts(course: Course) -> dict[int, dict[str, int]]:
-    """Each live lesson's length and what there is to do in it, by its id."""
-    lessons = course.lessons.live().select_related("published").defer("published__source")
-    facts = {}
-    for lesson in lessons:
-        revision = lesson.live_revision
-        exercises = [each for each in revision.activities if isinstance(each, Exercise)]
-        time_limit = revision.rules.minutes if revision.question_count else None
-        facts[lesson.pk] = {
-            "minutes": time_limit or revision.reading_minutes,
-            "quiz": bool(revision.question_count),
-            "timed": bool(time_limit),
-            "labs": max(len(revision.labs) - len(exercises), 0),  # every exercise is a lab too
-            "exercises": len(exercises),
-            "mcp": any(map(_uses_mcp, revision.activities)),
-        }
-    return facts
-
-
-def _uses_mcp(activity: Activity) -> bool:
-    imports_sdk = re.search(r"\b(from|import) mcp\b", activity.source)
-    return isinstance(activity, Playground) or bool(imports_sdk)

@@ -1,5 +1,6 @@
 """What a lesson's Markdown turns into. Line numbers count from the top of the file."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
@@ -220,6 +221,16 @@ class Document:
     @property
     def playgrounds(self) -> list[Playground]:
         return [part for part in self.parts if isinstance(part, Playground)]
+
+    @property
+    def exercises(self) -> list[Exercise]:
+        return [part for part in self.parts if isinstance(part, Exercise)]
+
+    @property
+    def has_mcp(self) -> bool:
+        """It holds a playground, or an exercise that imports the SDK."""
+        sources = "\n".join(exercise.source for exercise in self.exercises)
+        return bool(self.playgrounds or re.search(r"\b(from|import) mcp\b", sources))
 
     @property
     def errors(self) -> list[Problem]:

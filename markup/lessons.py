@@ -16,7 +16,7 @@ from markup.quiz.rules import check_rules, drawn_count
 from markup.render import Quiz, Renderer
 
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
-RENDERER_VERSION = 9
+RENDERER_VERSION = 10
 
 WORDS_PER_MINUTE = 200
 MINUTES_PER_QUESTION = 0.5
