@@ -9,7 +9,8 @@ from django.db import models, transaction
 from authoring.deleting import delete_content
 from authoring.models import RemovedAsset, Staging
 from authoring.publishing import describe_course, read_source, store_rendering
-from courses.models import AssetUse, Course, Lesson, Role
+from courses.assets import store_asset
+from courses.models import AssetBytes, AssetUse, Course, Lesson, Role
 from courses.pacing import Pace
 from courses.paths import CourseFiles
 from courses.terms import copy_schedule, first_day
@@ -63,10 +64,11 @@ def _copy_content(old: Course, new: Course, report: Report) -> tuple[Ids, Ids]:
     pace, lessons = Pace(), {}
     with pace.writing():
         modules = _clone_all(old.modules.all(), course_id=new.pk)
-    for files in old.assets, old.originals:
-        for pk in list(files.values_list("pk", flat=True)):
-            with pace.writing():
-                _clone_all(files.filter(pk=pk), course_id=new.pk)
+    for path in list(old.assets.values_list("path", flat=True)):
+        for stored in AssetBytes.objects.filter(asset__course=old, asset__path=path):
+            store_asset(new, path, bytes(stored.data))
+    for pk in list(old.originals.values_list("pk", flat=True)):
+        _clone_all(old.originals.filter(pk=pk), course_id=new.pk)
     removed = old.assets.exclude(removal=None).values("path")
     RemovedAsset.objects.bulk_create(
         RemovedAsset(asset=asset) for asset in new.assets.filter(path__in=removed).only("pk")

@@ -9,7 +9,7 @@ from django.db.models.functions import Length
 
 from accounts.models import User
 from courses.access import Rights
-from courses.models import Course, Lesson, Role
+from courses.models import AssetBytes, Course, Lesson, Role
 from courses.pacing import Pace, delete_gently
 from quizzes.models import Card
 
@@ -40,12 +40,13 @@ def delete_course(course: Course, report: Callable[[str, int, int], object]) -> 
 def delete_content(course: Course) -> None:
     """Delete a course that has no learners' records."""
     delete_gently(course.lessons.all())
-    for files in course.assets.all(), course.originals.all():
+    for files in AssetBytes.objects.filter(asset__course=course), course.originals.all():
         sizes = dict(files.values_list("pk", Length("data") + FILE_WEIGHT))
         pace = Pace(least=100 * FILE_WEIGHT)
         for batch in pace.batches(sizes, sizes.__getitem__):
             with pace.writing():
                 files.filter(pk__in=batch).only("pk").delete()
+    delete_gently(course.assets.all(), least=100)
     course.delete()
 
 

@@ -52,7 +52,7 @@ def export_course(course: Course, download: bool = False) -> Export:
         course.refresh_from_db()
         site = read_site(course)
         originals = {row.path: row for row in course.originals.all()}
-        assets = course.assets.filter(removal=None).values_list("path", "data")
+        assets = course.assets.filter(removal=None).values_list("path", "bytes__data")
         files = {path: bytes(data) for path, data in assets}
     shown = _without_archived(site)
     files |= _structure_files(originals, site, shown) | _lesson_files(originals, shown)

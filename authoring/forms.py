@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
+from yaml import ScalarNode
 
 from authoring.editing.inserts import PICTURES, is_picture, upload_path
 from authoring.editing.places import moved_since
@@ -15,7 +16,7 @@ from courses.forms import GuardedForm
 from courses.models import Course, Lesson, Module
 from courses.paths import CourseFiles
 from courses.terms import first_day
-from formats.folders.config import SETTINGS, language_tag
+from formats.folders.config import SETTINGS
 from formats.folders.names import free_slug
 from formats.paths import MAX_ASSET_BYTES, PICTURE
 from markup.source import normalise
@@ -196,7 +197,7 @@ class SettingsForm(GuardedForm, CourseForm):
 
     def clean_language(self) -> str:
         try:
-            return language_tag(self.cleaned_data["language"])
+            return str(SETTINGS["language"](ScalarNode("", self.cleaned_data["language"])))
         except ValueError as error:
             raise forms.ValidationError(f"Give {error}.") from None
 

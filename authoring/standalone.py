@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from django.template.loader import render_to_string
 
+from courses.labels import fill_labels
 from markup.code import code_block
 from markup.document import Activity, Document, Playground, Question
 from quizzes.display import question_html
@@ -12,7 +13,7 @@ from quizzes.models import Answer, QuestionVersion
 
 
 def body_html(document: Document) -> str:
-    return "".join(map(_part, document.parts))
+    return fill_labels("".join(map(_part, document.parts)))
 
 
 def _part(part: str | Question | Activity) -> str:

@@ -4,9 +4,10 @@ import re
 from hashlib import sha256
 from io import BytesIO
 
+from django.db import transaction
 from PIL import ExifTags, Image
 
-from courses.models import Asset, Course
+from courses.models import Asset, AssetBytes, Course
 from formats.paths import MAX_ASSET_BYTES, is_course_path
 
 PICTURE_FORMATS = ["AVIF", "BMP", "GIF", "JPEG", "PNG", "WEBP"]
@@ -26,8 +27,13 @@ def store_asset(course: Course, path: str, data: bytes) -> Asset:
     if len(data) > MAX_ASSET_BYTES:
         raise AssetError(f"{path} is larger than {MAX_ASSET_BYTES // 10**6} MB. Make it smaller.")
     width, height = image_size(data)
-    fields = {"data": data, "digest": sha256(data).hexdigest(), "width": width, "height": height}
-    return course.assets.update_or_create(path=path, defaults=fields)[0]
+    fields = {"digest": sha256(data).hexdigest(), "width": width, "height": height}
+    with transaction.atomic():
+        # An import that is under way learns from the version that it must plan again.
+        Course.objects.filter(pk=course.pk).renew_version()
+        asset, _ = course.assets.update_or_create(path=path, defaults=fields)
+        AssetBytes(asset=asset, data=data).save()
+    return asset
 
 
 def image_size(data: bytes) -> Size:

@@ -252,7 +252,6 @@ class Asset(models.Model):
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="assets")
     path = models.TextField()
-    data = models.BinaryField()
     digest = models.CharField(max_length=64)
     width = models.PositiveIntegerField(null=True, blank=True)
     height = models.PositiveIntegerField(null=True, blank=True)
@@ -262,6 +261,16 @@ class Asset(models.Model):
 
     def __str__(self) -> str:
         return self.path
+
+
+class AssetBytes(models.Model):
+    """Apart from its asset, since SQLite writes a whole row again to change any column."""
+
+    asset = models.OneToOneField(Asset, models.CASCADE, primary_key=True, related_name="bytes")
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return str(self.asset)
 
 
 class AssetUse(models.Model):

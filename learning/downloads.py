@@ -15,7 +15,7 @@ from django.db.models import BinaryField, QuerySet
 from django.db.models.functions import Length, Substr
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 
-from courses.models import Asset
+from courses.models import Asset, AssetBytes
 
 SMALL = 256 * 1024
 SLICE = 2**20
@@ -84,8 +84,8 @@ def _open(asset: Asset) -> BinaryIO:
         return path.open("rb")
 
 
-def _row(asset: Asset) -> QuerySet[Asset]:
-    return Asset.objects.filter(pk=asset.pk, digest=asset.digest)
+def _row(asset: Asset) -> QuerySet[AssetBytes]:
+    return AssetBytes.objects.filter(asset=asset, asset__digest=asset.digest)
 
 
 def _slice(asset: Asset, offset: int) -> bytes:

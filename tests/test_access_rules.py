@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
+from courses.assets import store_asset
 from jobs.models import Job
 from learning.models import Certificate
 from playground.exercises.runtime import manifest
@@ -129,7 +130,7 @@ def world(db, _runtime):
     blue = course.classes.create(name="Blue")
     body = f"![Flow](flow.png)\n\n{quiz(1)}\n\n{fence_of('python')}"
     lesson = make_lesson(course, "Private lesson", body)
-    course.assets.create(path="flow.png", data=b"picture", digest="0")
+    store_asset(course, "flow.png", b"picture")
     tutor = give_role(make_user("tutor"), course, "instructor", red)
     learner = enrol(red, "learner", invited_by=tutor, deletion_requested_at=timezone.now())
     attempt = score(learner, lesson, 1)

@@ -19,7 +19,7 @@ from authoring.models import Original, Staging
 from authoring.publishing import publish_revision, save_revision, unpublish_lesson
 from authoring.sync.planning import Plan
 from authoring.sync.rendering import Progress
-from courses.models import Asset, Course, Lesson, Module, Revision
+from courses.models import Asset, AssetBytes, Course, Lesson, Module, Revision
 from courses.pacing import Pace
 from formats.folders.names import name_of, title_from
 from formats.folders.state import LessonState
@@ -62,23 +62,24 @@ def abandoned_stages() -> QuerySet[Course]:
 
 
 def stage_files(stage: Stage, plan: Plan, progress: Progress) -> None:
-    files: list[Asset | Original] = [*_assets(stage, plan), *_originals(stage, plan)]
+    files: list[AssetBytes | Original] = [*_assets(stage, plan), *_originals(stage, plan)]
     pace, done = Pace(least=100 * FILE_WEIGHT), 0
     for batch in pace.batches(files, lambda file: len(file.data) + FILE_WEIGHT):
         progress("Files stored", done, len(files))
         with pace.writing():
             for file in batch:
+                if isinstance(file, AssetBytes):
+                    file.asset.save()
                 file.save()
         done += len(batch)
 
 
-def _assets(stage: Stage, plan: Plan) -> Iterator[Asset]:
+def _assets(stage: Stage, plan: Plan) -> Iterator[AssetBytes]:
     for path, digest in plan.merge.result.assets.items():
         if plan.merge.site.assets.get(path) != digest:
             asset = Asset(course=stage.course, path=path, digest=digest)
-            asset.data = plan.folder.assets[path]
             asset.width, asset.height = plan.renderings.files.sizes[path]
-            yield asset
+            yield AssetBytes(asset=asset, data=plan.folder.assets[path])
 
 
 def _originals(stage: Stage, plan: Plan) -> Iterator[Original]:

@@ -7,7 +7,6 @@ from typing import Any
 from unicodedata import normalize
 
 import yaml
-from django.utils.translation import to_locale
 from pathspec import GitIgnoreSpec
 
 from formats.folders.findings import FileError, Finding, findings_in, read_text, refusals_in
@@ -21,7 +20,6 @@ CONFIG_NAMES = ("course.yml", "course.yaml")
 MARK_FILE = "parley-export.yml"
 MAX_YAML_BYTES = 1_000_000
 MAX_PATTERNS = 200
-LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,3}")
 # Other tools have keys of these names too, so a value that Parley cannot use stops no import.
 FORGIVEN = ("`language` must", "`cover` must")
 
@@ -181,14 +179,6 @@ def _topics(node: yaml.Node) -> dict[str, float]:
     return {name: plain_number(weight) for name, weight in topics.items()}
 
 
-def language_tag(text: str) -> str:
-    """As BCP 47 spells it, so pt_br gives pt-BR. The error says what it must be."""
-    tag = text.lower().replace("_", "-")
-    if tag and not LANGUAGE_TAG.fullmatch(tag):
-        raise ValueError("a language tag, such as ar, de or pt-BR")
-    return to_locale(tag).replace("_", "-")
-
-
 def _cover(node: yaml.Node) -> str:
     if isinstance(node, yaml.ScalarNode):
         path = normalize("NFC", node.value).replace("\\", "/").removeprefix("./")
@@ -207,6 +197,6 @@ SETTINGS: Readers = {
     "pass_mark": keys.percent,
     "sequential": keys.boolean,
     "topics": _topics,
-    "language": lambda node: language_tag(keys.text(node)),
+    "language": lambda node: keys.language(node) if node.value else "",
     "cover": _cover,
 }

@@ -32,7 +32,7 @@ SHOWN_INLINE = ("image/", "audio/", "video/", "text/vtt")
 def file(request: HttpRequest, course_slug: str, path: str) -> HttpResponseBase:
     """Serve an asset so that it can run no script, or lead to the lesson at this path."""
     course = get_course(request, course_slug)
-    asset = course.assets.defer("data").filter(path=path).first()
+    asset = course.assets.filter(path=path).first()
     if asset is None:
         lessons = course.lessons.live().filter(path__in=lesson_files(path))
         return redirect(get_object_or_404(lessons.in_order()[:1]))

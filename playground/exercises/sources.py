@@ -17,7 +17,7 @@ def from_assets(course: Course) -> Fetch:
     """No page links to these files, so only authors can download them."""
 
     def fetch(paths: Collection[str]) -> dict[str, bytes]:
-        rows = course.assets.filter(path__in=paths).values_list("path", "data")
+        rows = course.assets.filter(path__in=paths).values_list("path", "bytes__data")
         return {path: bytes(data) for path, data in rows}
 
     return fetch

@@ -7,7 +7,7 @@ from tests.authoring.editor.tab import words
 from tests.authoring.files.folders import COURSE, exported, load, png, without
 from tests.factories import client_of, give_role
 
-FILES = COURSE | {"course.yml": "language: pt_br\ncover: ./art/c.png\n", "art/c.png": png()}
+FILES = COURSE | {"course.yml": "language: pt_BR\ncover: ./art/c.png\n", "art/c.png": png()}
 SETTINGS = {"title": "Demo", "access": "invited", "pass_mark": "70"}
 
 
@@ -36,14 +36,14 @@ def test_the_cover_is_as_private_as_the_course(course, learner):
 
 def test_the_settings_survive_an_export_and_a_merge(course, author):
     upload = SimpleUploadedFile("New.PNG", png(9))
-    form = SETTINGS | {"language": "AR", "new_cover": upload}
+    form = SETTINGS | {"language": "ar", "new_cover": upload}
     client_of(author).post("/author/demo/settings/", form)
     load(FILES | {"late.md": "# Late\n"})
 
     copy = load(exported(), "elsewhere").course
 
     assert stored() == stored("elsewhere") == ("ar", copy.cover)
-    assert bytes(copy.assets.get(path=copy.cover).data) == png(9)
+    assert bytes(copy.assets.get(path=copy.cover).bytes.data) == png(9)
 
 
 def test_a_cover_that_was_chosen_on_the_site_outlives_its_file(course):
@@ -74,5 +74,5 @@ def test_the_form_refuses_what_is_no_tag_or_no_picture(course, author):
 
     page = words(client_of(author).post("/author/demo/settings/", form))
 
-    assert "Give a language tag" in page
+    assert "Give a language's tag" in page
     assert "Choose a PNG" in page

@@ -20,7 +20,7 @@ def test_storing_again_replaces_the_file_its_digest_and_its_size(course):
     store_asset(course, "img/a.png", png(5, 4))
 
     stored = course.assets.get()
-    assert (bytes(stored.data), stored.width, stored.height) == (png(5, 4), 5, 4)
+    assert (bytes(stored.bytes.data), stored.width, stored.height) == (png(5, 4), 5, 4)
     assert stored.digest != first.digest
 
 

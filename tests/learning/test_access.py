@@ -2,7 +2,8 @@ import pytest
 from django.test import Client
 
 from authoring.publishing import describe_course, read_source
-from courses.models import Asset, Lesson, Module
+from courses.assets import store_asset
+from courses.models import Lesson, Module
 from tests.factories import client_of, give_role, make_lesson, make_user
 from tests.learning.forms import LessonPage, text_of
 
@@ -12,7 +13,7 @@ PAGES = ["/courses/demo/", "/courses/demo/tools/", "/courses/demo/-/files/flow.s
 @pytest.fixture
 def lesson(course):
     for path in ("flow.svg", "unused.svg", "notes.html"):
-        Asset.objects.create(course=course, path=path, data=b"<svg/>", digest=path)
+        store_asset(course, path, b"<svg/>")
     return make_lesson(course, body="Okapi ![Flow](flow.svg) [Notes](notes.html) [On](later.md#a)")
 
 

@@ -5,7 +5,8 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 
 from accounts.models import User
-from courses.models import Asset, Completion, Course
+from courses.assets import store_asset
+from courses.models import Completion, Course
 from quizzes.dealing import Ticket
 from quizzes.models import Attempt
 from tests.factories import (
@@ -26,7 +27,7 @@ def ticket_for(lesson, learner, number=1):
 
 
 def test_lesson_that_locks_again_is_closed_on_every_route(client, course):
-    Asset.objects.create(course=course, path="map.svg", data=b"<svg/>", digest="map")
+    store_asset(course, "map.svg", b"<svg/>")
     first = make_lesson(course, "First")
     page = LessonPage(client, make_lesson(course, "Second", f"Okapi ![Map](map.svg)\n\n{quiz(1)}"))
     page.submit("Wrong 1a")

@@ -3,7 +3,7 @@
 import pytest
 from django.test import Client
 
-from courses.models import Asset
+from courses.assets import store_asset
 from tests.factories import client_of, lesson_source, make_lesson, publish, quiz
 from tests.learning.forms import LessonPage
 
@@ -18,7 +18,7 @@ BODY = "![Map](<prose&é.svg>)\n\n" + "\n\n".join(
 @pytest.fixture(autouse=True)
 def _assets(course):
     for name in NAMES:
-        Asset.objects.create(course=course, path=f"{name}&é.svg", data=b"<svg/>", digest=name)
+        store_asset(course, f"{name}&é.svg", b"<svg/>")
 
 
 def served(client):

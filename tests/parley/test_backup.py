@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from accounts.models import User
 from authoring.models import WorkingCopy
+from courses.assets import store_asset
 from courses.models import Completion
 from parley import backup
 from tests.factories import make_course, make_lesson, make_user, quiz
@@ -31,7 +32,7 @@ def empty_the_site():
 def lesson():
     course, zoe = make_course(topics={"Basics": 1.5}), make_user("zoe", name='Zoë "学生"\n')
     lesson = make_lesson(course, body=quiz(2))
-    course.assets.create(path="a.png", data=bytes(range(256)), digest="x")
+    store_asset(course, "a.png", bytes(range(256)))
     Completion.objects.create(learner=zoe, lesson=lesson)
     WorkingCopy.objects.create(lesson=lesson, author=zoe, base=lesson.published, source="Draft")
     return lesson
