@@ -78,12 +78,11 @@ def refusal(request: HttpRequest) -> Http404:
 
 def get_course(request: HttpRequest, slug: str) -> Course:
     """Return a course that the user may read."""
-    try:
-        course = Course.objects.get(slug=slug)
-    except Course.DoesNotExist:
-        raise refusal(request) from None
-    if not rights_in(request, course).read:
+    # Every page asks this, and building a query takes longer than running it.
+    found = list(Course.objects.raw("SELECT * FROM courses_course WHERE slug = %s", [slug]))
+    if not found or not rights_in(request, found[0]).read:
         raise refusal(request)
+    [course] = found
     if zone := class_zone(request, course):
         timezone.activate(zone)  # until the request ends
     return course

@@ -1,6 +1,5 @@
 """A course's live lessons in order, and how far one learner has come."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -88,10 +87,9 @@ def progress_percent(completed: int, total: int) -> int:
 
 def read_standing(course: Course, learner_id: int | None) -> Standing:
     """A visitor, or a learner who has done nothing here, gets an empty one."""
-    if learner_id:
-        with suppress(Standing.DoesNotExist):
-            return Standing.objects.get(learner_id=learner_id, course_id=course.pk)
-    return Standing()
+    sql = "SELECT * FROM courses_standing WHERE learner_id = %s AND course_id = %s"
+    found = list(Standing.objects.raw(sql, [learner_id, course.pk])) if learner_id else []
+    return found[0] if found else Standing()
 
 
 def outline_of(

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 
 from courses import published
@@ -122,11 +122,21 @@ def lock_standings(course_id: int, learner_ids: Collection[int]) -> dict[int, St
     """Lock these learners' standings until the transaction ends, making any that is missing."""
     rows = Standing.objects.filter(course_id=course_id, learner__in=learner_ids)
     while True:
-        locked = {row.learner_id: row for row in rows.order_by("learner").select_for_update()}
-        if not (missing := sorted(set(learner_ids) - locked.keys())):
-            return locked
+        locked = list(rows.order_by("learner").select_for_update())
+        missing = sorted(set(learner_ids) - {row.learner_id for row in locked})
         blanks = [Standing(course_id=course_id, learner_id=id_) for id_ in missing]
-        Standing.objects.bulk_create(blanks, ignore_conflicts=True)
+        if not blanks or _insert(blanks):
+            return {row.learner_id: row for row in locked + blanks}
+
+
+def _insert(blanks: list[Standing]) -> bool:
+    """False means that another transaction has just made one of them."""
+    try:
+        with transaction.atomic():
+            Standing.objects.bulk_create(blanks)
+    except IntegrityError:
+        return False
+    return True
 
 
 def _total(standing: Standing, lessons: Sequence[LiveLesson]) -> None:

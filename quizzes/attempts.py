@@ -227,7 +227,7 @@ def _store(attempt: Attempt) -> None:
         attempt.paper, update_conflicts=True, unique_fields=["id"], update_fields=fields
     )
     if attempt.learner_id:
-        store_results(attempt.lesson, [attempt.learner_id])
+        store_results(attempt.lesson, [attempt.learner_id], attempt)
 
 
 def forget_visitors() -> None:

@@ -1,13 +1,14 @@
 """Each learner's result at each quiz, worked out from their attempts and stored."""
 
+import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from hashlib import blake2b
-from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import attrgetter
+from typing import Any
 
-from django.db.models import Q, TextField
-from django.db.models.functions import Cast
+from django.db.models import Q
 
 from courses.models import Lesson
 from courses.standings import QuizWork, Source, write_standings
@@ -17,24 +18,30 @@ FIGURES = [
     *("attempts", "first", "best", "first_share", "best_share", "passed"),
     *("first_attempt", "sheet", "marked_at"),
 ]
+# All that question statistics read of an answer.
+SHEET = ["version_id", "correction_id", "response", "accepted", "credit", "voided", "overridden"]
 
 
-def store_results(lesson: Lesson, learner_ids: Collection[int]) -> None:
+def store_results(lesson: Lesson, learner_ids: Collection[int], *at_hand: Attempt) -> None:
     """Call this in the transaction that starts, marks or moves these learners' attempts.
 
     Call it before writing their review cards, so that all writers lock in the same order.
+    The answers of an attempt `at_hand`, which has just been stored, are not read again.
     """
-    write_standings(lesson.course_id, learner_ids, QUIZZES, lesson=lesson)
+    source = QUIZZES._replace(read=partial(_write_results, at_hand=at_hand))
+    write_standings(lesson.course_id, learner_ids, source, lesson=lesson)
 
 
-def _write_results(where: Q) -> Iterator[tuple[int, int, QuizWork]]:
+def _write_results(
+    where: Q, at_hand: Sequence[Attempt] = ()
+) -> Iterator[tuple[int, int, QuizWork]]:
     attempts: dict[tuple[int, int], list[Attempt]] = defaultdict(list)
     for attempt in Attempt.objects.filter(where).order_by("number"):
         attempts[attempt.learner_id or 0, attempt.lesson_id].append(attempt)
     results = {pair: _result_of(own) for pair, own in attempts.items()}
 
     marked = [result for result in results.values() if result.marked_at]
-    sheets = _sheets([result.first_attempt_id for result in marked if result.first_attempt_id])
+    sheets = _sheets({result.first_attempt_id for result in marked}, at_hand)
     for result in marked:
         result.sheet = sheets.get(result.first_attempt_id, 0)
     Result.objects.bulk_create(
@@ -66,16 +73,16 @@ def _result_of(attempts: Sequence[Attempt]) -> Result:
     return result
 
 
-def _sheets(attempt_ids: Collection[int]) -> dict[int | None, int]:
+def _sheets(attempt_ids: set[int | None], at_hand: Iterable[Attempt]) -> dict[int | None, int]:
     """A digest of each attempt's answers and their marks."""
-    as_text = [Cast(name, TextField()) for name in ("response", "accepted", "credit")]
-    answers = Answer.objects.filter(attempt__in=attempt_ids).order_by("attempt", "position")
-    rows = answers.values_list("attempt", "version", "correction", *as_text, "voided", "overridden")
-    return {
-        attempt_id: _digest(repr([row[1:] for row in own]))
-        for attempt_id, own in groupby(rows, key=itemgetter(0))
-    }
+    papers: dict[int | None, list[Any]] = {attempt.pk: attempt.paper for attempt in at_hand}
+    if unread := attempt_ids - papers.keys() - {None}:
+        answers = Answer.objects.filter(attempt__in=unread).order_by("attempt", "position")
+        for row in answers.values_list("attempt_id", *SHEET, named=True):
+            papers.setdefault(row.attempt_id, []).append(row)
+    return {attempt_id: _digest(paper) for attempt_id, paper in papers.items()}
 
 
-def _digest(text: str) -> int:
+def _digest(paper: list[Any]) -> int:
+    text = json.dumps(list(map(attrgetter(*SHEET), paper)), default=str)
     return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
