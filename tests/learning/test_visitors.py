@@ -3,6 +3,7 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 
 from courses.models import Completion
+from quizzes.attempts import forget_visitors
 from quizzes.models import Attempt
 from tests.factories import PASSWORD, client_of, make_lesson, make_user, quiz
 from tests.learning.forms import LessonPage
@@ -131,3 +132,19 @@ def test_results_are_in_the_account_before_its_address_is_confirmed(course, sett
     assert "_auth_user_id" not in page.client.session
     assert Attempt.objects.get().learner.email == "new@example.com"
     assert Completion.objects.get().learner.email == "new@example.com"
+
+
+def test_attempts_of_a_visitor_go_once_their_session_has_ended(client, learner, course, wait):
+    lesson = make_lesson(course, body=quiz(1))
+    LessonPage(client, lesson).submit("Right 1")
+    LessonPage(Client(), lesson).submit("Wrong 1a")
+    wait(days=13)
+    LessonPage(Client(), lesson).submit("Right 1")
+    wait(days=2)
+
+    forget_visitors()
+
+    assert set(Attempt.objects.values_list("learner", "passed")) == {
+        (learner.pk, True),
+        (None, True),
+    }
