@@ -5,8 +5,9 @@ from dataclasses import asdict
 
 from django.http import HttpRequest, QueryDict
 from django.template.loader import render_to_string
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 
+from courses.labels import fill_labels
 from courses.models import Course, Lesson
 from courses.parts import Part, parts_of
 from learning.answer_forms import read_changes
@@ -43,7 +44,7 @@ def lesson_body(
             if place == quiz.places - 1:
                 context = {"quiz": quiz, "lesson": lesson if lesson.pk else None}
                 html.append(render_to_string("learning/quiz.html", context, request))
-    return mark_safe("".join(html))
+    return fill_labels("".join(html))
 
 
 def preview_body(

@@ -5,6 +5,8 @@ import re
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from markup.labels import title_tokens
+
 OPENING = re.compile(
     r'(?P<marker>!!!|\?\?\?\+?) +(?P<kind>\w[\w-]*+)(?P<rest>.*)|===[!+]{0,2} +"(?P<tab>.+)"\s*'
 )
@@ -43,12 +45,10 @@ def indented_block(state: StateBlock, start: int, end: int, silent: bool) -> boo
     opening.attrs["class"] = "tab" if match["tab"] else callout_class(match["kind"])
     if match["marker"] == "???+":
         opening.attrs["open"] = ""
-    if title := match["tab"] or _title(match["kind"], match["rest"], folds):
-        title_tag = "summary" if folds else "p"
-        state.push("title_open", title_tag, 1).attrs["class"] = "callout-title"
-        inline = state.push("inline", "", 0)
-        inline.content, inline.map, inline.children = title, [start, start + 1], []
-        state.push("title_close", title_tag, -1)
+    title = match["tab"] or _title(match["rest"])
+    if title != "" or folds:  # `!!! note ""` asks for no title
+        kind = (match["kind"] or "").lower()
+        state.tokens += title_tokens(kind, title or "", "summary" if folds else "p", start)
 
     outer = state.blkIndent, state.lineMax
     state.blkIndent, state.lineMax = indent, stop
@@ -59,12 +59,12 @@ def indented_block(state: StateBlock, start: int, end: int, silent: bool) -> boo
     return True
 
 
-def _title(kind: str, rest: str, needed: bool) -> str:
-    if quoted := re.fullmatch(r'[\w -]*"(.*)"', rest.strip()):
-        return quoted[1] or (kind.capitalize() if needed else "")
-    if rest.strip() in ("", "inline", "inline end"):
-        return kind.capitalize()
-    return rest.strip()
+def _title(rest: str) -> str | None:
+    """The title that follows a callout's kind, if the author gives one."""
+    rest = rest.strip()
+    if quoted := re.fullmatch(r'[\w -]*"(.*)"', rest):
+        return quoted[1]
+    return None if rest in ("", "inline", "inline end") else rest
 
 
 def group_tabs(tokens: list[Token], name: str) -> list[Token]:

@@ -9,6 +9,7 @@ from markdown_it.token import Token
 
 from markup.attributes import LIST, read_attributes
 from markup.callouts import callout_class
+from markup.labels import title_tokens
 
 OPENING = re.compile(rf"(?P<attributes>{LIST})|\{{?(?P<kind>[^\W\d][\w-]*+)\}}?(?P<title>.*)")
 FOLDS = {"details", "solution", "answer", "spoiler", "dropdown", "toggle"}
@@ -33,7 +34,7 @@ def read_opening(text: str) -> Opening | None:
     title = (match["title"] or "").strip() or attributes.get("title", "")
     if match["title"] and match["title"][0] == "[" and title[-1] == "]":
         title = title[1:-1]
-    return Opening(kind, title or kind.replace("-", " ").capitalize(), attributes)
+    return Opening(kind, title, attributes)
 
 
 def is_opening(text: str, markup: str) -> bool:
@@ -88,12 +89,8 @@ def _open(token: Token) -> list[Token]:
     token.attrs["class"] = callout_class(opening.kind)
     folds = opening.kind in FOLDS or opening.attributes.get("collapse") == "true"
     token.tag, title_tag = ("details", "summary") if folds else ("div", "p")
-    return [
-        token,
-        Token("title_open", title_tag, 1, {"class": "callout-title"}, block=True),
-        Token("inline", "", 0, map=token.map, content=opening.title, children=[]),
-        Token("title_close", title_tag, -1, block=True),
-    ]
+    line = token.map[0] if token.map else 0
+    return [token, *title_tokens(opening.kind, opening.title, title_tag, line)]
 
 
 def _make_caption(tokens: list[Token], start: int) -> None:

@@ -9,6 +9,7 @@ from html import escape, unescape
 from urllib.parse import quote
 
 from markup.code import code_block
+from markup.labels import label_html
 from markup.limits import MAX_DIAGRAM
 
 SETTINGS = {
@@ -75,7 +76,8 @@ def _figure(source: str) -> str:
         f'<figure class="diagram"><div class="size-{size}" tabindex="0">'
         f'<img alt="{escape(_describe(svg))}" width="{width}" height="{height}"'
         f' src="data:image/svg+xml,{address}"></div>'
-        f"<details><summary>Diagram as text</summary>{code_block(source)}</details></figure>"
+        f"<details><summary>{label_html('diagram')}</summary>{code_block(source)}</details>"
+        "</figure>"
     )
 
 
@@ -118,4 +120,4 @@ def _describe(svg: str) -> str:
     texts = re.findall(r"<text\b.*?</text>", svg)
     labels = (" ".join(unescape(re.sub("<[^>]*>", " ", text)).split()) for text in texts)
     words = ", ".join(dict.fromkeys(filter(None, labels)))
-    return f"Diagram: {words[:LONGEST_ALT]}{'…' * (len(words) > LONGEST_ALT)}"
+    return words if len(words) <= LONGEST_ALT else f"{words[:LONGEST_ALT]}…"

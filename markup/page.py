@@ -89,7 +89,7 @@ class Page:
         if tag == "pre":
             attrs["tabindex"] = "0"
         if tag == "a" and "class" in attrs:
-            attrs["aria-label"] = "Back to the text"
+            attrs = {"data-label": "back", **attrs}
         listed = "".join(f' {name}="{escape(value)}"' for name, value in attrs.items())
         html = f"{BEFORE.get(tag, '')}<{tag}{listed}>"
         return Piece(html, " " if tag in BREAKS else "", tag, attrs.get("id", ""))

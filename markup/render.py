@@ -20,6 +20,7 @@ from markup.code import PLAIN, Look, code_block, read_look
 from markup.diagrams import draw
 from markup.document import ACTIVITIES, Activity, Code, Document, Problem
 from markup.emojis import anchor_heading
+from markup.labels import label_html
 from markup.limits import MAX_DRAWING_SECONDS, Budget, Refusal
 from markup.maths import typeset
 from markup.parser import PARSER
@@ -82,6 +83,8 @@ class Renderer:
                 _check_closed(token, lines, here)
             if token.type == "heading_open":
                 anchor_heading(token, tokens[index + 1])
+            if token.type == "alert_open":
+                tokens[index + 2] = Token("label", "", 0, content=token.info.lower())
             if token.type == "list_item_open" and "checked" in token.meta:
                 _add_box(tokens[index + 2], token.meta.pop("checked"))
             self._prepare(token, here)
@@ -111,6 +114,8 @@ class Renderer:
                 token.attrs["class"] = callout_class(token.info)
             case "alert_title_open":
                 token.attrs["class"] = "callout-title"
+            case "label":
+                self._hold(token, Fragment(label_html(token.content)))
             case "task_box":
                 self._hold(token, Fragment(token.content))
             case "code_block":
@@ -201,8 +206,8 @@ def _code(text: str, language: str = "", look: Look = PLAIN) -> Fragment:
 
 
 def _add_box(inline: Token, done: bool) -> None:
-    state = 'checked aria-label="Done"' if done else 'aria-label="Not done"'
-    box = Token("task_box", "", 0, content=f'<input type="checkbox" disabled {state}> ')
+    state = 'data-label="ticked" checked' if done else 'data-label="unticked"'
+    box = Token("task_box", "", 0, content=f'<input {state} type="checkbox" disabled> ')
     inline.children = [box, *(inline.children or [])]
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from django.utils.safestring import SafeString, mark_safe
 
 from courses.cache import fragment
+from courses.labels import fill_labels
 from quizzes.kinds import key_changed, kind_of
 from quizzes.kinds.base import Shown
 from quizzes.models import Answer, Attempt
@@ -45,7 +46,7 @@ def question_html(
         "whose": whose,
         "report_url": report_url and f"{report_url}?question={answer.version_id}",
     }
-    return fragment(kind.template, context | (_mark(answer) if show_key else {}))
+    return fill_labels(fragment(kind.template, context | (_mark(answer) if show_key else {})))
 
 
 def _mark(answer: Answer) -> dict[str, Any]:
