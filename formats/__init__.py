@@ -1,0 +1,1 @@
+"""Reads and writes course folders, question banks and spreadsheets, without a database."""

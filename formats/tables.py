@@ -118,7 +118,8 @@ def _add(rows: list[Row], line: int, cells: list[str], stray_quote: bool = False
 
 
 def _read_workbook(data: bytes, sheet: str) -> Table:
-    command = [sys.executable, "-P", str(Path(__file__).with_name("sheets.py")), json.dumps(sheet)]
+    script = Path(__file__).with_name("workbook_process.py")
+    command = [sys.executable, "-P", str(script), json.dumps(sheet)]
     try:
         done = subprocess.run(
             command, input=data, capture_output=True, timeout=MAX_SECONDS, check=True

@@ -1,0 +1,1 @@
+"""Turns a lesson's Markdown into safe HTML, questions and activities, without Django."""

@@ -110,16 +110,13 @@ class RawHtml:
             elif name and _is_hidden(match[0]):
                 # After one unclosed tag no end is sought, or each would read all the rest.
                 if "hidden" not in unclosed and (after := _end_of(name, html, position)):
-                    self.warn(
-                        line, f"This <{name}> is hidden, so it is left out with all it holds."
-                    )
+                    message = f"This <{name}> is hidden, so it is left out with all it holds."
                     position = after
                 else:
+                    message = f"Learners see this hidden <{name}>. Make it a <!-- comment -->."
                     unclosed.add("hidden")
-                    self.warn(
-                        line, f"Learners see this hidden <{name}>. Make it a <!-- comment -->."
-                    )
                     kept.append(self._tag(match[0], name, line))
+                self.warn(line, message)
             elif name:
                 kept.append(self._tag(match[0], name, line))
             elif match[0] == "<":

@@ -6,13 +6,14 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from markup.labels import title_tokens
+from markup.source import line_at
 
 OPENING = re.compile(
     r'(?P<marker>!!!|\?\?\?\+?) +(?P<kind>\w[\w-]*+)(?P<rest>.*)|===[!+]{0,2} +"(?P<tab>.+)"\s*'
 )
 # The many kinds of GitHub and MkDocs share four looks. Any other kind is a note.
 LOOKS = {
-    **dict.fromkeys(["tip", "hint", "success", "check", "done"], "tip"),
+    **dict.fromkeys(["tip", "hint", "success", "check", "done", "keypoints"], "tip"),
     **dict.fromkeys(["warning", "attention"], "caution"),
     **dict.fromkeys(["caution", "danger", "error", "failure", "fail", "bug"], "danger"),
 }
@@ -27,9 +28,7 @@ def callout_class(kind: str) -> str:
 
 def indented_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """An opening line, then Markdown indented by four spaces."""
-    match = OPENING.fullmatch(
-        state.src, state.bMarks[start] + state.tShift[start], state.eMarks[start]
-    )
+    match = OPENING.fullmatch(line_at(state, start))
     if not match or state.is_code_block(start):
         return False
     if silent:

@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from markup.attributes import LIST, read_attributes
 from markup.callouts import callout_class
 from markup.labels import title_tokens
+from markup.source import line_at
 
 OPENING = re.compile(rf"(?P<attributes>{LIST})|\{{?(?P<kind>[^\W\d][\w-]*+)\}}?(?P<title>.*)")
 FOLDS = {"details", "solution", "answer", "spoiler", "dropdown", "toggle"}
@@ -42,7 +43,7 @@ def is_opening(text: str, markup: str) -> bool:
 
 
 def stray_fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]].rstrip()
+    line = line_at(state, start).rstrip()
     if len(line) < 3 or line.strip(":") or state.is_code_block(start):
         return False
     if not silent:

@@ -6,7 +6,8 @@ A lesson's HTML is made for a box that runs left to right, so one with no other 
 import re
 from dataclasses import dataclass, field
 
-from markup.page import HEADINGS, Piece
+from markup.pieces import HEADINGS
+from markup.render import Piece
 
 RIGHT_TO_LEFT = re.compile(
     "[\u0590-\u08ff\ufb1d-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"

@@ -6,10 +6,11 @@ from difflib import get_close_matches
 
 import yaml
 
-from markup import keys
+from markup import yaml_nodes
 from markup.document import FrontMatter, Problem, QuizRules
 from markup.limits import MAX_FRONT_MATTER, Refusal
 from markup.source import normalise
+from markup.yaml_nodes import Readers, compose, key_name, line_of, listed, read_keys, word
 
 # A lesson may also open with a rule, so the first line inside has to look like `key:`.
 OPENING = re.compile(
@@ -50,16 +51,16 @@ def split_front_matter(source: str) -> Head:
             raise Refusal(1, f"The front matter is longer than {MAX_FRONT_MATTER:,} characters.")
         # Empty lines stand for the opening, so that each node has its line in the file.
         above = "\n" * opening[0].count("\n")
-        root = keys.compose(above + source[opening.end() : closing.start()], FRONT_KEYS)
+        root = compose(above + source[opening.end() : closing.start()], FRONT_KEYS)
     except Refusal as refusal:
         head.problems.append(Problem(refusal.line, refusal.message))
         return head
     if isinstance(root, yaml.ScalarNode):
         return Head(source)  # a rule and a heading after all
     if isinstance(root, yaml.MappingNode):
-        values = keys.read_keys(root, FRONT_KEYS, head.problems)
+        values = read_keys(root, FRONT_KEYS, head.problems)
         quiz = values.pop("quiz", yaml.MappingNode("", []))
-        head.lines = {keys.key_name(key): keys.line_of(key) for key, _ in quiz.value + root.value}
+        head.lines = {key_name(key): line_of(key) for key, _ in quiz.value + root.value}
         lang = _language(values.pop("lang", None), head.problems)
         head.front = FrontMatter(**values, lang=lang, quiz=_quiz_rules(quiz, head.problems))
         head.strays = [stray for key, value in root.value if (stray := _stray(key, value))]
@@ -67,7 +68,7 @@ def split_front_matter(source: str) -> Head:
 
 
 def _stray(key: yaml.Node, value: yaml.Node) -> Problem | None:
-    name, line = keys.key_name(key), keys.line_of(key)
+    name, line = key_name(key), line_of(key)
     if name in FRONT_KEYS:
         return None
     inner = re.sub(r"^quiz[._]", "", name)
@@ -75,7 +76,7 @@ def _stray(key: yaml.Node, value: yaml.Node) -> Problem | None:
         meant = OTHER_NAMES.get(near[0], near[0])
         return Problem(line, f"`{name}` has no effect here. Indent `{meant}` under `quiz:`.")
     below = value.value if isinstance(value, yaml.MappingNode) else []
-    if any(keys.key_name(each) in ONLY_FOR_QUIZZES for each, _ in below):
+    if any(key_name(each) in ONLY_FOR_QUIZZES for each, _ in below):
         return Problem(line, f"There is no setting `{name}`. Did you mean `quiz`?")
     if near := get_close_matches(name, ["quiz", "require"], 1, 0.8):
         return Problem(line, f"There is no setting `{name}`. Did you mean `{near[0]}`?")
@@ -87,28 +88,28 @@ def _language(node: yaml.Node | None, problems: list[Problem]) -> str:
     if node is None:
         return ""
     try:
-        return keys.language(node)
+        return yaml_nodes.language(node)
     except ValueError as error:
         message = f"`lang` has no effect unless it is {error}."
-        problems.append(Problem(keys.line_of(node), message, error=False))
+        problems.append(Problem(line_of(node), message, error=False))
         return ""
 
 
 def _quiz_rules(node: yaml.MappingNode, problems: list[Problem]) -> QuizRules:
-    readers = {**QUIZ_KEYS, **dict.fromkeys(MKDOCS_QUIZ_KEYS, keys.word)}
-    values = keys.read_keys(node, readers, problems, strict=True)
+    readers = {**QUIZ_KEYS, **dict.fromkeys(MKDOCS_QUIZ_KEYS, word)}
+    values = read_keys(node, readers, problems, strict=True)
     values.setdefault("shuffle", values.pop("shuffle_answers", True))
     return QuizRules(**{name: values[name] for name in values.keys() & QUIZ_KEYS})
 
 
 def _count(node: yaml.Node) -> int:
-    if not re.fullmatch("[1-9][0-9]{0,3}", keys.word(node)):
+    if not re.fullmatch("[1-9][0-9]{0,3}", word(node)):
         raise ValueError("a whole number from 1 to 9999")
-    return int(keys.word(node))
+    return int(word(node))
 
 
 def _require(node: yaml.Node) -> tuple[str, ...]:
-    names = [name.strip() for item in keys.items(node) for name in keys.word(item).split(",")]
+    names = [name.strip() for item in listed(node) for name in word(item).split(",")]
     if not set(names) <= {"quiz", "labs"}:
         raise ValueError("quiz, labs or [quiz, labs]")
     return tuple(dict.fromkeys(names))
@@ -117,20 +118,20 @@ def _require(node: yaml.Node) -> tuple[str, ...]:
 def _draw(node: yaml.Node) -> int | dict[str, int]:
     try:
         if isinstance(node, yaml.MappingNode) and node.value:
-            return {keys.text(heading): _count(count) for heading, count in node.value}
+            return {yaml_nodes.text(heading): _count(count) for heading, count in node.value}
         return _count(node)
     except ValueError:
         raise ValueError("a number of questions, or one for each second-level heading") from None
 
 
 def _show_key(node: yaml.Node) -> str:
-    if keys.word(node) not in ("finished", "released", "never"):
+    if word(node) not in ("finished", "released", "never"):
         raise ValueError("finished, released or never")
-    return keys.word(node)
+    return word(node)
 
 
 def _weight(node: yaml.Node) -> float:
-    match = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]{1,4})?) ?%?", keys.word(node))
+    match = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]{1,4})?) ?%?", word(node))
     if not match:
         raise ValueError("the quiz's share of the grade, such as 30")
     return float(match[1])
@@ -142,21 +143,21 @@ def _settings(node: yaml.Node) -> yaml.MappingNode:
     return node
 
 
-FRONT_KEYS: keys.Readers = {
-    "title": keys.text,
-    "id": keys.text,
-    "topic": keys.text,
-    "lang": lambda node: node,
-    "draft": keys.boolean,
+FRONT_KEYS: Readers = {
+    "title": yaml_nodes.text,
+    "id": yaml_nodes.text,
+    "topic": yaml_nodes.text,
+    "lang": lambda node: node,  # for `_language`
+    "draft": yaml_nodes.boolean,
     "require": _require,
     "quiz": _settings,
 }
-QUIZ_KEYS: keys.Readers = {
-    "pass_mark": keys.percent,
+QUIZ_KEYS: Readers = {
+    "pass_mark": yaml_nodes.percent,
     "attempts": _count,
     "minutes": _count,
-    "shuffle": keys.boolean,
-    "shuffle_answers": keys.boolean,
+    "shuffle": yaml_nodes.boolean,
+    "shuffle_answers": yaml_nodes.boolean,
     "draw": _draw,
     "show_key": _show_key,
     "weight": _weight,

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 from html import escape
+from itertools import groupby
 
 from markup.direction import direction_of, mark_directions, prose_of
 from markup.document import Activity, Document, Heading, Problem, Question, Section
 from markup.front import split_front_matter
 from markup.limits import MAX_LESSON_BYTES, Refusal
 from markup.links import Resolver
-from markup.page import HEADINGS, Page, Piece
+from markup.pieces import HEADINGS, Page
 from markup.quiz import QuestionError
 from markup.quiz.rendering import render_question
 from markup.quiz.rules import check_rules, drawn_count
-from markup.render import Quiz, Renderer
+from markup.render import Piece, Quiz, Renderer, Slot
 
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
 RENDERER_VERSION = 10
@@ -27,7 +28,6 @@ WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\s\u3040-\u30ff\u3400-\u
 PERMALINK = '<a class="permalink" href="#{}" tabindex="-1" aria-hidden="true"></a>'
 
 Block = Question | Activity
-Item = Piece | Quiz | Activity
 
 
 def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
@@ -57,17 +57,18 @@ def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
     return document
 
 
-def _mark_prose(items: list[Item], page: Page) -> None:
+def _mark_prose(items: list[Slot], page: Page) -> None:
     pieces = [item for item in items if isinstance(item, Piece)]
     if prose := prose_of(pieces).strip():
         page.direction = direction_of(prose)
     mark_directions(pieces, page.direction or "ltr")
 
 
-def _assemble(items: list[Item], page: Page, document: Document) -> list[Piece | Block]:
+def _assemble(items: list[Slot], page: Page, document: Document) -> list[Piece | Block]:
     """Name the headings, cut the text into sections and render the questions in their places."""
     parts: list[Piece | Block] = []
-    sections: list[tuple[str, str, list[str]]] = [("", "", [])]
+    texts: list[str] = []  # under the latest heading
+    sections = [(Heading(0, "", ""), texts)]
     heading: list[Piece] = []
     topic = ""
     for item in items:
@@ -81,16 +82,17 @@ def _assemble(items: list[Item], page: Page, document: Document) -> list[Piece |
         if isinstance(item, Activity):
             continue
         if not heading and item.tag not in HEADINGS:
-            sections[-1][2].append(item.text)
+            texts.append(item.text)
             continue
         heading.append(item)
         if item.tag == f"/{heading[0].tag}":
-            leads = len(sections) == 1 and not _plain(sections[0][2])
+            leads = len(sections) == 1 and not _plain(texts)
             found = _add_heading(heading, leads, page, document)
-            sections.append((found.anchor, found.text, []))
+            texts = []
+            sections.append((found, texts))
             topic = {1: "", 2: found.text}.get(found.level, topic)
             heading = []
-    cut = (Section(anchor, title, _plain(texts)) for anchor, title, texts in sections)
+    cut = (Section(above.anchor, above.text, _plain(texts)) for above, texts in sections)
     document.sections = [section for section in cut if section.heading or section.text]
     return parts
 
@@ -108,16 +110,12 @@ def _add_heading(pieces: list[Piece], leads: bool, page: Page, document: Documen
 
 
 def _join_html(parts: list[Piece | Block]) -> Iterator[str | Block]:
-    html: list[str] = []
-    for part in [*parts, None]:
-        if isinstance(part, Piece):
-            html.append(part.html)
-            continue
-        if "".join(html).strip():
-            yield "".join(html)
-        if part:
-            yield part
-        html = []
+    written = (part.html if isinstance(part, Piece) else part for part in parts)
+    for is_html, run in groupby(written, lambda part: isinstance(part, str)):
+        if not is_html:
+            yield from run
+        elif (html := "".join(map(str, run))).strip():
+            yield html
 
 
 def _reading_minutes(document: Document) -> int:

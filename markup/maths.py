@@ -8,6 +8,7 @@ from markdown_it.rules_inline import StateInline
 from math_core import LatexError, LatexToMathML
 
 from markup.limits import MAX_FORMULA, MAX_NESTING
+from markup.source import line_at
 
 # As on GitHub, a single $ hugs its formula and touches no word, so prices stay text.
 INLINE = re.compile(
@@ -67,10 +68,10 @@ def inline_maths(state: StateInline, silent: bool) -> bool:
 
 def block_maths(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Take $$ … $$ on lines of its own, before a line such as `+ x` is read as a list."""
-    if not state.src.startswith("$$", state.bMarks[start] + state.tShift[start]):
+    if not line_at(state, start).startswith("$$"):
         return False
     for line in range(start, min(end, start + 100)):
-        text = state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]].rstrip()
+        text = line_at(state, line).rstrip()
         if not text or state.sCount[line] < state.blkIndent or text.startswith(("```", "<quiz")):
             return False
         if "$$" in (text[2:] if line == start else text):
@@ -108,8 +109,10 @@ def _check_depth(latex: str) -> None:
         raise ValueError("it defines a macro")
     depth = 0
     for mark in GROUPING.findall(latex):
-        depth += mark in ("{", r"\left", r"\begin")
-        depth -= depth > 0 and mark in ("}", r"\right", r"\end")
+        if mark in ("{", r"\left", r"\begin"):
+            depth += 1
+        elif depth and mark in ("}", r"\right", r"\end"):
+            depth -= 1
         if depth > MAX_NESTING:
             raise ValueError(f"it is nested more than {MAX_NESTING} deep")
 

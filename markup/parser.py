@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
-from markdown_it.rules_block.table import escapedSplit, getLine
+from markdown_it.rules_block.table import escapedSplit
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
@@ -25,6 +25,7 @@ from markup.emojis import short_code
 from markup.limits import MAX_NESTING, Budget, Refusal
 from markup.maths import block_maths, inline_maths
 from markup.quiz.tags import quiz_block, stray_tag, until_quiz
+from markup.source import line_at
 
 # Links, footnotes, tags, formulas and emoji are looked at again, or depend on other text.
 NEEDS_LESSON = re.compile(r"[\[<$@]|:\S|www\.", re.I)
@@ -61,7 +62,7 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         state.env["budget"].spend(state.env["line"] + start, (len(state.tokens) - before) // 3)
         columns = sum(token.type == "th_open" for token in state.tokens[before:])
         for line in range(start + 2, state.line):
-            cells = escapedSplit(getLine(state, line).strip().removeprefix("|"))
+            cells = escapedSplit(line_at(state, line).strip().removeprefix("|"))
             if "".join(cells[columns:]).strip():
                 state.env["warn"](state.env["line"] + line, TOO_WIDE)
     return found

@@ -1,7 +1,7 @@
 """From Markdown to HTML that has passed the allow-list.
 
 Code, formulas, diagrams and blocks need markup that authors may not write. Each waits in a
-numbered slot while the rest is cleaned, and markup.page puts it back.
+numbered slot while the rest is cleaned, and markup.pieces puts it back.
 """
 
 import os
@@ -30,12 +30,14 @@ from markup.quiz.tags import FENCE, opening_lines
 BLANK_MARK = re.compile("[\ufdd0-\ufdef]")
 
 
-@dataclass(frozen=True)
-class Fragment:
-    """Trusted HTML, and what it says in plain text."""
+@dataclass
+class Piece:
+    """A tag, some text or a filled slot. `text` is what a reader sees of it."""
 
     html: str
     text: str = ""
+    tag: str = ""
+    id: str = ""
     code: bool = False  # or a formula or a diagram, none of which is prose
 
 
@@ -48,7 +50,7 @@ class Quiz:
     line: int
 
 
-Slot = Fragment | Quiz | Activity
+Slot = Piece | Quiz | Activity
 
 
 class Renderer:
@@ -96,7 +98,7 @@ class Renderer:
         match token.type:
             case "inline":
                 for child in token.children or []:
-                    breaks = child.content.count("\n") + child.type.endswith("break")
+                    breaks = 1 if child.type.endswith("break") else child.content.count("\n")
                     self._prepare(child, line)
                     line += breaks
             case "link_open" | "image":
@@ -115,9 +117,9 @@ class Renderer:
             case "alert_title_open":
                 token.attrs["class"] = "callout-title"
             case "label":
-                self._hold(token, Fragment(label_html(token.content)))
+                self._hold(token, Piece(label_html(token.content)))
             case "task_box":
-                self._hold(token, Fragment(token.content))
+                self._hold(token, Piece(token.content))
             case "code_block":
                 self._hold(token, _code(token.content))
             case "fence":
@@ -125,8 +127,8 @@ class Renderer:
             case "maths":
                 self._hold(token, self._formula(token.content, token.markup, line))
             case "quiz" if fault := token.meta["fault"]:
-                self.document.problems.append(Problem(line + fault[0], fault[1]))
-                self._hold(token, Fragment(""))
+                self.document.problems.append(Problem(line + fault.offset, str(fault)))
+                self._hold(token, Piece(""))
             case "quiz":
                 self._hold(token, Quiz(token.content, token.info, line))
 
@@ -157,31 +159,28 @@ class Renderer:
             self.warn(line, "This block is shown as plain text: the lesson takes too long to draw.")
             return _code(text, look=look)
         started = _work_done()
-        if language == "mermaid":
-            fragment = self._diagram(text, line)
-        else:
-            fragment = _code(text, language, look)
+        piece = self._diagram(text, line) if language == "mermaid" else _code(text, language, look)
         self.budget.drawing += _work_done() - started
-        self.budget.spend(line, steps=5, html=len(fragment.html))
-        return fragment
+        self.budget.spend(line, steps=5, html=len(piece.html))
+        return piece
 
-    def _diagram(self, text: str, line: int) -> Fragment:
+    def _diagram(self, text: str, line: int) -> Piece:
         try:
-            return Fragment(draw(text.rstrip()), code=True)
+            return Piece(draw(text.rstrip()), code=True)
         except ValueError as error:
             self.warn(line, f"This diagram cannot be drawn, so its source is shown: {error}")
             return _code(text)
 
-    def _formula(self, latex: str, dollars: str, line: int) -> Fragment:
+    def _formula(self, latex: str, dollars: str, line: int) -> Piece:
         source = f"{dollars}{latex}{dollars}"
         try:
             if not BLANK_MARK.search(latex):
                 html = typeset(latex, dollars == "$$")
                 self.budget.spend(line, steps=2, html=len(html))
-                return Fragment(html, latex, code=True)
+                return Piece(html, latex, code=True)
         except ValueError as error:
             self.warn(line, f"This formula cannot be typeset, so its source is shown: {error}")
-        return Fragment(f'<span class="maths-source">{escape(source)}</span>', latex, code=True)
+        return Piece(f'<span class="maths-source">{escape(source)}</span>', latex, code=True)
 
     def _check_footnotes(self, env: dict[str, Any]) -> None:
         seen = set()
@@ -200,9 +199,9 @@ def _work_done() -> float:
     return time.thread_time() + times.children_user + times.children_system
 
 
-def _code(text: str, language: str = "", look: Look = PLAIN) -> Fragment:
+def _code(text: str, language: str = "", look: Look = PLAIN) -> Piece:
     html = code_block(text.removesuffix("\n"), language, look)
-    return Fragment(html, f"{look.title}\n{text}\n", code=True)
+    return Piece(html, f"{look.title}\n{text}\n", code=True)
 
 
 def _add_box(inline: Token, done: bool) -> None:

@@ -1,6 +1,8 @@
-"""A lesson's text, as it is stored and compared."""
+"""A lesson's text, as it is stored, compared and parsed."""
 
 import re
+
+from markdown_it.rules_block import StateBlock
 
 from markup.limits import Refusal
 
@@ -11,6 +13,11 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff\ufdd0-\ufdef]")
 def normalise(text: str) -> str:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return UNSTORABLE.sub("\ufffd", text)
+
+
+def line_at(state: StateBlock, number: int) -> str:
+    """A line as the block rules see it: without its indentation or the marks of quotations."""
+    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
 
 
 def decode(data: bytes) -> str:

@@ -12,8 +12,8 @@ from authoring.publishing import publish_revision, render_again, save_revision
 from courses.locks import lock_course
 from courses.models import AssetUse, Course, Lesson, Module, OldAddress, Revision
 from courses.paths import CourseFiles
-from formats.banks.text import escape_text
 from formats.folders.names import free_slug
+from formats.to_markdown import escape_text
 from markup.document import Document
 
 

@@ -9,9 +9,9 @@ from django.utils.text import slugify
 
 from courses.assets import AssetError, image_size, store_asset
 from courses.models import Lesson
-from formats.banks.text import escape_text
 from formats.folders.state import digest_of
 from formats.paths import PICTURE
+from formats.to_markdown import escape_text
 from markup.media import PLAYERS
 
 PICTURES = "a PNG, JPEG, GIF, WebP, AVIF, BMP or SVG image"

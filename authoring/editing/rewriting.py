@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from formats.banks.text import escape_text
+from formats.to_markdown import escape_text
 from markup.front import read_front_matter, split_front_matter
 from markup.lessons import parse_lesson
 from markup.source import normalise

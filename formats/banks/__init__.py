@@ -4,14 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import PurePath
 
-from formats.banks import aiken, gift, mkdocs, moodle, quizjson, spreadsheet
-from formats.banks.bank import MAX_PART_BYTES, MAX_TITLE, Bank, Contents, Converted, Note, Skipped
-from formats.banks.embeds import TOO_LARGE
+from formats.banks import aiken, gift, mkdocs_quiz, moodle_xml, quizjson, spreadsheet
+from formats.banks.bank import MAX_TITLE, Bank, Contents, Note, Skipped, checked_markdown
 from formats.tables import WORKBOOKS
-from markup.document import Question
-from markup.lessons import parse_lesson
 from markup.limits import Refusal
-from markup.quiz import QuestionError, write_question
+from markup.quiz import QuestionError
 from markup.source import decode, normalise
 
 MAX_BANK_BYTES = 5_000_000
@@ -23,8 +20,8 @@ READERS: dict[str, Callable[[str], Contents]] = {
     ".json": quizjson.read,
     ".gift": gift.read,
     ".aiken": aiken.read,
-    ".xml": moodle.read,
-    ".md": mkdocs.read,
+    ".xml": moodle_xml.read,
+    ".md": mkdocs_quiz.read,
 }
 
 
@@ -57,11 +54,10 @@ def read_bank(name: str, data: bytes) -> Bank:
     bank = Bank(" ".join(normalise(title).split())[:MAX_TITLE], minutes, notes=list(notes))
     differing: dict[str, list[int]] = defaultdict(list)
     size = 0
-    for number, (line, build) in enumerate(entries, start=1):
+    for number, (line, build, differences) in enumerate(entries, start=1):
         try:
-            built = build()
-            question, differences = Converted(built) if isinstance(built, Question) else built
-            size += len(_checked_markdown(question))
+            question = build()
+            size += len(checked_markdown(question))
         except QuestionError as error:
             bank.skipped.append(Skipped(number, line, str(error)))
             continue
@@ -71,7 +67,7 @@ def read_bank(name: str, data: bytes) -> Bank:
         for difference in dict.fromkeys(differences):
             differing[difference].append(number)
     for difference, numbers in differing.items():
-        first_line = entries[numbers[0] - 1][0]
+        first_line = entries[numbers[0] - 1].line
         bank.notes.append(Note(first_line, f"{_name_questions(numbers)}: {difference}"))
     return bank
 
@@ -103,19 +99,6 @@ def _format(name: str, text: str) -> str:
     if gift.recognise(text):
         return ".gift"
     return ".csv" if spreadsheet.recognise(text) else suffix
-
-
-def _checked_markdown(question: Question) -> str:
-    """Read the question back as a lesson would, so that only what works there comes in."""
-    text = write_question(question)
-    if len(text.encode()) > MAX_PART_BYTES:
-        raise QuestionError(TOO_LARGE)
-    document = parse_lesson(text)
-    if document.errors:
-        raise QuestionError(document.errors[0].message)
-    if len(document.parts) != 1:
-        raise QuestionError("Its text would be read as part of the <quiz> syntax.")
-    return text
 
 
 def _name_questions(numbers: list[int]) -> str:

@@ -9,8 +9,8 @@ from functools import partial
 from string import ascii_uppercase
 
 from formats.banks import questions
-from formats.banks.bank import Contents
-from formats.banks.text import from_plain
+from formats.banks.bank import Contents, Entry
+from formats.to_markdown import from_plain
 from markup.document import Accepted, Choice, Question
 from markup.quiz import QuestionError
 
@@ -49,7 +49,7 @@ def read(text: str) -> Contents:
     title = ""
     if len(blocks) > 1 and blocks[0] == Block(blocks[0].line, prompt=blocks[0].prompt[:1]):
         title = blocks.pop(0).prompt[0]
-    return Contents(title, [(block.line, partial(_question, block)) for block in blocks])
+    return Contents(title, [Entry(block.line, partial(_question, block)) for block in blocks])
 
 
 def _add(block: Block, written: str, after_gap: bool) -> bool:

@@ -5,28 +5,28 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from formats.banks.text import escape_text
+from formats.to_markdown import escape_text
 from markup.document import Question
 from markup.lessons import parse_lesson
 from markup.limits import MAX_LESSON_BYTES
-from markup.quiz import write_question
+from markup.quiz import QuestionError
+from markup.quiz.writing import write_question
 
 QUESTIONS_IN_A_PART = 500
 MAX_TITLE = 200
 # The rest of a lesson is room for its title, a heading and its time limit.
 MAX_PART_BYTES = MAX_LESSON_BYTES - 3_000
+TOO_LARGE = "With its images it is larger than a lesson can be. Make them smaller."
 TOO_LONG = "One lesson cannot hold all these questions. Import the bank on its own, to get several."
 
 
-class Converted(NamedTuple):
-    """A question, and each way in which it is not what the other tool had."""
+class Entry(NamedTuple):
+    """One question of a file. `build` makes it or raises QuestionError."""
 
-    question: Question
+    line: int
+    build: Callable[[], Question]
+    # Once it is built: each way in which it is not what the other tool had.
     differences: Sequence[str] = ()
-
-
-# A question's line, and a function that builds it or raises QuestionError.
-Entry = tuple[int, Callable[[], Question | Converted]]
 
 
 class Note(NamedTuple):
@@ -76,7 +76,7 @@ class Bank:
     def parts(self) -> Iterator[str]:
         """The Markdown, in several pieces if one lesson cannot hold it."""
         text, count = self.markdown(), len(self.questions)
-        if count < 2 or fits_a_lesson(text):
+        if count < 2 or (len(text.encode()) <= MAX_PART_BYTES and not parse_lesson(text).errors):
             yield text
             return
         size = QUESTIONS_IN_A_PART if count > QUESTIONS_IN_A_PART else (count + 1) // 2
@@ -96,5 +96,14 @@ class Bank:
         return advice if self.minutes else ""
 
 
-def fits_a_lesson(text: str) -> bool:
-    return len(text.encode()) <= MAX_PART_BYTES and not parse_lesson(text).errors
+def checked_markdown(question: Question) -> str:
+    """Read the question back as a lesson would, so that only what works there comes in."""
+    text = write_question(question)
+    if len(text.encode()) > MAX_PART_BYTES:
+        raise QuestionError(TOO_LARGE)
+    document = parse_lesson(text)
+    if document.errors:
+        raise QuestionError(document.errors[0].message)
+    if len(document.parts) != 1:
+        raise QuestionError("Its text would be read as part of the <quiz> syntax.")
+    return text

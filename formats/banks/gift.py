@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from formats.banks import marking, questions
-from formats.banks.bank import Contents, Converted, Entry
-from formats.banks.categories import name_categories
-from formats.banks.embeds import embed_images
-from formats.banks.marking import Answer
-from formats.banks.text import FORMULA, from_moodle
+from formats.banks import moodle_marking as marking
+from formats.banks import questions
+from formats.banks.bank import Contents, Entry
+from formats.banks.moodle_export import embed_images, name_categories
+from formats.banks.moodle_marking import Answer
+from formats.to_markdown import FORMULA, from_moodle
+from markup.document import Question
 from markup.quiz import QuestionError
 
 # Escaped characters are moved out of the way, to code points that `normalise` has cleared.
@@ -42,7 +43,7 @@ class Block(NamedTuple):
 class Texts:
     """Converts the texts of one question. Each has its format, unless it names another."""
 
-    form: str
+    form: str = "moodle"
     differences: list[str] = field(default_factory=list)
 
     def convert(self, text: str, item: bool = False) -> str:
@@ -67,9 +68,11 @@ def read(text: str) -> Contents:
     if len(blocks) > 1 and not re.search("[{\n]|::", blocks[0].text):
         title = blocks.pop(0).text.translate(RESTORE)
     shared, headings = name_categories([block.category for block in blocks])
-    entries: list[Entry] = [
-        (block.line, partial(_question, block.text, headings[block.category])) for block in blocks
-    ]
+    entries = []
+    for block in blocks:
+        texts = Texts()
+        build = partial(_question, block.text, headings[block.category], texts)
+        entries.append(Entry(block.line, build, texts.differences))
     return Contents(title or shared, entries)
 
 
@@ -101,7 +104,7 @@ def _blocks(text: str) -> Iterator[Block]:
         yield Block(start, "\n".join(lines), category)
 
 
-def _question(block: str, section: str) -> Converted:
+def _question(block: str, section: str, texts: Texts) -> Question:
     block = re.sub(r"\A::.*?::", "", block, flags=re.S)
     if "{" not in block and "}" not in block:
         raise QuestionError("It has no answers in braces, so it is only a description.")
@@ -109,15 +112,16 @@ def _question(block: str, section: str) -> Converted:
     if not parts:
         raise QuestionError("It needs exactly one pair of braces. Write any other as \\{ or \\}.")
     before, body, after = parts.groups()
-    texts = Texts(found[1].lower() if (found := FORMAT.match(before)) else "moodle")
+    if found := FORMAT.match(before):
+        texts.form = found[1].lower()
     prompt = texts.convert(f"{before}_____{after}" if after.strip() else before)
     body, general = body.rsplit("####", 1) if "####" in body else (body, "")
-    question, differences = _by_kind(prompt, body.strip(), texts)
+    question = _by_kind(prompt, body.strip(), texts)
     question = marking.with_explanation(question, texts.convert(general))
-    return Converted(replace(question, section=section), [*differences, *texts.differences])
+    return replace(question, section=section)
 
 
-def _by_kind(prompt: str, body: str, texts: Texts) -> Converted:
+def _by_kind(prompt: str, body: str, texts: Texts) -> Question:
     if not body:
         raise questions.unsupported("essay")
     if re.match(r">\s*\d.*\n", body):
@@ -129,15 +133,15 @@ def _by_kind(prompt: str, body: str, texts: Texts) -> Converted:
         if_wrong, _, if_right = feedback.partition("#")
         notes = texts.convert(if_right), texts.convert(if_wrong)
         notes = notes if truth else notes[::-1]
-        return Converted(questions.true_or_false(prompt, truth, feedback=notes))
+        return questions.true_or_false(prompt, truth, feedback=notes)
     answers = _answers(body, texts)
     if "~" in body:
         choices = [each._replace(text=texts.convert(each.text, item=True)) for each in answers]
-        return marking.multiple_choice(prompt, choices, single="=" in body)
+        return marking.multiple_choice(prompt, choices, "=" in body, texts.differences)
     if "->" in body and len(answers) > 1:
         return marking.matching(prompt, [_pair(text, texts) for text in body.split("=")[1:]])
     typed = [each._replace(text=_typed(each.text)) for each in answers]
-    return marking.short_answer(prompt, typed)
+    return marking.short_answer(prompt, typed, texts.differences)
 
 
 def _answers(body: str, texts: Texts) -> list[Answer]:
@@ -176,7 +180,7 @@ def _pair(text: str, texts: Texts) -> tuple[str, str]:
     return texts.convert(stem, item=True), texts.convert(f"[plain]{partner}", item=True)
 
 
-def _numerical(prompt: str, body: str, texts: Texts) -> Converted:
+def _numerical(prompt: str, body: str, texts: Texts) -> Question:
     """What follows a ~ is feedback for any other number."""
     body, _, otherwise = body.partition("~")
     if not body.strip():
@@ -184,7 +188,7 @@ def _numerical(prompt: str, body: str, texts: Texts) -> Converted:
     answers = [each._replace(text=_number_key(each.text)) for each in _answers(body, texts)]
     if feedback := texts.convert(otherwise.partition("#")[2]):
         answers.append(Answer("*", 0, feedback))
-    return marking.numerical(prompt, answers)
+    return marking.numerical(prompt, answers, texts.differences)
 
 
 def _number_key(text: str) -> str:
@@ -193,11 +197,14 @@ def _number_key(text: str) -> str:
     return marking.number_key(*_typed(text).split(":", 1))
 
 
-def _ordering(prompt: str, body: str, texts: Texts) -> Converted:
+def _ordering(prompt: str, body: str, texts: Texts) -> Question:
     options = ORDERING_OPTIONS.match(body)
     if not options:
         raise QuestionError("Put only the ordering's options after {>, and an item on each line.")
     steps = [texts.convert(line, item=True) for line in body[options.end() :].split("\n")]
-    count = int(options["count"])
-    asked = 0 if options["select"] in ("ALL", "EXACT") else count if count > 2 else 6
-    return marking.ordering(prompt, steps, options["grading"] or "", asked)
+    asked = int(options["count"])
+    if options["select"] in ("ALL", "EXACT"):
+        asked = 0
+    elif asked <= 2:  # too few to order, so Moodle takes its default
+        asked = 6
+    return marking.ordering(prompt, steps, options["grading"] or "", asked, texts.differences)

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from formats.banks.bank import Contents
+from formats.banks.bank import Contents, Entry
 from formats.banks.questions import choice_question, unsupported
-from formats.banks.text import from_plain
+from formats.to_markdown import from_plain
 from markup.document import Choice, Question
 from markup.limits import Refusal
 from markup.quiz import QuestionError
@@ -37,8 +37,8 @@ def read(text: str) -> Contents:
     items = [item if isinstance(item, dict) else {LINE: 1} for item in data]
     if first is None:
         _check_counts_from_zero(items)
-    entries = [(item[LINE], partial(_question, item, first or 0)) for item in items]
-    return Contents(title if isinstance(title, str) else "", list(entries), minutes)
+    entries = [Entry(item[LINE], partial(_question, item, first or 0)) for item in items]
+    return Contents(title if isinstance(title, str) else "", entries, minutes)
 
 
 def _minutes(exam: dict[Any, Any]) -> int | None:
@@ -58,8 +58,9 @@ def _load(text: str) -> Any:
         raise Refusal(1, "This JSON is nested too deeply or has too long a number.") from None
     line, opened, closed = 1, [], []
     for mark in STRING_OR_BRACE.findall(text):
-        line += mark == "\n"
-        if mark == "{":
+        if mark == "\n":
+            line += 1
+        elif mark == "{":
             opened.append(line)
         elif mark == "}":
             closed.append(opened.pop())

@@ -8,7 +8,7 @@ from string import ascii_uppercase as LETTERS
 from typing import NamedTuple
 
 from formats.banks.bank import Contents, Entry, Note
-from formats.banks.rows import Habits, Record, question_from
+from formats.banks.spreadsheet_rows import Habits, Record, question_from
 from formats.tables import SEPARATORS, Row, Table, read_table, split_rows
 from markup.limits import Refusal
 from markup.source import normalise
@@ -64,9 +64,7 @@ def read(name: str, data: bytes) -> Contents:
         raise Refusal(stray.line, "Check the quotes in this row: they do not pair up.")
     records = {row.line: _record(row, header) for row in rows}
     habits = Habits.of(list(records.values()))
-    entries: list[Entry] = [
-        (line, partial(question_from, record, habits)) for line, record in records.items()
-    ]
+    entries = [Entry(line, partial(question_from, each, habits)) for line, each in records.items()]
     return Contents(title, entries, notes=_how_it_was_read(table, rows))
 
 
@@ -119,9 +117,11 @@ def _header(cells: list[str], line: int) -> Header | None:
         for kind, pattern in COLUMNS.items():
             if match := re.fullmatch(pattern, words):
                 name = " ".join([kind, *map(str.upper, match.groups())])
-                twice = cell if name in header.columns else twice
+                if name in header.columns:
+                    twice = cell
                 header.columns[name] = index
-                header.html |= {name} if words.startswith("html") else set()
+                if words.startswith("html"):
+                    header.html.add(name)
                 break
         else:
             header.unknown |= bool(words)

@@ -12,9 +12,9 @@ from pathspec import GitIgnoreSpec
 from formats.folders.findings import FileError, Finding, findings_in, read_text, refusals_in
 from formats.folders.names import is_slug
 from formats.paths import PICTURE, is_course_path
-from markup import keys
+from markup import yaml_nodes
 from markup.document import Problem
-from markup.keys import Readers
+from markup.yaml_nodes import Readers
 
 CONFIG_NAMES = ("course.yml", "course.yaml")
 MARK_FILE = "parley-export.yml"
@@ -67,9 +67,9 @@ def compose_yaml(path: str, data: bytes, lists: bool = False) -> yaml.Node | Non
     if len(data) > MAX_YAML_BYTES:
         raise FileError(path, 0, f"This file is larger than {MAX_YAML_BYTES // 10**6} MB.")
     with refusals_in(path):
-        node = keys.compose(read_text(path, data), [*SETTINGS, "exclude"])
+        node = yaml_nodes.compose(read_text(path, data), [*SETTINGS, "exclude"])
     if node is not None and not lists and not isinstance(node, yaml.MappingNode):
-        raise FileError(path, keys.line_of(node), "Write each setting as `key: value`.")
+        raise FileError(path, yaml_nodes.line_of(node), "Write each setting as `key: value`.")
     return node
 
 
@@ -94,7 +94,7 @@ class _Reader:
     def mapping(self, node: yaml.Node, readers: Readers) -> dict[str, Any]:
         if not isinstance(self.once(node), yaml.MappingNode):
             raise ValueError("a list of modules, each with its `title` and `lessons`")
-        return keys.read_keys(node, readers, self.problems)
+        return yaml_nodes.read_keys(node, readers, self.problems)
 
     def once(self, node: yaml.Node) -> yaml.Node:
         """An alias could repeat the work without making the file any longer."""
@@ -104,22 +104,22 @@ class _Reader:
         return node
 
     def outline(self, node: yaml.Node) -> list[Group]:
-        readers = {"title": keys.text, "folder": _path, "unpublished": keys.boolean}
+        readers = {"title": yaml_nodes.text, "folder": _path, "unpublished": yaml_nodes.boolean}
         return [
             Group(**self.mapping(item, {**readers, "lessons": self.lessons}))
-            for item in keys.items(node)
+            for item in yaml_nodes.listed(node)
         ]
 
     def lessons(self, node: yaml.Node) -> list[Entry]:
-        return [self.lesson(item) for item in keys.items(self.once(node))]
+        return [self.lesson(item) for item in yaml_nodes.listed(self.once(node))]
 
     def paths(self, node: yaml.Node) -> list[str]:
-        return [_path(item) for item in keys.items(self.once(node))]
+        return [_path(item) for item in yaml_nodes.listed(self.once(node))]
 
     def lesson(self, node: yaml.Node) -> Entry:
         if isinstance(node, yaml.ScalarNode):
             return Entry(_path(node))
-        readers = {"file": _path, "slug": _slug, "unpublished": keys.boolean}
+        readers = {"file": _path, "slug": _slug, "unpublished": yaml_nodes.boolean}
         values = self.mapping(node, {**readers, "attachments": self.paths})
         if "file" not in values:
             raise ValueError("a list of files, or of entries that each have a `file`")
@@ -133,13 +133,16 @@ def _path(node: yaml.Node) -> str:
 
 
 def _slug(node: yaml.Node) -> str:
-    if not is_slug(slug := keys.text(node)):
+    if not is_slug(slug := yaml_nodes.text(node)):
         raise ValueError("letters, digits and hyphens")
     return str(slug)
 
 
 def _patterns(node: yaml.Node) -> list[str]:
-    items = [keys.text(item).replace("\\", "/").removeprefix("./") for item in keys.items(node)]
+    items = [
+        yaml_nodes.text(item).replace("\\", "/").removeprefix("./")
+        for item in yaml_nodes.listed(node)
+    ]
     return checked_patterns(items)
 
 
@@ -156,13 +159,13 @@ def checked_patterns(patterns: list[str]) -> list[str]:
 
 
 def _mark(node: yaml.Node) -> str:
-    if not re.fullmatch("[0-9a-f]{12}", mark := keys.text(node)):
+    if not re.fullmatch("[0-9a-f]{12}", mark := yaml_nodes.text(node)):
         raise ValueError("as the export wrote it")
     return mark
 
 
 def _access(node: yaml.Node) -> str:
-    access = keys.key_name(node).replace("_", "-")
+    access = yaml_nodes.key_name(node).replace("_", "-")
     if access not in ("public", "signed-in", "invited"):
         raise ValueError("public, signed-in or invited")
     return access
@@ -171,7 +174,10 @@ def _access(node: yaml.Node) -> str:
 def _topics(node: yaml.Node) -> dict[str, float]:
     pairs = node.value if isinstance(node, yaml.MappingNode) else [(node, node)]
     try:
-        topics = {keys.text(name): float(keys.text(weight).rstrip("% ")) for name, weight in pairs}
+        topics = {
+            yaml_nodes.text(name): float(yaml_nodes.text(weight).rstrip("% "))
+            for name, weight in pairs
+        }
         if not all(0 < weight < math.inf for weight in topics.values()):
             raise ValueError
     except ValueError:
@@ -192,11 +198,11 @@ def plain_number(number: float) -> float:
 
 
 SETTINGS: Readers = {
-    "title": keys.text,
+    "title": yaml_nodes.text,
     "access": _access,
-    "pass_mark": keys.percent,
-    "sequential": keys.boolean,
+    "pass_mark": yaml_nodes.percent,
+    "sequential": yaml_nodes.boolean,
     "topics": _topics,
-    "language": lambda node: keys.language(node) if node.value else "",
+    "language": lambda node: yaml_nodes.language(node) if node.value else "",
     "cover": _cover,
 }

@@ -23,9 +23,9 @@ from formats.folders.names import is_markdown, slugs_of, title_from
 from formats.folders.state import DEFAULTS, CourseState, LessonState, digest_of
 from formats.folders.tree import read_path
 from formats.paths import is_course_path
-from formats.tools.choosing import find_tool, is_converted, tool_of_page
+from formats.tools.detection import find_tool, is_converted, tool_of_page
 from markup.front import read_front_matter
-from markup.keys import key_name
+from markup.yaml_nodes import key_name
 
 TANGLED = re.compile(r"(?m)^\.\.\.|[\s\[,]&\w|[\x85\u2028\u2029]")  # an end, an anchor, odd breaks
 

@@ -6,7 +6,6 @@ from urllib.parse import unquote
 
 from formats.banks import read_bank
 from formats.banks.bank import TOO_LONG, Bank
-from formats.banks.text import escape_text
 from formats.folders.config import CONFIG_NAMES, MARK_FILE, Entry, Group, read_config
 from formats.folders.findings import FileError, Finding, read_text
 from formats.folders.folder import Folder
@@ -24,8 +23,9 @@ from formats.folders.selection import PAPERWORK, read_assets, select_files
 from formats.folders.state import LessonState, ModuleState, digest_of
 from formats.folders.tree import Tree
 from formats.paths import could_be_bank
-from formats.tools.choosing import find_tool
+from formats.to_markdown import escape_text
 from formats.tools.converting import convert_tree
+from formats.tools.detection import find_tool
 from formats.tools.navigation import Navigation
 from markup.front import read_front_matter
 from markup.limits import MAX_LESSON_BYTES, Refusal

@@ -19,11 +19,9 @@ def cut_attributes(page: Page, text: Text) -> Text:
 
     def span(found: re.Match[str]) -> str:
         name = read_attributes(found[2])[1].get("id")
-        return (
-            f'<span id="{page.label(name, found[1]).anchor}">{found[1]}</span>'
-            if name
-            else found[1]
-        )
+        if not name:
+            return found[1]
+        return f'<span id="{page.label(name, found[1]).anchor}">{found[1]}</span>'
 
     def heading(found: re.Match[str]) -> str:
         name = read_attributes(found[3])[1].get("id")

@@ -6,10 +6,11 @@ from formats.folders.findings import FileError
 from formats.folders.names import natural_key
 from formats.folders.tree import Tree
 from formats.tools.editing import New
-from formats.tools.navigation import Item, Navigation, listed, read_yaml, text_of
+from formats.tools.navigation import Item, Navigation, read_yaml
 from formats.tools.pandoc import Pandoc
 from formats.tools.text import Text
-from markup.keys import line_of
+from markup.labels import CALLOUT_TITLES
+from markup.yaml_nodes import line_of, listed, text_of
 
 SECTIONS = {
     "episodes": "Episodes",
@@ -17,20 +18,11 @@ SECTIONS = {
     "profiles": "For instructors",
     "instructors": "For instructors",
 }
+# The Workbench's kinds of callout, as Parley's.
 CALLOUTS = {
-    "objectives": ("note", "Objectives"),
-    "questions": ("note", "Questions"),
-    "keypoints": ("tip", "Key points"),
-    "prereq": ("note", "Prerequisites"),
-    "checklist": ("note", "Checklist"),
-    "callout": ("note", "Note"),
-    "caution": ("warning", "Caution"),
-    "testimonial": ("note", "Testimonial"),
-    "challenge": ("note", "Challenge"),
-    "discussion": ("note", "Discussion"),
-    "solution": ("details", "Solution"),
-    "hint": ("details", "Hint"),
-    "spoiler": ("details", "Details"),
+    **{name: name for name in ("objectives", "questions", "keypoints", "prereq", "challenge")},
+    **{name: name for name in ("discussion", "checklist", "testimonial", "solution")},
+    **{"callout": "note", "caution": "warning", "hint": "details", "spoiler": "details"},
 }
 NOTES = "instructors/notes-from-the-episodes.md"
 FOR_STAFF = "it is for instructors"
@@ -57,14 +49,14 @@ class Carpentries(Pandoc):
         navigation.patterns["exclude_docs"] = ["/site/", "/renv/", "/links.md"]
         first = ["index.md", "index.Rmd", "learners/setup.md", "learners/setup.Rmd"]
         navigation.items = [Item(x, 0, "Before you start") for x in first if x in tree.sizes]
-        navigation.items[:1] = [Item(x.path, 0, x.section, "Summary") for x in navigation.items[:1]]
+        if navigation.items:
+            navigation.items[0].title = "Summary"
         pages = sorted((x for x in tree.sizes if x.endswith((".md", ".Rmd"))), key=natural_key)
         for folder, section in SECTIONS.items():
             named = [node for node in listed(keys.get(folder)) if text_of(node)]
             items = [Item(f"{folder}/{text_of(x)}", line_of(x), section) for x in named]
-            navigation.items += items or [
-                Item(x, 0, section) for x in pages if dirname(x) == folder
-            ]
+            in_folder = [Item(path, 0, section) for path in pages if dirname(path) == folder]
+            navigation.items += items or in_folder
         staff = [path for path in pages if path.startswith(("instructors/", "profiles/"))]
         navigation.hidden = dict.fromkeys([*staff, NOTES], FOR_STAFF)
         return navigation
@@ -78,16 +70,14 @@ class Carpentries(Pandoc):
     def div(self, classes: list[str], values: dict[str, str], body: Text) -> New:
         name = "".join(classes[:1])
         if "instructor" in map(str.lower, classes):
-            return (
-                self.apart(self.divs(body))
-                if self.path in self.project.navigation.hidden
-                else self.move(body)
-            )
+            is_for_staff = self.path in self.project.navigation.hidden
+            return self.apart(self.divs(body)) if is_for_staff else self.move(body)
         if name in ("tab", "group-tab"):
             return self.tabs(body)
         if name not in CALLOUTS:
             return super().div(classes, values, body)
-        kind, default = CALLOUTS[name]
+        kind = CALLOUTS[name]
+        default = "Hint" if name == "hint" else CALLOUT_TITLES.get(kind, name.capitalize())
         title, body = self.titled(body, default)
         if name in ("challenge", "discussion") and default.lower() not in title.lower():
             title = f"{default}: {title}"

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from unicodedata import normalize
 
-from formats.banks.text import escape_text
+from formats.to_markdown import escape_text
 
 ENTRY = re.compile(r"(?m)^[ \t]*+@\w++\s*+\{\s*+([^,\s]++)\s*+,")
 BRACED = r"(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+"

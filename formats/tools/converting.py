@@ -10,13 +10,13 @@ from formats.folders.folder import Folder
 from formats.folders.names import is_markdown
 from formats.folders.selection import PAPERWORK, find_excluded
 from formats.folders.tree import Tree
-from formats.tools.choosing import is_converted, tool_of_page
-from formats.tools.heads import add_head, body_of, own_title
+from formats.tools.detection import is_converted, tool_of_page
 from formats.tools.navigation import Navigation
 from formats.tools.notebooks import read_notebook
 from formats.tools.page import Page
 from formats.tools.project import Project, lesson_path
 from formats.tools.text import Text
+from formats.tools.titles import add_head, own_title
 from markup.limits import MAX_LESSON_BYTES
 from markup.source import normalise
 
@@ -32,7 +32,7 @@ def convert_tree(tree: Tree, tool: Tool | None, navigation: Navigation, folder: 
     """The tree with its pages converted. One in which no page needs that stays as it is."""
     project = Project(tree, navigation)
     sources = dict(_read_sources(project, tool, folder))
-    project.titles = {path: own_title(x.text, body_of(x.text)) for path, x in sources.items()}
+    project.titles = {path: own_title(x.text, x.text.body()) for path, x in sources.items()}
     if any(source.tool.refers for source in sources.values()):
         # A page may name what a later one labels, so a first round only gathers the labels.
         _convert(Project(tree, navigation, project.labels), sources)
@@ -111,7 +111,7 @@ def _convert(project: Project, sources: dict[str, Source]) -> dict[str, Text]:
     bodies = {}
     for path, source in sources.items():
         page = source.tool(project, path)
-        bodies[path] = page.convert(page.without_hidden(body_of(source.text)))
+        bodies[path] = page.convert(page.without_hidden(source.text.body()))
     return bodies
 
 
@@ -129,5 +129,5 @@ def _follow_pages(navigation: Navigation, project: Project, folder: Folder) -> N
 
 def _is_same(source: Source, body: Text, listed_as: str) -> bool:
     lacks_title = listed_as and "#" not in body.string and not own_title(source.text, body)
-    same_words = body_of(source.text).string.split() == body.string.split()
+    same_words = source.text.body().string.split() == body.string.split()
     return is_markdown(source.text.places[0].path) and same_words and not lacks_title

@@ -14,18 +14,12 @@ from formats.folders.layout import folders_above
 from formats.folders.names import NUMBER, is_markdown, natural_key, title_from
 from formats.folders.tree import Tree
 from formats.tools.editing import New
+from formats.tools.javascript import read_literal
 from formats.tools.mdx import Mdx
-from formats.tools.navigation import (
-    Item,
-    Navigation,
-    folder_at,
-    read_front_keys,
-    read_yaml,
-    text_of,
-)
+from formats.tools.navigation import Item, Navigation, folder_at, read_front_keys, read_yaml
 from formats.tools.scanning import Block, read_attributes
-from formats.tools.scripts import read_literal
 from formats.tools.text import Text
+from markup.yaml_nodes import text_of
 
 MAGIC = re.compile(r"\s*(?://|#|/\*|\{/\*|<!--|--|%) *highlight-(next-line|start|end)\b")
 
@@ -55,9 +49,7 @@ class Docusaurus(Mdx):
             sidebars = read_literal(source[start.end() :]) if start else None
             if sidebars is None:
                 navigation.notes.append("Only code could give this order, so the folders give it.")
-        navigation.items = list(
-            docs.listed(list(sidebars.values())) if sidebars else docs.below(root)
-        )
+        navigation.items += docs.listed(list(sidebars.values())) if sidebars else docs.below(root)
         for path, keys in docs.fronts.items():
             if text_of(keys.get("unlisted")) == "true":
                 navigation.hidden[path] = "it is marked as unlisted"
@@ -93,12 +85,9 @@ class Docusaurus(Mdx):
         first = values.get("showLineNumbers") or ("1" if "showLineNumbers" in words else "")
         if not marked and not first:
             return None
-        options = {
-            "title": values.get("title", ""),
-            "linenums": first,
-            "hl_lines": " ".join(marked),
-        }
-        return self.code("".join(words[:1]), self.join(*lines), **options)
+        options = {"linenums": first, "hl_lines": " ".join(marked)}
+        title = values.get("title", "")
+        return self.code("".join(words[:1]), self.join(*lines), title=title, **options)
 
 
 class _Docs:

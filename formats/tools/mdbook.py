@@ -7,7 +7,6 @@ from html import unescape
 from formats.folders.findings import FileError, read_text
 from formats.folders.tree import Tree
 from formats.tools.editing import New
-from formats.tools.excerpts import pick_lines, pick_section
 from formats.tools.mdbook_quiz import convert_quiz
 from formats.tools.navigation import Navigation, folder_at
 from formats.tools.page import Page
@@ -55,10 +54,10 @@ class MdBook(Page):
         name, *parts = "".join(found[3].split()[:1]).split(":")
         text = self.read(name)
         if text and parts and all(re.fullmatch(r"\d{0,9}", part) for part in parts):
-            text = pick_lines(text, [(parts[0], parts[-1])])
+            text = text.pick_lines([(parts[0], parts[-1])])
         elif text and parts:
             anchor = rf": *{re.escape(parts[0])}(?![\w-])"
-            if not (text := pick_section(text, f"ANCHOR{anchor}", f"ANCHOR_END{anchor}", ANCHOR)):
+            if not (text := text.pick_section(f"ANCHOR{anchor}", f"ANCHOR_END{anchor}")):
                 self.warn(f"{name} has no anchor “{parts[0][:80]}”, so it is not included.")
         if not text:
             return self.missing(name)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from formats.banks.questions import blank_question, choice_question, paragraphs, unsupported
-from formats.banks.text import escape_text
+from formats.to_markdown import escape_text
 from formats.tools.page import Page
 from formats.tools.text import Text
 from markup.document import Accepted, Choice, Question
@@ -57,18 +57,16 @@ def _question(page: Page, entry: Any, quiz: Any, markdown: Callable[[str], str])
                 choices.sort(key=lambda choice: choice.text)
             return choice_question(text, choices, explanation)
         if entry["type"] == "ShortAnswer":
-            return _blank(
-                page, text, [answer["answer"], *answer.get("alternatives", [])], explanation
-            )
+            accepted = [answer["answer"], *answer.get("alternatives", [])]
+            return _blank(page, text, accepted, explanation)
         if entry["type"] == "Tracing":
             program = page.code("rust", page.join(_tidy(prompt["program"])), linenums="1")
             key = (answer["stdout"].strip() or NO_OUTPUT) if answer["doesCompile"] else NO_BUILD
             return _blank(page, paragraphs(text, TRACING, program.string), [key], explanation)
         raise unsupported(str(entry["type"]))
     except (KeyError, TypeError, AttributeError):
-        raise QuestionError(
-            "It lacks a field that its type needs, or has one of another kind."
-        ) from None
+        message = "It lacks a field that its type needs, or has one of another kind."
+        raise QuestionError(message) from None
 
 
 def _blank(page: Page, prompt: str, answers: list[str], explanation: str) -> Question:
@@ -84,6 +82,4 @@ def _blank(page: Page, prompt: str, answers: list[str], explanation: str) -> Que
 
 
 def _tidy(value: str) -> str:
-    return "\n".join(line if line.strip() else "" for line in normalise(value).split("\n")).strip(
-        "\n"
-    )
+    return re.sub(r"(?m)^[^\S\n]++$", "", normalise(value)).strip("\n")

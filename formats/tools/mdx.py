@@ -10,11 +10,11 @@ from formats.banks.questions import choice_question
 from formats.folders.config import compose_yaml
 from formats.folders.tree import Tree
 from formats.tools.editing import New
+from formats.tools.javascript import read_literal
 from formats.tools.navigation import Navigation, folder_at
 from formats.tools.page import FOR_STAFF, QUIZ_LIKE, STAFF_ONLY, Page
 from formats.tools.project import Project
 from formats.tools.scanning import STRING, Block, Element, find_elements, find_in_prose
-from formats.tools.scripts import read_literal
 from formats.tools.text import Edit, Text
 from markup.document import Choice, Question
 from markup.quiz import QuestionError
@@ -22,6 +22,9 @@ from markup.source import normalise
 
 IMPORT = r"""^import (?:([\w$]++)?[\w\s{},*$]{0,500}?\bfrom )?["']([^"'\n]++)["'];?[ \t]*$"""
 EXPORT = r"^export (?:const|let|default|function|\{).*(?:\n.+)*"
+EXPRESSION = r"(?<![\w\\}^_$])\{(?:props|frontMatter)\.[\w.]++\}"
+# A heading, or else a rule, a colon fence or a tab: what a question's text cannot reach across.
+BOUNDARY = r"^[ \t]*+(?:(#{1,6}) +|(-{3,}|:{3,}.*|=== .*) *$)"
 COMPONENTS = (
     r"[A-Z][\w.]*+|hfoptions?|details|div|center|figure|img|iframe|video|a(?= [^<>]{0,500}=\{)"
 )
@@ -54,7 +57,7 @@ class Mdx(Page):
         text = self.sub(text, r"^\{[#:/](?:if|else)\b(.*)\}[ \t]*$", _condition)
         text = self.sub(text, r"""\{(["'])(.{0,200}?)\1\}""", lambda found: escape(found[2]))
         text = self.sub(text, r"(?<=\s)(?:style|className|on[A-Z]\w+)=\{\{?[^{}]*+\}\}?", "")
-        text = self.sub(text, r"(?<![\w\\}^_$])\{(?:props|frontMatter)\.[\w.]++\}", self.expression)
+        text = self.sub(text, EXPRESSION, lambda found: self.unknown(found[0]))
         text = self.sub(text, r"\\\\\((.{1,500}?)\\\\\)", lambda found: f"${found[1].strip()}$")
         return self.relink(text)
 
@@ -75,9 +78,6 @@ class Mdx(Page):
         self.imports[found[1] or ""] = found[2]
         return ""
 
-    def expression(self, found: re.Match[str]) -> str:
-        return self.unknown(found[0])
-
     def components(self, text: Text) -> Text:
         """Questions come last, so that their text is not read for components."""
         text = self.elements(text, COMPONENTS, self.component)
@@ -94,14 +94,13 @@ class Mdx(Page):
             source = self.imports.get(element.body.string.strip("{} \n"), "").rpartition("!")[2]
             code = self.read(self.address(source)) if source else None
             code = code or self.join(self.value(element.body.string.strip()))
-            return self.apart(
-                self.code(values.get("language", ""), code.trim(), title=values.get("title", ""))
-            )
+            language, title = values.get("language", ""), values.get("title", "")
+            return self.apart(self.code(language, code.trim(), title=title))
         if self.imports.get(name, "").endswith((".md", ".mdx")):
             file = self.read(self.address(self.imports[name]))
-            return (
-                self.apart(self.components(self.statements(file))) if file else self.missing(name)
-            )
+            if not file:
+                return self.missing(name)
+            return self.apart(self.components(self.statements(file)))
         if FOR_STAFF.fullmatch(name):
             return self.warn(STAFF_ONLY)
         if QUIZ_LIKE.search(name):
@@ -112,9 +111,8 @@ class Mdx(Page):
         if name in ("div", "center", "figure"):
             return self.loosen(element, body) if "\n" in element.body.string else self.join(body)
         if name in ("TabItem", "hfoption"):
-            return self.tab(
-                values.get("label") or values.get("value") or values.get("id", ""), body
-            )
+            title = values.get("label") or values.get("value") or values.get("id", "")
+            return self.tab(title, body)
         if name in FOLDS:
             return self.callout("details", values.get("title", name), body)
         if name in CALLOUTS:
@@ -130,10 +128,8 @@ class Mdx(Page):
         if name in NOT_NEEDED:
             return ""
         if name not in WRAPPERS:
-            self.unknown(
-                f"the component <{name}>",
-                "only its text is shown" if body.string else "it is left out",
-            )
+            fate = "only its text is shown" if body.string else "it is left out"
+            self.unknown(f"the component <{name}>", fate)
         return self.apart(body) if "\n" in element.body.string else body
 
     def value(self, written: str) -> str:
@@ -162,30 +158,17 @@ class Mdx(Page):
         summary = next(find_elements(body, "summary"), None)
         title = summary.body.string if summary else "Details"
         rest = body.edit([(summary.start, summary.end, "")]) if summary else body
-        return self.callout(
-            "details", title, self.elements(_dedent(rest), COMPONENTS, self.component)
-        )
+        rest = self.elements(_dedent(rest), COMPONENTS, self.component)
+        return self.callout("details", title, rest)
 
     def questions(self, text: Text) -> Iterator[Edit]:
         """A <Question> has only choices. What it asks is the heading or the text above it."""
         start = 0
         for element in find_elements(text, "Question"):
             above = text.part(start, element.start)
-            last = [
-                None,
-                *find_in_prose(above, r"^[ \t]*+(?:(#{1,6}) +|(-{3,}|:{3,}.*|=== .*) *$)"),
-            ][-1]
-            begin = 0
-            if last and last[1] != "#":
-                begin = last.start() if last[1] else last.end()
-            elif last or not start:
-                begin = above.string.rstrip().rfind("\n\n") + 1
-            prompt = re.sub(
-                r"\A\s*#+ +(.*?)(?:\[\[.*\]\])?$",
-                r"\1\n",
-                above.part(begin).dedent().string,
-                flags=re.M,
-            )
+            begin = _start_of_prompt(above, is_first=not start)
+            prompt = above.part(begin).dedent().string
+            prompt = re.sub(r"(?m)\A\s*#+ +(.*?)(?:\[\[.*\]\])?$", r"\1\n", prompt)
             self.at = text.places[text.row(element.start)]
             question = self.question(partial(_question, prompt, element.values.get("choices", "")))
             if isinstance(question, str):
@@ -195,6 +178,17 @@ class Mdx(Page):
                 skipped = len(above.string[begin:]) - len(above.string[begin:].lstrip())
                 yield start + begin + skipped, element.end, question
             start = element.end
+
+
+def _start_of_prompt(above: Text, is_first: bool) -> int:
+    """`above` is the text since the previous question."""
+    boundaries = list(find_in_prose(above, BOUNDARY))
+    last = boundaries[-1] if boundaries else None
+    if last and last[1] != "#":
+        return last.start() if last[1] else last.end()
+    if last or is_first:  # under the page's title, only the last paragraph asks
+        return above.string.rstrip().rfind("\n\n") + 1
+    return 0
 
 
 def _question(prompt: str, written: str) -> Question:

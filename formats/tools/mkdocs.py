@@ -9,21 +9,12 @@ from formats.folders.tree import Tree
 from formats.paths import path_of
 from formats.tools.attributes import cut_attributes
 from formats.tools.editing import New
-from formats.tools.excerpts import pick_lines, pick_section
-from formats.tools.navigation import (
-    Item,
-    Navigation,
-    folder_at,
-    listed,
-    mapping,
-    read_yaml,
-    text_of,
-)
+from formats.tools.navigation import Item, Navigation, folder_at, read_yaml
 from formats.tools.page import NOT_RUN, Page
 from formats.tools.scanning import Block, Element, read_attributes
 from formats.tools.summary import add_summary
 from formats.tools.text import Text
-from markup.keys import line_of
+from markup.yaml_nodes import line_of, listed, mapping, text_of
 
 SCISSORS = r"(?<!-)-++8<-++"
 SNIPPET = (
@@ -33,6 +24,8 @@ SNIPPET = (
 ICON = r":(?:material|fontawesome|octicons|simple)-[\w-]++:(?:\{[^{}\n]*+\})? ?"
 # Icons that say something by themselves, as in a table.
 SIGNS = {"check": "✓ ", "close": "✗ ", "xmark": "✗ ", "arrow-right": "→ ", "arrow-left": "← "}
+KEYS = r"(?<![\w+])\+\+([\w\"-]++(?:\+[\w\"-]++)*+)\+\+"  # ++ctrl+c++
+MARKED = r"(?<![\w=])==(?=[^\s=])([^=\n]++)(?<! )==(?![\w=])"  # ==this==
 MACRO = r"(?<!\$)\{\{[^{}\n]++\}\}|\{%(?:[^%]|%(?!\})){1,500}+%\}"
 
 
@@ -56,9 +49,8 @@ class MkDocs(Page):
         for setting in ("exclude_docs", "draft_docs"):
             navigation.add_patterns(setting, listed(keys.get(setting)))
         navigation.add_patterns("exclude_docs", _option(keys.get("plugins"), "exclude", "glob"))
-        plugins = {
-            x for each in listed(keys.get("plugins")) for x in [text_of(each), *mapping(each)]
-        }
+        entries = listed(keys.get("plugins"))
+        plugins = {name for entry in entries for name in [text_of(entry), *mapping(entry)]}
         navigation.has_macros = bool(plugins & {"macros", "include-markdown", "markdownextradata"})
         bases = _option(keys.get("markdown_extensions"), "pymdownx.snippets", "base_path")
         navigation.include_bases = [*map(text_of, bases), "", root]
@@ -80,10 +72,8 @@ class MkDocs(Page):
             text = self.sub(text, MACRO, self.macro)
         text = self.sub(text, r"^\[TOC\] *$|^\*\[[^\]\n]++\]:.*", self.extra)
         text = self.sub(text, r"(?<!`)`#![\w+-]++ ([^`\n]++)`", r"`\1`")
-        text = self.sub(text, r"(?<![\w+])\+\+([\w\"-]++(?:\+[\w\"-]++)*+)\+\+", _keys)
-        text = self.sub(
-            text, r"(?<![\w=])==(?=[^\s=])([^=\n]++)(?<! )==(?![\w=])", r"<mark>\1</mark>"
-        )
+        text = self.sub(text, KEYS, _keys)
+        text = self.sub(text, MARKED, r"<mark>\1</mark>")
         text = self.sub(text, r"\^\^(?=\w)([^^\n]++)\^\^", r"<ins>\1</ins>")
         return self.relink(cut_attributes(self, text))
 
@@ -103,10 +93,10 @@ class MkDocs(Page):
         text = self.read(name, self.project.navigation.include_bases)
         mark = rf"{SCISSORS} +\[ *(?:start|end) *:"
         if text and re.fullmatch(r"(?:\d{0,9}+(?::\d{0,9}+)?,)++", f"{part},") and part:
-            text = pick_lines(text, (each.partition(":")[::2] for each in part.split(",")))
+            text = text.pick_lines(each.partition(":")[::2] for each in part.split(","))
         elif text and part:
             start, end = (rf"\[ *{side} *: *{re.escape(part)} *\]" for side in ("start", "end"))
-            if not (text := pick_section(text, start, end, mark)):
+            if not (text := text.pick_section(start, end)):
                 self.warn(f"{name} has no section “{part[:80]}”, so it is not included.")
         if not text:
             return self.missing(name)

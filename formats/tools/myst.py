@@ -9,12 +9,15 @@ from formats.folders.tree import Tree
 from formats.tools.attributes import cut_attributes
 from formats.tools.editing import New
 from formats.tools.myst_directives import Directives
-from formats.tools.navigation import Navigation, folder_at, listed, mapping, read_yaml, text_of
-from formats.tools.page import NOT_COMPUTED, NOT_RUN, REMOVED
+from formats.tools.navigation import Navigation, folder_at, read_yaml
+from formats.tools.page import REMOVED
+from formats.tools.scanning import find_in_prose
 from formats.tools.text import Edit, Text
+from markup.yaml_nodes import listed, mapping, text_of
 
 ROLE = r"\{([a-z][\w:-]*+)\}(`++)((?:[^`\n]|\n(?!\n)){1,1000}+)\2"
 TARGET = r"^[ \t]*+\(([^()\n]++)\)=[ \t]*$(?=(?:\s*+\([^()\n]++\)=){0,9}+\s*+#++ +(.+))?"
+CELL_BREAK = r"^\+\+\+(?: .*)?$"
 CODE_CELL = re.compile(r"^(?:`{3,}|:{3,})\{code-cell\}", re.M)
 TAGS = {"kbd": "kbd", "sub": "sub", "sup": "sup", "subscript": "sub", "superscript": "sup"}
 WORDS_ONLY = ("term", "abbr", "index", "guilabel", "menuselection")
@@ -60,8 +63,7 @@ class Myst(Directives):
 
     def text_cells(self, text: Text) -> Text:
         """A `+++` line gives its tags to the text up to the next such line or code cell."""
-        lines: list[re.Match[str]] = []
-        self.sub(text, r"^\+\+\+(?: .*)?$", lines.append)
+        lines = list(find_in_prose(text, CELL_BREAK))
         ends = [*(line.start() for line in lines), len(text.string)][1:]
         edits: list[Edit] = []
         for line, end in zip(lines, ends, strict=True):
@@ -75,17 +77,8 @@ class Myst(Directives):
                 edits.append((line.start(), end, self.callout("details", "Details", body)))
         return text.edit(edits)
 
-    def mention(self, found: re.Match[str]) -> New:
-        """A cross-reference, a citation, or someone's handle."""
-        if found[1].casefold() in self.project.labels:
-            return self.refer(found[1])
-        return self.cite([found[1]]) if found[1] in self.project.works else None
-
     def place(self, found: re.Match[str]) -> Text:
         return self.apart(self.anchor(self.label(found[1], found[2] or "")))
-
-    def equation(self, found: re.Match[str]) -> Text:
-        return self.apart(self.anchor(self.label(found[2], kind="Equation")), found[1])
 
     def substitution(self, found: re.Match[str]) -> str:
         value = text_of(
@@ -96,9 +89,8 @@ class Myst(Directives):
     def link(self, found: re.Match[str]) -> New:
         if found[2].casefold() in self.project.labels:
             return self.refer(found[2], found[1])
-        return (
-            None if found[1] or found.string[found.start() - 1] == "!" else self.page("", found[2])
-        )
+        is_image = found.string[found.start() - 1] == "!"
+        return None if found[1] or is_image else self.page("", found[2])
 
     def role(self, found: re.Match[str]) -> str:
         role, content = found[1], " ".join(found[3].split())
@@ -111,13 +103,11 @@ class Myst(Directives):
         if role == "download":
             return f"[{words or name}](<{name}>)"
         if role.startswith(("cite", "footcite")):
-            works = self.cite(
-                [key.strip() for key in re.sub(r"\{[^{}]*\}", "", content).split(",")]
-            )
+            keys = re.sub(r"\{[^{}]*\}", "", content).split(",")
+            works = self.cite([key.strip() for key in keys])
             return works if ":t" in role else f"({works})"
         if role.startswith("glue") or role == "eval":
-            self.warn(NOT_RUN)
-            return NOT_COMPUTED
+            return self.not_computed()
         if role == "math":
             return f"${content}$"
         if role in TAGS:

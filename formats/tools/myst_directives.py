@@ -7,20 +7,10 @@ from io import StringIO
 from posixpath import dirname
 
 from formats.tools.editing import New
-from formats.tools.excerpts import pick_lines
-from formats.tools.navigation import listed, mapping, text_of
-from formats.tools.page import (
-    FOR_STAFF,
-    NOT_COMPUTED,
-    NOT_RUN,
-    QUIZ_LIKE,
-    REMOVED,
-    STAFF_ONLY,
-    Page,
-)
+from formats.tools.navigation import read_options
+from formats.tools.page import FOR_STAFF, NOT_RUN, QUIZ_LIKE, REMOVED, STAFF_ONLY, Page
 from formats.tools.scanning import Block
 from formats.tools.text import Text
-from markup import keys
 from markup.limits import Refusal
 
 OPENING = re.compile(r"\{([\w:-]+)\}(.*)")
@@ -39,6 +29,7 @@ CALLOUTS = {
     *("exercise", "versionadded", "versionchanged", "deprecated", "todo"),
 }
 FOLDS = {"dropdown": "Details", "toggle": "Details", "solution": "Solution"}
+LOOKS = {"tip", "hint", "warning", "danger", "seealso", "important"}
 WRAPPERS = {"tab-set", "grid", "grid-item", "div", "container", "glossary", "epigraph", "panels"}
 # These make pages that Parley has in its own way.
 NOT_NEEDED = {"index", "tableofcontents", "toctree", "contents", "highlight"}
@@ -107,8 +98,7 @@ class Directives(Page):
             case "raw" | "only":
                 return self.warn(f"This is only for {it.argument[:40]}, so it is left out.")
         if it.name.startswith("glue"):
-            self.warn(NOT_RUN)
-            return self.apart(NOT_COMPUTED)
+            return self.apart(self.not_computed())
         if FOR_STAFF.fullmatch(it.name):
             return self.warn(STAFF_ONLY)
         if QUIZ_LIKE.search(it.name) or it.name == "eval-rst" or not it.body.string:
@@ -128,9 +118,7 @@ class Directives(Page):
             title = f"Solution to {exercise.number or exercise.title}" if exercise else ""
         title = ": ".join(filter(None, [label.number, title]))
         default = FOLDS.get(name) or ("See also" if name == "seealso" else name.capitalize())
-        kind = next(
-            (x for x in [*classes, name] if x in ("tip", "hint", "warning", "danger")), "note"
-        )
+        kind = next((each for each in [*classes, name] if each in LOOKS), "note")
         if name in FOLDS or {"dropdown", "toggle"} & set(classes):
             kind = "details"
         if "hidden" in it.options:
@@ -177,7 +165,7 @@ class Directives(Page):
         if not text:
             self.warn(f"{it.argument} lacks the part that is named here, so it is not included.")
         elif ranges := re.findall(r"(?=[\d-])(\d{0,9})(-?)(\d{0,9})", it.options.get("lines", "")):
-            text = pick_lines(text, [(a, b if dash else a) for a, dash, b in ranges])
+            text = text.pick_lines([(a, b if dash else a) for a, dash, b in ranges])
         return text
 
     def picture(self, it: Directive) -> Text:
@@ -193,7 +181,7 @@ class Directives(Page):
         if it.name == "iframe":
             picture = f'<iframe src="{target}"></iframe>'
         elif it.name == "glue:figure" or target.startswith("#"):
-            picture = self.warn(NOT_RUN) + NOT_COMPUTED
+            picture = self.not_computed()
         elif it.name == "figure-md":
             it.options["name"] = target
             picture, _, caption = body.string.partition("\n\n")
@@ -246,8 +234,7 @@ def _ungate(found: re.Match[str]) -> str:
 def _options(found: re.Match[str]) -> dict[str, str]:
     if found[1] is not None:
         try:
-            nodes = mapping(keys.compose(found[1]))
-            return {key: " ".join(map(text_of, listed(x))) for key, x in nodes.items()}
+            return read_options(found[1])
         except Refusal:
             pass  # each line can still be read by itself
     pairs = re.findall(r"(?m)^[ \t]*:?([\w-]+):(.*)", found[0])
@@ -257,6 +244,8 @@ def _options(found: re.Match[str]) -> dict[str, str]:
 def _cut(text: Text, option: str, words: str) -> Text | None:
     if (offset := text.string.find(words)) < 0:
         return None
-    row = text.row(offset) + (option in ("start-after", "end-at"))
+    row = text.row(offset)
+    if option in ("start-after", "end-at"):  # these cut below the line that has the words
+        row += 1
     edge = [*text.starts, len(text.string)][row]
     return text.part(edge) if option.startswith("start") else text.part(0, edge).trim()

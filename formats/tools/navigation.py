@@ -13,9 +13,9 @@ from formats.folders.findings import FileError
 from formats.folders.names import is_markdown, natural_key
 from formats.folders.tree import Tree
 from markup.front import FRONT_KEYS, split_front_matter
-from markup.keys import compose, line_of
 from markup.limits import Refusal
 from markup.source import normalise
+from markup.yaml_nodes import compose, line_of, listed, mapping, text_of
 
 PAGE_SUFFIXES = (".md", ".mdx", ".markdown", ".qmd", ".Rmd", ".ipynb", ".rst")
 # The tables of contents of Jupyter Book, MyST, Quarto and Hugging Face differ only in their words.
@@ -123,6 +123,12 @@ def read_yaml(tree: Tree, path: str) -> dict[str, yaml.Node]:
     return mapping(compose_yaml(path, tree.read(path))) if path in tree.sizes else {}
 
 
+def read_options(source: str) -> dict[str, str]:
+    """The YAML settings of a cell or a directive, each as one line. Raises a Refusal."""
+    lines = {key: " ".join(map(text_of, listed(x))) for key, x in mapping(compose(source)).items()}
+    return {key: " ".join(line.split()) for key, line in lines.items()}
+
+
 def read_front_keys(source: str) -> dict[str, yaml.Node]:
     """All of a page's front matter, also what means nothing to Parley. Faulty YAML has none."""
     source = normalise(source)
@@ -131,19 +137,3 @@ def read_front_keys(source: str) -> dict[str, yaml.Node]:
         return mapping(compose(front.partition("\n")[2].rpartition("\n")[0], FRONT_KEYS))
     except Refusal:
         return {}
-
-
-def mapping(node: yaml.Node | None) -> dict[str, yaml.Node]:
-    pairs = node.value if isinstance(node, yaml.MappingNode) else []
-    return {key.value: value for key, value in pairs if isinstance(key, yaml.ScalarNode)}
-
-
-def listed(node: yaml.Node | None) -> list[yaml.Node]:
-    """One value stands for a list of one."""
-    if isinstance(node, yaml.SequenceNode):
-        return list(node.value)
-    return [node] if node else []
-
-
-def text_of(node: yaml.Node | None) -> str:
-    return str(node.value) if isinstance(node, yaml.ScalarNode) else ""

@@ -6,10 +6,10 @@ from posixpath import dirname, join, normpath, relpath
 from typing import ClassVar
 from urllib.parse import quote, unquote
 
-from formats.banks.text import escape_text
 from formats.folders.findings import FileError, read_text
 from formats.folders.tree import Tree
 from formats.paths import PICTURE, lesson_files, path_of
+from formats.to_markdown import escape_text
 from formats.tools.editing import New
 from formats.tools.navigation import Navigation
 from formats.tools.project import Label, Project, lesson_path
@@ -97,6 +97,10 @@ class Page(Writer):
         """Tells the reader, in code or in prose, that something should stand here."""
         return f"({name.rpartition('/')[2][:100]} is missing)"
 
+    def not_computed(self) -> str:
+        self.warn(NOT_RUN)
+        return NOT_COMPUTED
+
     def relink(self, text: Text) -> Text:
         """Turn the addresses that only the tool's own site would understand into paths."""
         return self.sub(text, TARGET, lambda found: found[1] + self.target(found[2]))
@@ -143,6 +147,16 @@ class Page(Writer):
             words = words.replace("%s", number).replace("{number}", number)
         path = "" if label.path == self.path else self.path_to(label.path)
         return f"[{words.replace('{name}', label.title) or own}]({path}#{label.anchor})"
+
+    def mention(self, found: re.Match[str]) -> New:
+        """What follows an @ is a cross-reference, a citation, or someone's handle."""
+        if found[1].casefold() in self.project.labels:
+            return self.refer(found[1])
+        return self.cite([found[1]]) if found[1] in self.project.works else None
+
+    def equation(self, found: re.Match[str]) -> Text:
+        """`found` has a formula and then its label."""
+        return self.apart(self.anchor(self.label(found[2], kind="Equation")), found[1])
 
     def cite(self, keys: list[str]) -> str:
         works = self.project.works

@@ -5,11 +5,10 @@ from functools import cached_property
 
 from formats.tools.attributes import ADDRESS, LIST, WORDS, cut_attributes
 from formats.tools.editing import New
-from formats.tools.navigation import listed, mapping, text_of
+from formats.tools.navigation import read_options
 from formats.tools.page import FOR_STAFF, NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, STAFF_ONLY, Page
-from formats.tools.scanning import Block, read_attributes
+from formats.tools.scanning import Block, find_in_prose, read_attributes
 from formats.tools.text import Text
-from markup import keys
 from markup.limits import Refusal
 
 OPTIONS = re.compile(r"(?:(?:#|//|%%)\|.*(?:\n|\Z))*")
@@ -17,9 +16,9 @@ HEADING = re.compile(r"\s*+#{1,6} +(.+)\n?")
 LONE_IMAGE = (
     rf"(?:\A|(?<=\n\n)|(?<=\A\n))!\[({WORDS})\]\(({ADDRESS})\)({LIST})?[ \t]*(?=\n\n|\n?\Z)"
 )
-LETTERED = (
-    r"^( *+)([a-z])[.)]( {1,3}+)(?!\w\.)"  # a list item, which the text may call by its letter
-)
+# A list item, which the text may call by its letter.
+LETTERED = r"^( *+)([a-z])[.)]( {1,3}+)(?!\w\.)"
+INLINE_CODE = r"(?<!`)`(?:r|\{\w+\}) [^`]++`"
 SWITCH = r"(?i:true|false|t|f|yes|fenced)|-?(?:c?\()?-?\d.*"  # numbers pick a chunk's lines
 LOOKS_ONLY = re.compile(r"col|g-|grid|text-|center|small|incremental|fragment|aside|border|light")
 
@@ -32,7 +31,7 @@ class Pandoc(Page):
         return {}
 
     def convert(self, text: Text) -> Text:
-        text = self.sub(self.divs(text), r"(?<!`)`(?:r|\{\w+\}) [^`]++`", self.computed)
+        text = self.sub(self.divs(text), INLINE_CODE, lambda _: self.not_computed())
         text = self.sub(text, r"^\\(?:newpage|pagebreak|clearpage) *$", "")
         text = self.sub(text, r"(?<=[^\s|-] )---?(?= [^\s|-])", "—")
         text = self.sub(text, r"^\+[-=:][-=:+]++ *(?:\n[|+].*)++", self.grid)
@@ -84,8 +83,7 @@ class Pandoc(Page):
     def tabs(self, body: Text) -> Text:
         """Each heading of the first one's level starts a tab."""
         body = self.divs(body)
-        headings: list[re.Match[str]] = []
-        self.sub(body, r"^(#{1,6}) +(.+)", headings.append)
+        headings = list(find_in_prose(body, r"^(#{1,6}) +(.+)"))
         headings = [each for each in headings if each[1] == headings[0][1]]
         ends = [*(each.start() for each in headings), len(body.string)]
         pairs = zip(headings, ends[1:], strict=True)
@@ -123,10 +121,6 @@ class Pandoc(Page):
             shown = [self.figure(label, picture, self.join(caption))]
         return self.apart(*parts, *([] if "include" in is_off else shown))
 
-    def computed(self, found: re.Match[str]) -> str:
-        self.warn(NOT_RUN)
-        return NOT_COMPUTED
-
     def grid(self, found: re.Match[str]) -> Text:
         self.unknown("grid tables", "this one is shown as it is typed")
         return self.code("text", self.join(found[0]))
@@ -158,11 +152,8 @@ class Pandoc(Page):
 
 def _options(comments: str) -> dict[str, str]:
     try:
-        node = keys.compose(re.sub(r"(?m)^\S+?\| ?", "", comments))
+        options = read_options(re.sub(r"(?m)^\S+?\| ?", "", comments))
     except Refusal:
         # Whatever else is wrong with them, hidden code stays hidden.
         return dict(re.findall(r"\| *([\w-]+) *[:=] *(.*)", comments))
-    return {
-        key.replace(".", "-"): " ".join(" ".join(map(text_of, listed(value))).split())
-        for key, value in mapping(node).items()
-    }
+    return {key.replace(".", "-"): value for key, value in options.items()}

@@ -13,8 +13,9 @@ from formats.folders.findings import Finding
 from formats.folders.names import NUMBER
 from formats.folders.tree import Tree
 from formats.tools.citations import Work, read_works
-from formats.tools.navigation import PAGE_SUFFIXES, Navigation, mapping, read_yaml
+from formats.tools.navigation import PAGE_SUFFIXES, Navigation, read_yaml
 from formats.tools.text import Place, Text
+from markup.yaml_nodes import mapping
 
 
 class Label(NamedTuple):

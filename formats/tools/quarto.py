@@ -14,20 +14,18 @@ from formats.tools.navigation import (
     Item,
     Navigation,
     folder_at,
-    listed,
-    mapping,
     read_front_keys,
     read_yaml,
-    text_of,
 )
 from formats.tools.pandoc import Pandoc
 from formats.tools.project import lesson_path
 from formats.tools.scanning import read_attributes
 from formats.tools.text import Text
-from markup.front import split_front_matter
+from markup.yaml_nodes import listed, mapping, text_of
 
 SHORTCODE = r"(?<!\{)\{\{< *([\w-]++)((?:[^>\n]|>(?!\})){0,500}+)>\}\}"
 KEY = r"\w(?:[\w:.-]*\w)?"
+CITATIONS = rf"\[((?:[^\[\]@]{{0,80}}(?<!\w)@{KEY}){{1,20}}+[^\[\]@]{{0,80}})\](?![(\[])"
 HIDDEN = "Quarto does not show this on its site, so it is left out."
 CONDITIONAL = {"content-visible", "content-hidden", "hidden"}
 KINDS = {
@@ -72,15 +70,11 @@ class Quarto(Pandoc):
         text = self.sub(text, rf"(?<![\]\\!])\[({WORDS})\]({LIST})", self.span)
         text = self.sub(text, r"(\$\$[^$]++\$\$) *\{#(eq-[\w-]++)\}", self.equation)
         text = super().convert(text)
-        text = self.sub(
-            text,
-            rf"\[((?:[^\[\]@]{{0,80}}(?<!\w)@{KEY}){{1,20}}+[^\[\]@]{{0,80}})\](?![(\[])",
-            self.bracketed,
-        )
+        text = self.sub(text, CITATIONS, self.bracketed)
         text = self.sub(text, rf"(?<![\w/\[])@({KEY})", self.mention)
-        return (
-            self.join(text, self.apart("## References", self.references())) if self.cited else text
-        )
+        if not self.cited:
+            return text
+        return self.join(text, self.apart("## References", self.references()))
 
     @cached_property
     def chunk_defaults(self) -> dict[str, str]:
@@ -96,10 +90,8 @@ class Quarto(Pandoc):
             name = found[2].strip(" \"'")
             # Quarto reads every path from the page, also one in an included file.
             folders = None if name.startswith("/") else [dirname(self.path), dirname(self.at.path)]
-            if not (file := self.read(name, folders)):
-                return self.missing(name)
-            body = split_front_matter(file.string).body
-            return self.includes(file.part(len(file.string) - len(body)))
+            file = self.read(name, folders)
+            return self.includes(file.body()) if file else self.missing(name)
 
         return self.sub(text, SHORTCODE, include, in_code=True)
 
@@ -145,9 +137,6 @@ class Quarto(Pandoc):
             return self.warn(HIDDEN)
         return None
 
-    def equation(self, found: re.Match[str]) -> Text:
-        return self.apart(self.anchor(self.label(found[2], kind="Equation")), found[1])
-
     def bracketed(self, found: re.Match[str]) -> New:
         inner = self.sub(self.join(found[1]), rf"-?@({KEY})", self.mention).string
         if inner == found[1]:
@@ -155,13 +144,8 @@ class Quarto(Pandoc):
         return inner if "](" in inner else f"({inner})"
 
     def mention(self, found: re.Match[str]) -> New:
-        """A cross-reference, a citation, or someone's handle."""
-        if (
-            found[1].casefold() in self.project.labels
-            or found[1].lower().partition("-")[0] in KINDS
-        ):
-            return self.refer(found[1])
-        return self.cite([found[1]]) if found[1] in self.project.works else None
+        is_reference = found[1].lower().partition("-")[0] in KINDS  # even if nothing has the label
+        return self.refer(found[1]) if is_reference else super().mention(found)
 
 
 def _hide_unbuilt(tree: Tree, navigation: Navigation, targets: list[yaml.Node]) -> None:

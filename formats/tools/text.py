@@ -5,8 +5,11 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from textwrap import dedent, indent
 from typing import NamedTuple
+
+from markup.front import split_front_matter
 
 # What a list item or a quotation puts in front of a line.
 MARGIN = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++){0,5}+")
@@ -50,6 +53,26 @@ class Text:
     def lines(self) -> list["Text"]:
         pairs = zip(self.string.split("\n"), self.places, strict=True)
         return [Text(line, [place]) for line, place in pairs]
+
+    def pick_lines(self, ranges: Iterable[tuple[str, str]]) -> "Text":
+        """Each range has its first and last line, from 1. An empty one stands for that end."""
+        lines, picked = self.lines(), []
+        for first, last in list(ranges)[:50]:
+            picked += lines[max(int(first or 1) - 1, 0) : int(last or len(lines))]
+        return Text.join(self.places[0], picked)
+
+    def pick_section(self, start: str, end: str) -> "Text | None":
+        """The lines after the one that has the pattern `start`, up to one that has `end`."""
+        lines = self.lines()
+        first = next((n for n, line in enumerate(lines) if re.search(start, line.string)), None)
+        if first is None:
+            return None
+        section = takewhile(lambda line: not re.search(end, line.string), lines[first + 1 :])
+        return Text.join(self.places[first], section)
+
+    def body(self) -> "Text":
+        """Without its front matter."""
+        return self.part(len(self.string) - len(split_front_matter(self.string).body))
 
     def trim(self) -> "Text":
         """Without empty lines at either end."""

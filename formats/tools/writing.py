@@ -4,13 +4,16 @@ import re
 from collections.abc import Callable
 from html import escape
 
+from formats.banks.bank import checked_markdown
+from formats.to_markdown import fence_for
 from formats.tools.editing import Editor
 from formats.tools.project import Label
 from formats.tools.scanning import Element
 from formats.tools.text import Text
+from markup.containers import FOLDS
 from markup.document import Question
-from markup.lessons import parse_lesson
-from markup.quiz import QuestionError, write_question
+from markup.labels import CALLOUT_TITLES
+from markup.quiz import QuestionError
 
 
 class Writer(Editor):
@@ -19,6 +22,10 @@ class Writer(Editor):
 
     def callout(self, kind: str, title: str, body: Text) -> Text:
         """Of the kind `details`, it starts folded."""
+        if kind == "details" and title.lower() in FOLDS:
+            kind = title.lower()
+        if title == CALLOUT_TITLES.get(kind):  # without it, readers get it in their language
+            title = ""
         inner = re.findall(r"(?m)^[ \t>]*+(:{3,})", body.string)
         fence = ":" * (max(map(len, inner), default=2) + 1)
         opening = " ".join([fence, kind, *title.split()])
@@ -34,7 +41,7 @@ class Writer(Editor):
 
     def code(self, language: str, body: Text, **options: str) -> Text:
         """The options are `title`, `linenums` and `hl_lines`."""
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", body.string))])
+        fence = fence_for(body.string)
         plain = {key: re.sub('[`"]', "", value) for key, value in options.items() if value}
         values = [f'{key}="{value}"' for key, value in plain.items()]
         return self.join(fence + " ".join([language or "text", *values]), body, fence)
@@ -62,9 +69,7 @@ class Writer(Editor):
 
     def question(self, build: Callable[[], Question]) -> Text | str:
         try:
-            written = write_question(build())
-            if errors := parse_lesson(written).errors:
-                raise QuestionError(errors[0].message)
+            written = checked_markdown(build())
         except QuestionError as error:
             return self.warn(f"This question is left out, with its key. {error}")
         return self.apart(written.rstrip("\n"))

@@ -1,6 +1,9 @@
 """The syntax of questions: finding a <quiz> block, reading it, rendering it and writing one."""
 
-from markup.quiz.errors import QuestionError
-from markup.quiz.writing import write_question
 
-__all__ = ["QuestionError", "write_question"]
+class QuestionError(Exception):
+    """`offset` counts lines from the <quiz> tag."""
+
+    def __init__(self, message: str, offset: int = 0) -> None:
+        super().__init__(message)
+        self.offset = offset

@@ -4,7 +4,7 @@ import re
 
 from markup.document import Accepted, Blank, Question
 from markup.limits import MAX_BLANKS, MAX_CHOICES
-from markup.quiz.errors import QuestionError
+from markup.quiz import QuestionError
 from markup.quiz.numbers import read_range
 
 BLANK_SYNTAX = re.compile(r"\[\[([^\[\]\n]*+)\]\]")

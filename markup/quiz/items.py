@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from textwrap import dedent
 
 from markup.limits import MAX_CHOICES
-from markup.quiz.errors import QuestionError
+from markup.quiz import QuestionError
 from markup.quiz.tags import mark_code
 
 

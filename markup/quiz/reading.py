@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 
 from markup.document import Choice, Question, Stem
+from markup.quiz import QuestionError
 from markup.quiz.blanks import read_blanks
-from markup.quiz.errors import QuestionError
 from markup.quiz.items import Item, Lines, read_items
 from markup.quiz.settings import read_settings
 

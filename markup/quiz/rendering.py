@@ -7,12 +7,12 @@ from itertools import count
 
 from markup.direction import direction_of, mark_directions, prose_of
 from markup.document import BLANK, Question
-from markup.page import Page, Piece
+from markup.pieces import Page
+from markup.quiz import QuestionError
 from markup.quiz.blanks import BLANK_SYNTAX
-from markup.quiz.errors import QuestionError
-from markup.quiz.order import keeps_order
 from markup.quiz.reading import read_question
-from markup.render import BLANK_MARK, Quiz
+from markup.quiz.shuffling import keeps_order
+from markup.render import BLANK_MARK, Piece, Quiz
 
 FIRST_MARK = 0xFDD0
 
@@ -104,9 +104,9 @@ def _look(pieces: list[Piece]) -> str:
             seen.append(piece.html)
         elif "<pre" in piece.html:  # two listings may differ only in their indentation
             seen.append(piece.text.strip("\n").replace(" ", "·").replace("\n", "¶"))
+        elif in_code and "  " in piece.text:
+            seen.append(piece.text.replace(" ", "·"))
         else:
-            seen.append(
-                piece.text.replace(" ", "·") if in_code and "  " in piece.text else piece.text
-            )
+            seen.append(piece.text)
     text = re.sub("[\u200b\u2060\ufeff\u00ad]", "", unicodedata.normalize("NFC", "".join(seen)))
     return " ".join(text.split())

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from markup.document import Question
-from markup.quiz.errors import QuestionError
+from markup.quiz import QuestionError
 
 SETTING = re.compile(r"""\s*([\w-]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+)))?\s*""")
 # Choices and blanks are known by their look. These kinds have to be named.

@@ -11,6 +11,8 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
 from markup.limits import Refusal
+from markup.quiz import QuestionError
+from markup.source import line_at
 
 ANY_TAG = re.compile(
     r"<[ ?]?[/\\]? ?quiz(?=[>/?]|\s*$|\s+>|(?:\s++[\w-]++){1,8}\s*+[=>])", re.I | re.M
@@ -44,8 +46,8 @@ def mark_code(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
 
 
 def quiz_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Emit the text between the tags. A fault is a line offset and a message."""
-    first = _line(state, start)
+    """Emit the text between the tags, and its first fault."""
+    first = line_at(state, start)
     kind = _tag_kind(first)
     if not kind or silent:
         return bool(kind)
@@ -53,14 +55,15 @@ def quiz_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         raise Refusal(state.env["line"] + start, STRAY)
     fault = None
     opening = OPENING.match(first)
-    if not opening:
-        fault = 0, f"Write {first[:40].strip()} as <quiz>: in lower case, on one line."
     stop, closed = _find_end(state, start, end)
-    last = _line(state, stop - 1).rstrip()
-    if not closed:
-        fault = fault or (0, "This <quiz> is never closed. End the question with </quiz>.")
+    last = line_at(state, stop - 1).rstrip()
+    if not opening:
+        fault = QuestionError(f"Write {first[:40].strip()} as <quiz>: in lower case, on one line.")
+    elif not closed:
+        fault = QuestionError("This <quiz> is never closed. End the question with </quiz>.")
     elif not last.endswith("</quiz>"):
-        fault = fault or (stop - 1 - start, f"Write {last[:40]} as </quiz>, on a line of its own.")
+        message = f"Write {last[:40]} as </quiz>, on a line of its own."
+        fault = QuestionError(message, stop - 1 - start)
 
     token = state.push("quiz", "", 0)
     token.map, token.meta["fault"] = [start, stop], fault
@@ -74,7 +77,7 @@ def quiz_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 def _find_end(state: StateBlock, start: int, end: int) -> tuple[int, bool]:
     """The line after the block, and whether a closing tag ended it."""
-    lines = (" " * state.sCount[number] + _line(state, number) for number in range(start, end))
+    lines = (" " * state.sCount[number] + line_at(state, number) for number in range(start, end))
     for number, (indented, in_code) in enumerate(mark_code(lines), start):
         line = indented.lstrip(" ")
         if number > start and line and state.sCount[number] < state.blkIndent:
@@ -88,10 +91,6 @@ def _find_end(state: StateBlock, start: int, end: int) -> tuple[int, bool]:
         if number > start and _tag_kind(line) == "open":
             return number, False
     return end, False
-
-
-def _line(state: StateBlock, number: int) -> str:
-    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
 
 
 def _tag_kind(line: str) -> str:
@@ -126,7 +125,7 @@ def until_quiz(rule: RuleFuncBlockType) -> RuleFuncBlockType:
     def bounded(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         openings = state.env["quiz_lines"]
         after = bisect_right(openings, start)
-        if after < len(openings) and not _line(state, start).startswith(("<!--", "<pre")):
+        if after < len(openings) and not line_at(state, start).startswith(("<!--", "<pre")):
             end = min(end, openings[after])
         return rule(state, start, end, silent)
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 from textwrap import indent
 
 from markup.document import Choice, Question
-from markup.quiz.errors import QuestionError
-from markup.quiz.order import keeps_order
+from markup.quiz import QuestionError
 from markup.quiz.reading import read_question
 from markup.quiz.settings import write_tag
+from markup.quiz.shuffling import keeps_order
 
 
 def write_question(question: Question) -> str:
@@ -17,7 +17,8 @@ def write_question(question: Question) -> str:
     """
     if keeps_order(question):  # its wording says so already
         question = replace(question, keep_order=False)
-    lines, items = [question.prompt], WRITERS[question.kind](question)
+    lines = [question.prompt]
+    items = LISTS[question.kind](question) if question.kind in LISTS else []
     if items and ("\n" in question.prompt or question.kind != "choice"):
         lines.append("")
     lines += items
@@ -77,14 +78,5 @@ def _steps(question: Question) -> list[str]:
     return [_item(f"{n}.", choice.text) for n, choice in enumerate(question.choices, start=1)]
 
 
-def _nothing(question: Question) -> list[str]:
-    return []  # blanks stand in the prompt
-
-
-WRITERS = {
-    "choice": _choices,
-    "text": _nothing,
-    "number": _nothing,
-    "matching": _pairs,
-    "ordering": _steps,
-}
+# The other kinds have no list, since their blanks stand in the prompt.
+LISTS = {"choice": _choices, "matching": _pairs, "ordering": _steps}

@@ -3,6 +3,7 @@
 import re
 from html import unescape
 
+from courses.labels import fill_labels
 from formats.folders.reading import read_folder
 from formats.folders.tree import tree_of
 from markup.lessons import parse_lesson
@@ -45,7 +46,7 @@ class Course:
 
     @property
     def html(self):
-        return "".join(part for part in self.document.parts if isinstance(part, str))
+        return fill_labels("".join(part for part in self.document.parts if isinstance(part, str)))
 
     @property
     def text(self):

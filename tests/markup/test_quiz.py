@@ -7,7 +7,8 @@ import pytest
 from authoring.standalone import body_html
 from markup.document import BLANK, Choice, Question
 from markup.lessons import parse_lesson
-from markup.quiz import QuestionError, write_question
+from markup.quiz import QuestionError
+from markup.quiz.writing import write_question
 from tests.markup.reading import only_problem, page, question, quiz
 
 BODY = "Which?\n- [x] Right\n> ZEBRA-42\n- [ ] Wrong\n\nZEBRA-42"

@@ -30,7 +30,7 @@ HOSTILE = [
 ]
 ATTRIBUTES = {"href", "src", "alt", "id", "title", "class", "tabindex", "loading", "open", "name"}
 ATTRIBUTES |= {"width", "height", "align", "start", "aria-label", "type", "checked", "disabled"}
-ATTRIBUTES |= {"aria-hidden"}
+ATTRIBUTES |= {"aria-hidden", "data-label", "lang"}
 
 
 def assert_harmless(html):

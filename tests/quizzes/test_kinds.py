@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from markup.lessons import parse_lesson
-from markup.quiz import write_question
+from markup.quiz.writing import write_question
 from quizzes.kinds import KINDS, key_changed, kind_of
 from quizzes.kinds.base import Pick, Unmappable
 

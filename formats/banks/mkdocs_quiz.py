@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from formats.banks.bank import Contents
+from formats.banks.bank import Contents, Entry
 from markup.document import Problem, Question
 from markup.lessons import parse_lesson
 from markup.limits import Refusal
@@ -16,7 +16,8 @@ def read(text: str) -> Contents:
         raise Refusal(document.errors[0].line, document.errors[0].message)
     found: list[Question | Problem] = [*document.questions, *document.errors]
     found.sort(key=lambda item: item.line)
-    return Contents(document.title, [(item.line, partial(_question, item)) for item in found])
+    entries = [Entry(item.line, partial(_question, item)) for item in found]
+    return Contents(document.title, entries)
 
 
 def _question(item: Question | Problem) -> Question:

@@ -1,6 +1,7 @@
 """Which tool a folder, or a page without one, was written for."""
 
 import re
+from typing import NamedTuple
 
 from formats.folders.tree import Tree
 from formats.tools.carpentries import Carpentries
@@ -9,28 +10,38 @@ from formats.tools.mdbook import MdBook
 from formats.tools.mdx import Mdx
 from formats.tools.mkdocs import MkDocs
 from formats.tools.myst import Myst
-from formats.tools.navigation import PAGE_SUFFIXES, Navigation, read_front_keys, text_of
+from formats.tools.navigation import PAGE_SUFFIXES, Navigation, read_front_keys
 from formats.tools.page import Page
 from formats.tools.quarto import Quarto
 from formats.tools.scanning import find_blocks
 from formats.tools.summary import add_summary
 from formats.tools.text import Text
+from markup.yaml_nodes import text_of
 
 TOOLS: list[type[Page]] = [MkDocs, MdBook, Carpentries, Myst, Quarto, Docusaurus, Mdx]
 CONVERTED = "converted_from"  # the key in a lesson's front matter that names its tool
 MYST = re.compile(r"\{(?:code-cell|code-block|figure|image|note|tip|warning|admonition|index)\}")
 
 
+class Marker(NamedTuple):
+    """A file that shows a folder to be a tool's. The likeliest sorts first."""
+
+    depth: int
+    is_translation: bool
+    rank: int
+    path: str
+
+
 def find_tool(tree: Tree) -> tuple[type[Page] | None, Navigation]:
-    """The tool whose marker lies nearest the top. Among translations, English goes first."""
     found = [
-        (path.count("/"), "/en/" not in f"/{path}", rank, path)
+        Marker(path.count("/"), "/en/" not in f"/{path}", rank, path)
         for rank, tool in enumerate(TOOLS)
         for path in filter(re.compile(tool.marker).fullmatch, tree.sizes)
     ]
-    for _, _, rank, path in sorted(found)[:20]:
-        if _speaks_for(tree, path) and (navigation := TOOLS[rank].read_navigation(tree, path)):
-            return TOOLS[rank], navigation
+    for marker in sorted(found)[:20]:
+        tool, path = TOOLS[marker.rank], marker.path
+        if _speaks_for(tree, path) and (navigation := tool.read_navigation(tree, path)):
+            return tool, navigation
     return None, add_summary(tree, Navigation())
 
 

@@ -6,13 +6,13 @@ from html import escape
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from formats.banks import marking, questions
-from formats.banks.bank import Contents, Converted, Entry
-from formats.banks.categories import name_categories
-from formats.banks.embeds import embed_images, image_address
-from formats.banks.marking import Answer
-from formats.banks.text import escape_text, from_html, from_moodle
-from markup.document import Choice
+from formats.banks import moodle_marking as marking
+from formats.banks import questions
+from formats.banks.bank import Contents, Entry
+from formats.banks.moodle_export import embed_images, image_address, name_categories
+from formats.banks.moodle_marking import Answer
+from formats.to_markdown import escape_text, from_html, from_moodle
+from markup.document import Choice, Question
 from markup.limits import Refusal
 from markup.quiz import QuestionError
 
@@ -38,10 +38,11 @@ def read(text: str) -> Contents:
         else:
             filed.append((element, category))
     title, headings = name_categories([category for _, category in filed])
-    entries: list[Entry] = [
-        (int(element.attrib["line"]), partial(_question, element, headings[category]))
-        for element, category in filed
-    ]
+    entries = []
+    for element, category in filed:
+        source = Source(element)
+        build = partial(_question, source, headings[category])
+        entries.append(Entry(int(element.attrib["line"]), build, source.differences))
     return Contents(title, entries)
 
 
@@ -132,49 +133,50 @@ def _content(holder: Element | None) -> str:
     return ((holder if text is None else text).text or "").strip()
 
 
-def _question(element: Element, section: str) -> Converted:
-    kind, source = element.get("type", "").lower(), Source(element)
+def _question(source: Source, section: str) -> Question:
+    kind = source.element.get("type", "").lower()
     if kind not in KINDS:
         raise questions.unsupported(kind) if kind else QuestionError("It has no type.")
-    converted = KINDS[kind](source)
-    question, differences = marking.with_points(converted, source.setting("defaultgrade", "1"))
+    question = KINDS[kind](source)
+    points = marking.read_points(source.setting("defaultgrade", "1"), source.differences)
     question = marking.with_explanation(question, *source.explanations())
-    if any(map(_content, element.findall("hint"))):
+    if any(map(_content, source.element.findall("hint"))):
         source.differences.append("Its hints are left out.")
-    return Converted(replace(question, section=section), [*differences, *source.differences])
+    return replace(question, section=section, points=points)
 
 
-def _multiple_choice(source: Source) -> Converted:
+def _multiple_choice(source: Source) -> Question:
     answers = [source.answer(each, source.text(each, item=True)) for each in source.answers()]
-    question, differences = marking.multiple_choice(source.prompt(), answers, source.flag("single"))
-    keep_order = source.flag("shuffleanswers") is False
-    return Converted(replace(question, keep_order=keep_order), differences)
+    single = source.flag("single")
+    question = marking.multiple_choice(source.prompt(), answers, single, source.differences)
+    return replace(question, keep_order=source.flag("shuffleanswers") is False)
 
 
-def _true_or_false(source: Source) -> Converted:
+def _true_or_false(source: Source) -> Question:
     answers = [source.answer(each, _content(each).capitalize()) for each in source.answers()]
     choices = [Choice(escape_text(text), credit == 100, note) for text, credit, note in answers]
     if sum(choice.right for choice in choices) > 1:
         raise QuestionError("Both true and false are marked right.")
-    return Converted(questions.choice_question(source.prompt(), choices))
+    return questions.choice_question(source.prompt(), choices)
 
 
-def _short_answer(source: Source) -> Converted:
+def _short_answer(source: Source) -> Question:
     answers = [source.answer(each, _content(each)) for each in source.answers()]
-    return marking.short_answer(source.prompt(), answers, match_case=bool(source.flag("usecase")))
+    match_case = bool(source.flag("usecase"))
+    return marking.short_answer(source.prompt(), answers, source.differences, match_case)
 
 
-def _numerical(source: Source) -> Converted:
+def _numerical(source: Source) -> Question:
     answers = []
     for each in source.answers():
         key = marking.number_key(_content(each) or "*", each.findtext("tolerance", ""))
         answers.append(source.answer(each, key))
-    question, differences = marking.numerical(source.prompt(), answers)
+    question = marking.numerical(source.prompt(), answers, source.differences)
     # The answers are in the first unit, and the others convert to it.
     if unit := source.setting("units/unit/unit_name"):
         question = replace(question, prompt=_with_unit(question.prompt, unit, source))
         source.differences.append("Its unit stands by the blank, and learners type just a number.")
-    return Converted(question, differences)
+    return question
 
 
 def _with_unit(prompt: str, unit: str, source: Source) -> str:
@@ -184,7 +186,7 @@ def _with_unit(prompt: str, unit: str, source: Source) -> str:
     return prompt if f"]] {unit}" in prompt else prompt.replace("]]", f"]] {unit}")
 
 
-def _matching(source: Source) -> Converted:
+def _matching(source: Source) -> Question:
     pairs = []
     for each in source.element.findall("subquestion"):
         partner = from_moodle(_content(each.find("answer")), "plain", item=True)
@@ -192,7 +194,7 @@ def _matching(source: Source) -> Converted:
     return marking.matching(source.prompt(), pairs)
 
 
-def _ordering(source: Source) -> Converted:
+def _ordering(source: Source) -> Question:
     """The items are in their right order. Their fractions only repeat it."""
     steps = [source.text(each, item=True) for each in source.answers()]
     notes = [source.text(each.find("feedback")) for each in source.answers()]
@@ -200,9 +202,9 @@ def _ordering(source: Source) -> Converted:
     asks_all = source.setting("selecttype").upper() in ("ALL", "EXACT")
     asked = 0 if asks_all or not count.isdecimal() else int(count[:4])
     grading = source.setting("gradingtype").upper()
-    question, differences = marking.ordering(source.prompt(), steps, grading, asked)
+    question = marking.ordering(source.prompt(), steps, grading, asked, source.differences)
     notes = [marking.labelled(f"Item {n}", note) for n, note in enumerate(notes, start=1)]
-    return Converted(marking.with_explanation(question, *notes), differences)
+    return marking.with_explanation(question, *notes)
 
 
 KINDS = {

@@ -5,7 +5,7 @@ import re
 import yaml
 
 from formats.folders.layout import plain_title
-from formats.tools.choosing import CONVERTED
+from formats.tools.detection import CONVERTED
 from formats.tools.navigation import read_front_keys
 from formats.tools.page import Page
 from formats.tools.scanning import find_in_prose
@@ -13,10 +13,6 @@ from formats.tools.text import Text
 from markup.front import read_front_matter, split_front_matter
 
 HEADING = r"^(#{1,6})[ \t]++(.+)|^(.+)\n=++ *$|<h1[^<>]*+>(.+)"
-
-
-def body_of(source: Text) -> Text:
-    return source.part(len(source.string) - len(split_front_matter(source.string).body))
 
 
 def own_title(source: Text, body: Text) -> str:

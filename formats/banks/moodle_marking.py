@@ -1,6 +1,7 @@
 """How Moodle marks each kind of question, for GIFT and Moodle XML alike.
 
-Each function gives a question that awards what Moodle would, and names any difference.
+Each function gives a question that awards what Moodle would, and adds to `differences`
+wherever it cannot.
 """
 
 import re
@@ -12,8 +13,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from formats.banks import questions
-from formats.banks.bank import Converted
-from formats.banks.text import escape_text
+from formats.to_markdown import escape_text
 from markup.document import Accepted, Choice, Question
 from markup.limits import MAX_CHOICES
 from markup.quiz import QuestionError
@@ -37,20 +37,21 @@ def read_credit(text: str) -> float:
     return 100 if credit > 99.9 else round(credit, 7)
 
 
-def multiple_choice(prompt: str, answers: Sequence[Answer], single: bool | None) -> Converted:
+def multiple_choice(
+    prompt: str, answers: Sequence[Answer], single: bool | None, differences: list[str]
+) -> Question:
     """`single` says whether learners pick one choice, and is None if the file is silent."""
     credits = [answer.credit for answer in answers]
     if not any(credit > 0 for credit in credits):
         raise QuestionError("No choice is marked right.")
-    if single or credits.count(100) == 1:
-        question, differences = _pick_one(prompt, answers)
-        if single is False:
-            differences = [*differences, "Learners pick one choice. Moodle let them tick several."]
-        return Converted(question, differences)
-    return _tick_several(prompt, answers)
+    if not single and credits.count(100) != 1:
+        return questions.choice_question(prompt, _tick_several(answers, differences))
+    if single is False:
+        differences.append("Learners pick one choice. Moodle let them tick several.")
+    return questions.choice_question(prompt, _pick_one(answers, differences))
 
 
-def _pick_one(prompt: str, answers: Sequence[Answer]) -> Converted:
+def _pick_one(answers: Sequence[Answer], differences: list[str]) -> list[Choice]:
     best = next((n for n, answer in enumerate(answers) if answer.credit == 100), None)
     if best is None:
         raise QuestionError("Learners pick one choice, but none earns the full mark.")
@@ -58,19 +59,17 @@ def _pick_one(prompt: str, answers: Sequence[Answer]) -> Converted:
         Choice(text, n == best, feedback, credit=credit if credit > 0 and n != best else None)
         for n, (text, credit, feedback) in enumerate(answers)
     ]
-    differences = []
     if any(choice.credit == 100 for choice in choices):
         differences.append("Learners pick one choice, and as in Moodle several earn the full mark.")
     if any(answer.credit < 0 for answer in answers):
         differences.append("A wrong choice earns 0. In Moodle it took marks away.")
-    return Converted(questions.choice_question(prompt, choices), differences)
+    return choices
 
 
-def _tick_several(prompt: str, answers: Sequence[Answer]) -> Converted:
+def _tick_several(answers: Sequence[Answer], differences: list[str]) -> list[Choice]:
     """The weights of what is ticked are added, and the sum is kept from 0 to 100%."""
     choices = [Choice(text, credit > 0, note, credit=credit) for text, credit, note in answers]
     total = sum(answer.credit for answer in answers if answer.credit > 0)
-    differences = []
     if not 99 <= total <= 101 or sum(choice.right for choice in choices) == 1:
         choices = [replace(choice, credit=None) for choice in choices]
         differences.append(
@@ -79,17 +78,19 @@ def _tick_several(prompt: str, answers: Sequence[Answer]) -> Converted:
         )
     elif total < 99.9:
         differences.append(f"All its right choices earn 100%. In Moodle they earned {total:g}%.")
-    return Converted(questions.choice_question(prompt, choices), differences)
+    return choices
 
 
-def short_answer(prompt: str, answers: Sequence[Answer], match_case: bool = False) -> Converted:
+def short_answer(
+    prompt: str, answers: Sequence[Answer], differences: list[str], match_case: bool = False
+) -> Question:
     """The first answer that fits gives the mark. In it * is any text, and \\* is a star."""
     _check_count(answers)
-    accepted, differences, seen = [], [], set()
+    accepted, left_out, seen = [], False, set()
     for answer in answers:
         if WILDCARD.search(answer.text):
             if answer.credit > 0:
-                shown = answer.text[:40]
+                left_out, shown = True, answer.text[:40]
                 differences.append(f"“{shown}” is left out, since a blank takes no * wildcard.")
             continue
         text = answer.text.replace("\\*", "*").strip()
@@ -98,11 +99,11 @@ def short_answer(prompt: str, answers: Sequence[Answer], match_case: bool = Fals
         if text and first.credit > 0 and spelling not in seen:
             accepted.append(Accepted(text, first.credit))
         seen.add(spelling)
-    if differences and not any(each.credit == 100 for each in accepted):
+    if left_out and not any(each.credit == 100 for each in accepted):
         raise QuestionError("Its answer has a * wildcard, which a blank cannot hold.")
     question = questions.blank_question(prompt, accepted, _feedback(answers))
     literal = any(is_plain_number(each.text) for each in accepted)  # 18.0 is not 18 in Moodle
-    return Converted(replace(question, match_case=match_case, literal=literal), differences)
+    return replace(question, match_case=match_case, literal=literal)
 
 
 def _fits(text: str, answer: str, match_case: bool) -> bool:
@@ -133,18 +134,17 @@ def _number(text: str, what: str) -> str:
     return text.replace(",", ".")
 
 
-def numerical(prompt: str, answers: Sequence[Answer]) -> Converted:
+def numerical(prompt: str, answers: Sequence[Answer], differences: list[str]) -> Question:
     """The texts come from `number_key` or `range_key`. The first that fits gives the mark."""
     _check_count(answers)
     earning = [answer for answer in answers if answer.credit > 0]
     accepted = [Accepted(text, credit) for text, credit, _ in earning if text != "*"]
-    differences = []
     if len(accepted) < len(earning):
         differences.append("A number outside its answers earns 0. In Moodle it earned something.")
     if any(a.credit < b.credit and _overlap(a.text, b.text) for a, b in combinations(answers, 2)):
         differences.append("A number that fits two answers earns the better, not the first.")
     question = questions.blank_question(prompt, accepted, _feedback(answers))
-    return Converted(replace(question, kind="number"), differences)
+    return replace(question, kind="number")
 
 
 def _overlap(key: str, other: str) -> bool:
@@ -171,15 +171,16 @@ def labelled(label: str, text: str) -> str:
     return f"**{escape_text(' '.join(label.split()))}:**{gap}{text}" if text else ""
 
 
-def matching(prompt: str, pairs: Sequence[tuple[str, str]]) -> Converted:
+def matching(prompt: str, pairs: Sequence[tuple[str, str]]) -> Question:
     """Each pair that is right earns its share."""
     filled = [pair for pair in pairs if any(pair)]
-    return Converted(replace(questions.matching_question(prompt, filled), partial=True))
+    return replace(questions.matching_question(prompt, filled), partial=True)
 
 
-def ordering(prompt: str, steps: Sequence[str], grading: str, asked: int) -> Converted:
+def ordering(
+    prompt: str, steps: Sequence[str], grading: str, asked: int, differences: list[str]
+) -> Question:
     """`asked` is how many of the steps an attempt shows, or 0 for all."""
-    differences = []
     if grading not in ("ALL_OR_NOTHING", "ABSOLUTE_POSITION", "ABSOLUTE", "ABS"):
         differences.append(
             "An order that is partly right earns the share of items in their right place. "
@@ -188,16 +189,15 @@ def ordering(prompt: str, steps: Sequence[str], grading: str, asked: int) -> Con
     if 0 < asked < len(steps):
         differences.append("All its items are asked. Moodle drew some of them.")
     question = questions.ordering_question(prompt, steps)
-    return Converted(replace(question, partial=grading != "ALL_OR_NOTHING"), differences)
+    return replace(question, partial=grading != "ALL_OR_NOTHING")
 
 
-def with_points(converted: Converted, grade: str) -> Converted:
+def read_points(grade: str, differences: list[str]) -> float:
     wanted = float(_number(grade, "Its grade"))
     points = min(max(round(wanted, 2), 0.01), 999)
-    differences = list(converted.differences)
     if points != wanted:
         differences.append(f"It is worth {points:g} points. In Moodle it was worth {wanted:g}.")
-    return Converted(replace(converted.question, points=points), differences)
+    return points
 
 
 def with_explanation(question: Question, *texts: str) -> Question:

@@ -6,14 +6,12 @@ expression reads its output exactly.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from html import escape, unescape
 
 from markup import links, media
 from markup.allowed import FORMATTING
 from markup.anchors import Anchors, slug
-from markup.document import Activity
-from markup.render import Fragment, Quiz, Renderer
+from markup.render import Piece, Renderer, Slot
 
 PIECE = re.compile(
     r'<span data-slot="(?P<slot>[^"]*)"></span>'
@@ -27,17 +25,6 @@ FOR_PLAYERS = {"data-player", "data-captions"}
 BEFORE = {"table": '<div class="table-box" tabindex="0">', "pre": '<div class="code">'}
 
 
-@dataclass
-class Piece:
-    """A tag, some text or a filled slot. `text` is what a reader sees of it."""
-
-    html: str
-    text: str = ""
-    tag: str = ""
-    id: str = ""
-    code: bool = False
-
-
 class Page:
     def __init__(self, renderer: Renderer, resolve: links.Resolver | None) -> None:
         self.renderer = renderer
@@ -45,7 +32,7 @@ class Page:
         self.anchors = Anchors(renderer.document.anchors)
         self.direction = ""  # of the lesson's prose as a whole, if it has any
 
-    def pieces(self, html: str, *, ids: bool = True) -> Iterator[Piece | Quiz | Activity]:
+    def pieces(self, html: str, *, ids: bool = True) -> Iterator[Slot]:
         """Without `ids`, only footnotes keep theirs: a question is no place to link to."""
         for match in PIECE.finditer(html):
             if match["text"]:
@@ -53,10 +40,7 @@ class Page:
             elif match["tag"]:
                 yield self._tag(match["tag"], match["attrs"], ids)
             elif slot := self.renderer.slots.get(match["slot"]):
-                if isinstance(slot, Fragment):
-                    yield Piece(slot.html, slot.text, code=slot.code)
-                else:
-                    yield slot
+                yield slot
 
     def name_heading(self, opening: Piece, text: str) -> str:
         """Give a heading its anchor, unless its author has."""

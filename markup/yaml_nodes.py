@@ -52,6 +52,22 @@ def compose(source: str, keys: Iterable[str] = ()) -> yaml.Node | None:
     return node
 
 
+def mapping(node: yaml.Node | None) -> dict[str, yaml.Node]:
+    pairs = node.value if isinstance(node, yaml.MappingNode) else []
+    return {key.value: value for key, value in pairs if isinstance(key, yaml.ScalarNode)}
+
+
+def listed(node: yaml.Node | None) -> list[yaml.Node]:
+    """One value stands for a list of one."""
+    if isinstance(node, yaml.SequenceNode):
+        return list(node.value)
+    return [node] if node else []
+
+
+def text_of(node: yaml.Node | None) -> str:
+    return str(node.value) if isinstance(node, yaml.ScalarNode) else ""
+
+
 def key_name(key: yaml.Node) -> str:
     return re.sub("[ -]", "_", word(key))
 
@@ -90,12 +106,7 @@ def text(node: yaml.Node) -> str:
 
 
 def word(node: yaml.Node) -> str:
-    return node.value.strip().lower() if isinstance(node, yaml.ScalarNode) else ""
-
-
-def items(node: yaml.Node) -> list[yaml.Node]:
-    """One value stands for a list of one."""
-    return node.value if isinstance(node, yaml.SequenceNode) else [node]
+    return text_of(node).strip().lower()
 
 
 def boolean(node: yaml.Node) -> bool:

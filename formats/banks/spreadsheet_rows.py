@@ -6,7 +6,7 @@ from string import ascii_uppercase as LETTERS
 from typing import Self
 
 from formats.banks import questions
-from formats.banks.text import from_html, from_plain
+from formats.to_markdown import from_html, from_plain
 from markup.document import Accepted, Choice, Question
 from markup.quiz import QuestionError
 
@@ -47,8 +47,10 @@ class Habits:
             if not options and len(answer) == 1:
                 truths.add(questions.truth_of(answer))
             if options and answer not in options.values():
-                habits.zero_keys |= answer == "0" and "0" not in options
-                habits.position_keys |= _is_position(answer, options)
+                if answer == "0" and "0" not in options:
+                    habits.zero_keys = True
+                if _is_position(answer, options):
+                    habits.position_keys = True
         habits.truth_letters = truths >= {True, False}
         return habits
 

@@ -58,6 +58,10 @@ def escape_text(text: str) -> str:
     return ADDRESS.sub(r"\\\g<0>", text)
 
 
+def fence_for(code: str) -> str:
+    return "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+
+
 def from_plain(text: str, item: bool = False, maths: bool = False) -> str:
     """Every character stays itself, except that `code` in backticks or a fence stays code."""
     parts = FENCED.split(normalise(text).strip())
@@ -74,7 +78,7 @@ def from_plain(text: str, item: bool = False, maths: bool = False) -> str:
     return _join(blocks, item)
 
 
-def from_markdown(text: str, item: bool = False) -> str:
+def _from_markdown(text: str, item: bool = False) -> str:
     text = MARKDOWN_FORMULA.sub(_markdown_formula, normalise(text).strip())
     # After an empty second line, the rest of the last choice would be read as the explanation.
     return re.sub(r"\A(?!```)(.*)\n\s*\n", r"\1<br>\n", text) if item else text
@@ -94,7 +98,7 @@ def from_html(html: str, item: bool = False) -> str:
 def from_moodle(text: str, form: str, item: bool = False) -> str:
     """`form` is "html", "markdown", "plain", or "moodle": plain text that may hold HTML."""
     if form == "markdown":
-        return from_markdown(text, item)
+        return _from_markdown(text, item)
     if form == "html":
         return from_html(text, item)
     if form == "moodle" and LOOKS_LIKE_HTML.search(CODE_SPAN.sub("", FENCED.sub("", text))):
@@ -151,7 +155,7 @@ def _code(code: str, item: bool, language: str = "") -> str:
     code = code.strip("\n").rstrip()
     if item and "\n" not in code:
         return f"<code>{_indent(code)}{escape_text(code.strip())}</code>"
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    fence = fence_for(code)
     return f"{fence}{language}\n{code}\n{fence}"
 
 
@@ -196,10 +200,11 @@ class _Converter(HTMLParser):
             self.parts.append(f'<a href="{escape(values["href"])}">')
         elif tag in STRUCTURE_PARTS:
             self.end_block()
-            self.depth += tag in STRUCTURE
+            if tag in STRUCTURE:
+                self.depth += 1
             self.parts.append(f"<{tag}>" if self.depth else "")
         elif tag in KEPT or tag == "br":
-            self.in_code_span |= tag == "code"
+            self.in_code_span = self.in_code_span or tag == "code"
             self.parts.append(f"<{tag}>")
         elif tag in BLOCKS:
             self.end_block()
@@ -212,10 +217,11 @@ class _Converter(HTMLParser):
                 self.end_block()
         elif tag in STRUCTURE_PARTS and self.depth:
             self.parts.append(f"</{tag}>")
-            self.depth -= tag in STRUCTURE
+            if tag in STRUCTURE:
+                self.depth -= 1
             self.end_block()
         elif tag in KEPT or tag == "a":
-            self.in_code_span &= tag != "code"
+            self.in_code_span = self.in_code_span and tag != "code"
             self.parts.append(f"</{tag}>")
         elif tag in BLOCKS:
             self.end_block()
