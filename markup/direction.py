@@ -55,7 +55,8 @@ def prose_of(pieces: list[Piece]) -> str:
 
 def mark_directions(pieces: list[Piece], around: str, *, inline: bool = False) -> None:
     """Give each block its `dir`, and keep code left to right. `inline` text has no blocks."""
-    if around != "rtl" and not any(RIGHT_TO_LEFT.search(piece.text) for piece in pieces):
+    texts = (piece.text for piece in pieces if not piece.code)
+    if around != "rtl" and not any(map(RIGHT_TO_LEFT.search, texts)):
         return
     whole = _outline(pieces)
     for piece in pieces:

@@ -17,7 +17,7 @@ from markup.quiz.rules import check_rules, drawn_count
 from markup.render import Piece, Quiz, Renderer, Slot
 
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
-RENDERER_VERSION = 10
+RENDERER_VERSION = 11
 
 WORDS_PER_MINUTE = 200
 MINUTES_PER_QUESTION = 0.5

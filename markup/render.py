@@ -20,7 +20,7 @@ from markup.code import PLAIN, Look, code_block, read_look
 from markup.diagrams import draw
 from markup.document import ACTIVITIES, Activity, Code, Document, Problem
 from markup.emojis import anchor_heading
-from markup.labels import label_html
+from markup.labels import label_html, title_tokens
 from markup.limits import MAX_DRAWING_SECONDS, Budget, Refusal
 from markup.maths import typeset
 from markup.parser import PARSER
@@ -86,7 +86,8 @@ class Renderer:
             if token.type == "heading_open":
                 anchor_heading(token, tokens[index + 1])
             if token.type == "alert_open":
-                tokens[index + 2] = Token("label", "", 0, content=token.info.lower())
+                token.attrs["class"] = callout_class(token.info)
+                tokens[index + 1 : index + 4] = title_tokens(token.info.lower(), "", "p", 0)
             if token.type == "list_item_open" and "checked" in token.meta:
                 _add_box(tokens[index + 2], token.meta.pop("checked"))
             self._prepare(token, here)
@@ -112,10 +113,6 @@ class Renderer:
                 token.content = self.raw.tidy(token.content, line)
             case "th_open" | "td_open" if "style" in token.attrs:
                 token.attrs = {"align": str(token.attrs["style"]).removeprefix("text-align:")}
-            case "alert_open":
-                token.attrs["class"] = callout_class(token.info)
-            case "alert_title_open":
-                token.attrs["class"] = "callout-title"
             case "label":
                 self._hold(token, Piece(label_html(token.content)))
             case "task_box":

@@ -61,8 +61,7 @@ class MdBook(Page):
                 self.warn(f"{name} has no anchor “{parts[0][:80]}”, so it is not included.")
         if not text:
             return self.missing(name)
-        text = self.sub(text, rf"^.*?{ANCHOR}.*\n?", "", in_code=True)
-        text = self.sub(text, HELPER, self.include, in_code=True)
+        text = self.sub(text.without_lines(ANCHOR), HELPER, self.include, in_code=True)
         return self.code("rust", text) if found[2] == "playground" else text
 
     def helper(self, found: re.Match[str]) -> New:

@@ -100,7 +100,7 @@ class MkDocs(Page):
                 self.warn(f"{name} has no section “{part[:80]}”, so it is not included.")
         if not text:
             return self.missing(name)
-        return self.snippets(self.sub(text, rf"^.*?{mark}.*\n?", "", in_code=True))
+        return self.snippets(text.without_lines(mark))
 
     def block(self, block: Block) -> New:
         if block.is_code:

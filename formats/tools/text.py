@@ -70,6 +70,10 @@ class Text:
         section = takewhile(lambda line: not re.search(end, line.string), lines[first + 1 :])
         return Text.join(self.places[first], section)
 
+    def without_lines(self, pattern: str) -> "Text":
+        kept = [line for line in self.lines() if not re.search(pattern, line.string)]
+        return Text.join(self.places[0], kept)
+
     def body(self) -> "Text":
         """Without its front matter."""
         return self.part(len(self.string) - len(split_front_matter(self.string).body))
