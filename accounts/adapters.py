@@ -13,6 +13,8 @@ from django.contrib.auth.views import redirect_to_login
 from django.db import IntegrityError
 from django.http import HttpRequest
 from django.shortcuts import redirect, render
+from django.utils import translation
+from django.utils.translation import gettext_lazy as _
 
 from accounts.letterhead import with_letterhead
 from accounts.models import User
@@ -24,9 +26,9 @@ logger = logging.getLogger(__name__)
 
 class AccountAdapter(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
-        "email_password_mismatch": "The email address or the password is wrong.",
-        "email_taken": "An account already has this email address. Sign in instead.",
-        "too_many_login_attempts": "Too many wrong passwords. Wait 5 minutes, then try again.",
+        "email_password_mismatch": _("The email address or the password is wrong."),
+        "email_taken": _("An account already has this email address. Sign in instead."),
+        "too_many_login_attempts": _("Too many wrong passwords. Wait 5 minutes, then try again."),
     }
 
     def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
@@ -68,8 +70,10 @@ class AccountAdapter(DefaultAccountAdapter):
         return message
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        language = getattr(context.get("user"), "language", "") or translation.get_language()
         try:
-            super().send_mail(template_prefix, email, context)
+            with translation.override(language):
+                super().send_mail(template_prefix, email, context)
         except OSError as error:
             logger.error("Could not send mail through EMAIL_URL: %s", error)
             # Or the next try would be held back as a repeat, and be called sent.
@@ -85,7 +89,7 @@ class SocialAccountAdapter(DefaultSocialAccountAdapter):
         unproven = isinstance(user, User) and not has_proven_address(user)
         if linking and unproven and settings.MAIL_ENABLED:
             # A linked sign-in would outlast a password reset by the address's real owner.
-            messages.error(request, "Verify your email address before you link a sign-in.")
+            messages.error(request, _("Verify your email address before you link a sign-in."))
             raise ImmediateHttpResponse(redirect("account_email"))
 
     def on_authentication_error(

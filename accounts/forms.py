@@ -4,7 +4,9 @@ from django.contrib.auth.password_validation import (
     validate_password,
 )
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
+from accounts.languages import chosen_language
 from accounts.models import User
 
 
@@ -12,23 +14,25 @@ class NameForm(forms.Form):
     """What Parley adds to allauth's sign-up forms."""
 
     name = forms.CharField(
+        label=_("Name"),
         max_length=150,
         required=False,
-        help_text="Your instructors see it, and it goes on your certificates.",
+        help_text=_("Your instructors see it, and it goes on your certificates."),
         widget=forms.TextInput(attrs={"autocomplete": "name"}),
     )
     field_order = ["name", "email", "password1"]
 
     def signup(self, request: HttpRequest, user: User) -> None:
         user.name = self.cleaned_data["name"]
-        user.save(update_fields=["name"])
+        user.language = chosen_language(request)
+        user.save(update_fields=["name", "language"])
         vars(request)["signed_up"] = user  # so that what they did as a visitor can follow
 
 
 class AdministratorForm(NameForm):
     email = forms.EmailField(max_length=254, widget=forms.EmailInput({"autocomplete": "email"}))
     password1 = forms.CharField(
-        label="Password",
+        label=_("Password"),
         strip=False,
         validators=[validate_password],
         help_text=password_validators_help_text_html(),

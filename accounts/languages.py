@@ -5,6 +5,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import get_supported_language_variant
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods
 
@@ -22,6 +23,15 @@ def chosen_language(request: HttpRequest) -> str:
     in_browser = request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, "")
     chosen = getattr(request.user, "language", "") or in_browser
     return chosen if chosen in dict(settings.LANGUAGES) else ""
+
+
+def language_for(user: User | None, course_language: str) -> str:
+    """For mail and calendars, where no browser says: their own choice, or else the course's."""
+    wanted = user.language if user and user.language else course_language.lower()
+    try:
+        return get_supported_language_variant(wanted)
+    except LookupError:
+        return settings.LANGUAGE_CODE
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

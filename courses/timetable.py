@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Max, Q
+from django.db.models import Max, Q, TextChoices
+from django.utils.translation import gettext_lazy
 
 from courses.models import Course
 from courses.published import live_lessons
@@ -18,12 +19,22 @@ from courses.schedule import (
 )
 
 
+class Happens(TextChoices):
+    OPENS = "opens", gettext_lazy("%(title)s opens")
+    DUE = "due", gettext_lazy("%(title)s is due")
+    CLOSES = "closes", gettext_lazy("%(title)s closes")
+
+
 class Event(NamedTuple):
     at: datetime
     title: str
-    happens: str
+    happens: Happens
     subject: str  # names the module or quiz for good
     slug: str  # of the lesson to go to
+
+    @property
+    def summary(self) -> str:
+        return self.happens.label % {"title": self.title}
 
 
 @dataclass
@@ -42,9 +53,10 @@ class Timetable:
         for lesson in live_lessons(course):
             if times := modules.pop(lesson.module_id, None):
                 title, subject = lesson.module_title or lesson.title, f"module-{lesson.module_id}"
-                events += _events(times, title, "is due", subject, lesson.slug)
+                events += _events(times, title, Happens.DUE, subject, lesson.slug)
             if times := self.quizzes.get(lesson.id):
-                events += _events(times, lesson.title, "closes", f"quiz-{lesson.id}", lesson.slug)
+                subject = f"quiz-{lesson.id}"
+                events += _events(times, lesson.title, Happens.CLOSES, subject, lesson.slug)
         return sorted(events, key=lambda event: event.at)
 
     def coming(self, course: Course) -> list[Event]:
@@ -53,8 +65,8 @@ class Timetable:
         return [event for event in self.events(course) if not has_passed(event.at)]
 
 
-def _events(times: Times, title: str, ends: str, subject: str, slug: str) -> list[Event]:
-    moments = [(times.opens_at, "opens"), (times.ends_at, ends)]
+def _events(times: Times, title: str, ends: Happens, subject: str, slug: str) -> list[Event]:
+    moments = [(times.opens_at, Happens.OPENS), (times.ends_at, ends)]
     return [Event(at, title, happens, subject, slug) for at, happens in moments if at]
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
 from courses.models import Lesson
 from learning.answer_forms import posted_changes
@@ -15,8 +16,8 @@ from quizzes.claims import claim_form
 from quizzes.dealing import Ticket
 from quizzes.history import History, Taker
 
-EXPIRED = "Your sign-in has expired. Sign in again: your answers are kept."
-OTHER_USER = "Someone else has signed in since this quiz was opened, so nothing was graded."
+EXPIRED = _("Your sign-in has expired. Sign in again: your answers are kept.")
+OTHER_USER = _("Someone else has signed in since this quiz was opened, so nothing was graded.")
 
 
 @dataclass

@@ -39,10 +39,10 @@ def write_calendar(request: HttpRequest, role: Role) -> bytes:
     course_url = absolute_url(request, course.get_absolute_url())
     for each in class_timetable(course, role.course_class_id, role.user_id).events(course):
         event = Event()
-        event.add("uid", f"{each.subject}-{each.happens.split()[-1]}@{course_url}")
+        event.add("uid", f"{each.subject}-{each.happens.value}@{course_url}")
         event.add("dtstamp", timezone.now())
         event.add("dtstart", each.at)
-        event.add("summary", f"{each.title} {each.happens}")
+        event.add("summary", each.summary)
         event.add("url", f"{course_url}{each.slug}/")
         calendar.add_component(event)
     return calendar.to_ical()

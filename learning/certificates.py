@@ -3,6 +3,8 @@
 from fractions import Fraction
 
 from django.utils import timezone
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
 
 from courses.models import Course
 from courses.progress import Outline
@@ -34,12 +36,13 @@ def issue_certificate(learner_id: int, course: Course, outline: Outline) -> Cert
 
 def _facts(learner_id: int, course: Course, outline: Outline) -> Certificate:
     if not outline.finished:
-        raise NotEarned("Complete every lesson to get the certificate.")
+        raise NotEarned(_("Complete every lesson to get the certificate."))
     grade = grade_of(course, learner_id)
     rule = CertificateRule.objects.filter(course=course).first()
     if rule and grade.final is not None and grade.final * 100 < Fraction(str(rule.grade)):
-        own = f"Yours is {percent(grade.final)}%."
-        raise NotEarned(f"The certificate needs a grade of {rule.grade:g}%. {own}")
+        message = _("The certificate needs a grade of %(needed)s%%. Yours is %(own)s%%.")
+        needed, own = number_format(f"{rule.grade:g}"), number_format(percent(grade.final))
+        raise NotEarned(message % {"needed": needed, "own": own})
     asked = [mark.quiz.id for mark in grade.marks if mark.state not in (State.VOID, State.EXCUSED)]
     passed = Result.objects.filter(learner_id=learner_id, lesson__in=asked, passed=True)
     return Certificate(

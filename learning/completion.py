@@ -4,6 +4,8 @@ from contextlib import suppress
 
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from courses.access import outline_for
 from courses.models import Lesson
@@ -14,8 +16,6 @@ from playground.progress import unsolved_labs
 from quizzes.attempts import history_of
 from quizzes.history import History
 
-REOPEN = "ask your instructor to reopen the quiz or to excuse you from it"
-
 
 def _quiz_counts(request: HttpRequest, lesson: Lesson) -> bool:
     """A quiz whose questions are all void cannot be passed, and an excused one need not be."""
@@ -25,18 +25,36 @@ def _quiz_counts(request: HttpRequest, lesson: Lesson) -> bool:
     return counted.exists()
 
 
-def missing_for(request: HttpRequest, lesson: Lesson, history: History | None = None) -> list[str]:
-    """Return what this lesson's `require` still asks of the user, in words."""
-    require, missing = lesson.live_revision.require, []
+def missing_for(request: HttpRequest, lesson: Lesson, history: History | None = None) -> str:
+    """Say what this lesson's `require` still asks of the user, if anything."""
+    require, labs = lesson.live_revision.require, 0
+    if "labs" in require and request.user.is_authenticated:
+        labs = len(unsolved_labs(request.user, lesson))
     if "quiz" in require:
         history = history or history_of(taker_of(request), lesson)
         if not history.passed and _quiz_counts(request, lesson):
-            missing.append(REOPEN if history.closed else "pass the quiz")
-    if "labs" in require and request.user.is_authenticated:
-        count = len(unsolved_labs(request.user, lesson))
-        if count:
-            missing.append("solve the lab" if count == 1 else f"solve {count} labs")
-    return missing
+            return _reopen_quiz(labs) if history.closed else _pass_quiz(labs)
+    if not labs:
+        return ""
+    return ngettext("First solve the lab.", "First solve %(count)s labs.", labs) % {"count": labs}
+
+
+def _pass_quiz(labs: int) -> str:
+    if not labs:
+        return _("First pass the quiz.")
+    return ngettext(
+        "First pass the quiz and solve the lab.",
+        "First pass the quiz and solve %(count)s labs.",
+        labs,
+    ) % {"count": labs}
+
+
+def _reopen_quiz(labs: int) -> str:
+    reopen = _("First ask your instructor to reopen the quiz or to excuse you from it.")
+    if not labs:
+        return reopen
+    solve = ngettext("Also solve the lab.", "Also solve %(count)s labs.", labs) % {"count": labs}
+    return f"{reopen} {solve}"
 
 
 def complete_lesson(request: HttpRequest, lesson: Lesson) -> Outline:

@@ -6,6 +6,7 @@ from allauth.account.adapter import get_adapter
 from django import forms
 from django.http import QueryDict
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from courses.cache import fragment
@@ -29,23 +30,26 @@ class TimeZoneSelect(forms.Select):
 
 
 class ProfileForm(forms.ModelForm):
-    time_zone = forms.ChoiceField(choices=time_zones, required=False, widget=TimeZoneSelect)
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"), choices=time_zones, required=False, widget=TimeZoneSelect
+    )
 
     class Meta:
         model = User
         fields = ["name", "time_zone"]
-        help_texts = {"name": "Your instructors see it, and it goes on your certificates."}
+        labels = {"name": _("Name")}
+        help_texts = {"name": _("Your instructors see it, and it goes on your certificates.")}
 
 
 class DeleteForm(forms.Form):
     """Asks for the password or, of an account that has none, for its address."""
 
     password = forms.CharField(
-        label="Your password",
+        label=_("Your password"),
         strip=False,
         widget=forms.PasswordInput({"autocomplete": "current-password"}),
     )
-    email = forms.EmailField(label="Type your email address to confirm")
+    email = forms.EmailField(label=_("Type your email address to confirm"))
 
     def __init__(self, user: User, data: Any = None) -> None:
         super().__init__(data, label_suffix="")
@@ -55,22 +59,26 @@ class DeleteForm(forms.Form):
     def clean_password(self) -> None:
         # Wrong tries count towards the limit on signing in.
         if not get_adapter().reauthenticate(self.user, self.cleaned_data["password"]):
-            raise forms.ValidationError("That is not this account’s password.")
+            raise forms.ValidationError(_("That is not this account’s password."))
 
     def clean_email(self) -> None:
         if self.cleaned_data["email"].lower() != self.user.email:
-            raise forms.ValidationError("That is not this account’s address.")
+            raise forms.ValidationError(_("That is not this account’s address."))
 
     def clean(self) -> None:
         others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=self.user.pk)
         if self.user.is_superuser and not others.exists():
-            raise forms.ValidationError("You are the only administrator. Name another one first.")
+            raise forms.ValidationError(
+                _("You are the only administrator. Name another one first.")
+            )
 
 
 class ProblemForm(forms.ModelForm):
-    place = forms.ChoiceField(label="Where is it?", required=False)
+    place = forms.ChoiceField(label=_("Where is it?"), required=False)
     text = forms.CharField(
-        label="What is wrong?", max_length=1000, widget=forms.Textarea({"rows": 5, "dir": "auto"})
+        label=_("What is wrong?"),
+        max_length=1000,
+        widget=forms.Textarea({"rows": 5, "dir": "auto"}),
     )
 
     class Meta:
@@ -89,7 +97,7 @@ class ProblemForm(forms.ModelForm):
         if version or not headings:
             del self.fields["place"]
         else:
-            places = [("", "The lesson as a whole"), *((text, text) for text in headings)]
+            places = [("", _("The lesson as a whole")), *((text, text) for text in headings)]
             self.fields["place"].choices = places  # type: ignore[attr-defined]
 
 

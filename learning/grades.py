@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, TextChoices
+from django.utils.translation import gettext_lazy as _
 
 from courses.models import Course
 from courses.schedule import closed_quizzes
@@ -26,12 +26,12 @@ class Quiz(NamedTuple):
     weight: Fraction | None  # as the author gave it
 
 
-class State(StrEnum):
+class State(TextChoices):
     TAKEN = "taken"
-    MISSED = "missed"
-    TO_COME = "not taken yet"
-    EXCUSED = "excused"
-    VOID = "withdrawn"
+    MISSED = "missed", _("Missed")
+    TO_COME = "not taken yet", _("Not taken yet")
+    EXCUSED = "excused", _("Excused")
+    VOID = "withdrawn", _("Withdrawn")
 
 
 @dataclass

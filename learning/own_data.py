@@ -65,7 +65,8 @@ PLAIN_RECORDS = {
 
 
 def own_data(user: User) -> dict[str, Any]:
-    fields = ["email", "name", "time_zone", "date_joined", "last_login", "deletion_requested_at"]
+    fields = ["email", "name", "language", "time_zone"]
+    fields += ["date_joined", "last_login", "deletion_requested_at"]
     data: dict[str, Any] = {"account": {name: getattr(user, name) for name in fields}}
     for relation in User._meta.get_fields(include_hidden=True):
         model = relation.related_model

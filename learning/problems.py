@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import QuerySet, Value
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from courses.access import Rights
@@ -27,7 +28,8 @@ def send_report(report: ProblemReport) -> None:
     if recent.filter(lesson=report.lesson, version=report.version, text=report.text).exists():
         return
     if recent.count() >= PER_HOUR:
-        raise TooMany(f"You have sent {PER_HOUR} reports in the last hour. Send this one later.")
+        message = _("You have sent %(limit)s reports in the last hour. Send this one later.")
+        raise TooMany(message % {"limit": PER_HOUR})
     report.save()
 
 

@@ -7,11 +7,13 @@ from enum import StrEnum
 from typing import Any
 
 from django.http import HttpRequest
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
+from courses.cache import fragment
 from courses.models import Lesson
 from courses.schedule import is_scheduled
 from learning.answer_forms import in_milliseconds, seen_fields
@@ -61,11 +63,16 @@ class QuizState:
     @property
     def attempts_left(self) -> str:
         left = self.history.left
-        return (
-            ""
-            if left is None or self.history.closed
-            else f"{left or 'No'} attempt{pluralize(left)} left."
-        )
+        if left is None or self.history.closed:
+            return ""
+        if not left:
+            return _("No attempts left.")
+        sentence = ngettext("%(count)s attempt left.", "%(count)s attempts left.", left)
+        return sentence % {"count": left}
+
+    @property
+    def words(self) -> SafeString:
+        return fragment("learning/quiz_words.html", {})
 
     @property
     def is_cut_short(self) -> bool:

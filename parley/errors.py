@@ -7,8 +7,9 @@ from django.conf import settings
 from django.core import exceptions
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
-from django.template.defaultfilters import filesizeformat
+from django.template.defaultfilters import filesizeformat, floatformat
 from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
 
 
 def error_page(status: int, title: str, advice: str) -> HttpResponse:
@@ -17,8 +18,12 @@ def error_page(status: int, title: str, advice: str) -> HttpResponse:
 
 
 def too_large(limit: str) -> HttpResponse:
-    advice = f"Nothing was saved. The limit is {limit}. Go back and send less."
-    return error_page(413, "That is too much to send at once", advice)
+    advice = _("Nothing was saved. The limit is %(limit)s. Go back and send less.")
+    return error_page(413, _("That is too much to send at once"), advice % {"limit": limit})
+
+
+def too_much_text(size: int) -> HttpResponse:
+    return too_large(_("%(size)s of text") % {"size": filesizeformat(size)})
 
 
 def too_slow() -> HttpResponse:
@@ -29,15 +34,17 @@ def too_slow() -> HttpResponse:
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     match exception:
         case exceptions.RequestDataTooBig():
-            return too_large(f"{filesizeformat(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)} of text")
+            return too_much_text(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
         case exceptions.TooManyFieldsSent():
-            return too_large(f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields")
+            count = floatformat(settings.DATA_UPLOAD_MAX_NUMBER_FIELDS, "g")
+            return too_large(_("%(count)s fields") % {"count": count})
         case exceptions.TooManyFilesSent():
-            return too_large(f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES} files")
+            count = floatformat(settings.DATA_UPLOAD_MAX_NUMBER_FILES, "g")
+            return too_large(_("%(count)s files") % {"count": count})
         case exceptions.DisallowedHost():
-            advice = "Whoever runs it can set PARLEY_URL to the address that people use."
-            return error_page(400, "This site does not answer to that name", advice)
-    return error_page(400, "Parley could not read that request", "Go back and try again.")
+            advice = _("Whoever runs it can set PARLEY_URL to the address that people use.")
+            return error_page(400, _("This site does not answer to that name"), advice)
+    return error_page(400, _("Parley could not read that request"), _("Go back and try again."))
 
 
 def server_error(request: HttpRequest | None) -> HttpResponse:
@@ -45,10 +52,10 @@ def server_error(request: HttpRequest | None) -> HttpResponse:
     if isinstance(error, OperationalError | InterfaceError | OSError):
         full = getattr(error, "errno", None) == errno.ENOSPC or "disk is full" in str(error)
         if full or not isinstance(error, OSError):
-            cause = "The server’s disk is full" if full else "Parley cannot use its database"
-            advice = "What you just sent may not have been saved. Reload this page in a moment."
+            cause = _("The server’s disk is full") if full else _("Parley cannot use its database")
+            advice = _("What you just sent may not have been saved. Reload this page in a moment.")
             response = error_page(503, cause, advice)
             response["Retry-After"] = "5"
             return response
-    advice = "The fault is Parley’s and has been logged. Go back and try again."
-    return error_page(500, "Something went wrong", advice)
+    advice = _("The fault is Parley’s and has been logged. Go back and try again.")
+    return error_page(500, _("Something went wrong"), advice)

@@ -9,10 +9,11 @@ from django.core.exceptions import MiddlewareNotUsed
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext
 
 from courses.access import roles_of
 from courses.models import Role
-from parley.errors import error_page, too_large
+from parley.errors import error_page, too_large, too_much_text
 from parley.urlencoded import SLICE, read_form
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -80,7 +81,9 @@ class InputMiddleware:
         if _is_longer_than(request, settings.MAX_REQUEST_SIZE):
             return too_large(filesizeformat(settings.MAX_REQUEST_SIZE))
         if "\0" in request.path:
-            return error_page(404, "Page not found", "There is nothing at this address.")
+            return error_page(
+                404, gettext("Page not found"), gettext("There is nothing at this address.")
+            )
         if "%00" in request.META.get("QUERY_STRING", ""):
             request.GET = _without_nul(request.GET)  # type: ignore[assignment]
         request.COOKIES = {name: v for name, v in request.COOKIES.items() if "\0" not in v}
@@ -95,7 +98,7 @@ class InputMiddleware:
         if request.method == "POST" and not getattr(view, "csrf_exempt", False):
             is_long = _is_form_longer_than(request, settings.MAX_LEARNER_FORM_SIZE)
             if is_long and not _is_staff(request):
-                return too_large(f"{filesizeformat(settings.MAX_LEARNER_FORM_SIZE)} of text")
+                return too_much_text(settings.MAX_LEARNER_FORM_SIZE)
             in_slices = _is_form_longer_than(request, SLICE)
             fields = read_form(request.body) if in_slices else request.POST
             request.POST = _without_nul(fields)  # type: ignore[assignment]

@@ -197,6 +197,7 @@ LANGUAGES = [
     ("ar", "العربية"),
     ("zh-hans", "简体中文"),
 ]
+FORMAT_MODULE_PATH = "parley.locale"
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 
 # Data

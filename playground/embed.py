@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.utils import translation
 from django.utils.safestring import SafeString
 
 from accounts.csrf import page_token
@@ -60,4 +61,5 @@ def _render(source: str, lesson_id: int | None, path: str, number: int, met: int
         "csrf_token": _TOKEN,
         "person": _PERSON,
     }
-    return render_to_string("playground/block.html", context)
+    with translation.override("en"):  # whatever the language of the lesson around it
+        return render_to_string("playground/block.html", context)

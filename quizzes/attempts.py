@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from courses.models import Lesson
 from courses.schedule import is_scheduled
@@ -30,12 +31,16 @@ class NothingAnswered(NotTaken):
     pass
 
 
-CHANGED = "This quiz has changed since you opened it. Nothing was graded and no attempt was used."
-ALL_VOID = "An instructor has withdrawn every question of this quiz. No attempt was used."
-NONE_LEFT = "You have no attempts left, so these answers were not graded."
-QUIZ_CLOSED = "This quiz has closed, so these answers were not graded."
-SUBMITTED = "That attempt was already submitted, so these answers were not graded."
-TIME_UP = "Time is up, so that answer was not saved."
+CHANGED = gettext_lazy(
+    "This quiz has changed since you opened it. Nothing was graded and no attempt was used."
+)
+ALL_VOID = gettext_lazy(
+    "An instructor has withdrawn every question of this quiz. No attempt was used."
+)
+NONE_LEFT = gettext_lazy("You have no attempts left, so these answers were not graded.")
+QUIZ_CLOSED = gettext_lazy("This quiz has closed, so these answers were not graded.")
+SUBMITTED = gettext_lazy("That attempt was already submitted, so these answers were not graded.")
+TIME_UP = gettext_lazy("Time is up, so that answer was not saved.")
 
 GIVEN_FIELDS = ["response", "given_at", "flagged", "flagged_at"]
 
@@ -174,7 +179,7 @@ def _submit(
     attempt.lesson = lesson
     fill_in(attempt.paper, changes)
     if not attempt.clock_ends_at and not any(answer.response for answer in attempt.paper):
-        raise NothingAnswered("Answer at least one question, then submit.")
+        raise NothingAnswered(gettext_lazy("Answer at least one question, then submit."))
     at_stake = attempt.clock_ends_at or history.rules.attempts
     if at_stake and not (anyway or attempt.is_late) and any(map(_is_loose_end, attempt.paper)):
         _store(attempt)

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 
 from courses.cache import fragment
 from courses.labels import fill_labels
@@ -26,7 +28,7 @@ def question_html(
     closed: bool = False,
     show_key: bool = False,
     exam: bool = False,
-    whose: str = "Your",
+    own: bool = True,
     report_url: str = "",
 ) -> SafeString:
     """One question, whose inputs join the form `p-quiz` until it is `closed`."""
@@ -43,10 +45,16 @@ def question_html(
         "closed": closed,
         "show_key": show_key,
         "exam": exam,
-        "whose": whose,
+        "own": own,
+        "plural_count": _plural_count(question.points),
         "report_url": report_url and f"{report_url}?question={answer.version_id}",
     }
     return fill_labels(fragment(kind.template, context | (_mark(answer) if show_key else {})))
+
+
+def _plural_count(number: float) -> int:
+    """gettext counts only whole numbers. After a fraction, a noun has the form that 100 takes."""
+    return int(number) if number == int(number) else 100
 
 
 def _mark(answer: Answer) -> dict[str, Any]:
@@ -56,7 +64,7 @@ def _mark(answer: Answer) -> dict[str, Any]:
     return {
         "tone": tone,
         "verdict": verdict,
-        "earned": points(answer.credit * answer.worth),
+        "earned": Decimal(points(answer.credit * answer.worth)),
         "right": answer.right,
         "voided": answer.voided,
         "accepted": bool(answer.accepted),
@@ -68,12 +76,12 @@ def _mark(answer: Answer) -> dict[str, Any]:
 
 def _verdict(answer: Answer) -> tuple[str, str]:
     if answer.voided:
-        return "", "Not counted"
+        return "", _("Not counted")
     if answer.right:
-        return "good", "Right"
+        return "good", _("Right")
     if answer.credit:
-        return "caution", "Partly right"
-    return "bad", "Wrong" if answer.response else "Not answered"
+        return "caution", _("Partly right")
+    return "bad", _("Wrong") if answer.response else _("Not answered")
 
 
 def attempt_html(attempt: Attempt, show_key: bool, report_url: str = "") -> SafeString:
@@ -88,8 +96,8 @@ def attempt_html(attempt: Attempt, show_key: bool, report_url: str = "") -> Safe
 
 class TopicScore(NamedTuple):
     name: str
-    earned: str
-    possible: str
+    earned: Decimal
+    possible: Decimal
 
 
 def scores_by_topic(
@@ -100,13 +108,14 @@ def scores_by_topic(
     for answer in answers:
         section = answer.version.section
         if not answer.voided:
-            groups[topic_of(topics, section, lesson_topic) or section or "Other"].append(answer)
+            groups[topic_of(topics, section, lesson_topic) or section].append(answer)
     too_small = len(groups) > 1 and min(map(len, groups.values())) < SMALL_TOPIC
-    if list(groups) == ["Other"] or (too_small and not show_key):
+    if list(groups) == [""] or (too_small and not show_key):
         return []
     scores = []
     for name, group in groups.items():
         earned = sum((answer.credit * answer.worth for answer in group), Fraction(0))
         possible = sum((answer.worth for answer in group), Fraction(0))
-        scores.append(TopicScore(name, points(earned), points(possible)))
+        figures = Decimal(points(earned)), Decimal(points(possible))
+        scores.append(TopicScore(name or _("Other"), *figures))
     return scores

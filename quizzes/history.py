@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
 
 from courses.models import ExtraTime, Window
 from courses.schedule import extra_minutes, has_passed, read_closes
@@ -33,15 +35,18 @@ def is_restricted(rules: QuizRules) -> bool:
     return bool(rules.attempts or rules.minutes) or rules.show_key in ("released", "never")
 
 
-class Hidden(StrEnum):
-    """Why a learner may not see a key. Each completes "The answers are hidden"."""
+class Hidden(TextChoices):
+    """Why a learner may not see a key."""
 
-    UNTAKEN = "until you have taken the quiz"
-    UNDER_WAY = "while your attempt is under way"
-    UNFINISHED = "until you have passed or used all your attempts"
-    UNRELEASED = "until an instructor releases them"
-    UNCLOSED = "until the quiz has closed for everyone"
-    NEVER = "for good, as the author has chosen"
+    UNTAKEN = "untaken", _("The answers are hidden until you have taken the quiz.")
+    UNDER_WAY = "under_way", _("The answers are hidden while your attempt is under way.")
+    UNFINISHED = (
+        "unfinished",
+        _("The answers are hidden until you have passed or used all your attempts."),
+    )
+    UNRELEASED = "unreleased", _("The answers are hidden until an instructor releases them.")
+    UNCLOSED = "unclosed", _("The answers are hidden until the quiz has closed for everyone.")
+    NEVER = "never", _("The answers are hidden for good, as the author has chosen.")
 
 
 @dataclass

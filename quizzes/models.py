@@ -8,6 +8,8 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.formats import number_format
+from django.utils.translation import gettext
 
 from courses.models import Content, CourseClass, Lesson, Revision
 from markup import document
@@ -212,11 +214,12 @@ class Attempt(models.Model):
 
     @property
     def percent(self) -> str:
-        return percent(self.score)
+        return number_format(percent(self.score))
 
     @property
     def points(self) -> str:
-        return f"{points(self.earned)} of {points(self.possible)}"
+        earned, possible = number_format(points(self.earned)), number_format(points(self.possible))
+        return gettext("%(earned)s of %(possible)s") % {"earned": earned, "possible": possible}
 
 
 class Answer(models.Model):

@@ -2,6 +2,7 @@
 
 const $ = (selector) => document.querySelector(selector);
 const clock = $("[role=timer]");
+const words = $(".clock").dataset;
 const ask = () => dispatchEvent(new Event("quiz:ask"));
 let end = Date.now() + clock.dataset.seconds * 1000;
 let asked = Date.now();
@@ -14,7 +15,7 @@ function tick() {
     asked = Date.now();
     ask();
   }
-  const text = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")} left`;
+  const text = words.left.replace("{}", `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
   if (text === clock.textContent) return;
   clock.textContent = text;
   clock.classList.toggle("bad", seconds <= 60);
@@ -24,7 +25,7 @@ function tick() {
 addEventListener("quiz:state", ({ detail: { open, seconds, reached } }) => {
   if (open) {
     const drift = Date.now() + seconds * 1000 - end;
-    if (drift > 30000) $("#p-clock-warning").textContent = "You have been given more time.";
+    if (drift > 30000) $("#p-clock-warning").textContent = words.moreTime;
     if (Math.abs(drift) > 1500 || Date.now() >= end) end += drift;
   } else if (!leaving && (open === false || (reached && Date.now() >= end))) {
     // Only once the server has answered, or the browser's error page would replace the exam.
@@ -40,7 +41,7 @@ function drawMap() {
     const question = $(link.getAttribute("href"));
     link.classList.toggle("answered", question.hasAttribute("data-answered"));
     link.classList.toggle("flagged", Boolean(question.querySelector(".flag input:checked")));
-    link.querySelector("span").textContent = ` ${link.className}`;
+    link.querySelector("span").textContent = [...link.classList].map((state) => ` ${words[state]}`).join("");
   }
 }
 

@@ -3,6 +3,7 @@
 
 const PAUSE = 800;
 const RETRY = 5000;
+const words = document.getElementById("p-exercise-words").dataset;
 
 // Storage may be full or switched off.
 function read(key) {
@@ -70,7 +71,7 @@ export class Keeper {
       this.exercise.sayKept("");
       this.saveAfter(PAUSE);
     } else {
-      this.exercise.sayKept(isStored ? "Kept in this browser" : "Not kept: this browser's storage is full or off");
+      this.exercise.sayKept(isStored ? words.kept : words.notKept);
     }
     return isStored;
   }
@@ -101,9 +102,9 @@ export class Keeper {
       if (code !== this.exercise.editor.code) return;
       this.isUnsaved = false;
       if (read(this.key)?.tab === this.tab) write(this.key, null);
-      this.exercise.sayKept("Saved");
+      this.exercise.sayKept(words.saved);
     } catch (error) {
-      this.exercise.sayKept(`Not saved to your account. ${error.message}`);
+      this.exercise.sayKept(`${words.notSaved} ${error.message}`);
       if (!error.isRefusal) this.saveAfter(RETRY);
     }
   }

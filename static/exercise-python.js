@@ -3,6 +3,7 @@
 
 const MAX_OUTPUT = 60_000;
 const FRAME_PATIENCE = 15_000;
+const words = document.getElementById("p-exercise-words").dataset;
 
 export class Stopped extends Error {}
 // What the code did, as opposed to what went wrong with the site.
@@ -11,7 +12,7 @@ export class Ended extends Error {}
 async function get(address) {
   const response = await fetch(address).catch(() => null);
   if (response?.ok) return response;
-  throw new Error(response?.status === 503 ? await response.text() : "Python could not be downloaded. Try again.");
+  throw new Error(response?.status === 503 ? await response.text() : words.notDownloaded);
 }
 
 async function download(address, onBytes) {
@@ -22,7 +23,7 @@ async function download(address, onBytes) {
     },
   });
   const body = (await get(address)).body.pipeThrough(counter);
-  return new Response(body).arrayBuffer().catch(() => Promise.reject(new Error("The download of Python broke off. Try again.")));
+  return new Response(body).arrayBuffer().catch(() => Promise.reject(new Error(words.brokeOff)));
 }
 
 class Python {
@@ -50,7 +51,7 @@ class Python {
     // An error page in the frame would never answer.
     await new Promise((resolve, reject) => {
       port1.onmessage = resolve;
-      setTimeout(reject, FRAME_PATIENCE, new Error("Python could not be started. Try again."));
+      setTimeout(reject, FRAME_PATIENCE, new Error(words.notStarted));
     });
     return port1;
   }
@@ -79,7 +80,7 @@ class Python {
         if (typeof data?.output === "string" && room > 0) {
           onOutput?.(data.output.slice(0, room));
           room -= data.output.length;
-        } else if (data?.crash) this.end(new (message.job ? Ended : Error)(`Python stopped working. ${String(data.crash).slice(0, 500)}`));
+        } else if (data?.crash) this.end(new (message.job ? Ended : Error)(`${words.crashed} ${String(data.crash).slice(0, 500)}`));
         else if (data?.done) resolve(String(data.report));
       };
       port.postMessage(message, message.bundles);
@@ -106,7 +107,7 @@ class Python {
   // Resolves to the report, as JSON.
   run(job, onOutput) {
     return this.inTurn(async () => {
-      const late = new Ended(`The code ran for ${job.seconds} seconds, and was stopped. Look for a loop that never ends.`);
+      const late = new Ended(words.tooLong.replace("{}", job.seconds));
       const timer = setTimeout(() => this.end(late), job.seconds * 1000);
       return this.ask({ bundles: [], job: JSON.stringify(job) }, onOutput).finally(() => clearTimeout(timer));
     });

@@ -4,6 +4,7 @@ import { Editor } from "./exercise-editor.js";
 import { Keeper } from "./exercise-keeping.js";
 import { Ended, Stopped, python, stopPython } from "./exercise-python.js";
 
+const words = document.getElementById("p-exercise-words").dataset;
 const notice = (textContent) => Object.assign(document.createElement("p"), { className: "notice error", role: "alert", textContent });
 let running = null; // the exercise that has the page's Python
 
@@ -45,10 +46,10 @@ class Exercise extends HTMLElement {
     const body = new FormData(this.form);
     for (const [key, value] of Object.entries(fields)) body.set(key, value);
     const response = await fetch(this.dataset[name], { method: "POST", body, ...options }).catch(() => null);
-    if (!response) throw new Error("The site could not be reached. Try again.");
+    if (!response) throw new Error(words.unreachable);
     if (response.ok) return response.json();
     const isRefusal = response.headers.get("Content-Type")?.startsWith("text/plain");
-    throw Object.assign(new Error(isRefusal ? await response.text() : `The site answered with error ${response.status}. Try again.`), { isRefusal });
+    throw Object.assign(new Error(isRefusal ? await response.text() : words.siteError.replace("{}", response.status)), { isRefusal });
   }
 
   // Running
@@ -76,7 +77,7 @@ class Exercise extends HTMLElement {
     } catch (error) {
       const wasStopped = signal.aborted || error instanceof Stopped;
       this.part("result").replaceChildren(wasStopped ? "" : notice(error.message));
-      this.say(wasStopped ? "Stopped." : "");
+      this.say(wasStopped ? words.stopped : "");
     }
     if (running === this) running = null;
     this.setBusy(false);
@@ -87,12 +88,12 @@ class Exercise extends HTMLElement {
     const progress = this.querySelector("progress");
     runtime.onProgress = (share) => {
       if (!this.matches(".ex-busy")) return;
-      if (progress.hidden || share === 1) this.say(share < 1 ? "Downloading Python, which happens once…" : "Starting Python…");
+      if (progress.hidden || share === 1) this.say(share < 1 ? words.downloading : words.starting);
       Object.assign(progress, { hidden: share === 1, value: share });
     };
-    if (!runtime.loaded.size) this.say("Starting Python…");
+    if (!runtime.loaded.size) this.say(words.starting);
     await runtime.load(job.imports);
-    this.say("Running…");
+    this.say(words.running);
     const output = this.part("output");
     try {
       return await runtime.run(job, (text) => {
@@ -116,7 +117,7 @@ class Exercise extends HTMLElement {
     // A refusal counts the checks still to make, so it is about to be out of date.
     this.part("solution")?.querySelector(".notice")?.remove();
     this.editor.markLine(0);
-    this.say("Running…");
+    this.say(words.running);
   }
 
   showResult({ html, solved }) {
@@ -124,7 +125,7 @@ class Exercise extends HTMLElement {
     result.innerHTML = html;
     this.editor.markLine(Number(result.querySelector("[data-line]:not([data-line=''])")?.dataset.line));
     const news = result.querySelector(".ex-news, .pg-verdict");
-    this.say(news || !this.part("output").hidden ? "Finished." : "Finished, with no output.");
+    this.say(news || !this.part("output").hidden ? words.finished : words.noOutput);
     news?.setAttribute("role", "alert");
     (news ?? this.part("output")).scrollIntoView({ block: "nearest" });
     if (!solved) return;
@@ -168,7 +169,7 @@ class Exercise extends HTMLElement {
       event.clipboardData.setData("text/plain", address);
       event.preventDefault();
     }, { once: true });
-    this.say(document.execCommand("copy") ? "The link is copied." : "The browser would not copy the link.");
+    this.say(document.execCommand("copy") ? words.copied : words.notCopied);
   }
 
   openLink() {
@@ -181,7 +182,7 @@ class Exercise extends HTMLElement {
       field.closest("details")?.setAttribute("open", "");
     }
     history.replaceState(null, "", location.pathname);
-    this.say("This code came from a link. Read it before you press “Run”.");
+    this.say(words.fromLink);
   }
 
   // Help
@@ -190,7 +191,7 @@ class Exercise extends HTMLElement {
     const [next, another] = this.querySelectorAll(".ex-hint[hidden]");
     next.hidden = false;
     next.focus();
-    Object.assign(this.button("hint"), { hidden: !another, textContent: "Show another hint" });
+    Object.assign(this.button("hint"), { hidden: !another, textContent: words.anotherHint });
   }
 
   async solution() {

@@ -5,6 +5,7 @@ const $ = (selector) => document.querySelector(selector);
 const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const quiz = () => $("#p-quiz[data-attempt]");
+const words = () => $(".quiz-end").dataset;
 const address = (name) => `${quiz().getAttribute("action")}${name}/`;
 const isBox = (control) => ["radio", "checkbox"].includes(control.type);
 const controlsNamed = (name) => $$(`.question [name="${name}"]`);
@@ -101,17 +102,17 @@ async function send() {
   if (offline) {
     clearTimeout(timer);
     timer = setTimeout(save, 2000);
-    return say("Not saved yet: no connection. Your answers are kept here. Trying again.", true);
+    return say(words().offline, true);
   }
   const open = $$(".question:not([data-answered])").length;
-  if (!unsaved.size) say(`Saved.${open ? ` ${open} unanswered.` : ""}`);
+  if (!unsaved.size) say(open ? `${words().saved} ${words().unanswered.replace("{}", open)}` : words().saved);
 }
 
 async function showRefusal(response) {
-  say(await response.text().catch(() => "Not saved."), true);
+  say(await response.text().catch(() => words().notSaved), true);
   if (response.status !== 401) return;
   const href = `/accounts/login/?next=${encodeURIComponent(location.pathname)}`;
-  for (const line of $$("[data-saving]")) line.append(" ", element("a", { href, textContent: "Carry on" }));
+  for (const line of $$("[data-saving]")) line.append(" ", element("a", { href, textContent: words().carryOn }));
 }
 
 // A visitor's first save makes their session, so the next request gives it a moment.
@@ -131,7 +132,7 @@ addEventListener("input", ({ target }) => {
   withStorage((storage) => storage.setItem(keyOf(target.name), seen));
   markQuestions();
   $("#p-confirm")?.remove();
-  if (!offline) say("Saving…");
+  if (!offline) say(words().savingNow);
   clearTimeout(timer);
   timer = setTimeout(save, target.type === "text" ? 400 : 0);
 });

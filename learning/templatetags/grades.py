@@ -1,6 +1,8 @@
 from fractions import Fraction
 
 from django import template
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
 
 from quizzes.scores import percent, points
 
@@ -9,7 +11,9 @@ register = template.Library()
 
 @register.filter
 def percentage(value: Fraction | None) -> str:
-    return "–" if value is None else f"{percent(value)}%"
+    if value is None:
+        return "–"
+    return _("%(percent)s%%") % {"percent": number_format(percent(value))}
 
 
 register.filter("number", points)

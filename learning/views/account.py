@@ -3,6 +3,7 @@ from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -24,7 +25,7 @@ def account(request: SignedInRequest) -> HttpResponse:
     form = ProfileForm(request.POST if request.method == "POST" else None, instance=request.user)
     if form.is_valid():
         form.save()
-        messages.success(request, "Saved.")
+        messages.success(request, _("Saved."))
         return redirect("learning:account")
     waiting = User.objects.exclude(deletion_requested_at=None).order_by("deletion_requested_at")
     context = {"form": form, "waiting": waiting if request.user.is_superuser else []}
@@ -49,7 +50,7 @@ def delete(request: SignedInRequest) -> HttpResponse:
     user = request.user
     if "withdraw" in request.POST:
         ask_for_deletion(user, wanted=False)
-        messages.success(request, "Your account stays.")
+        messages.success(request, _("Your account stays."))
         return redirect("learning:account")
     if not user.has_usable_password():
         need_recent_sign_in(request, come_back_to=request.path)
@@ -62,7 +63,7 @@ def delete(request: SignedInRequest) -> HttpResponse:
         return redirect("learning:account")
     user.delete()
     logout(request)
-    messages.success(request, "Your account and all its records have been deleted.")
+    messages.success(request, _("Your account and all its records have been deleted."))
     return redirect("learning:home")
 
 

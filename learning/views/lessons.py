@@ -5,6 +5,7 @@ from django.http import Http404, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import urlencode
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -92,8 +93,8 @@ def _place(lesson: Lesson, outline: Outline) -> dict[str, object]:
 
 def _missing(
     request: HtmxRequest, lesson: Lesson, outline: Outline, history: History | None = None
-) -> list[str]:
-    return [] if outline.entry(lesson.pk).complete else missing_for(request, lesson, history)
+) -> str:
+    return "" if outline.entry(lesson.pk).complete else missing_for(request, lesson, history)
 
 
 @require_http_methods(["GET", "POST"])
@@ -139,7 +140,7 @@ def _ask_to_sign_in(request: HtmxRequest, course_slug: str, lesson_slug: str) ->
         keep_answers(request, ticket)
     back = urlencode({"next": reverse("learning:lesson", args=[course_slug, lesson_slug])})
     if "signed_in" in request.POST:
-        messages.info(request, "Your sign-in has expired. Sign in to carry on where you were.")
+        messages.info(request, _("Your sign-in has expired. Sign in to carry on where you were."))
         return go_to(request, f"{reverse('account_login')}?{back}")
-    messages.info(request, "Sign up to keep your progress. Your quiz results come with you.")
+    messages.info(request, _("Sign up to keep your progress. Your quiz results come with you."))
     return go_to(request, f"{reverse('account_signup')}?{back}")

@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods
 
@@ -22,7 +23,7 @@ def report(request: SignedInRequest, course_slug: str, lesson_slug: str) -> Http
         form.instance.learner = request.user
         try:
             send_report(form.instance)
-            messages.success(request, "Thank you. The course’s staff have your note.")
+            messages.success(request, _("Thank you. The course’s staff have your note."))
             return redirect(lesson)
         except TooMany as reason:
             form.add_error(None, str(reason))

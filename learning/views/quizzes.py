@@ -6,6 +6,8 @@ from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import trigger_client_event
@@ -22,7 +24,7 @@ from quizzes.attempts import CHANGED, NothingAnswered, NotTaken
 from quizzes.display import attempt_html
 from quizzes.history import History
 
-CLOSED = "This lesson is no longer open to you, so that answer was not saved."
+CLOSED = _("This lesson is no longer open to you, so that answer was not saved.")
 
 
 @require_http_methods(["GET", "POST"])
@@ -109,8 +111,8 @@ def save(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRespon
     return HttpResponse(status=204)
 
 
-def _refuse(reason: str, status: int) -> HttpResponse:
-    return HttpResponse(reason, status=status, content_type="text/plain; charset=utf-8")
+def _refuse(reason: str | Promise, status: int) -> HttpResponse:
+    return HttpResponse(str(reason), status=status, content_type="text/plain; charset=utf-8")
 
 
 @require_safe

@@ -5,6 +5,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -80,5 +81,7 @@ def practise(request: HtmxRequest, course_slug: str) -> HttpResponse:
     course = get_course(request, course_slug)
     if cards := practice_cards(request, course, request.GET.get("topic", "")):
         return redirect(f"{reverse('learning:review')}?practise={','.join(map(str, cards))}")
-    messages.info(request, "Practice draws on quizzes that you have taken. Take one in this topic.")
+    messages.info(
+        request, _("Practice draws on quizzes that you have taken. Take one in this topic.")
+    )
     return redirect(course)

@@ -1,9 +1,10 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
+from accounts.languages import language_for
 from courses.access import get_course, timetable_for
 from courses.models import Role
 from courses.schedule import percent_of
@@ -31,4 +32,6 @@ def calendar(request: HttpRequest, token: str) -> HttpResponse:
     role = find_subscriber(token)
     if role is None:
         raise Http404
-    return HttpResponse(write_calendar(request, role), content_type="text/calendar; charset=utf-8")
+    with translation.override(language_for(role.user, role.course.language)):
+        events = write_calendar(request, role)
+    return HttpResponse(events, content_type="text/calendar; charset=utf-8")

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
 from playground import jsontext
 from playground.exercises.blocks import MAX_CODE, Block
@@ -23,7 +24,9 @@ class CodeForm(forms.Form):
         required=False,
         strip=False,
         max_length=MAX_CODE,
-        error_messages={"max_length": f"Your code can be at most {MAX_CODE:,} characters long."},
+        error_messages={
+            "max_length": _("Your code can be at most %(limit_value)s characters long.")
+        },
     )
 
     def clean_code(self) -> str:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import yaml
 from django.http import HttpRequest
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 
 from courses.access import may_read_lesson, rights_in
 from courses.models import Course, Lesson
@@ -14,13 +16,18 @@ from playground.exercises.blocks import Block, lab_of
 from playground.exercises.sources import from_assets, whole_block
 from playground.setups import SetupError
 
-GONE = "This exercise has been moved or closed. Reload the page."
+GONE = _("This exercise has been moved or closed. Reload the page.")
+FAULTY = _("This exercise has a mistake in it. Tell the course's author.")
+SOMEONE_ELSE = _(
+    "You have signed in or out since this page was opened. Reload it, and sign in if you need to. "
+    "This browser keeps your code until then."
+)
 
 
 class Refused(Exception):
     """Its text is a sentence for the learner."""
 
-    def __init__(self, message: str, status: int = 400) -> None:
+    def __init__(self, message: str | Promise, status: int = 400) -> None:
         super().__init__(message)
         self.status = status
 
@@ -38,12 +45,11 @@ def open_exercise(request: HttpRequest) -> Opened:
             raise Refused(GONE, 404)
         return Opened(workbench.your_server(), None)
     if form.get("person") != person_of(request):
-        message = "You have signed in or out since this page was opened. Reload it, and sign in"
-        raise Refused(f"{message} if you need to. This browser keeps your code until then.", 403)
+        raise Refused(SOMEONE_ELSE, 403)
     try:
         return _published(request) if "lesson" in form else _previewed(request)
     except (SetupError, yaml.YAMLError):
-        raise Refused("This exercise has a mistake in it. Tell the course's author.") from None
+        raise Refused(FAULTY) from None
 
 
 def _published(request: HttpRequest) -> Opened:

@@ -10,9 +10,10 @@ from django import forms
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
-from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import conditional_page, require_POST, require_safe
@@ -90,20 +91,23 @@ def result(request: HttpRequest, opened: Opened) -> HttpResponse:
 
 def _report(request: HttpRequest) -> reports.Report:
     if not limits.rate.allows(Caller.of(request).address):
-        raise Refused("Too many requests are coming from your address. Try again in a moment.", 429)
+        message = _("Too many requests are coming from your address. Try again in a moment.")
+        raise Refused(message, 429)
     text = request.POST.get("report", "")
     if len(text) > reports.MAX_LENGTH:
-        raise Refused("The code exchanged more than 1 MB of messages, which is too much to show.")
+        message = _("The code exchanged more than 1 MB of messages, which is too much to show.")
+        raise Refused(message)
     try:
         return reports.Report.model_validate_json(text)
     except ValidationError:
-        raise Refused("What came back from the code could not be read. Reload the page.") from None
+        message = _("What came back from the code could not be read. Reload the page.")
+        raise Refused(message) from None
 
 
 @exercise_view
 def save(request: HttpRequest, opened: Opened) -> HttpResponse:
     if not opened.lesson or not request.user.pk:
-        raise Refused("Sign in to keep your code in an account.", 403)
+        raise Refused(_("Sign in to keep your code in an account."), 403)
     fields = _cleaned(SaveForm(request.POST))
     other = work.save_code(request.user.pk, opened.lesson, opened.block.id, **fields)
     return JsonResponse({"other": other and {"code": other.code, "stamp": other.stamp}})
@@ -113,8 +117,12 @@ def save(request: HttpRequest, opened: Opened) -> HttpResponse:
 def solution(request: HttpRequest, opened: Opened) -> HttpResponse:
     block, lesson = opened
     if left := lesson and work.ask_for_solution(request, lesson, block.id):
-        times = f"{left} more time{pluralize(left)}"
-        raise Refused(f"Check your code {times} first. Then you can see the solution.", 403)
+        message = ngettext(
+            "Check your code %(count)s more time first. Then you can see the solution.",
+            "Check your code %(count)s more times first. Then you can see the solution.",
+            left,
+        )
+        raise Refused(message % {"count": left}, 403)
     code = SafeString(code_block(block.solution.rstrip(), "python"))
     return JsonResponse({"html": render_to_string("exercises/block.html#solution", {"code": code})})
 
@@ -152,7 +160,7 @@ def frame(request: HttpRequest) -> HttpResponse:
 @conditional_page
 def manifest(request: HttpRequest) -> HttpResponse:
     if not runtime.is_installed():
-        message = "This site was installed without Python for the browser. Tell its operator."
+        message = _("This site was installed without Python for the browser. Tell its operator.")
         return HttpResponse(message, content_type="text/plain; charset=utf-8", status=503)
     return JsonResponse(runtime.manifest())
 

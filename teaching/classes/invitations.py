@@ -13,7 +13,10 @@ from django.core import mail
 from django.db import transaction
 from django.db.models import Q
 from django.template.loader import render_to_string
+from django.utils import translation
+from django.utils.translation import gettext
 
+from accounts.languages import language_for
 from accounts.letterhead import with_letterhead
 from accounts.models import User
 from courses.models import Course, CourseClass, Role
@@ -47,18 +50,22 @@ def invite(
     return new
 
 
+def _letter(invitation: Invitation, link: str) -> tuple[str, str]:
+    """Return the mail's subject and body."""
+    reader = User.objects.filter(email=invitation.email).first()
+    with translation.override(language_for(reader, invitation.course.language)):
+        subject = gettext("Your invitation to %(course)s") % {"course": invitation.course.title}
+        body = render_to_string("teaching/invitation.txt", {"invitation": invitation, "link": link})
+    return " ".join(subject.split()), body
+
+
 def send_invitations(invitations: list[Invitation], address_of: Callable[[str], str]) -> int:
     """Return how many could not be mailed. Their links are then shown, to be handed over."""
     unsent = {invitation.token for invitation in invitations}
     try:
         with mail.get_connection() as connection:
             for invitation in invitations:
-                context = {
-                    "invitation": invitation,
-                    "link": address_of(invitation.get_absolute_url()),
-                }
-                subject = " ".join(f"Your invitation to {invitation.course.title}".split())
-                body = render_to_string("teaching/invitation.txt", context)
+                subject, body = _letter(invitation, address_of(invitation.get_absolute_url()))
                 html = with_letterhead(body, address_of)
                 with suppress(SMTPRecipientsRefused, SMTPDataError):
                     mail.send_mail(

@@ -1,14 +1,18 @@
 """The pages behind join links and invitations. Opening one changes nothing."""
 
+from typing import Any
+
 from allauth.account.utils import perform_login
 from django.contrib import messages
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from accounts.languages import chosen_language
 from accounts.models import User
 from courses.access import rights_in
 from courses.models import Course, CourseClass, Role
@@ -17,6 +21,12 @@ from teaching.classes.join_links import is_held, is_shut_out, join_by_link, work
 from teaching.classes.members import removed_since
 from teaching.forms import NewAccountForm
 from teaching.models import Invitation
+
+WELCOMES: dict[str, Any] = {
+    Role.Kind.LEARNER: _("You are in %(place)s."),
+    Role.Kind.INSTRUCTOR: _("You are an instructor of %(place)s."),
+    Role.Kind.AUTHOR: _("You are an author of %(place)s."),
+}
 
 
 def _dead_link(request: HttpRequest) -> HttpResponse:
@@ -35,8 +45,7 @@ def _about_class(request: HttpRequest, course_class: CourseClass) -> dict[str, o
 
 def _welcome(request: HttpRequest, course: Course, kind: str, place: CourseClass | None) -> str:
     """Say what they have become, and return the address to start at."""
-    news = f"in {place}" if kind == Role.Kind.LEARNER else f"an {kind} of {place or course}"
-    messages.success(request, f"You are {news}.")
+    messages.success(request, WELCOMES[kind] % {"place": place or course})
     if kind == Role.Kind.INSTRUCTOR:
         return reverse("teaching:report", args=[course.slug])
     return course.get_absolute_url()
@@ -82,6 +91,8 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
             if form.is_valid():
                 name, password = form.cleaned_data["name"], form.cleaned_data["password1"]
                 user = accept_as_new_user(found, name, password)
+                user.language = chosen_language(request)
+                user.save(update_fields=["language"])
                 start = _welcome(request, *role)
                 return perform_login(request, user, redirect_url=start, signup=True)
             context["form"] = form

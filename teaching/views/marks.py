@@ -159,7 +159,7 @@ def attempt(request: HttpRequest, course: str, attempt_id: int) -> HttpResponse:
         return redirect(request.path)
     rows = []
     for number, answer in enumerate(found.paper, start=1):
-        html = question_html(answer, number, closed=True, show_key=True, whose="Their")
+        html = question_html(answer, number, closed=True, show_key=True, own=False)
         own = faulty if faulty and faulty.answer.position == answer.position else None
         rows.append((answer, html, own or OverrideForm(answer)))
     overrides = Override.objects.filter(answer__attempt=found)
