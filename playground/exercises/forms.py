@@ -3,7 +3,8 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext_lazy as _
+from django.template.defaultfilters import floatformat
+from django.utils.translation import gettext as _
 
 from playground import jsontext
 from playground.exercises.blocks import MAX_CODE, Block
@@ -20,17 +21,14 @@ _CODE = {"spellcheck": "false", "autocapitalize": "off", "autocomplete": "off"}
 
 
 class CodeForm(forms.Form):
-    code = forms.CharField(
-        required=False,
-        strip=False,
-        max_length=MAX_CODE,
-        error_messages={
-            "max_length": _("Your code can be at most %(limit_value)s characters long.")
-        },
-    )
+    code = forms.CharField(required=False, strip=False)
 
     def clean_code(self) -> str:
-        return self.cleaned_data["code"].replace("\r\n", "\n")
+        code = self.cleaned_data["code"].replace("\r\n", "\n")
+        if len(code) > MAX_CODE:
+            message = _("Your code can be at most %(limit)s characters long.")
+            raise forms.ValidationError(message % {"limit": floatformat(MAX_CODE, "g")})
+        return code
 
 
 class SaveForm(CodeForm):

@@ -109,7 +109,7 @@ def test_readiness_and_review_say_what_a_second_exam_hides(client, course):
 
     for path in ("/courses/demo/", "/review/"):
         text = text_of(client.get(path))
-        assert "“Exam” is left out, since its answers are hidden while your attempt is" in text
+        assert "“Exam” is left out. The answers are hidden while your attempt is" in text
         assert "0 questions" not in text
         assert "once you have taken" not in text
 
