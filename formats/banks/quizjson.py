@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from formats.banks.bank import Contents, Entry
+from formats.banks.bank import Contents, Entry, Note
 from formats.banks.questions import choice_question, unsupported
 from formats.to_markdown import from_plain
 from markup.document import Choice, Question
@@ -18,6 +18,7 @@ STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\n]')
 LINE = object()
 # With this many questions, it is odd if no right option is the first.
 MANY = 10
+SAY_WHICH = 'Say which it is, as in {"countFrom": 1, "questions": […]}.'
 
 
 def recognise(text: str) -> bool:
@@ -35,10 +36,9 @@ def read(text: str) -> Contents:
     if not isinstance(data, list):
         raise Refusal(1, 'Expected a list of questions, or an object with one under "questions".')
     items = [item if isinstance(item, dict) else {LINE: 1} for item in data]
-    if first is None:
-        _check_counts_from_zero(items)
+    notes = _check_counts_from_zero(items) if first is None else []
     entries = [Entry(item[LINE], partial(_question, item, first or 0)) for item in items]
-    return Contents(title if isinstance(title, str) else "", entries, minutes)
+    return Contents(title if isinstance(title, str) else "", entries, minutes, notes)
 
 
 def _minutes(exam: dict[Any, Any]) -> int | None:
@@ -84,36 +84,52 @@ def _key(item: dict[Any, Any]) -> list[Any]:
     ]
 
 
-def _check_counts_from_zero(items: list[dict[Any, Any]]) -> None:
-    """In a file that counts from one, every key that is in range would be wrong."""
+def _check_counts_from_zero(items: list[dict[Any, Any]]) -> list[Note]:
+    """In a file that counts from one, every key that is in range would be wrong.
+
+    A sign of that refuses the file. Many a short one that counts from 0 has no sign either way.
+    """
     listed = [item for item in items if isinstance(item.get("options"), list) and item["options"]]
     for item in listed:
         if (count := len(item["options"])) in _key(item) or str(count) in _key(item):
             raise _in_doubt(item, f'"correct" is {count} here, of {count} options')
-    if any(0 in _key(item) for item in listed):
-        return
-    if len(listed) >= MANY:
-        raise _in_doubt(listed[0], f'No "correct" is 0 in {len(listed)} questions')
-    from_one = [item for item in listed if _explains(item, 1) and not _explains(item, 0)]
-    from_zero = [item for item in listed if _explains(item, 0) and not _explains(item, 1)]
-    if len(from_one) > len(from_zero):
+    keyed = [item for item in listed if _option(item, 0) and _option(item, 1)]
+    if not keyed or any(0 in _key(item) for item in listed):
+        return []
+    # One explanation can mislead, so it takes two for each that says otherwise.
+    from_zero = [item for item in keyed if _explained(item, 0) > _explained(item, 1)]
+    from_one = [item for item in keyed if _explained(item, 1) > _explained(item, 0)]
+    if from_one and len(from_one) >= 2 * len(from_zero):
         raise _in_doubt(from_one[0], "This explanation names the option before the right one")
+    if from_zero and len(from_zero) >= 2 * len(from_one):
+        return []
+    if len(keyed) >= MANY:
+        raise _in_doubt(keyed[0], f'No "correct" is 0 in {len(keyed)} questions')
+    taken, other = (" ".join(_option(keyed[0], first).split())[:40] for first in (0, 1))
+    doubt = "This file is ambiguous: it may count from 0 or from 1."
+    reading = f"It is read from 0, so the right option here is “{taken}”, not “{other}”."
+    return [Note(keyed[0][LINE], f"{doubt} {reading} {SAY_WHICH}")]
 
 
 def _in_doubt(item: dict[Any, Any], sign: str) -> Refusal:
-    advice = 'Say which it is, as in {"countFrom": 1, "questions": […]}.'
-    return Refusal(item[LINE], f"{sign}, so this file may count from 1, not 0. {advice}")
+    return Refusal(item[LINE], f"{sign}, so this file may count from 1, not 0. {SAY_WHICH}")
 
 
-def _explains(item: dict[Any, Any], first: int) -> bool:
-    """Whether the explanation names each right option, counting from `first`."""
-    key, explanation = _key(item), _words(item.get("explanation") or "")
-    rights = [_words(text) for n, text in enumerate(item["options"], first) if n in key]
-    return bool(rights) and all(right.strip() and right in explanation for right in rights)
+def _option(item: dict[Any, Any], first: int) -> str:
+    """The text of the right options, counting from `first`."""
+    key = _key(item)
+    rights = [str(text) for number, text in enumerate(item["options"], first) if number in key]
+    return normalise(" ".join(rights))
 
 
-def _words(value: Any) -> str:
-    return " ".join(["", *re.findall(r"\w+", str(value).casefold()), ""])
+def _explained(item: dict[Any, Any], first: int) -> float:
+    """Of the words that are right only when counting from `first`, the share in the explanation."""
+    own = _words(_option(item, first)) - _words(_option(item, 1 - first))
+    return len(own & _words(str(item.get("explanation") or ""))) / max(len(own), 1)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _question(item: dict[Any, Any], first: int) -> Question:

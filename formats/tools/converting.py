@@ -111,7 +111,8 @@ def _convert(project: Project, sources: dict[str, Source]) -> dict[str, Text]:
     bodies = {}
     for path, source in sources.items():
         page = source.tool(project, path)
-        bodies[path] = page.convert(page.without_hidden(source.text.body()))
+        body = page.convert(page.without_hidden(source.text.body()))
+        bodies[path] = page.without_solutions(body)  # last, since an include may bring one
     return bodies
 
 

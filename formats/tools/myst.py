@@ -10,7 +10,7 @@ from formats.tools.attributes import cut_attributes
 from formats.tools.editing import New
 from formats.tools.myst_directives import Directives
 from formats.tools.navigation import Navigation, folder_at, read_yaml
-from formats.tools.page import REMOVED
+from formats.tools.page import IS_SOLUTION, REMOVED
 from formats.tools.scanning import find_in_prose
 from formats.tools.text import Edit, Text
 from markup.yaml_nodes import listed, mapping, text_of
@@ -47,7 +47,7 @@ class Myst(Directives):
         return navigation
 
     def convert(self, text: Text) -> Text:
-        text = self.sub(self.directives(self.text_cells(text)), r"^(?:%.*|\+\+\+(?: .*)?)$", "")
+        text = self.sub(self.directives(self.text_cells(text)), CELL_BREAK, "")
         text = self.sub(text, TARGET, self.place)
         text = self.sub(text, r"(\$\$[^$]++\$\$) *\(([\w:.-]++)\) *$", self.equation)
         text = self.sub(text, r"\{\{ *([\w.]++) *\}\}", self.substitution)
@@ -72,6 +72,9 @@ class Myst(Directives):
             self.at = text.places[text.row(line.start())]
             if re.search("remove[-_]cell", line[0]):
                 edits.append((line.start(), end, self.warn(REMOVED)))
+            elif IS_SOLUTION.search(line[0]):
+                body = self.without_solution_cell(text.part(line.end(), end))
+                edits.append((line.start(), end, self.apart(body)))
             elif re.search("hide[-_]cell", line[0]):
                 body = text.part(line.end(), end)
                 edits.append((line.start(), end, self.callout("details", "Details", body)))

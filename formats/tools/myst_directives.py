@@ -8,7 +8,7 @@ from posixpath import dirname
 
 from formats.tools.editing import New
 from formats.tools.navigation import read_options
-from formats.tools.page import FOR_STAFF, NOT_RUN, QUIZ_LIKE, REMOVED, STAFF_ONLY, Page
+from formats.tools.page import FOR_STAFF, IS_SOLUTION, NOT_RUN, QUIZ_LIKE, REMOVED, STAFF_ONLY, Page
 from formats.tools.scanning import Block
 from formats.tools.text import Text
 from markup.limits import Refusal
@@ -17,6 +17,7 @@ OPENING = re.compile(r"\{([\w:-]+)\}(.*)")
 OPTIONS = re.compile(
     r"\n*+(?:---+ *\n((?s:.*?))^---+ *$|(?:[ \t]*+:[\w-]++:(?: .*)?(?:\n|\Z))++)", re.M
 )
+COMMENT = r"^ {0,3}%.*(?:\n {0,3}%.*)*+"
 ROLE_MARKS = r"\{[\w:-]+\}|`|\]\([^()]*\)|[\[\]]"
 # The other way to write an exercise or a solution: one directive at each end.
 GATE = (
@@ -50,7 +51,8 @@ class Directive:
 class Directives(Page):
     def directives(self, text: Text) -> Text:
         text = self.sub(text, GATE, _ungate, in_code=True)
-        return self.blocks(text, self.block, nesting=":")
+        text = self.blocks(text, self.block, nesting=":")
+        return self.sub(text, COMMENT, lambda _: self.warn("This % comment is left out."))
 
     def block(self, block: Block) -> New:
         opening = OPENING.match(block.info)
@@ -62,6 +64,8 @@ class Directives(Page):
         found = OPTIONS.match(block.body.string)
         options = _options(found) if found else {}
         body = block.body.part(found.end() if found else 0).trim()
+        if found and "nbgrader" in options and IS_SOLUTION.search(found[0]):
+            body = self.without_solution_cell(body)
         return self.directive(Directive(opening[1].lower(), opening[2].strip(), options, body))
 
     def directive(self, it: Directive) -> New:

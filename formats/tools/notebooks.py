@@ -21,9 +21,13 @@ def read_notebook(page: Page, source: str) -> Text:
     try:
         notebook = json.loads(source)
         language = notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python")
+        # In an assignment, the saved results are those of its solutions.
+        is_assignment = '"nbgrader":' in source or "BEGIN SOLUTION" in source
         cells = []
         for cell, line in zip(notebook["cells"], lines, strict=False):
             page.at = Place(page.path, line)
+            if is_assignment:
+                cell["outputs"], cell["execution_count"] = [], None
             cells.append(page.join(*_cell(page, cell, str(language)), ""))
         return page.join(*cells)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -32,6 +36,9 @@ def read_notebook(page: Page, source: str) -> Text:
 
 def _cell(page: Page, cell: dict[str, Any], language: str) -> Iterator[Text | str]:
     source = normalise("".join(cell["source"])).strip("\n")
+    if cell.get("metadata", {}).get("nbgrader", {}).get("solution"):
+        source = page.without_solution_cell(page.join(source)).string
+    source = page.without_solutions(page.join(source)).string
     tags = {tag.replace("_", "-") for tag in cell.get("metadata", {}).get("tags", [])}
     switches = dict(re.findall(r"(?m)^#\| *(echo|include|output): *(\w+)", source))
     if "remove-cell" in tags or switches.get("include") == "false":
@@ -39,9 +46,8 @@ def _cell(page: Page, cell: dict[str, Any], language: str) -> Iterator[Text | st
     elif cell["cell_type"] != "code":
         for name, data in cell.get("attachments", {}).items():
             source = source.replace(f"attachment:{name}", _picture(page, data))
-        yield (
-            page.callout("details", "Details", page.join(source)) if "hide-cell" in tags else source
-        )
+        text = page.join(source)
+        yield page.callout("details", "Details", text) if "hide-cell" in tags else text
     elif source:
         parts = []
         if "remove-input" not in tags and switches.get("echo") != "false":
@@ -49,9 +55,9 @@ def _cell(page: Page, cell: dict[str, Any], language: str) -> Iterator[Text | st
             parts.append(page.callout("details", "Code", code) if "hide-input" in tags else code)
         if "remove-output" not in tags and switches.get("output") != "false":
             shown = page.apart(*(_output(page, output) for output in cell["outputs"]))
-            parts.append(
-                page.callout("details", "Output", shown) if "hide-output" in tags else shown
-            )
+            if "hide-output" in tags:
+                shown = page.callout("details", "Output", shown)
+            parts.append(shown)
         if not cell["outputs"] and cell.get("execution_count") is None:
             page.warn(NOT_RUN)
         whole = page.apart(*parts)
@@ -68,11 +74,8 @@ def _output(page: Page, output: dict[str, Any]) -> Text | str:
     text = normalise("".join(output.get("text") or data.get("text/plain") or error)).strip("\n")
     if data.keys() - {"text/plain"}:
         page.warn("This output is shown as plain text.")
-    return (
-        page.code("text", page.join(re.sub(r"\x1b\[[\d;]*m", "", text)), title="Output")
-        if text
-        else ""
-    )
+    text = re.sub(r"\x1b\[[\d;]*m", "", text)  # a terminal's colours
+    return page.code("text", page.join(text), title="Output") if text else ""
 
 
 def _picture(page: Page, data: dict[str, Any]) -> str:

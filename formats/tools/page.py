@@ -29,6 +29,13 @@ STAFF_ONLY = "This is for instructors, so it is left out."
 NO_DISPLAY = r"""display\s*:\s*["']?none"""
 NOT_RUN = "Parley runs no code, so what this would print or draw is missing."
 REMOVED = "This cell is hidden on the book's site, so it is left out."
+SOLUTION = "This is part of a solution, so it is left out."
+# As nbgrader and Otter mark what their release to learners drops. Without its end, all goes.
+SOLUTION_PART = (
+    r"^([ \t>]*+)[^\w\n]++BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)\b"
+    r"(?s:.*?)(?:^[^\w\n]*+END \2\b.*|\Z)"
+)
+IS_SOLUTION = re.compile(r"\bsolution\W++true\b", re.I)  # among nbgrader's settings for a cell
 NOT_COMPUTED = r"*\[not computed\]*"
 
 
@@ -92,6 +99,20 @@ class Page(Writer):
         if not re.search(rf"\shidden[\s=>]|{NO_DISPLAY}", text.string):
             return text
         return self.elements(text, "div|section|aside|span", change)
+
+    def without_solutions(self, text: Text) -> Text:
+        def gap(found: re.Match[str]) -> str:
+            self.warn(SOLUTION)
+            return f"{found[1]}..." if found[2] == "SOLUTION" else found[1].rstrip()
+
+        return self.sub(text, SOLUTION_PART, gap, in_code=True)
+
+    def without_solution_cell(self, cell: Text) -> Text:
+        """All of such a cell is the solution, unless it marks a part."""
+        if "BEGIN SOLUTION" in cell.string:
+            return self.without_solutions(cell)
+        self.warn(SOLUTION)
+        return self.join("...")
 
     def missing(self, name: str) -> str:
         """Tells the reader, in code or in prose, that something should stand here."""

@@ -270,15 +270,40 @@ def test_a_bank_with_a_sign_of_counting_from_1_is_refused_until_it_says(keyed):
 @pytest.mark.parametrize(
     "keyed",
     [
+        [(1, "Not Paris."), (0, "")],
+        [(1, "It is Rome."), (2, "Oslo."), (3, "")],
+        [(1, "Rome.")] * 10,
+    ],
+)
+def test_a_bank_with_a_sign_of_counting_from_0_needs_no_word(keyed):
+    bank = read_bank("a.json", capitals(*keyed))
+
+    assert (bank.questions[0].key, bank.warnings) == ({1}, [])
+
+
+@pytest.mark.parametrize(
+    "keyed",
+    [
         [(1, "")] * 9,
         [(1, "Rome, and not Paris.")],
         [(1, "A comparison shows it.")],
-        [(1, "Not Paris."), (0, "")],
         [(1, "Not Paris."), (2, "Oslo.")],
     ],
 )
-def test_a_bank_without_such_a_sign_counts_from_0(keyed):
-    assert read_bank("a.json", capitals(*keyed)).questions[0].key == {1}
+def test_a_short_bank_with_no_sign_is_called_ambiguous_until_it_says(keyed):
+    (warning,) = read_bank("a.json", capitals(*keyed)).warnings
+
+    assert "ambiguous" in warning.message
+    assert "“Rome”" in warning.message
+    assert not read_bank("a.json", capitals(*keyed, countFrom=0)).warnings
+
+
+def test_an_explanation_tells_the_count_without_quoting_a_whole_option():
+    options = ["It boils the water first", "It warms the pot", "Nothing at all"]
+    item = {"question": "Q", "options": options, "correct": 1, "explanation": "Water boils."}
+
+    with pytest.raises(Refusal, match="may count from 1"):
+        read_bank("a.json", json.dumps([item]).encode())
 
 
 def test_a_short_code_in_plain_text_stays_as_typed():

@@ -99,3 +99,75 @@ def test_a_lesson_of_no_tool_keeps_it_back_too(text):
 def test_hidden_html_that_cannot_be_left_out_is_reported():
     (warning,) = Course({"a.md": "# A\n\n<div hidden>\n\nText\n\n</div>"}).document.problems
     assert "Learners see" in warning.message
+
+
+SOLVED = "def f():\n    ### BEGIN SOLUTION\n    return 'SECRET'\n    ### END SOLUTION\nshown()"
+CHECKED = "shown()\n# BEGIN HIDDEN TESTS\nassert f() == 'SECRET'\n# END HIDDEN TESTS"
+AS_SOLUTION = {"nbgrader": {"solution": True}}
+
+
+def notebook(*cells):
+    return Course({"_toc.yml": "root: a", "a.ipynb": json.dumps({"cells": cells})})
+
+
+def cell(source, kind="code", output="", **metadata):
+    outputs = [{"text": output}] if output else []
+    return {"cell_type": kind, "source": source, "metadata": metadata, "outputs": outputs}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [cell(SOLVED, **AS_SOLUTION)],
+        [cell(SOLVED), cell("f()", output="SECRET")],
+        [cell(CHECKED)],
+        [cell("shown()\n### BEGIN SOLUTION\nSECRET")],
+        [cell("shown()"), cell("x = 'SECRET'", output="SECRET", **AS_SOLUTION)],
+        [cell("shown()"), cell("It is SECRET.", "markdown", **AS_SOLUTION)],
+        [cell("shown()\n\n=== BEGIN MARK SCHEME ===\nSECRET\n=== END MARK SCHEME ===", "markdown")],
+    ],
+)
+def test_nbgrader_solutions_are_left_out_of_a_notebook(cells):
+    course = notebook(cell("# Tea", "markdown"), *cells, cell("Later", "markdown"))
+
+    assert "SECRET" not in course.source
+    assert "shown()" in course.text
+    assert "Later" in course.text
+    assert any("solution" in warning for warning in course.warnings)
+
+
+@pytest.mark.parametrize(
+    ("tool", "text"),
+    [
+        ("myst", f"```{{code-cell}}\n{SOLVED}\n```"),
+        ("myst", "shown()\n```{code-cell}\n---\nnbgrader:\n  solution: true\n---\nSECRET\n```"),
+        ("myst", 'shown()\n\n+++ {"nbgrader": {"solution": true}}\n\nSECRET\n\n+++'),
+        ("myst", "```{literalinclude} f.py\n```"),
+        ("quarto", f"```{{python}}\n{CHECKED}\n```"),
+        ("mkdocs", '```python\n--8<-- "docs/f.py"\n```'),
+    ],
+)
+def test_nbgrader_solutions_are_left_out_of_a_page(tool, text):
+    course = page(tool, f"# Tea\n\n{text}\n\nLater", {"f.py": SOLVED, "docs/f.py": SOLVED})
+
+    assert "SECRET" not in course.source
+    assert "shown()" in course.text
+    assert "Later" in course.text
+    assert any("solution" in warning for warning in course.warnings)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("% SECRET\n% SECRET too", 3),
+        ("- An item\n  % SECRET", 4),
+        ("```{note}\n% SECRET\nText\n```", 4),
+        (":::{tab-item} A\n% SECRET\nText\n:::", 4),
+    ],
+)
+def test_a_myst_comment_is_left_out_and_listed(text, line):
+    course = page("myst", f"# Tea\n\n{text}\n\n:::{{code-block}}\n%timeit f()\n:::")
+
+    assert "SECRET" not in course.source
+    assert "%timeit f()" in course.text
+    assert course.warnings == [f"a.md:{line}: warning: This % comment is left out."]

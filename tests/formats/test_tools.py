@@ -206,6 +206,7 @@ def test_myst_refers_across_pages_and_hides_what_the_book_hides():
     assert course.targets == ["b.md#pot", "b.md#later", "b.md"]
     assert course.folded == ["Solution to Exercise 1 Four"]
     assert [line.split(": ")[0] for line in course.warnings] == [
+        "book/a.md:3",
         "book/a.md:6",
         "book/a.md:10",
         "tea",

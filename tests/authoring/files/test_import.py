@@ -58,7 +58,7 @@ def test_importing_again_neither_renders_nor_writes(monkeypatch):
     }
     load(files)
     monkeypatch.setattr(publishing, "parse_lesson", None)
-    monkeypatch.setattr("formats.banks.parse_lesson", None)
+    monkeypatch.setattr("formats.banks.bank.parse_lesson", None)
 
     with CaptureQueriesContext(connection) as queries:
         assert load(files).changes == []
