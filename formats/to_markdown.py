@@ -182,11 +182,14 @@ class _Converter(HTMLParser):
         self.parts: list[str] = []
         self.code: list[str] | None = None
         self.in_code_span = False
+        self.unseen = False
         self.depth = 0  # lists and tables stay HTML, where a backslash escapes nothing
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         values = {name: " ".join((value or "").split()) for name, value in attrs}
-        if self.code is not None:
+        if tag in ("script", "style"):
+            self.unseen = True
+        elif self.code is not None:
             self.code.append("\n" if tag == "br" else "")
         elif tag == "pre" and not self.depth:
             self.end_block()
@@ -208,10 +211,11 @@ class _Converter(HTMLParser):
             self.parts.append(f"<{tag}>")
         elif tag in BLOCKS:
             self.end_block()
-        elif tag not in WRAPPERS and tag not in self.CDATA_CONTENT_ELEMENTS:
+        elif tag not in WRAPPERS:
             self.handle_data(self.get_starttag_text() or "")  # most likely meant as text
 
     def handle_endtag(self, tag: str) -> None:
+        self.unseen = False  # no other tag ends inside a script or a style
         if self.code is not None:
             if tag == "pre":
                 self.end_block()
@@ -227,7 +231,7 @@ class _Converter(HTMLParser):
             self.end_block()
 
     def handle_data(self, data: str) -> None:
-        if self.cdata_elem in ("script", "style"):
+        if self.unseen:
             return
         if self.code is not None:
             self.code.append(data)

@@ -4,6 +4,7 @@ A lesson's HTML is made for a box that runs left to right, so one with no other 
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 from markup.pieces import HEADINGS
@@ -29,34 +30,47 @@ CODE = {"code", "pre", "kbd", "samp", "tt"}
 
 @dataclass
 class Element:
-    """A block or an item, with its text outside code."""
+    """A block or an item, with its own text outside code, and the words of all that it holds."""
 
     opening: Piece
     closing: Piece
     texts: list[str] = field(default_factory=list)
+    words: Counter[str] = field(default_factory=Counter)  # how many run each way
     children: list["Element"] = field(default_factory=list)
 
 
 def direction_of(text: str, around: str = "") -> str:
     """Say "ltr" or "rtl". Text without words runs as the text `around` it does."""
-    if around != "rtl" and not RIGHT_TO_LEFT.search(text):
+    return _direction(_count_words(text), around)
+
+
+def direction_of_prose(pieces: list[Piece], around: str = "") -> str:
+    """As `direction_of`, but code and formulas have no say."""
+    if _runs_left_to_right(pieces, around):
         return "ltr"
-    words = [word for word in text.split() if LETTER.search(word)]
+    return _direction(_outline(pieces).words, around)
+
+
+def _runs_left_to_right(pieces: list[Piece], around: str) -> bool:
+    """Most lessons do throughout, which shows without counting."""
+    texts = (piece.text for piece in pieces if not piece.code)
+    return around != "rtl" and not any(map(RIGHT_TO_LEFT.search, texts))
+
+
+def _count_words(text: str) -> Counter[str]:
+    words = filter(LETTER.search, text.split())
+    return Counter("rtl" if RIGHT_TO_LEFT.search(word) else "ltr" for word in words)
+
+
+def _direction(words: Counter[str], around: str) -> str:
     if not words:
         return around or "ltr"
-    turned = [word for word in words if RIGHT_TO_LEFT.search(word)]
-    return "rtl" if len(turned) / len(words) > ENOUGH[around] else "ltr"
-
-
-def prose_of(pieces: list[Piece]) -> str:
-    """The text that has a say in the direction, which code and formulas have not."""
-    return "".join(_outline(pieces).texts)
+    return "rtl" if words["rtl"] / words.total() > ENOUGH[around] else "ltr"
 
 
 def mark_directions(pieces: list[Piece], around: str, *, inline: bool = False) -> None:
     """Give each block its `dir`, and keep code left to right. `inline` text has no blocks."""
-    texts = (piece.text for piece in pieces if not piece.code)
-    if around != "rtl" and not any(map(RIGHT_TO_LEFT.search, texts)):
+    if _runs_left_to_right(pieces, around):
         return
     whole = _outline(pieces)
     for piece in pieces:
@@ -65,7 +79,7 @@ def mark_directions(pieces: list[Piece], around: str, *, inline: bool = False) -
     for child in whole.children:
         _mark(child, around)
     if inline and pieces:
-        direction = direction_of("".join(whole.texts), around)
+        direction = _direction(whole.words, around)
         pieces[0].html = f'<span dir="{direction}">{pieces[0].html}'
         pieces[-1].html += "</span>"
 
@@ -83,17 +97,19 @@ def _outline(pieces: list[Piece]) -> Element:
         elif closes:
             element = path.pop()
             element.closing = piece
+            element.words += _count_words("".join(element.texts))
             path[-1].children.append(element)
-            path[-1].texts.append(f" {''.join(element.texts)} ")
+            path[-1].words += element.words
         else:
             path.append(Element(piece, piece))
+    path[0].words += _count_words("".join(path[0].texts))
     return path[0]
 
 
 def _mark(element: Element, around: str) -> None:
     if ' dir="' in element.opening.html:  # its author has said, for all that it holds
         return
-    direction = direction_of("".join(element.texts), around)
+    direction = _direction(element.words, around)
     if element.opening.tag in BLOCKS:
         _set_direction(element.opening, direction)
         around = direction

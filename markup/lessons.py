@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import escape
 from itertools import groupby
 
-from markup.direction import direction_of, mark_directions, prose_of
+from markup.direction import direction_of_prose, mark_directions
 from markup.document import Activity, Document, Heading, Problem, Question, Section
 from markup.front import split_front_matter
 from markup.limits import MAX_LESSON_BYTES, Refusal
@@ -59,9 +59,10 @@ def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
 
 def _mark_prose(items: list[Slot], page: Page) -> None:
     pieces = [item for item in items if isinstance(item, Piece)]
-    if prose := prose_of(pieces).strip():
-        page.direction = direction_of(prose)
-    mark_directions(pieces, page.direction or "ltr")
+    direction = direction_of_prose(pieces)
+    mark_directions(pieces, direction)
+    if any(piece.text.strip() for piece in pieces):  # else its questions go by themselves
+        page.direction = direction
 
 
 def _assemble(items: list[Slot], page: Page, document: Document) -> list[Piece | Block]:

@@ -7,11 +7,24 @@ from collections.abc import Iterator
 from typing import Any
 
 from formats.folders.findings import FileError
-from formats.tools.page import NOT_RUN, REMOVED, Page
+from formats.tools.page import IS_SOLUTION, NOT_RUN, REMOVED, Page
 from formats.tools.text import Place, Text
 from markup.source import normalise
 
 PICTURES = {"image/png": "png", "image/jpeg": "jpg", "image/gif": "gif"}
+
+
+def holds_solutions(data: bytes) -> bool:
+    """Whether a notebook or script is the source of an assignment, not its release to learners."""
+    if re.search(rb"[#=] *BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)\b", data):
+        return True
+    settings = re.findall(rb'"nbgrader": *\{[^{}]*+\}', data)
+    return any(_is_solution(each.decode(errors="ignore")) for each in settings)
+
+
+def _is_solution(settings: str) -> bool:
+    """In a release the cell has a checksum, and holds only what learners start from."""
+    return bool(IS_SOLUTION.search(settings)) and "checksum" not in settings
 
 
 def read_notebook(page: Page, source: str) -> Text:
@@ -22,7 +35,7 @@ def read_notebook(page: Page, source: str) -> Text:
         notebook = json.loads(source)
         language = notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python")
         # In an assignment, the saved results are those of its solutions.
-        is_assignment = '"nbgrader":' in source or "BEGIN SOLUTION" in source
+        is_assignment = holds_solutions(source.encode())
         cells = []
         for cell, line in zip(notebook["cells"], lines, strict=False):
             page.at = Place(page.path, line)
@@ -36,7 +49,7 @@ def read_notebook(page: Page, source: str) -> Text:
 
 def _cell(page: Page, cell: dict[str, Any], language: str) -> Iterator[Text | str]:
     source = normalise("".join(cell["source"])).strip("\n")
-    if cell.get("metadata", {}).get("nbgrader", {}).get("solution"):
+    if _is_solution(json.dumps(cell.get("metadata", {}).get("nbgrader"))):
         source = page.without_solution_cell(page.join(source)).string
     source = page.without_solutions(page.join(source)).string
     tags = {tag.replace("_", "-") for tag in cell.get("metadata", {}).get("tags", [])}

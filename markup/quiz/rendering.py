@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import replace
 from itertools import count
 
-from markup.direction import direction_of, mark_directions, prose_of
+from markup.direction import direction_of_prose, mark_directions
 from markup.document import BLANK, Question
 from markup.pieces import Page
 from markup.quiz import QuestionError
@@ -24,7 +24,7 @@ def render_question(quiz: Quiz, section: str, page: Page) -> Question:
     for offset, message in reading.warnings:
         page.renderer.warn(quiz.line + offset, message)
     prompt = _prompt(question, quiz.line + reading.prompt_line, page)
-    direction = direction_of(prose_of(prompt), page.direction)
+    direction = direction_of_prose(prompt, page.direction)
     choices, stems = [], []
     seen: set[str] = set()
     for choice, offset in zip(question.choices, reading.choice_lines, strict=True):

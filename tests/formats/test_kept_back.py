@@ -136,6 +136,14 @@ def test_nbgrader_solutions_are_left_out_of_a_notebook(cells):
     assert any("solution" in warning for warning in course.warnings)
 
 
+def test_the_release_of_an_assignment_keeps_what_learners_start_from():
+    released = cell("def f():\n    # YOUR CODE HERE", nbgrader={"solution": True, "checksum": "1a"})
+    course = notebook(released, cell("2 + 2", output="Four"))
+
+    assert "def f(): # YOUR CODE HERE" in course.text
+    assert "Four" in course.text
+
+
 @pytest.mark.parametrize(
     ("tool", "text"),
     [

@@ -240,14 +240,15 @@ def test_images_come_in_however_they_are_named():
     ]
 
 
-def test_an_image_shown_many_times_cannot_grow_without_bound():
+def test_an_image_shown_many_times_cannot_grow_without_bound(monkeypatch):
     def showing(times):
         file = f'<file name="a.png">{"A" * 10_000}</file>'
         return moodle("multichoice", A_OR_B, html('<img src="@@PLUGINFILE@@/a.png">' * times, file))
 
     assert "Make them smaller" in read(showing(1000)).skipped[0].reason
+    monkeypatch.setattr("formats.banks.MAX_MARKDOWN", 1_000_000)  # filling the real one takes long
     with pytest.raises(Refusal, match="too large"):
-        read((showing(45) * 40).replace("</quiz><quiz>", ""))
+        read((showing(45) * 3).replace("</quiz><quiz>", ""))
 
 
 @pytest.mark.parametrize(
