@@ -4,10 +4,12 @@ import asyncio
 import base64
 import gc
 import hmac
+import os
 import sys
 import time
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partialmethod
 from types import ModuleType
 from typing import Any
 
@@ -91,10 +93,8 @@ def prepare_mcp() -> None:
         sys.modules[name] = ModuleType(name)
         setattr(sys.modules[name], wanted, Missing)
     gc.disable()  # importing makes many objects and no garbage
-    from pydantic import BaseModel
-
-    # The SDK has some 500 models, and a job uses few. Building them all takes half a second.
-    with patched(BaseModel, model_config={"defer_build": True}):
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # looking for them reads every package
+    with _models_built_on_first_use():
         import anyio.to_thread
         import mcp.server.request_state
 
@@ -108,3 +108,22 @@ def prepare_mcp() -> None:
 
     vars(anyio.to_thread)["run_sync"] = run_in_place
     vars(mcp.server.request_state)["AESGCMRequestStateCodec"] = SigningCodec
+
+
+@contextmanager
+def _models_built_on_first_use() -> Iterator[None]:
+    """The SDK has some 500 models, and a job uses few. Building them all takes most of a second."""
+    from pydantic import BaseModel, TypeAdapter
+
+    deferred = {"defer_build": True}
+    rebuild = vars(BaseModel)["model_rebuild"].__func__
+
+    def rebuild_if_used(model: type[BaseModel], **options: Any) -> bool | None:
+        # pydantic gives options when a model is used. The SDK gives none, to build ahead.
+        return rebuild(model, **options) if options else None
+
+    with (
+        patched(BaseModel, model_config=deferred, model_rebuild=classmethod(rebuild_if_used)),
+        patched(TypeAdapter, __init__=partialmethod(TypeAdapter.__init__, config=deferred)),
+    ):
+        yield

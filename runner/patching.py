@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from inspect import getattr_static
 
 
 @contextmanager
 def patched(owner: object, **replacements: object) -> Iterator[None]:
-    originals = {name: getattr(owner, name) for name in replacements}
+    # Static, so that a class method is not put back bound to one class.
+    originals = {name: getattr_static(owner, name, getattr(owner, name)) for name in replacements}
     for name, value in replacements.items():
         setattr(owner, name, value)
     try:

@@ -72,18 +72,16 @@ class Python {
   }
 
   // The worker runs code that anyone may have written, so its messages are only ever text.
-  async ask(message, onOutput) {
-    const port = await this.port;
+  listen(port, Failure, onOutput) {
     let room = MAX_OUTPUT;
     return new Promise((resolve) => {
       port.onmessage = ({ data }) => {
         if (typeof data?.output === "string" && room > 0) {
           onOutput?.(data.output.slice(0, room));
           room -= data.output.length;
-        } else if (data?.crash) this.end(new (message.job ? Ended : Error)(`${words.crashed} ${String(data.crash).slice(0, 500)}`));
+        } else if (data?.crash) this.end(new Failure(`${words.crashed} ${String(data.crash).slice(0, 500)}`));
         else if (data?.done) resolve(String(data.report));
       };
-      port.postMessage(message, message.bundles);
     });
   }
 
@@ -99,7 +97,14 @@ class Python {
       const downloads = groups.filter((group) => group.length).map((group) => Promise.all(group.map(fetchOne)));
       for (const each of downloads) each.catch((error) => this.end(error));
       // Python starts while the packages are still on their way.
-      for (const each of downloads) await this.ask({ bundles: await each, sources });
+      const port = await this.port;
+      const done = this.listen(port, Error);
+      for (const each of downloads) {
+        const bundles = await each;
+        port.postMessage({ bundles, sources }, bundles);
+      }
+      port.postMessage({ bundles: [] });
+      await done;
       for (const { name } of missing) this.loaded.add(name);
     });
   }
@@ -109,7 +114,9 @@ class Python {
     return this.inTurn(async () => {
       const late = new Ended(words.tooLong.replace("{}", job.seconds));
       const timer = setTimeout(() => this.end(late), job.seconds * 1000);
-      return this.ask({ bundles: [], job: JSON.stringify(job) }, onOutput).finally(() => clearTimeout(timer));
+      const port = await this.port;
+      port.postMessage({ bundles: [], job: JSON.stringify(job) });
+      return this.listen(port, Ended, onOutput).finally(() => clearTimeout(timer));
     });
   }
 }

@@ -30,16 +30,16 @@ async function boot(files, sources) {
   const lockFileContents = new TextDecoder().decode(files.get("pyodide-lock.json"));
   pyodide = await loadPyodide({ indexURL: HOME, lockFileContents, createPyodideModule });
   self.fetch = realFetch;
-  install(Object.entries(sources));
+  install(new Map(Object.entries(sources)));
 }
 
 function install(files) {
-  const packages = pyodide.runPython("import importlib, site; importlib.invalidate_caches(); site.getsitepackages()[0]");
-  for (const [name, content] of files) {
-    const path = `${packages}/${name}`;
-    pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    pyodide.FS.writeFile(path, content, { canOwn: true });
-  }
+  const packages = pyodide.runPython("import site; site.getsitepackages()[0]");
+  const folders = new Set([...files.keys()].map((name) => name.slice(0, name.lastIndexOf("/") + 1)));
+  for (const folder of folders) pyodide.FS.mkdirTree(`${packages}/${folder}`);
+  for (const [name, content] of files) pyodide.FS.writeFile(`${packages}/${name}`, content, { canOwn: true });
+  // `invalidate_caches` would also have Python read the standard library's zip again.
+  pyodide.runPython(`import sys; sys.path_importer_cache.pop("${packages}", None)`);
 }
 
 async function handle({ bundles, sources, job }) {
@@ -48,11 +48,13 @@ async function handle({ bundles, sources, job }) {
   else if (files.size) install(files);
   const runner = pyodide.pyimport(RUNNER);
   if (files.has("mcp/__init__.pyc")) runner.prepare_mcp();
-  return job && runner.run(job, (output) => postMessage({ output }));
+  if (files.size) return;
+  const report = job && runner.run(job, (output) => postMessage({ output }));
+  postMessage({ done: true, report });
 }
 
-onmessage = ({ data }) =>
-  handle(data).then(
-    (report) => postMessage({ done: true, report }),
-    (error) => postMessage({ crash: String(error.message ?? error) }),
-  );
+// Bundles are not answered, so that the next can be on its way while these are being installed.
+let queue = Promise.resolve();
+onmessage = ({ data }) => {
+  queue = queue.then(() => handle(data)).catch((error) => postMessage({ crash: String(error.message ?? error) }));
+};

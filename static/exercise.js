@@ -20,13 +20,14 @@ class Exercise extends HTMLElement {
     this.form.addEventListener("keydown", (event) => this.onKey(event));
     this.editor.box.addEventListener("input", () => this.keeper.changed());
     // Python can start while the learner types. If that fails, "Run" will say why.
-    this.editor.box.addEventListener("input", () => python(this.dataset).load(this.dataset.imports.split(" ")).catch(() => {}), { once: true });
+    this.editor.box.addEventListener("input", this.startPython, { once: true });
     if (this.button("link")) {
       this.openLink();
       addEventListener("hashchange", () => this.openLink());
     }
   }
 
+  startPython = () => python(this.dataset).load(this.dataset.imports.split(" ")).catch(() => {});
   part = (name) => this.querySelector(`.ex-${name}`);
   button = (name) => this.querySelector(`[data-ex=${name}]`);
   say = (text) => (this.querySelector("[role=status]").textContent = text);
@@ -69,6 +70,7 @@ class Exercise extends HTMLElement {
     this.turn = new AbortController();
     this.setBusy(true);
     this.keeper.save();
+    this.startPython();
     const { signal } = this.turn;
     try {
       const job = await this.post("job", { action }, { signal });
