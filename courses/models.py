@@ -178,6 +178,11 @@ class Lesson(Content):
         assert self.published is not None
         return self.published
 
+    @property
+    def language(self) -> str:
+        """Of its published text. Blank means that nobody has said."""
+        return self.live_revision.language or self.course.language
+
 
 class OldAddress(models.Model):
     """A slug that a lesson once had, which now redirects to it."""

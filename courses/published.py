@@ -71,6 +71,10 @@ class Overview(NamedTuple):
     exercises: int
     has_mcp: bool
 
+    @property
+    def hours(self) -> int:
+        return round(self.minutes / 60)
+
 
 @per_version
 def overview_of(course: Course) -> Overview:

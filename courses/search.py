@@ -1,23 +1,31 @@
 """Search over published prose, by substring, so that punctuation and every script are found."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models import Case, Count, Expression, F, Q, QuerySet, Value, When
 from django.urls import reverse
 
 from courses.models import Lesson, Section
 from markup import document
+from markup.direction import direction_of
 
 MAX_QUERY_LENGTH = 200
-MAX_TERMS = 8
+MAX_TERMS = 12
 MAX_HITS = 20
+
+# Each sign becomes one other, so a place in the plain text is the same place in the original.
+PLAIN_SIGNS = str.maketrans("‐‑‒–—−‘’“”", "------''\"\"")
+SENTENCE_MARKS = "\"'`«»„()?!¿¡؟.,:;،。、"
+# Chinese and Japanese put no space before or after a word in another script.
+WORD = re.compile(r"[\u3040-\u9fff]+|[^\s\u3040-\u9fff]+")
 
 
 def fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return unicodedata.normalize("NFKC", text).casefold().translate(PLAIN_SIGNS)
 
 
 def index_lesson(lesson: Lesson, sections: list[document.Section]) -> None:
@@ -48,53 +56,112 @@ class Hit:
     course: str
     lesson: str
     heading: str
+    language: str
     snippet: list[Piece]
+    has_every_word: bool
+
+    @property
+    def direction(self) -> str:
+        return direction_of(self.heading + " " + "".join(piece.text for piece in self.snippet))
 
 
 def terms_of(query: str) -> list[str]:
-    words = fold(query[:MAX_QUERY_LENGTH]).replace("\0", " ").split()
-    terms = (word.strip('"`“”') or word for word in words)
+    """The words without the marks around them. Marks alone are searched for as they are."""
+    words = WORD.findall(fold(query[:MAX_QUERY_LENGTH]).replace("\0", " "))
+    bare = [word.strip(SENTENCE_MARKS) for word in words]
+    terms = [word for word in bare if word] or words
     return list(dict.fromkeys(terms))[:MAX_TERMS]
 
 
 def search(lessons: QuerySet[Lesson], query: str) -> list[Hit]:
-    """Return the best sections that hold every word. Headings and the exact phrase rank first."""
+    """Return the best sections. Rare words count most, so a question's small ones hide nothing."""
     terms = terms_of(query)
-    if not terms:
+    sections = Section.objects.filter(lesson__in=lessons)
+    weights = _weights(sections, terms)
+    if not weights:
         return []
-    phrase = " ".join(terms)
-    points = [
-        (Q(folded_heading=phrase), 8),
-        *((Q(folded_heading__contains=term), 4) for term in terms),
-        (Q(folded_text__contains=f" {phrase} "), 2),
-        (Q(folded_text__contains=phrase), 3),
-    ]
-    rank = sum((Case(When(test, then=n), default=0) for test, n in points), start=Value(0))
-    found = Section.objects.filter(*(Q(folded_text__contains=t) for t in terms), lesson__in=lessons)
-    best = list(found.order_by(rank.desc(), "id").values_list("id", flat=True)[:MAX_HITS])
-    rows = Section.objects.filter(pk__in=best).values_list(
-        "id", "lesson__course__slug", "lesson__slug", "anchor",
-        "lesson__course__title", "lesson__title", "heading", "text",
-    )  # fmt: skip
-    hits = {}
-    for id_, course_slug, slug, anchor, course, lesson, heading, text in rows:
-        url = reverse("learning:lesson", args=[course_slug, slug]) + (
-            f"#{anchor}" if anchor else ""
-        )
-        hits[id_] = Hit(url, course, lesson, heading, snippet(text, terms))
-    return [hits[id_] for id_ in best if id_ in hits]
+    covered = _points([(_holds(term), weight) for term, weight in weights.items()])
+    found = sections.annotate(covered=covered).filter(covered__gt=0)
+    ranked = found.order_by(_rank(weights, " ".join(terms)).desc(), "id")
+    best = dict(ranked.values_list("id", "covered")[:MAX_HITS])
+    enough = max(best.values(), default=0) / 2
+    rows = _rows([id_ for id_ in best if best[id_] >= enough])
+    # To mark "is" inside every "this" would bury the word that matters.
+    telling = [term for term in weights if weights[term] >= max(weights.values()) / 3]
+    return [_hit(rows[id_], terms, telling) for id_ in best if id_ in rows]
+
+
+def _holds(text: str) -> Q:
+    return Q(folded_text__contains=text)
+
+
+def _weights(sections: QuerySet[Section], terms: list[str]) -> dict[str, int]:
+    """The terms that some section holds, the rarest and heaviest first."""
+    if not terms:
+        return {}
+    counters = {f"term{n}": Count("id", filter=_holds(term)) for n, term in enumerate(terms)}
+    counts = sections.aggregate(total=Count("id"), **counters)
+    holding = {term: counts[f"term{n}"] for n, term in enumerate(terms) if counts[f"term{n}"]}
+    rarest_first = sorted(holding, key=lambda term: holding[term])
+    most = counts["total"] + 1
+    return {term: math.ceil(100 * math.log(most / holding[term])) for term in rarest_first}
+
+
+def _rank(weights: dict[str, int], phrase: str) -> Expression:
+    """A word counts for more in a heading or at a word's start, and so does the exact phrase."""
+    total = sum(weights.values())
+    tests = [(Q(folded_heading=phrase), 4 * total), (_holds(phrase), 2 * total)]
+    for term, weight in weights.items():
+        tests.append((_holds(term), 4 * weight))
+        tests.append((Q(folded_heading__contains=term), 3 * weight))
+        tests.append((_holds(f" {term}"), weight))
+    return _points(tests)
+
+
+def _points(tests: list[tuple[Q, int]]) -> Expression:
+    return sum((Case(When(test, then=points), default=0) for test, points in tests), Value(0))
+
+
+def _rows(ids: list[int]) -> dict[int, dict[str, str]]:
+    rows = Section.objects.filter(pk__in=ids).values(
+        *("id", "anchor", "heading", "text", "folded_text"),
+        course_slug=F("lesson__course__slug"),
+        course_title=F("lesson__course__title"),
+        course_language=F("lesson__course__language"),
+        slug=F("lesson__slug"),
+        title=F("lesson__title"),
+        language=F("lesson__published__language"),
+    )
+    return {row["id"]: row for row in rows}
+
+
+def _hit(row: dict[str, str], terms: list[str], telling: list[str]) -> Hit:
+    url = reverse("learning:lesson", args=[row["course_slug"], row["slug"]])
+    return Hit(
+        url=f"{url}#{row['anchor']}" if row["anchor"] else url,
+        course=row["course_title"],
+        lesson=row["title"],
+        heading=row["heading"],
+        language=row["language"] or row["course_language"],
+        snippet=snippet(row["text"], telling),
+        has_every_word=all(term in row["folded_text"] for term in terms),
+    )
 
 
 def snippet(text: str, terms: list[str]) -> list[Piece]:
-    """Return the text around the first match, cut at each match."""
-    pattern = re.compile(
-        f"({'|'.join(map(re.escape, sorted(terms, key=len, reverse=True)))})", re.I
-    )
-    first = pattern.search(text)
-    start = max(0, first.start() - 60) if first else 0
-    if first and start:
-        start = text.find(" ", start, first.start()) + 1 or start
-    end = start + 220
-    parts = pattern.split(" ".join(text[start:end].split()))
-    pieces = [Piece(part, matches=n % 2 == 1) for n, part in enumerate(parts)]
-    return [Piece("…" if start else ""), *pieces, Piece("…" if end < len(text) else "")]
+    """Return the text around the first of the terms that it holds, cut at each match."""
+    text = " ".join(text.split())
+    plain = text.translate(PLAIN_SIGNS)
+    matches = (re.search(re.escape(term), plain, re.I) for term in terms)
+    first = next((match.start() for match in matches if match), 0)
+    start = max(0, first - 60)
+    if start:
+        start = text.find(" ", start, first) + 1 or start
+    end = start + 200
+    pattern = re.compile("|".join(map(re.escape, sorted(terms, key=len, reverse=True))), re.I)
+    pieces = [Piece("…" if start else "")]
+    for match in pattern.finditer(plain, start, end):
+        pieces.append(Piece(text[start : match.start()]))
+        pieces.append(Piece(text[match.start() : match.end()], matches=True))
+        start = match.end()
+    return [*pieces, Piece(text[start:end]), Piece("…" if end < len(text) else "")]

@@ -8,6 +8,7 @@ from learning.views import (
     courses,
     files,
     grades,
+    home,
     lessons,
     problems,
     quizzes,
@@ -41,7 +42,7 @@ course_urls: list[URLPattern | URLResolver] = [
 ]
 
 urlpatterns = [
-    path("", courses.home, name="home"),
+    path("", home.home, name="home"),
     path("courses/", RedirectView.as_view(url="/"), name="courses"),
     path("courses/<str:course_slug>/", include(course_urls)),
     path("calendars/<slug:token>.ics", schedule.calendar, name="calendar"),

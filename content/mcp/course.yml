@@ -1,4 +1,6 @@
 title: Model Context Protocol
+language: en
+cover: cover.svg
 access: public
 pass_mark: 70
 topics:

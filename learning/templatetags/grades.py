@@ -17,3 +17,9 @@ def percentage(value: Fraction | None) -> str:
 
 
 register.filter("number", points)
+
+
+@register.filter
+def exact(score: float) -> Fraction:
+    """A standing keeps scores as floats, and 0.29 rounded down would read as 28.9%."""
+    return Fraction(score).limit_denominator()

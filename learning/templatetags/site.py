@@ -1,4 +1,4 @@
-"""The parts of base.html that many readers share, so that each is rendered once."""
+"""The parts of pages that many readers share, so that each is rendered once."""
 
 from django import template
 from django.conf import settings
@@ -8,8 +8,12 @@ from courses.cache import fragment
 from courses.models import Course, Role
 from courses.published import overview_of
 from learning.navigation import come_back, holds_role
+from learning.outline import progress_bar
+from markup.direction import direction_of
 
 register = template.Library()
+register.filter("direction", direction_of)
+register.simple_tag(progress_bar, name="progress")
 
 
 @register.simple_tag(takes_context=True)

@@ -19,10 +19,12 @@ from learning.answering import PostedQuiz
 from learning.body import lesson_body
 from learning.completion import complete_lesson, missing_for
 from learning.lookup import find_lesson, get_lesson
-from learning.outline import outline_modules
+from learning.outline import sidebar
 from learning.problems import open_reports
 from learning.quiz_state import Step, quiz_state
 from learning.responses import HtmxRequest, go_to
+from learning.sharing import lesson_tags
+from learning.surroundings import heading, pager
 from learning.visitors import keep_answers, want_tick
 from quizzes.attempts import NotTaken
 from quizzes.history import History
@@ -39,7 +41,9 @@ def lesson(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpResp
         return redirect(lesson)
     outline = outline_for(request, course)
     rights = rights_in(request, course)
-    context = _place(lesson, outline) | {"rights": rights}
+    context = _place(request, lesson, outline) | {"rights": rights}
+    if outline.entry(lesson.pk).locked:
+        context["heading"] = heading(lesson, outline, None, rights.author)
     if opens_at := timetable_for(request, course).waiting.get(lesson.pk):
         context["opens_at"] = opens_at
         return render(request, "learning/unopened.html", context, status=403)
@@ -59,11 +63,14 @@ def _content(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str
         quiz = quiz_state(request, lesson, step, History(revision.rules) if untried else None)
     body, headings = lesson_body(request, lesson, revision.body, quiz), revision.headings
     if quiz and not quiz.answers:  # before "Start", the headings over questions are left out
-        headings = [heading for heading in headings if f'id="{heading["anchor"]}"' in body]
+        headings = [each for each in headings if f'id="{each["anchor"]}"' in body]
+    contents = {"headings": headings, "language": lesson.language}
     return {
+        "tags": lesson_tags(request, lesson),
+        "heading": heading(lesson, outline, quiz, rights_in(request, lesson.course).author),
         "body": body,
         "quiz": quiz,
-        "contents": fragment("learning/contents.html", {"headings": headings}) if headings else "",
+        "contents": fragment("learning/contents.html", contents) if headings else "",
         "attachments": [(basename(p), file_url(lesson.course, p)) for p in lesson.attachments],
         "activities": {activity.kind for activity in revision.activities},
         "missing": _missing(request, lesson, outline, quiz.history if quiz else None),
@@ -77,17 +84,16 @@ def _draft(request: HtmxRequest, course: Course, lesson_slug: str) -> HttpRespon
     raise Http404
 
 
-def _place(lesson: Lesson, outline: Outline) -> dict[str, object]:
-    index, course_url = outline.index(lesson.pk), lesson.course.get_absolute_url()
+def _place(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str, object]:
+    course_url = lesson.course.get_absolute_url()
     return {
         "lesson": lesson,
         "course": lesson.course,
         "course_url": course_url,
         "outline": outline,
-        "modules": lambda: outline_modules(outline, course_url, lesson.pk),
+        "sidebar": lambda: sidebar(lesson, course_url, outline, request.user.is_authenticated),
+        "pager": lambda: pager(lesson, outline, course_url),
         "entry": outline.entry(lesson.pk),
-        "previous": outline.entries[index - 1] if index else None,
-        "next": next(iter(outline.entries[index + 1 :]), None),
     }
 
 
@@ -117,7 +123,7 @@ def complete(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRe
         outline = outline_for(request, lesson.course)
     if not request.htmx:
         return redirect(f"{lesson.get_absolute_url()}#p-completion")
-    context = _place(lesson, outline) | {"missing": _missing(request, lesson, outline)}
+    context = _place(request, lesson, outline) | {"missing": _missing(request, lesson, outline)}
     return render(request, "learning/completion.html#update", context | {"wanted": wanted})
 
 

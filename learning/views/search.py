@@ -13,6 +13,11 @@ from learning.responses import HtmxRequest
 def search(request: HtmxRequest) -> HttpResponse:
     query = request.GET.get("q", "").strip()[: sections.MAX_QUERY_LENGTH]
     hits = sections.search(readable_lessons(request), query) if query else []
-    context = {"query": query, "hits": hits, "more": len(hits) == sections.MAX_HITS}
+    context = {
+        "query": query,
+        "hits": hits,
+        "whole": any(hit.has_every_word for hit in hits),
+        "more": len(hits) == sections.MAX_HITS,
+    }
     template = "learning/search.html#results" if request.htmx else "learning/search.html"
     return render(request, template, context)

@@ -42,11 +42,35 @@ def found(client, query):
         *((query, ["#errors"]) for query in ["协商", "протокол", "STRASSE"]),
         ("errors", ["#errors", "#wire-format"]),
         ("wire", ["#wire-format"]),
-        *((query, []) for query in ["ZEBRA", "Right 1", "%", "", "send strasse"]),
+        *((query, []) for query in ["ZEBRA", "Right", "%", "", "?"]),
+        *((query, ["#calls"]) for query in ["−32021", "–32021", "(-32021)", "什么是-32021？"]),
+        ("send strasse", ["#calls", "#errors"]),
     ],
 )
 def test_search_finds_sections_by_any_text(client, query, places):
     assert found(client, query) == places
+
+
+def test_a_question_finds_its_rare_word_before_its_common_ones(client, course):
+    for number in range(12):
+        make_lesson(course, f"What is part {number}", "This is what it is.")
+
+    page = client.get("/search/", {"q": "what is -32021?"}).text
+
+    assert found(client, "what is -32021?") == ["#calls"]
+    assert "<mark>-32021</mark>" in page
+    assert "<mark>is</mark>" not in page
+    assert "These come closest" in page
+
+
+def test_a_section_with_every_word_comes_first(client):
+    assert found(client, "tools 32021 metadata")[0] == "/courses/demo/other/#other"
+    assert "closest" not in client.get("/search/", {"q": "tools 32021 metadata"}).text
+
+
+def test_a_plain_minus_finds_and_marks_a_typographic_one(client, course):
+    make_lesson(course, "Cold", "It was −40 outside.")
+    assert "<mark>−40</mark>" in client.get("/search/", {"q": "-40"}).text
 
 
 def test_snippet_marks_the_match_and_keeps_text_as_text(client):
