@@ -4,8 +4,9 @@ PYTHON ?= $(firstword $(foreach name,python3 python3.13 python3.12 python3.11,$(
 	$(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
 BIN = .venv/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
+BUILT_FROM = $(wildcard runtime/*.* runtime/pins/* parley/locale/*/LC_MESSAGES/*.po)
 
-.PHONY: run install test lint browser bench faults stampede conformance
+.PHONY: run install test lint browser catalogues bench faults stampede conformance
 
 run: install
 	@exec $(BIN)/parley serve --host $(HOST) --port $(PORT)
@@ -24,6 +25,9 @@ lint: .venv/installed-dev
 browser: .venv/installed-dev
 	@$(BIN)/python -m tests.harness.chromium
 
+catalogues: .venv/installed-dev
+	@PARLEY_DATA=.mypy_cache/data $(BIN)/python -m catalogues
+
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -40,7 +44,7 @@ $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "Parley needs Python 3.11 or later."; exit 1; }
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
-.venv/installed: requirements.txt pyproject.toml $(wildcard runtime/*.* runtime/pins/*) | $(BIN)/python
+.venv/installed: requirements.txt pyproject.toml $(BUILT_FROM) | $(BIN)/python
 	@echo "Installing Parley in .venv ..."
 	@$(PIP) --editable .
 	@touch $@

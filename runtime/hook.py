@@ -1,4 +1,4 @@
-"""Makes every build of Parley, editable or not, come with the exercises' runtime."""
+"""Makes every build of Parley, editable or not, come with its translations and Pyodide."""
 
 import shutil
 import subprocess
@@ -17,7 +17,8 @@ class RuntimeHook(BuildHookInterface):
         return ["pip"] if _has_node() else ["pip", NODE]
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        subprocess.run([sys.executable, "-m", "runtime.fetch"], cwd=self.root, check=True)
+        for step in ("catalogues.files", "runtime.fetch"):
+            subprocess.run([sys.executable, "-m", step], cwd=self.root, check=True)
 
 
 def _has_node() -> bool:

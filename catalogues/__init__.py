@@ -1,0 +1,1 @@
+"""Keeps the translations in parley/locale/ up to date, without gettext. Not part of the wheel."""
