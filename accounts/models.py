@@ -44,6 +44,14 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
 
+    class Meta:
+        # Every report leaves the administrators out.
+        indexes = [
+            models.Index(
+                fields=["id"], condition=models.Q(is_superuser=True), name="administrators"
+            )
+        ]
+
     def __str__(self) -> str:
         return self.email
 

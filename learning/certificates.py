@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from courses.models import Course
 from courses.progress import Outline
-from learning.grades import State, grade_of
+from learning.grades import State, grade_of, is_being_regraded
 from learning.models import Certificate, CertificateRule
 from quizzes.models import Result
 from quizzes.scores import percent
@@ -39,6 +39,10 @@ def _facts(learner_id: int, course: Course, outline: Outline) -> Certificate:
         raise NotEarned(_("Complete every lesson to get the certificate."))
     grade = grade_of(course, learner_id)
     rule = CertificateRule.objects.filter(course=course).first()
+    if rule and is_being_regraded(course):
+        raise NotEarned(
+            _("A quiz is being regraded, so your grade is not final. Look again in a few minutes.")
+        )
     if rule and grade.final is not None and grade.final * 100 < Fraction(str(rule.grade)):
         message = _("The certificate needs a grade of %(needed)s%%. Yours is %(own)s%%.")
         needed, own = number_format(f"{rule.grade:g}"), number_format(percent(grade.final))

@@ -1,5 +1,6 @@
 """A course's grade: the weighted mean of each quiz's best score. All of it is exact."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -34,6 +35,9 @@ class State(TextChoices):
     VOID = "withdrawn", _("Withdrawn")
 
 
+UNCOUNTED = State.EXCUSED, State.VOID
+
+
 @dataclass
 class Mark:
     quiz: Quiz
@@ -62,12 +66,22 @@ class Scheme:
     void: Collection[int]  # lessons with no question left that counts
 
     @cached_property
+    def left_of_100(self) -> Fraction:
+        """What the quizzes without a weight share equally."""
+        return max(NOTHING, 100 - _sum(quiz.weight for quiz in self.quizzes if quiz.weight))
+
+    @cached_property
+    def weighed(self) -> set[int]:
+        """The quizzes that count for something."""
+        left = self.left_of_100
+        return {quiz.id for quiz in self.quizzes if (left if quiz.weight is None else quiz.weight)}
+
+    @cached_property
     def droppable(self) -> dict[int, list[Quiz]]:
         """By module. An exam with a weight is never dropped in place of a quiz without one."""
-        left_of_100 = _left_of_100(self.quizzes)
         modules = defaultdict(list)
         for quiz in self.quizzes:
-            if _has_weight(quiz, left_of_100):
+            if quiz.id in self.weighed:
                 modules[quiz.module_id].append(quiz)
         return {
             module_id: [quiz for quiz in own if quiz.weight is None] or own
@@ -108,6 +122,11 @@ def grades_of(scheme: Scheme, learner_ids: Collection[int]) -> dict[int, Grade]:
     }
 
 
+def is_being_regraded(course: Course) -> bool:
+    """Until a regrade has reached every attempt, no grade of the course is final."""
+    return course.lessons.filter(regrades__pending__isnull=False).exists()
+
+
 def grade_of(course: Course, learner_id: int) -> Grade:
     return grades_of(read_scheme(course), [learner_id])[learner_id]
 
@@ -119,7 +138,7 @@ def work_out(
     closed: Collection[int] = (),
 ) -> Grade:
     """`scores` is by lesson, with None where every question that was asked is void."""
-    marks = []
+    marks, counted = [], []
     for quiz in scheme.quizzes:
         score = scores.get(quiz.id)
         if quiz.id in excused:
@@ -131,35 +150,24 @@ def work_out(
         else:
             state = State.MISSED if quiz.id in closed else State.TO_COME
         marks.append(Mark(quiz, state, score or NOTHING))
+        if quiz.id in scheme.weighed and state not in UNCOUNTED:
+            counted.append(marks[-1])
 
-    unit_total = _left_of_100(scheme.quizzes)
-    counted = [mark for mark in marks if _counts(mark, unit_total)]
     for mark in _lowest(counted, scheme):
         mark.dropped = True
     kept = [mark for mark in counted if not mark.dropped]
-    unit = unit_total / max(1, sum(mark.quiz.weight is None for mark in kept))
-    weights = {mark.quiz.id: mark.quiz.weight or unit for mark in counted}
-    total = sum(weights[mark.quiz.id] for mark in kept)
+    if not kept:
+        return Grade(marks, None, None)
+    unit = scheme.left_of_100 / max(1, len([mark for mark in kept if mark.quiz.weight is None]))
+    total = _total_weight(kept, unit)
+    unit_share = unit / total
     for mark in kept:
-        mark.share = weights[mark.quiz.id] / total
+        mark.share = mark.quiz.weight / total if mark.quiz.weight else unit_share
 
     done = [mark for mark in counted if mark.state != State.TO_COME]
     low_so_far = {mark.quiz.id for mark in _lowest(done, scheme)}
     so_far = [mark for mark in done if mark.quiz.id not in low_so_far]
-    return Grade(marks, _mean(kept, weights), _mean(so_far, weights))
-
-
-def _left_of_100(quizzes: Iterable[Quiz]) -> Fraction:
-    """What the quizzes without a weight share equally."""
-    return max(NOTHING, 100 - sum((quiz.weight or NOTHING for quiz in quizzes), NOTHING))
-
-
-def _has_weight(quiz: Quiz, left_of_100: Fraction) -> bool:
-    return (left_of_100 if quiz.weight is None else quiz.weight) > 0
-
-
-def _counts(mark: Mark, left_of_100: Fraction) -> bool:
-    return _has_weight(mark.quiz, left_of_100) and mark.state not in (State.EXCUSED, State.VOID)
+    return Grade(marks, _mean(kept, unit), _mean(so_far, unit) if so_far else None)
 
 
 def _lowest(marks: list[Mark], scheme: Scheme) -> list[Mark]:
@@ -173,8 +181,20 @@ def _lowest(marks: list[Mark], scheme: Scheme) -> list[Mark]:
     return lowest
 
 
-def _mean(marks: list[Mark], weights: Mapping[int, Fraction]) -> Fraction | None:
-    if not marks:
-        return None
-    earned = sum((mark.score * weights[mark.quiz.id] for mark in marks if mark.score), NOTHING)
-    return earned / sum(weights[mark.quiz.id] for mark in marks)
+def _total_weight(marks: list[Mark], unit: Fraction) -> Fraction:
+    """`unit` is the weight of a quiz that has none of its own."""
+    own = [mark.quiz.weight for mark in marks if mark.quiz.weight]
+    return _sum(own) + unit * (len(marks) - len(own))
+
+
+def _mean(marks: list[Mark], unit: Fraction) -> Fraction:
+    weighted = _sum(mark.score * mark.quiz.weight for mark in marks if mark.quiz.weight)
+    others = _sum(mark.score for mark in marks if mark.quiz.weight is None)
+    return (weighted + unit * others) / _total_weight(marks, unit)
+
+
+def _sum(fractions: Iterable[Fraction]) -> Fraction:
+    """Several times as quick as `sum`, which reduces the fraction at each step."""
+    ratios = [fraction.as_integer_ratio() for fraction in fractions]
+    common = math.lcm(*(below for _above, below in ratios))
+    return Fraction(sum(above * common // below for above, below in ratios), common)

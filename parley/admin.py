@@ -1,5 +1,8 @@
 """The administrator's pages for accounts."""
 
+from functools import partial
+from typing import cast
+
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.admin import SocialApp, SocialToken  # registers them
 from django import forms
@@ -7,6 +10,7 @@ from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
 from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -14,6 +18,7 @@ from django.shortcuts import render
 from accounts.links import is_local_only, reset_link
 from accounts.models import User
 from courses.forms import GuardedForm
+from teaching.classes.leavers import delete_ended_links, links_known_to, replace_links
 
 # Roles take the place of groups, and outside sign-ins are set up in the environment.
 admin.site.unregister([Group, SocialApp, SocialToken])
@@ -23,6 +28,12 @@ class AccountForm(GuardedForm, UserChangeForm):
     seen = forms.CharField()  # the guard's field, which `fieldsets` can name only once declared
     # In one box, since the guard cannot compare a value that is split over two.
     deletion_requested_at = forms.DateTimeField(required=False)
+    replace_links = forms.BooleanField(
+        label="If this takes access away, replace the links that they know",
+        help_text="Their classes’ join links, and the invitations that were shown to them.",
+        initial=True,
+        required=False,
+    )
 
 
 @admin.register(User)
@@ -40,7 +51,8 @@ class UserAdmin(DjangoUserAdmin):
     filter_horizontal = []
     readonly_fields = ["date_joined", "last_login", "invited_by"]
     fieldsets = [
-        (None, {"fields": ["email", "name", "password", "is_active", "is_superuser", "seen"]}),
+        (None, {"fields": ["email", "name", "password", "seen"]}),
+        ("Access", {"fields": ["is_active", "is_superuser", "replace_links"]}),
         ("History", {"fields": [*readonly_fields, "deletion_requested_at"]}),
     ]
     add_fieldsets = [(None, {"fields": ["email", "name", "password1", "password2"]})]
@@ -53,6 +65,16 @@ class UserAdmin(DjangoUserAdmin):
             # allauth would go on accepting the old address, and sending reset links to it.
             EmailAddress.objects.filter(user_id=obj.pk).delete()
         super().save_model(request, obj, form, change)
+        turned_off = form.initial.get("is_active") and not obj.is_active
+        if turned_off or (form.initial.get("is_superuser") and not obj.is_superuser):
+            self._end_links(request, obj, form)
+
+    def _end_links(self, request: HttpRequest, user: User, form: forms.ModelForm) -> None:
+        delete_ended_links(user)
+        known = links_known_to(user, was_administrator=form.initial["is_superuser"])
+        if form.cleaned_data["replace_links"] and any(known):
+            transaction.on_commit(partial(replace_links, known, cast(User, request.user)))
+            self.message_user(request, "Their links are replaced. Tell the classes’ instructors.")
 
     @admin.action(description="Make password reset links")
     def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse:

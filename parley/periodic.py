@@ -13,6 +13,7 @@ from jobs.running import forget_old_jobs
 from learning.downloads import remove_old_copies
 from quizzes.attempts import close_overdue, forget_visitors
 from quizzes.models import Attempt
+from teaching.tasks import resume_regrades
 
 HOUR = 3600
 
@@ -37,6 +38,7 @@ def clear_expired_sessions() -> None:
 # The seconds from one run to the next, and what to run.
 PERIODIC: list[tuple[float, Callable[[], None]]] = [
     (5, close_overdue_attempts),
+    (60, resume_regrades),
     (HOUR, prune_finished_jobs),
     (HOUR, forget_old_jobs),
     (HOUR, clear_abandoned_imports),

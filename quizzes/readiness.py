@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db.models import Case, Count, Expression, F, Q, When
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from courses.cache import per_version
@@ -13,7 +13,7 @@ from courses.models import Course
 from markup.document import QuizRules
 from quizzes.attempts import close_overdue
 from quizzes.history import Hidden, is_restricted, restricted_histories
-from quizzes.models import Attempt, Card, QuestionVersion
+from quizzes.models import Attempt, Card, Question, QuestionVersion
 from quizzes.review import FRESH
 
 # A topic needs this many answered questions, or all that it has, to reach full strength.
@@ -30,11 +30,14 @@ class Topic:
     faded: int = 0  # known once, and now due for review
     improvable: int = 0  # a right answer now would raise the strength
 
-    def add(self, cards: int, *, known: bool, due: bool, cooled: bool) -> None:
-        self.answered += cards
-        self.known += cards * known
-        self.faded += cards * (known and due)
-        self.improvable += cards * (cooled and (due or not known))
+    def add(self, *, known: bool, due: bool, cooled: bool) -> None:
+        self.answered += 1
+        if known:
+            self.known += 1
+        if known and due:
+            self.faded += 1
+        if cooled and (due or not known):
+            self.improvable += 1
 
     @property
     def strength(self) -> float:
@@ -86,37 +89,38 @@ def topic_of(topics: Collection[str], section: str, lesson_topic: str) -> str | 
 class Syllabus(NamedTuple):
     """A course's topics and published questions."""
 
-    topics: list[tuple[str, float, int]]  # name, weight and number of questions, heaviest first
+    topics: list[Topic]  # the heaviest first, with nothing answered
     places: dict[int, tuple[int, int | None]]  # by question: its lesson, and its topic's rank
     rules: dict[int, QuizRules]  # by lesson, where the key may be hidden
+
+    def unanswered(self) -> Readiness:
+        return Readiness([Topic(each.name, each.weight, each.questions) for each in self.topics])
 
 
 @per_version
 def read_syllabus(course: Course) -> Syllabus:
-    ranked = sorted(course.topics.items(), key=lambda item: (-item[1], item[0]))
-    names = [name for name, _ in ranked]
+    names = sorted(course.topics, key=lambda name: (-course.topics[name], name))
+    syllabus = Syllabus([Topic(name, course.topics[name]) for name in names], {}, {})
     quizzes = course.lessons.live().filter(published__question_count__gt=0)
-    columns = "id", "published", "published__topic", "published__question_sections"
-    ranks: dict[tuple[int, str], int] = {}  # by revision and heading
-    lessons, rules, questions = {}, {}, [0] * len(names)
-    for id_, revision, topic, sections, quiz in quizzes.values_list(*columns, "published__quiz"):
-        lessons[revision], rules[id_] = id_, QuizRules(**quiz)
-        for section, count in sections.items():
-            if name := topic_of(names, section, topic):
-                ranks[revision, section] = names.index(name)
-                questions[names.index(name)] += count
-    versions = QuestionVersion.objects.filter(revision__in=lessons)
-    places = {
-        question: (lessons[revision], ranks.get((revision, section)))
-        for question, revision, section in versions.values_list("question", "revision", "section")
-    }
-    rules = {id_: each for id_, each in rules.items() if is_restricted(each)}
-    topics = [(name, weight, n) for (name, weight), n in zip(ranked, questions, strict=True)]
-    return Syllabus(topics, places, rules)
+    for lesson_id, stored in quizzes.values_list("id", "published__quiz"):
+        if is_restricted(rules := QuizRules(**stored)):
+            syllabus.rules[lesson_id] = rules
+    versions = QuestionVersion.objects.filter(revision__in=quizzes.values("published"))
+    rows = versions.values_list("question", "revision__lesson", "section", "revision__topic")
+    for question_id, lesson_id, section, lesson_topic in rows:
+        rank = None
+        if name := topic_of(names, section, lesson_topic):
+            rank = names.index(name)
+            syllabus.topics[rank].questions += 1
+        syllabus.places[question_id] = lesson_id, rank
+    return syllabus
 
 
 def _hidden(learner_ids: list[int], rules: dict[int, QuizRules]) -> dict[tuple[int, int], Hidden]:
-    """Like `hidden_keys`, but grades on the way the exams whose time is up."""
+    """By learner and lesson. Readiness leaves these quizzes out, so that it gives no key away.
+
+    An exam whose time is up is marked first.
+    """
     histories = restricted_histories(learner_ids, rules)
     if late := [h.open.pk for h in histories.values() if h.open and h.open.is_late]:
         close_overdue(Attempt.objects.filter(pk__in=late))
@@ -125,58 +129,63 @@ def _hidden(learner_ids: list[int], rules: dict[int, QuizRules]) -> dict[tuple[i
 
 
 def readiness_of(
-    course: Course, learner_ids: list[int], begun: Collection[str] | None = None
-) -> dict[int, Readiness]:
-    """With the quizzes that each has yet to take. `begun`, a standing's quizzes, saves queries."""
-    syllabus = read_syllabus(course)
-    asking = {lesson_id for lesson_id, rank in syllabus.places.values() if rank is not None}
-    if begun is not None:
-        if not begun:
-            return _unanswered(syllabus, learner_ids, asking)
-        rules = {id_: each for id_, each in syllabus.rules.items() if str(id_) in begun}
-        syllabus = syllabus._replace(rules=rules)
-    return _tally(syllabus, learner_ids, F("question"), asking)
-
-
-def strengths_of(syllabus: Syllabus, learner_ids: list[int]) -> dict[int, Readiness]:
-    """For many learners. The database counts as one question all those that count alike."""
-    alike = defaultdict(list)
-    for question, (lesson_id, rank) in syllabus.places.items():
-        alike[lesson_id if lesson_id in syllabus.rules else None, rank].append(question)
-    first = Case(*(When(question__in=ids, then=ids[0]) for ids in alike.values()), default=0)
-    return _tally(syllabus, learner_ids, first, set())
-
-
-def _unanswered(
-    syllabus: Syllabus, learner_ids: list[int], untaken: set[int]
-) -> dict[int, Readiness]:
-    return {
-        learner_id: Readiness([Topic(*topic) for topic in syllabus.topics], set(untaken))
-        for learner_id in learner_ids
-    }
-
-
-def _tally(
-    syllabus: Syllabus, learner_ids: list[int], question: Expression | F, untaken: set[int]
-) -> dict[int, Readiness]:
-    """Counts only the questions whose key the learner may see, so that it gives none away."""
-    hidden, now = _hidden(learner_ids, syllabus.rules), timezone.now()
-    result = _unanswered(syllabus, learner_ids, untaken)
-    cards = Card.objects.filter(learner__in=learner_ids).annotate(
-        asked=question, due=Q(due_at__lte=now), cooled=Q(answered_at__lte=now - FRESH)
+    course: Course, learner_id: int, begun: Collection[str] | None = None
+) -> Readiness:
+    """With what to do next. `begun`, the quizzes of their standing, saves queries."""
+    syllabus, now = read_syllabus(course), timezone.now()
+    readiness = syllabus.unanswered()
+    readiness.untaken = {id_ for id_, rank in syllabus.places.values() if rank is not None}
+    if begun is not None and not begun:
+        return readiness
+    rules = {id_: each for id_, each in syllabus.rules.items() if not begun or str(id_) in begun}
+    hidden = _hidden([learner_id], rules)
+    cards = Card.objects.filter(learner=learner_id).values_list(
+        "question", "question__voided", "known", Q(due_at__lte=now), Q(answered_at__lte=now - FRESH)
     )
-    groups = cards.values_list("learner", "asked", "question__voided", "known", "due", "cooled")
-    for learner_id, asked, voided, known, due, cooled, count in groups.annotate(n=Count("*")):
-        if asked not in syllabus.places:
-            continue
-        own, (lesson_id, rank) = result[learner_id], syllabus.places[asked]
-        own.untaken.discard(lesson_id)
+    for question_id, voided, known, due, cooled in cards:
+        lesson_id, rank = syllabus.places.get(question_id, (0, None))
+        readiness.untaken.discard(lesson_id)
         if rank is None:
             continue
         if reason := hidden.get((learner_id, lesson_id)):
-            own.hidden[lesson_id] = reason
+            readiness.hidden[lesson_id] = reason
         elif voided:
-            own.topics[rank].questions -= count
+            readiness.topics[rank].questions -= 1
         else:
-            own.topics[rank].add(count, known=known, due=due, cooled=cooled)
+            readiness.topics[rank].add(known=known, due=due, cooled=cooled)
+    return readiness
+
+
+def strengths_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]:
+    """The same figures for many learners, whose cards the database counts."""
+    syllabus = read_syllabus(course)
+    hidden = _hidden(learner_ids, syllabus.rules)
+    hiding = {lesson_id for _, lesson_id in hidden}
+    void = Question.objects.filter(lesson__course=course, voided=True).only("id").in_bulk()
+    # Questions count alike unless their topic differs, they are void, or someone's key is hidden.
+    alike = defaultdict(list)
+    for question_id, (lesson_id, rank) in syllabus.places.items():
+        if rank is not None:
+            hiding_in = lesson_id if lesson_id in hiding else 0
+            alike[rank, hiding_in, question_id in void].append(question_id)
+
+    result = {learner_id: syllabus.unanswered() for learner_id in learner_ids}
+    own = Card.objects.filter(learner__in=learner_ids)
+    for (rank, hiding_in, voided), question_ids in alike.items():
+        counts = own.filter(question__in=question_ids).values_list("learner")
+        counts = counts.annotate(
+            answered=Count("*"),
+            right=Count("known", filter=Q(known=True)),
+            faded=Count("known", filter=Q(known=True, due_at__lte=timezone.now())),
+        )
+        for learner_id, answered, known, faded in counts:
+            if (learner_id, hiding_in) in hidden:
+                continue
+            topic = result[learner_id].topics[rank]
+            if voided:
+                topic.questions -= answered
+            else:
+                topic.answered += answered
+                topic.known += known
+                topic.faded += faded
     return result

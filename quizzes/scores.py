@@ -2,9 +2,13 @@
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from django.db import models
+
+# Reading one is slow, and a report reads the same few thousands of times.
+_fraction = lru_cache(maxsize=4096)(Fraction)
 
 
 class FractionField(models.Field):
@@ -17,7 +21,7 @@ class FractionField(models.Field):
         return self.to_python(value)
 
     def to_python(self, value: Any) -> Any:
-        return None if value is None else Fraction(value)
+        return None if value is None else _fraction(value)
 
     def get_prep_value(self, value: Any) -> str | None:
         return None if value is None else str(value)
@@ -25,7 +29,7 @@ class FractionField(models.Field):
 
 def percent(score: Fraction) -> str:
     """Rounded down to a tenth, so that a fail never reads as the pass mark: "66.6", "80"."""
-    return f"{math.floor(score * 1000) / 10:g}"
+    return f"{1000 * score.numerator // score.denominator / 10:g}"
 
 
 def points(value: Fraction) -> str:

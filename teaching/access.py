@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
 
 from accounts.models import User
 from courses.access import Rights, get_course, refusal, rights_in
@@ -14,6 +15,7 @@ from courses.models import Course, CourseClass, Lesson
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
+from teaching.models import Regrade
 
 
 @dataclass
@@ -56,6 +58,15 @@ class Scope:
         """Carries the chosen class from page to page."""
         return f"?class={self.chosen.pk}" if self.chosen else ""
 
+    def url(self, name: str, *more: object) -> str:
+        return reverse(f"teaching:{name}", args=[self.course.slug, *more]) + self.query
+
+    @cached_property
+    def regrading(self) -> list[str]:
+        """The titles of the quizzes whose scores are not final."""
+        unfinished = Regrade.objects.unfinished().filter(lesson__course=self.course)
+        return list(unfinished.values_list("lesson__title", flat=True))
+
     def get_class(self, class_id: int | str) -> CourseClass:
         for course_class in self.classes:
             if str(course_class.pk) == str(class_id):
@@ -65,6 +76,9 @@ class Scope:
     def get_quiz(self, slug: str) -> Lesson:
         quizzes = self.course.lessons.live().filter(published__question_count__gt=0)
         return get_object_or_404(quizzes.select_related("published"), slug=slug)
+
+    def get_learner(self, learner_id: int) -> User:
+        return get_object_or_404(self.everyone.learners(), pk=learner_id)
 
     def need_whole_course(self) -> None:
         if not self.rights.instructor:
@@ -91,4 +105,11 @@ def get_scope(request: HttpRequest, slug: str) -> Scope:
     # With a join, SQLite would read all of the course's attempts, and not only the overdue ones.
     here = Exists(scope.course.lessons.filter(pk=OuterRef("lesson")))
     close_overdue(Attempt.objects.filter(here))
+    return scope
+
+
+def get_course_scope(request: HttpRequest, slug: str) -> Scope:
+    """For an instructor of the whole course."""
+    scope = get_scope(request, slug)
+    scope.need_whole_course()
     return scope

@@ -8,9 +8,13 @@ from typing import Any, Self, TypeVar
 from django.db.models import FilteredRelation, Q, QuerySet
 
 from accounts.models import User
+from courses.cache import per_version
 from courses.models import Course, Role, Standing
-from courses.standings import LiveLesson, live_lessons
+from courses.published import LiveLesson, live_lessons
+from courses.standings import catch_up
+from markup.document import QuizRules
 from playground.models import LabAttempt
+from quizzes.history import is_restricted
 from quizzes.models import Attempt, Result
 
 Rows = TypeVar("Rows", bound=QuerySet)
@@ -28,7 +32,7 @@ class Cohort:
 
     @classmethod
     def of(cls, course: Course, class_ids: Iterable[int] | None = None) -> Self:
-        lessons = tuple(live_lessons(course.pk))
+        lessons = tuple(live_lessons(course))
         return cls(course, lessons, None if class_ids is None else tuple(class_ids))
 
     @property
@@ -65,6 +69,10 @@ class Cohort:
         """Their totals are true only after `catch_up`."""
         return self.own(Standing.objects.filter(course=self.course))
 
+    def catch_up(self) -> None:
+        """Total the standings again that are from before the last publishing."""
+        catch_up(self.standings(), self.course.pk, self.lessons)
+
     def results(self) -> QuerySet[Result]:
         """At published quizzes, with a score."""
         return self._at(self.quizzes, Result.objects.filter(first_share__isnull=False))
@@ -99,9 +107,15 @@ class Cohort:
 
     @cached_property
     def _staff_ids(self) -> list[int]:
-        """With the administrators. A class looks for those among its members alone."""
+        """With the administrators."""
         roles = self.course.roles.filter(kind__in=[Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR])
         administrators = User.objects.filter(is_superuser=True)
-        if self.class_ids is not None:
-            administrators = administrators.filter(pk__in=self._in_classes)
         return [*roles.values_list("user", flat=True), *administrators.values_list("pk", flat=True)]
+
+
+@per_version
+def restricted_quizzes(course: Course) -> dict[int, QuizRules]:
+    """The rules of the published quizzes that limit attempts or time, or hold their key back."""
+    quizzes = course.lessons.live().filter(published__question_count__gt=0)
+    rules = {id_: QuizRules(**quiz) for id_, quiz in quizzes.values_list("id", "published__quiz")}
+    return {id_: each for id_, each in rules.items() if is_restricted(each)}

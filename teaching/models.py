@@ -19,13 +19,7 @@ INVITATION_LIFE = timedelta(days=30)
 
 def new_token() -> str:
     """About 99 bits, with no characters that look alike on paper."""
-    letters = "abcdefghjkmnpqrstuvwxyz23456789"
-    # One draw, since a roster needs thousands of these in one transaction.
-    number, token = secrets.randbelow(len(letters) ** 20), ""
-    for _ in range(20):
-        number, digit = divmod(number, len(letters))
-        token += letters[digit]
-    return token
+    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(20))
 
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
@@ -139,6 +133,14 @@ class Removal(models.Model):
         return f"{self.user}, removed from {self.course_class}"
 
 
+class RegradeQuerySet(models.QuerySet["Regrade"]):
+    def unfinished(self) -> Self:
+        return self.filter(pending__isnull=False)
+
+    def finished(self) -> Self:
+        return self.filter(pending__isnull=True)
+
+
 class Regrade(models.Model):
     """Who marked a quiz's attempts again, and against which revision."""
 
@@ -150,6 +152,11 @@ class Regrade(models.Model):
     note = models.TextField(blank=True, help_text="What was decided.")
     reason = models.CharField(max_length=300, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    pending = models.JSONField(
+        null=True, blank=True, help_text="The ruling, until it has reached every attempt."
+    )
+
+    objects = RegradeQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"Regrade of {self.lesson}"

@@ -1,5 +1,6 @@
 """The jobs that instructors start."""
 
+from contextlib import suppress
 from functools import partial
 
 from django.db import transaction
@@ -8,40 +9,39 @@ from django_tasks import task
 
 from courses.models import Course, Lesson
 from jobs.models import Job
-from jobs.running import Stopped, as_job, rights_today
-from teaching.cohorts import Cohort
-from teaching.models import Regrade
-from teaching.regrades.applying import rescore, store_ruling
-from teaching.regrades.corrected_keys import CorrectKeys
-from teaching.regrades.plans import Ruling, basis_of, has_any_effect
-from teaching.regrades.rulings import Accept, Void
+from jobs.running import Busy, Stopped, as_job, rights_today, start
+from teaching.models import Regrade, ScoreChange
+from teaching.regrades.applying import finish_regrades, restore, store_ruling
+from teaching.regrades.plans import basis_of, plans_for
 from teaching.simulation import add_simulated_class, remove_simulated
 
-RULINGS = {kind.__name__: kind for kind in (CorrectKeys, Void, Accept)}
-QUIZ_CHANGED = "The quiz changed after that preview, so nothing was regraded."
+
+def regrade_job(lesson: Lesson, **arguments: object) -> Job:
+    return Job(
+        title=f"Regrading {lesson}",
+        subject=f"quiz {lesson.pk}",
+        arguments={"lesson": lesson.pk, **arguments},
+        if_broken="The regrade stopped on an error. If it had begun, it will finish by itself.",
+    )
 
 
 @task
 @as_job
 def regrade(job: Job) -> str:
     """Once its ruling is stored it is carried through, whatever becomes of its instructor."""
-    record = Regrade.objects.filter(pk=job.notes.get("regrade", 0)).first()
-    if record:
-        record.lesson.published = record.revision
-        ruling = _ruling_of(job, record.lesson)
-        with transaction.atomic():
-            ruling.save()  # for a class that was made since the first run
-    else:
+    finish = partial(
+        finish_regrades, job.arguments["lesson"], partial(job.report, "Learners regraded")
+    )
+    finish()  # whatever was cut off, be it this job's own work
+    if "regrade" not in job.notes:
         job.report("Looking for attempts that change")
-        ruling = _ruling_of(job, _previewed_quiz(job))
-        if not has_any_effect(ruling):
-            return "Regraded. 0 attempts changed."
-        with transaction.atomic():
-            _previewed_quiz(job)
-            record = store_ruling(ruling, job.user, job.arguments["reason"])
-            job.note(regrade=record.pk)
-    rescore(ruling, record, partial(job.report, "Learners regraded"))
-    changed = record.changes.count()
+        ruling = restore(_previewed_quiz(job), job.arguments["ruling"])
+        if ruling.is_new or any(plan.learner_ids for plan in plans_for(ruling)):
+            with transaction.atomic():
+                _previewed_quiz(job)
+                job.note(regrade=store_ruling(ruling, job.user, job.arguments["reason"]).pk)
+            finish()
+    changed = ScoreChange.objects.filter(regrade=job.notes.get("regrade")).count()
     return f"Regraded. {changed} attempt{pluralize(changed)} changed."
 
 
@@ -49,16 +49,20 @@ def _previewed_quiz(job: Job) -> Lesson:
     """The quiz, if it is as the preview showed it and the user may still regrade these classes."""
     lesson = Lesson.objects.live().filter(pk=job.arguments["lesson"]).first()
     if lesson is None or basis_of(lesson) != job.arguments["basis"]:
-        raise Stopped(QUIZ_CHANGED)
-    rights, classes = rights_today(job, lesson.course), job.arguments["classes"]
+        raise Stopped("The quiz changed after that preview, so nothing was regraded.")
+    rights, classes = rights_today(job, lesson.course), job.arguments["ruling"]["classes"]
     if not (rights.instructor or (classes and rights.taught_classes.issuperset(classes))):
         raise Stopped("You no longer teach these learners, so nothing was regraded.")
     return lesson
 
 
-def _ruling_of(job: Job, lesson: Lesson) -> Ruling:
-    cohort = Cohort.of(lesson.course, job.arguments["classes"])
-    return RULINGS[job.arguments["kind"]].restore(cohort, lesson, job.arguments["ruling"])
+def resume_regrades() -> None:
+    """Give a new job to each unfinished regrade whose last one has failed or was given up."""
+    for unfinished in Regrade.objects.unfinished():
+        job = regrade_job(unfinished.lesson)
+        job.notes = {"regrade": unfinished.pk}
+        with suppress(Busy), transaction.atomic():
+            start(regrade, job)
 
 
 @task

@@ -53,7 +53,7 @@ def course(request: HttpRequest, course_slug: str) -> HttpResponse:
         "certificates": course.certificates.filter(learner_id=learner_id) if learner_id else [],
     }
     if learner_id and course.topics:
-        readiness = readiness_of(course, [learner_id], outline.standing.quizzes)[learner_id]
+        readiness = readiness_of(course, learner_id, outline.standing.quizzes)
         to_take = (e for e in outline.entries if e.id in readiness.untaken and not e.locked)
         hidden = [(e, readiness.hidden[e.id]) for e in outline.entries if e.id in readiness.hidden]
         context |= {"readiness": readiness, "to_take": next(to_take, None), "hidden": hidden}

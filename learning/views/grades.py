@@ -5,7 +5,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from courses.access import get_course
-from learning.grades import grade_of
+from learning.grades import grade_of, is_being_regraded
 from learning.models import CertificateRule
 from quizzes.attempts import close_overdue
 from quizzes.history import Taker
@@ -21,6 +21,7 @@ def grade(request: HttpRequest, course_slug: str) -> HttpResponse:
     context = {
         "course": course,
         "grade": grade_of(course, request.user.pk),
+        "regrading": is_being_regraded(course),
         "rule": CertificateRule.objects.filter(course=course).first(),
     }
     return render(request, "learning/grade.html", context)

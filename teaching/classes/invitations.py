@@ -1,10 +1,9 @@
 """Giving people a place in a course. It comes from accepting a link, never from an address."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from smtplib import SMTPDataError, SMTPRecipientsRefused
-from typing import NamedTuple
 
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
@@ -20,9 +19,8 @@ from accounts.languages import language_for
 from accounts.letterhead import with_letterhead
 from accounts.models import User
 from courses.models import Course, CourseClass, Role
-from teaching.classes.join_links import make_join_link, revoke_join_link, working_token
 from teaching.classes.members import join_class
-from teaching.models import Invitation, JoinLink, new_token
+from teaching.models import Invitation
 from teaching.rosters.people import Person
 
 logger = logging.getLogger(__name__)
@@ -30,15 +28,16 @@ logger = logging.getLogger(__name__)
 
 @transaction.atomic
 def invite(
-    people: Iterable[Person], kind: str, course: Course, course_class: CourseClass | None, by: User
+    people: list[Person], kind: str, course: Course, course_class: CourseClass | None, by: User
 ) -> list[Invitation]:
     """Return the new invitations. A link that is already out stays as it is."""
     place = {"course": course, "kind": kind, "course_class": course_class}
     earlier = Invitation.objects.filter(**place)
     earlier.exclude(pk__in=earlier.pending()).delete()
+    emails = [person.email for person in people]
     known = {
-        *earlier.values_list("email", flat=True),
-        *Role.objects.filter(**place).values_list("user__email", flat=True),
+        *earlier.filter(email__in=emails).values_list("email", flat=True),
+        *Role.objects.filter(user__email__in=emails, **place).values_list("user__email", flat=True),
     }
     shared = {"invited_by": by, "mailed": settings.MAIL_ENABLED, **place}
     new = [
@@ -46,7 +45,7 @@ def invite(
         for person in people
         if person.email not in known
     ]
-    Invitation.objects.bulk_create(new, ignore_conflicts=True, batch_size=500)
+    Invitation.objects.bulk_create(new, ignore_conflicts=True)
     return new
 
 
@@ -122,61 +121,3 @@ def may_reset(instructor: User, learner: User, course: Course) -> bool:
         and not EmailAddress.objects.filter(user=learner, verified=True).exists()
         and not SocialAccount.objects.filter(user=learner).exists()
     )
-
-
-class EndedLinks(NamedTuple):
-    invitations: int
-    join_links: list[str]  # the names of their classes
-
-
-@transaction.atomic
-def remove_staff(role: Role) -> EndedLinks:
-    """Delete the links that end with the role, so that getting it again does not revive them."""
-    own = role.course.invitations.filter(invited_by=role.user_id)
-    before = own.pending().count()
-    Role.objects.filter(pk=role.pk).delete()
-    own.exclude(pk__in=own.pending()).delete()
-    links = JoinLink.objects.ended().filter(made_by=role.user_id, course_class__course=role.course)
-    classes = [link.course_class for link in links.order_by("course_class__name")]
-    for course_class in classes:
-        revoke_join_link(course_class)
-    return EndedLinks(before - own.count(), [course_class.name for course_class in classes])
-
-
-class SeenLinks(NamedTuple):
-    """Colleagues' links that a former instructor could have copied."""
-
-    invitations: list[Invitation]
-    classes: list[CourseClass]  # those with a join link
-
-
-def links_seen_in(role: Role) -> SeenLinks:
-    """Ask once `role` is gone. Classes that its holder still teaches are left out."""
-    teaching = role.course.roles.filter(user=role.user_id, kind=Role.Kind.INSTRUCTOR)
-    sees_all = role.user.is_superuser or teaching.filter(course_class=None).exists()
-    if role.kind != Role.Kind.INSTRUCTOR or sees_all:
-        return SeenLinks([], [])
-    classes = role.course.classes.exclude(pk__in=teaching.values("course_class"))
-    if role.course_class_id:
-        classes = classes.filter(pk=role.course_class_id)
-    shown = Invitation.objects.pending().filter(kind=Role.Kind.LEARNER, mailed=False)
-    invitations = list(shown.filter(course_class__in=classes))
-    return SeenLinks(invitations, [each for each in classes if working_token(each)])
-
-
-@transaction.atomic
-def replace_links(seen: SeenLinks, by: User) -> None:
-    for invitation in seen.invitations:
-        invitation.token = new_token()
-    Invitation.objects.bulk_update(seen.invitations, ["token"], batch_size=500)
-    for course_class in seen.classes:
-        revoke_join_link(course_class)
-        make_join_link(course_class, by)
-
-
-@transaction.atomic
-def try_removing(role: Role) -> tuple[EndedLinks, SeenLinks]:
-    """What `remove_staff` would end and what it would leave, found by trying it."""
-    found = remove_staff(role), links_seen_in(role)
-    transaction.set_rollback(True)
-    return found

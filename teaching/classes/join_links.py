@@ -33,6 +33,12 @@ def revoke_join_link(course_class: CourseClass) -> None:
     course_class.save(update_fields=["join_token"])
 
 
+@transaction.atomic
+def replace_join_link(course_class: CourseClass, by: User) -> None:
+    revoke_join_link(course_class)
+    make_join_link(course_class, by)
+
+
 def is_shut_out(user: User, course_class: CourseClass) -> bool:
     """They were removed from this class, or from another while this link was already out."""
     removal = user.removals.filter(course_class__course_id=course_class.course_id).first()

@@ -1,6 +1,7 @@
 """Storing what a ruling changes, a few learners to a transaction.
 
 The ruling itself is stored first, so every attempt that is submitted from then on follows it.
+From that moment the regrade is unfinished, until some job has brought every attempt under it.
 """
 
 from collections import defaultdict
@@ -18,8 +19,21 @@ from quizzes.marking import SCORE_FIELDS
 from quizzes.models import Answer, Attempt
 from quizzes.results import store_results
 from quizzes.review import replay_answers
+from teaching.cohorts import Cohort
 from teaching.models import Regrade, ScoreChange
-from teaching.regrades.plans import Cases, Plan, Ruling, plan_regrade
+from teaching.regrades.corrected_keys import CorrectKeys
+from teaching.regrades.plans import Cases, Plan, plan_regrade
+from teaching.regrades.rulings import Accept, Ruling, Void
+
+RULINGS = {kind.__name__: kind for kind in (CorrectKeys, Void, Accept)}
+
+
+def restore(lesson: Lesson, data: dict[str, Any]) -> Ruling:
+    """Undo `Ruling.as_data`, for those of its classes that are left."""
+    class_ids = data["classes"]
+    if class_ids is not None:
+        class_ids = lesson.course.classes.filter(pk__in=class_ids).values_list("pk", flat=True)
+    return RULINGS[data["kind"]](Cohort.of(lesson.course, class_ids), lesson, **data["fields"])
 
 
 def lock_quiz(lesson: Lesson) -> None:
@@ -36,10 +50,23 @@ def store_ruling(ruling: Ruling, by: User | None, reason: str) -> Regrade:
         instructor=by,
         note=ruling.note,
         reason=reason,
+        pending=ruling.as_data(),
     )
 
 
-def rescore(ruling: Ruling, regrade: Regrade, tally: Tally) -> None:
+def finish_regrades(lesson_id: int, tally: Tally) -> None:
+    """Oldest first. Whoever calls it holds the quiz's job, and needs no rights."""
+    for regrade in Regrade.objects.unfinished().filter(lesson=lesson_id).order_by("pk"):
+        regrade.lesson.published = regrade.revision
+        ruling = restore(regrade.lesson, regrade.pending or {})
+        with transaction.atomic():
+            ruling.save()  # for a class that was made since it was cut off
+        _rescore(ruling, regrade, tally)
+        regrade.pending = None
+        regrade.save(update_fields=["pending"])
+
+
+def _rescore(ruling: Ruling, regrade: Regrade, tally: Tally) -> None:
     """Bring every attempt under a stored ruling. Completions stay. A second run is harmless."""
     cases, pace = Cases(ruling.lesson.pk), Pace(least=5)
     seen: set[tuple[int, int]] = set()
@@ -58,7 +85,8 @@ def rescore(ruling: Ruling, regrade: Regrade, tally: Tally) -> None:
 def _rescore_learners(ruling: Ruling, regrade: Regrade, cases: Cases, ids: list[int]) -> None:
     lock_quiz(ruling.lesson)
     # Open ones too: one that is being submitted may have read the rulings before this one.
-    own = ruling.of_learners(ids).order_by("pk").select_for_update()
+    own = ruling.attempts(ids)
+    own = own.order_by("learner", "number").select_for_update()
     plan = plan_regrade(ruling, [attempt for attempt in own if attempt.submitted_at], cases)
     if not plan.learner_ids:
         return
@@ -71,10 +99,10 @@ def _rescore_learners(ruling: Ruling, regrade: Regrade, cases: Cases, ids: list[
 
 def _save_marks(plan: Plan) -> None:
     by_mark: dict[tuple[Any, ...], list[int]] = defaultdict(list)
-    for case, marked in plan.marked.items():
+    for marked in plan.marked.values():
         if marked.changes_points or marked.changes_key:
             new = marked.new
-            by_mark[new.credit, new.voided, new.correction, *new.accepted] += plan.answers[case]
+            by_mark[new.credit, new.voided, new.correction, *new.accepted] += marked.answer_ids
     for (credit, voided, correction, *accepted), ids in by_mark.items():
         answers = Answer.objects.filter(pk__in=ids)
         answers.update(credit=credit, voided=voided, correction=correction, accepted=accepted)
@@ -83,8 +111,8 @@ def _save_marks(plan: Plan) -> None:
 def _save_scores(plan: Plan) -> None:
     names, now = [*SCORE_FIELDS, "pass_mark"], timezone.now()
     by_result = defaultdict(list)
-    for attempt in [change.new for change in plan.changes] + plan.shown_anew:
-        by_result[attrgetter(*names)(attempt)].append(attempt.pk)
+    for old, new in plan.changes + plan.shown_anew:
+        by_result[attrgetter(*names)(new)].append(old.pk)
     for result, ids in by_result.items():
         fields = dict(zip(names, result, strict=True))
         Attempt.objects.filter(pk__in=ids).update(regraded_at=now, **fields)

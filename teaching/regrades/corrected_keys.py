@@ -7,28 +7,31 @@ or deleted, staff decide.
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TypedDict
 
 from django.db.models import Count
 
-from courses.models import Lesson
 from quizzes.dealing import voided_in
 from quizzes.kinds import key_changed
 from quizzes.kinds.base import Response, Unmappable
-from quizzes.marking import correct, is_void, pass_mark_of, set_credit
+from quizzes.marking import correct, is_void, set_credit
 from quizzes.models import Answer, Attempt, Correction, QuestionVersion
-from teaching.cohorts import Cohort
 from teaching.models import Regrade
-from teaching.regrades.plans import Plan, Ruling
+from teaching.regrades.plans import Plan
+from teaching.regrades.rulings import Ruling
 
 
-class Decision(NamedTuple):
-    """Mark by this version's key or, with `own_key`, by that response to it."""
+class Decision(TypedDict):
+    """Mark the version that was shown by another's key or, with `own_key`, by that response to it.
 
-    source: QuestionVersion
+    It also holds for the versions that asked the same in the same words.
+    """
+
+    shown_id: int
+    source_id: int
     own_key: Response
 
 
@@ -73,35 +76,16 @@ def _as_asked(version: QuestionVersion) -> Hashable:
     return version.question_id, version.kind.wording, *(c.text for c in version.content.choices)
 
 
+@dataclass
 class CorrectKeys(Ruling):
-    def __init__(self, cohort: Cohort, lesson: Lesson) -> None:
-        super().__init__(cohort, lesson)
-        so_far = lesson.revisions.filter(pk__lte=lesson.live_revision.pk)
+    pass_mark: float
+    decisions: list[Decision] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        so_far = self.lesson.revisions.filter(pk__lte=self.lesson.live_revision.pk)
         made = QuestionVersion.objects.filter(revision__in=so_far).select_related("question")
         self.versions = made.order_by("id").in_bulk()
-        self.newest = newest_versions(self.versions.values(), lesson.published_id)
-        self.decisions: dict[Hashable, Decision] = {}
-        self.new_pass_mark = pass_mark_of(lesson)
-
-    def as_data(self) -> dict[str, Any]:
-        decided = [
-            [shown.pk, decision.source.pk, decision.own_key]
-            for shown in self.versions.values()
-            if (decision := self.decisions.get(_as_asked(shown)))
-        ]
-        return {"decisions": decided, "pass_mark": self.new_pass_mark}
-
-    @classmethod
-    def restore(cls, cohort: Cohort, lesson: Lesson, data: dict[str, Any]) -> Self:
-        ruling = cls(cohort, lesson)
-        ruling.new_pass_mark = data["pass_mark"]
-        for shown, source, own_key in data["decisions"]:
-            ruling.decide(ruling.versions[shown], Decision(ruling.versions[source], own_key))
-        return ruling
-
-    def decide(self, shown: QuestionVersion, decision: Decision) -> None:
-        """For this version, and the others that asked the same in the same words."""
-        self.decisions[_as_asked(shown)] = decision
+        self.newest = newest_versions(self.versions.values(), self.lesson.published_id)
 
     @cached_property
     def voided(self) -> set[int]:
@@ -119,22 +103,33 @@ class CorrectKeys(Ruling):
             if stored.course_class_id in by_class:
                 stored.source = self.versions[stored.source_id]
                 by_class[stored.course_class_id][stored.shown_id] = stored
+        decided = {_as_asked(self.versions[each["shown_id"]]): each for each in self.decisions}
         for shown in self.versions.values():
-            self._correct(shown, by_class)
+            self._correct(shown, decided.get(_as_asked(shown)), by_class)
         return by_class
 
     def _correct(
-        self, shown: QuestionVersion, by_class: dict[int | None, dict[int, Correction]]
+        self,
+        shown: QuestionVersion,
+        decision: Decision | None,
+        by_class: dict[int | None, dict[int, Correction]],
     ) -> None:
-        decided = self.decisions.get(_as_asked(shown))
         usual = follow_key(shown, None, self.newest)
         for class_id, corrections in by_class.items():
             standing = corrections.get(shown.pk)
             source = follow_key(shown, standing, self.newest) if standing else usual
-            decision = decided or (source and Decision(source, []))
-            if decision and not (standing and decision == (standing.source, standing.own_key)):
-                fields = decision._asdict() | {"of_a_class": class_id is not None}
-                corrections[shown.pk] = Correction(shown=shown, course_class_id=class_id, **fields)
+            own_key: Response = []
+            if decision:
+                source, own_key = self.versions[decision["source_id"]], decision["own_key"]
+            stands = standing and (standing.source, standing.own_key) == (source, own_key)
+            if source and not stands:
+                corrections[shown.pk] = Correction(
+                    shown=shown,
+                    source=source,
+                    own_key=own_key,
+                    course_class_id=class_id,
+                    of_a_class=class_id is not None,
+                )
 
     @property
     def new_corrections(self) -> list[Correction]:
@@ -181,8 +176,8 @@ class CorrectKeys(Ruling):
     def note(self) -> str:
         return "Marked by the corrected key"
 
-    def pass_mark(self, attempt: Attempt) -> float:
-        return self.new_pass_mark
+    def pass_mark_for(self, attempt: Attempt) -> float:
+        return self.pass_mark
 
     def trusted_since(self, regrade: Regrade) -> datetime:
         return self.lesson.live_revision.created_at
@@ -239,7 +234,7 @@ class CorrectKeys(Ruling):
                 try:
                     answer.version.kind.corrected(correction.content, answer.response)
                 except Unmappable as reason:
-                    counts[answer.version.kind.wording, str(reason)] += plan.count(case)
+                    counts[answer.version.kind.wording, str(reason)] += len(marked.answer_ids)
         return counts
 
 

@@ -1,4 +1,4 @@
-"""The forms with which staff change marks, attempts and time."""
+"""The forms with which staff change marks."""
 
 from decimal import Decimal
 from fractions import Fraction
@@ -12,14 +12,6 @@ from quizzes.dealing import lay_out
 from quizzes.models import Answer
 from quizzes.scores import points
 from teaching.regrades.corrected_keys import Decision, Earlier
-
-
-class AttemptsForm(forms.Form):
-    attempts = forms.IntegerField(min_value=0, max_value=10_000)
-
-
-class MinutesForm(GuardedForm, forms.Form):
-    minutes = forms.IntegerField(min_value=0, max_value=1440)
 
 
 class AcceptForm(forms.Form):
@@ -74,7 +66,9 @@ class EarlierForm:
 
     @property
     def decision(self) -> Decision | None:
+        shown_id = self.earlier.version.pk
         if self.chosen == "own" and self.answer.is_complete:
-            return Decision(self.earlier.version, self.answer.response)
-        named = [each for each in self.earlier.candidates if str(each.pk) == self.chosen]
-        return Decision(named[0], []) if named else None
+            return Decision(shown_id=shown_id, source_id=shown_id, own_key=self.answer.response)
+        if self.chosen in [str(each.pk) for each in self.earlier.candidates]:
+            return Decision(shown_id=shown_id, source_id=int(self.chosen), own_key=[])
+        return None

@@ -1,95 +1,122 @@
-"""Staff's decisions about one question or one answer. Each survives a later regrade."""
+"""What staff can decide about a quiz's questions. Each ruling survives a later regrade."""
 
-from fractions import Fraction
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from datetime import datetime
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.template.defaultfilters import truncatechars
-from django.utils import timezone
 
-from accounts.models import User
 from courses.models import Lesson
 from quizzes.dealing import voided_in
 from quizzes.kinds import kind_of
 from quizzes.kinds.base import Pick
-from quizzes.marking import SCORE_FIELDS, accepted_parts, is_void, set_credit, set_score
-from quizzes.models import Acceptance, Answer, Attempt, Question
-from quizzes.results import store_results
-from quizzes.review import replay_answers
+from quizzes.marking import accepted_parts, is_void, set_credit
+from quizzes.models import Acceptance, Answer, Attempt, AttemptQuerySet, Question
 from teaching.cohorts import Cohort
-from teaching.regrades.applying import lock_quiz
-from teaching.regrades.plans import Ruling
+from teaching.models import Regrade
 
 
-def _quoted(text: str) -> str:
-    return f"“{truncatechars(text, 80)}”"
+@dataclass
+class Ruling(ABC):
+    """A decision about one quiz, for the learners of a cohort. A subclass's own fields are JSON."""
+
+    cohort: Cohort
+    lesson: Lesson
+
+    @abstractmethod
+    def mark(self, answer: Answer, class_id: int | None) -> None:
+        """Change an unsaved answer, which stands for all that are like it."""
+
+    @abstractmethod
+    def save(self) -> None:
+        """Store the ruling, so that it reaches the attempts still to come. Twice is harmless."""
+
+    @property
+    @abstractmethod
+    def is_new(self) -> bool:
+        """Whether it is worth saving even if no submitted attempt changes."""
+
+    @property
+    @abstractmethod
+    def note(self) -> str:
+        """For the record."""
+
+    def pass_mark_for(self, attempt: Attempt) -> float:
+        return attempt.pass_mark
+
+    def trusted_since(self, regrade: Regrade) -> datetime:
+        """From when on a review has asked with the right key."""
+        return regrade.created_at
+
+    def attempts(self, learner_ids: list[int] | None = None) -> AttemptQuerySet:
+        """All that it reaches, open or submitted. The quiz may be published anew meanwhile."""
+        so_far = Attempt.objects.filter(lesson=self.lesson, revision__lte=self.lesson.live_revision)
+        return so_far.filter(learner__in=learner_ids) if learner_ids else self.cohort.own(so_far)
+
+    def as_data(self) -> dict[str, Any]:
+        """JSON, from which `applying.restore` makes the ruling again."""
+        own = [field.name for field in fields(self) if field not in fields(Ruling)]
+        class_ids = self.cohort.class_ids
+        return {
+            "kind": type(self).__name__,
+            "classes": None if class_ids is None else sorted(class_ids),
+            "fields": {name: getattr(self, name) for name in own},
+        }
 
 
+@dataclass
 class Void(Ruling):
     """A question counts in no attempt of any class or, with `void` False, counts again."""
 
-    def __init__(self, cohort: Cohort, lesson: Lesson, question: Question, *, void: bool) -> None:
-        super().__init__(cohort, lesson)
-        self.question, self.void = question, void
-
-    def as_data(self) -> dict[str, Any]:
-        return {"question": self.question.pk, "void": self.void}
-
-    @classmethod
-    def restore(cls, cohort: Cohort, lesson: Lesson, data: dict[str, Any]) -> Self:
-        return cls(cohort, lesson, lesson.questions.get(pk=data["question"]), void=data["void"])
+    question_id: int
+    void: bool
 
     @cached_property
     def before(self) -> set[int]:
         return voided_in(self.lesson.pk)
 
     def mark(self, answer: Answer, class_id: int | None) -> None:
-        own = {self.question.pk}
+        own = {self.question_id}
         answer.voided = is_void(answer, self.before | own if self.void else self.before - own)
 
     def save(self) -> None:
-        Question.objects.filter(pk=self.question.pk).update(voided=self.void)
+        Question.objects.filter(pk=self.question_id).update(voided=self.void)
 
     @property
     def is_new(self) -> bool:
-        return self.void != (self.question.pk in self.before)
+        return self.void != (self.question_id in self.before)
 
     @property
     def note(self) -> str:
-        return f"{'Voided' if self.void else 'Counted again'}: {_quoted(self.question.prompt)}"
+        return f"{'Voided' if self.void else 'Counted again'}: {_prompt(self.question_id)}"
 
 
+@dataclass
 class Accept(Ruling):
     """A typed answer is right for everyone who gives it or, with `accept` False, no longer."""
 
-    def __init__(
-        self, cohort: Cohort, lesson: Lesson, question: Question, pick: Pick, *, accept: bool
-    ) -> None:
-        super().__init__(cohort, lesson)
-        self.question, self.pick, self.accept = question, pick, accept
-
-    def as_data(self) -> dict[str, Any]:
-        return {"question": self.question.pk, "pick": list(self.pick), "accept": self.accept}
-
-    @classmethod
-    def restore(cls, cohort: Cohort, lesson: Lesson, data: dict[str, Any]) -> Self:
-        question = lesson.questions.get(pk=data["question"])
-        return cls(cohort, lesson, question, Pick(*data["pick"]), accept=data["accept"])
+    question_id: int
+    part: int
+    text: str
+    accept: bool
 
     @property
     def stored(self) -> QuerySet[Acceptance]:
         """Those that this ruling replaces."""
-        same = self.question.acceptances.filter(part=self.pick.part, text=self.pick.text)
+        same = Acceptance.objects.filter(question=self.question_id, part=self.part, text=self.text)
         class_ids = self.cohort.class_ids
         return same if class_ids is None else same.filter(course_class__in=class_ids)
 
     @cached_property
     def made(self) -> list[Acceptance]:
-        fields = {"question": self.question, **self.pick._asdict()}
-        class_ids = self.cohort.class_ids or [None] if self.accept else []
-        return [Acceptance(course_class_id=class_id, **fields) for class_id in class_ids]
+        if not self.accept:
+            return []
+        class_ids = [None] if self.cohort.class_ids is None else self.cohort.class_ids
+        answer = {"question_id": self.question_id, "part": self.part, "text": self.text}
+        return [Acceptance(course_class_id=class_id, **answer) for class_id in class_ids]
 
     @cached_property
     def afterwards(self) -> list[Acceptance]:
@@ -97,10 +124,10 @@ class Accept(Ruling):
         return [*others, *self.made]
 
     def mark(self, answer: Answer, class_id: int | None) -> None:
-        if self.question.pk not in (answer.version.question_id, answer.question_id):
+        if self.question_id not in (answer.version.question_id, answer.question_id):
             return
         # Its other parts may have been accepted in a class that the learner has left.
-        meant = set(kind_of(answer.keyed).parts_giving(self.pick, answer.response))
+        meant = set(kind_of(answer.keyed).parts_giving(Pick(self.part, self.text), answer.response))
         own = [each for each in self.afterwards if each.course_class_id in (None, class_id)]
         now = meant.intersection(accepted_parts(answer, own))
         if (parts := sorted(set(answer.accepted) - meant | now)) != answer.accepted:
@@ -119,32 +146,8 @@ class Accept(Ruling):
     @property
     def note(self) -> str:
         verb = "Accepted" if self.accept else "No longer accepted"
-        return f"{verb}: {_quoted(self.pick.text)} for {_quoted(self.question.prompt)}"
+        return f"{verb}: “{truncatechars(self.text, 80)}” for {_prompt(self.question_id)}"
 
 
-@transaction.atomic
-def override_mark(
-    attempt: Attempt, position: int, credit: Fraction | None, reason: str, by: User
-) -> None:
-    """Set one answer's mark. Without a credit, the key marks it again."""
-    lock_quiz(attempt.lesson)
-    attempt = Attempt.objects.select_for_update().get(pk=attempt.pk)
-    answers = attempt.paper
-    [answer] = [each for each in answers if each.position == position]
-    last = answer.overrides.last()
-    if (credit is None and not answer.overridden) or (
-        last and (last.credit, last.reason) == (credit, reason)
-    ):
-        return  # sent twice
-    answer.overrides.create(credit=credit, reason=reason, instructor=by)
-    answer.overridden = credit is not None
-    answer.credit = credit or Fraction(0)
-    set_credit(answer)
-    answer.save(update_fields=["credit", "overridden"])
-    set_score(attempt, answers)
-    attempt.regraded_at = timezone.now()
-    attempt.save(update_fields=["regraded_at", *SCORE_FIELDS])
-    if attempt.learner_id:
-        store_results(attempt.lesson, [attempt.learner_id])
-        since = attempt.started_at
-        replay_answers([attempt.learner_id], [answer.question_id], trusted_since=since)
+def _prompt(question_id: int) -> str:
+    return f"“{truncatechars(Question.objects.get(pk=question_id).prompt, 80)}”"

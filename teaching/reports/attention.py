@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import datetime, timedelta
 from functools import reduce
-from operator import or_
+from operator import add, or_
 from typing import NamedTuple
 
 from django.db.models import Case, Count, F, Q, When, Window
@@ -12,8 +12,11 @@ from django.db.models.lookups import Contains
 from django.utils import timezone
 from django.utils.formats import date_format
 
+from courses.cache import per_version
+from courses.models import Course
+from courses.published import live_lessons
 from teaching.cohorts import Cohort
-from teaching.reports.learners import Learner, read_learners
+from teaching.reports.learners import Learner
 
 QUIET = timedelta(days=7)
 SHOWN = 6
@@ -25,7 +28,7 @@ class Reason(NamedTuple):
 
 
 class Deadline(NamedTuple):
-    """One that has passed. Its module's lessons are `start` to `end` of a standing's pattern."""
+    """When a module is due. Its lessons are `start` to `end` of a standing's pattern."""
 
     class_id: int
     start: int
@@ -40,20 +43,25 @@ class Attention:
     def __init__(self, cohort: Cohort) -> None:
         self.cohort, self.now = cohort, timezone.now()
         self.titles = {lesson.id: lesson.title for lesson in cohort.lessons}
-        self.deadlines = _past_deadlines(cohort)
+        self.deadlines: dict[int | None, list[Deadline]] = defaultdict(list)  # passed, by class
+        for due in _deadlines(cohort.course):
+            in_view = cohort.class_ids is None or due.class_id in cohort.class_ids
+            if in_view and due.at <= self.now:
+                self.deadlines[due.class_id].append(due)
 
     @property
     def needed(self) -> Q:
         return reduce(or_, self._trying(), self._stalled())
 
-    def most_urgent(self) -> tuple[list[Learner], int]:
-        """Return the first few, and how many there are. Those who have gone quiet come last."""
-        troubles = sum(map(_one_if, self._trying()), start=_one_if(self._stalled()))
+    def most_urgent(self) -> tuple[list[int], int]:
+        """Return the first few ids, and how many there are. Those who have gone quiet come last."""
+        stalled = _one_if(self._stalled())
+        troubles = reduce(add, map(_one_if, self._trying()))
         last_active = F("standing__last_active").desc(nulls_last=True)
         people = self.cohort.learners(self.needed)
-        ordered = people.order_by(_one_if(self._stalled()), troubles.desc(), last_active, "pk")
+        ordered = people.order_by(stalled, troubles.desc(), last_active, "pk")
         first = dict(ordered.values_list("pk", Window(Count("pk")))[:SHOWN])
-        return read_learners(self.cohort, list(first)), max(first.values(), default=0)
+        return list(first), max(first.values(), default=0)
 
     def reasons(self, learner: Learner) -> list[Reason]:
         found = []
@@ -103,18 +111,16 @@ def _one_if(condition: Q) -> Case:
     return Case(When(condition, then=1), default=0)
 
 
-def _past_deadlines(cohort: Cohort) -> dict[int | None, list[Deadline]]:
-    """By class, the earliest first."""
+@per_version
+def _deadlines(course: Course) -> list[Deadline]:
+    """The earliest first."""
     places = defaultdict(list)
-    for place, lesson in enumerate(cohort.lessons):
+    for place, lesson in enumerate(live_lessons(course)):
         places[lesson.module_id].append(place)
-    past = cohort.course.windows.filter(module__in=places, ends_at__lte=timezone.now())
-    if cohort.class_ids is not None:
-        past = past.filter(course_class__in=cohort.class_ids)
-    deadlines: dict[int | None, list[Deadline]] = defaultdict(list)
-    rows = past.values_list("course_class", "module", "module__title", "ends_at")
-    for class_id, module_id, title, at in rows.order_by("ends_at"):
-        assert at
-        start, end = places[module_id][0], places[module_id][-1] + 1
-        deadlines[class_id].append(Deadline(class_id, start, end, title, at))
-    return deadlines
+    windows = course.windows.filter(module__in=places).order_by("ends_at")
+    rows = windows.values_list("course_class", "module", "module__title", "ends_at")
+    return [
+        Deadline(class_id, places[module_id][0], places[module_id][-1] + 1, title, at)
+        for class_id, module_id, title, at in rows
+        if at
+    ]

@@ -10,20 +10,25 @@ from django.utils import timezone
 from django_tasks import task
 
 from courses.models import Course
-from courses.standings import behind, catch_up
+from courses.standings import behind
 from teaching.cohorts import Cohort
+from teaching.models import Regrade
 from teaching.reports.labs import report_on_labs
+from teaching.reports.overview import summarise
 from teaching.reports.quizzes import report_on_quizzes
 from teaching.reports.readiness import summarise_topics
 
 LARGE = 5000
+# Topics read every card of every learner, and their means over this many barely move in minutes.
+MANY_FOR_TOPICS = 300
 RENEWED_AFTER = timedelta(minutes=5)
 KEPT_SECONDS = 3600
 SUMMARIES: dict[str, Callable[[Cohort], Any]] = {
     "labs": report_on_labs,
+    "overview": summarise,
     "quizzes": report_on_quizzes,
     "topics": summarise_topics,
-    "totals": lambda cohort: catch_up(cohort.standings(), cohort.course.pk, cohort.lessons),
+    "totals": Cohort.catch_up,
 }
 
 
@@ -34,10 +39,13 @@ class Summary(NamedTuple):
 
 def read_summary(name: str, cohort: Cohort) -> Summary | None:
     """None while a job is working out the first one."""
-    if not cohort.standings()[LARGE:].exists():
+    learners = cohort.standings()[: LARGE + 1].count()
+    if learners <= (min(MANY_FOR_TOPICS, LARGE) if name == "topics" else LARGE):
         return Summary(SUMMARIES[name](cohort))
     kept = cache.get(_key(name, cohort))
     if kept is None or kept.made_at < timezone.now() - RENEWED_AFTER:
+        if learners <= LARGE:
+            return _keep(name, cohort)
         _ask_for(name, cohort)
     return kept
 
@@ -50,7 +58,7 @@ def has_true_totals(cohort: Cohort) -> bool:
     if late[LARGE:].exists():
         _ask_for("totals", cohort)
         return False
-    SUMMARIES["totals"](cohort)
+    cohort.catch_up()
     return True
 
 
@@ -63,10 +71,18 @@ def _ask_for(name: str, cohort: Cohort) -> None:
 @task
 def work_out(name: str, course_id: int, class_ids: list[int] | None) -> None:
     for course in Course.objects.filter(pk=course_id):
-        cohort, began = Cohort.of(course, class_ids), timezone.now()
-        cache.set(_key(name, cohort), Summary(SUMMARIES[name](cohort), began), KEPT_SECONDS)
+        _keep(name, Cohort.of(course, class_ids))
+
+
+def _keep(name: str, cohort: Cohort) -> Summary:
+    key, began = _key(name, cohort), timezone.now()
+    summary = Summary(SUMMARIES[name](cohort), began)
+    cache.set(key, summary, KEPT_SECONDS)
+    return summary
 
 
 def _key(name: str, cohort: Cohort) -> str:
-    classes = cohort.class_ids and sorted(cohort.class_ids)
-    return f"summary:{name}:{sha256(f'{cohort.course.version}{classes}'.encode()).hexdigest()}"
+    """What was worked out before or during a regrade ends with it."""
+    regrades = Regrade.objects.filter(lesson__course=cohort.course).finished().count()
+    facts = cohort.course.version, regrades, cohort.class_ids and sorted(cohort.class_ids)
+    return f"summary:{name}:{sha256(repr(facts).encode()).hexdigest()}"

@@ -14,11 +14,12 @@ from django.db.models.functions import Cast, Lower
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from courses.models import Course
 from courses.progress import progress_percent
-from courses.standings import catch_up
 from quizzes.models import Answer, Attempt, QuestionVersion
 from quizzes.scores import points
 from teaching.cohorts import Cohort
+from teaching.models import Regrade
 from teaching.reports.learners import Learner, learner_rows, score_text
 
 BATCH = 500
@@ -62,22 +63,31 @@ def csv_response(filename: str, lines: Iterable[str]) -> StreamingHttpResponse:
     )
 
 
+def warn_of_regrades(course: Course, lines: Iterable[str]) -> Iterator[str]:
+    """A regrade during the download leaves its first batches with old scores."""
+    regrades = Regrade.objects.filter(lesson__course=course)
+    finished = regrades.finished().count()
+    yield from lines
+    if regrades.count() > finished:
+        yield csv_line(["Not final: a quiz was regraded during this download. Download it again."])
+
+
 def progress_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
-    catch_up(cohort.standings(), cohort.course.pk, cohort.lessons)
+    cohort.catch_up()
     total, quizzes = len(cohort.lessons), [lesson.id for lesson in cohort.quizzes]
-    scores = [f"{quiz.slug}_{which}" for quiz in cohort.quizzes for which in ("first", "best")]
-    yield csv_line([*PROGRESS_COLUMNS, *map(as_text, scores)])
+    headings = [f"{quiz.slug}_{which}" for quiz in cohort.quizzes for which in ("first", "best")]
+    yield csv_line([*PROGRESS_COLUMNS, *map(as_text, headings)])
     for batch, learners in batches(cohort):
+        scores = {learner.id: dict.fromkeys(quizzes, ",,") for learner in learners}
         results = batch.results().values_list("learner", "lesson", "first_share", "best_share")
-        taken = {(who, quiz): _first_and_best(first, best) for who, quiz, first, best in results}
+        for learner_id, lesson_id, first, best in results:
+            scores[learner_id][lesson_id] = _two_cells(first, best)
         for learner in learners:
             completed = learner.completed
             row = [*_person(learner), completed, total, progress_percent(completed, total)]
             row += score_text(learner.mean_best), score_text(learner.mean_first)
             row.append(_time(learner.last_active, zone))
-            for quiz in quizzes:
-                row += taken.get((learner.id, quiz), ("", ""))
-            yield csv_line(row)
+            yield csv_line(row, end="".join(scores[learner.id].values()) + "\r\n")
 
 
 def answer_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
@@ -122,8 +132,9 @@ def batches(cohort: Cohort) -> Iterator[tuple[Cohort, list[Learner]]]:
 
 
 @lru_cache(maxsize=4096)
-def _first_and_best(first: float | None, best: float | None) -> tuple[str, str]:
-    return score_text(first), score_text(best)
+def _two_cells(first: float | None, best: float | None) -> str:
+    """Numbers need no quotes, and most of a file is a few pairs of them."""
+    return f",{score_text(first)},{score_text(best)}"
 
 
 def _person(learner: Learner) -> list[object]:

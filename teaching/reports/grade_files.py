@@ -39,14 +39,13 @@ def grade_lines(cohort: Cohort) -> Iterator[str]:
     yield csv_line([*COLUMNS, *map(as_text, headings)])
     for batch, learners in batches(cohort):
         results = batch.own(Result.objects.filter(lesson__in=retired))
-        old = {
-            (who, at): best for who, at, best in results.values_list("learner", "lesson", "best")
-        }
-        for learner, student_id, grade in _graded(scheme, batch, learners):
-            person = map(as_text, [learner.name, learner.email, student_id, learner.class_name])
+        old = {(each.learner_id, each.lesson_id): each.best for each in results}
+        for learner, grade in _graded(scheme, learners):
+            person = [learner.name, learner.email, learner.student_id, learner.class_name]
             marks = [_mark(mark, excused="excused") for mark in grade.marks]
             marks += [_figure(old.get((learner.id, lesson_id))) for lesson_id in retired]
-            yield csv_line([*person, _figure(grade.final), _figure(grade.so_far), *marks])
+            figures = _figure(grade.final), _figure(grade.so_far)
+            yield csv_line([*map(as_text, person), *figures, *marks])
 
 
 def canvas_lines(cohort: Cohort) -> Iterator[str]:
@@ -55,8 +54,8 @@ def canvas_lines(cohort: Cohort) -> Iterator[str]:
     headings = [CANVAS_ID.sub(r"[\1]", CANVAS_TOTALS.sub(r"\1-", each)) for each in headings]
     yield csv_line([*CANVAS_COLUMNS, *headings])
     yield csv_line(["Points Possible", "", "", "", "", *[100] * len(headings)])
-    for learner, student_id, grade in _of_real_classes(scheme, cohort):
-        person = map(as_text, [learner.display_name, "", student_id, learner.email, ""])
+    for learner, grade in _of_real_classes(scheme, cohort):
+        person = map(as_text, [learner.display_name, "", learner.student_id, learner.email, ""])
         marks = [_mark(mark, excused="EX") for mark in grade.marks]
         yield csv_line([*person, *marks, _figure(grade.final)])
 
@@ -64,7 +63,7 @@ def canvas_lines(cohort: Cohort) -> Iterator[str]:
 def moodle_lines(cohort: Cohort) -> Iterator[str]:
     scheme = read_scheme(cohort.course)
     yield csv_line([*MOODLE_COLUMNS, *_headings(scheme, MOODLE_COLUMNS)])
-    for learner, _, grade in _of_real_classes(scheme, cohort):
+    for learner, grade in _of_real_classes(scheme, cohort):
         marks = [_mark(mark, excused="") for mark in grade.marks]
         yield csv_line([as_text(learner.email), *marks, _figure(grade.final)])
 
@@ -77,20 +76,16 @@ def _headings(scheme: Scheme, taken: list[str]) -> list[str]:
     return [*map(as_text, titles), last]
 
 
-def _of_real_classes(scheme: Scheme, cohort: Cohort) -> Iterator[tuple[Learner, str, Grade]]:
+def _of_real_classes(scheme: Scheme, cohort: Cohort) -> Iterator[tuple[Learner, Grade]]:
     """One person that Moodle does not know would stop its whole import."""
-    for batch, learners in batches(cohort):
+    for _, learners in batches(cohort):
         members = [each for each in learners if each.class_id and not each.simulated]
-        yield from _graded(scheme, batch, members)
+        yield from _graded(scheme, members)
 
 
-def _graded(
-    scheme: Scheme, batch: Cohort, learners: list[Learner]
-) -> Iterator[tuple[Learner, str, Grade]]:
+def _graded(scheme: Scheme, learners: list[Learner]) -> list[tuple[Learner, Grade]]:
     grades = grades_of(scheme, [learner.id for learner in learners])
-    student_ids = dict(batch.members().values_list("user", "student_id"))
-    for learner in learners:
-        yield learner, student_ids.get(learner.id, ""), grades[learner.id]
+    return [(learner, grades[learner.id]) for learner in learners]
 
 
 def _mark(mark: Mark, *, excused: str) -> str:

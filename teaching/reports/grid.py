@@ -16,7 +16,7 @@ from teaching.reports.learners import Learner, score_text
 class Row(NamedTuple):
     learner: Learner
     grade: Grade
-    cells: list[SafeString]
+    cells: SafeString
 
 
 def grid_rows(cohort: Cohort, learners: list[Learner]) -> list[Row]:
@@ -28,34 +28,42 @@ def grid_rows(cohort: Cohort, learners: list[Learner]) -> list[Row]:
         standing, grade = standings.get(learner.id) or Standing(), grades[learner.id]
         states = {mark.quiz.id: mark.state for mark in grade.marks}
         cells = [_cell(standing, lesson, states.get(lesson.id)) for lesson in cohort.lessons]
-        rows.append(Row(learner, grade, cells))
+        rows.append(Row(learner, grade, SafeString("".join(cells))))
     return rows
 
 
 def _cell(standing: Standing, lesson: LiveLesson, state: State | None) -> SafeString:
     key = str(lesson.id)
-    first, best, passed = "", "", False
+    first, best, passed, solved = None, None, False, None
     if lesson.questions and key in standing.quizzes:
         quiz = QuizWork._make(standing.quizzes[key])
-        first, best, passed = score_text(quiz.first), score_text(quiz.best), quiz.passed
-    labs = standing.labs.get(key, {})
-    tried = [LabWork._make(labs[name]).solved for name in lesson.labs if name in labs]
-    solved = sum(tried) if tried else None
+        first, best, passed = quiz.first, quiz.best, quiz.passed
+    if labs := standing.labs.get(key):
+        tried = [LabWork._make(labs[name]) for name in lesson.labs if name in labs]
+        solved = len([lab for lab in tried if lab.solved]) if tried else None
     return _render(key in standing.ticks, first, best, passed, solved, len(lesson.labs), state)
 
 
 @lru_cache(maxsize=2048)
 def _render(
     complete: bool,
-    first: str,
-    best: str,
+    first: float | None,
+    best: float | None,
     passed: bool,
     solved: int | None,
     labs: int,
     state: State | None,
 ) -> SafeString:
     """A page has thousands of cells, but few that differ. `solved` is None until a lab is tried."""
-    scores = {"first": first, "best": best, "whole": best.partition(".")[0], "passed": passed}
-    states = {"excused": state == State.EXCUSED, "missed": state == State.MISSED}
-    context = {"complete": complete, "solved": solved, "labs": labs, **states, **scores}
+    context = {
+        "complete": complete,
+        "first": score_text(first),
+        "best": score_text(best),
+        "whole": score_text(best).partition(".")[0],
+        "passed": passed,
+        "solved": solved,
+        "labs": labs,
+        "excused": state == State.EXCUSED,
+        "missed": state == State.MISSED,
+    }
     return render_to_string("teaching/cell.html", context)

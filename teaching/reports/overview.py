@@ -8,7 +8,7 @@ from django.db.models.functions import Cast, Floor
 from django.utils import timezone
 
 from teaching.cohorts import Cohort
-from teaching.reports.attention import QUIET
+from teaching.reports.attention import QUIET, Attention
 from teaching.reports.charts import Chart
 from teaching.reports.learners import SLACK
 
@@ -23,6 +23,8 @@ class Overview:
     mean_first: float | None
     mean_best: float | None
     charts: list[Chart]
+    in_need: int
+    most_in_need: list[int]  # their ids
 
 
 def summarise(cohort: Cohort) -> Overview:
@@ -36,6 +38,7 @@ def summarise(cohort: Cohort) -> Overview:
     # Most learners have completed the same lessons as many others.
     patterns = dict(standings.values_list("pattern").annotate(Count("learner")))
     charts = [_how_far(cohort, patterns)] if figures["started"] else []
+    most_in_need, in_need = Attention(cohort).most_urgent()
     return Overview(
         started=figures["started"],
         active=figures["active"],
@@ -43,6 +46,8 @@ def summarise(cohort: Cohort) -> Overview:
         mean_first=figures["first"],
         mean_best=figures["best"],
         charts=charts if figures["best"] is None else [*charts, _spread(cohort)],
+        in_need=in_need,
+        most_in_need=most_in_need,
     )
 
 

@@ -111,15 +111,13 @@ def report_on_quiz(cohort: Cohort, quiz: LiveLesson) -> QuizReport:
             return None
         item.outdated |= would_change(answer, newest)
         kind = kind_of(answer.keyed)
-        picks, marks = (
-            kind.picks(answer.response),
-            kind.part_marks(answer.response, answer.accepted),
-        )
+        picks = kind.picks(answer.response)
+        marks = kind.part_marks(answer.response, answer.accepted)
         item.right_picks |= {pick: marks[pick.part] == 1 for pick in picks}
         return Given(answer.question_id, tuple(picks), float(answer.credit), float(answer.worth))
 
-    complete, void, earlier = Counter[tuple[float, ...]](), items.keys() - counted, 0
-    total = 0
+    complete, void = Counter[tuple[float, ...]](), items.keys() - counted
+    total = earlier = 0
     for sheet, learners in _first_sheets(cohort, quiz, cases):
         total += learners
         answers = list(filter(None, map(read, sheet)))
@@ -149,8 +147,8 @@ def _first_sheets(
     learners = dict(samples.values_list("sample", "learners"))
     ids = list(learners)
     for start in range(0, len(ids), BATCH):
-        for rows in cases.rows(ids[start : start + BATCH]):
-            yield [Case(None, *row[2:]) for row in rows], learners[rows[0][0]]
+        for attempt_id, own in cases.read(dict.fromkeys(ids[start : start + BATCH])):
+            yield list(own.values()), learners[attempt_id]
 
 
 def _rest(given: Given, earned: float, possible: float) -> float:

@@ -1,16 +1,24 @@
-"""What the list of quizzes says of each one's questions, worked out again only when it changes."""
+"""The list of quizzes. What it says of a quiz's questions is worked out only when that changes."""
 
 import threading
 from typing import NamedTuple
 
 from cachetools import LRUCache, cached
+from django.db.models import Avg, Count, F, Q, Sum
 
 from courses.standings import LiveLesson
 from markup.document import Question as Content
 from quizzes.models import Question
 from teaching.cohorts import Cohort
-from teaching.reports.learners import QuizSummary, quiz_summaries
 from teaching.reports.questions import report_on_quiz
+
+
+class QuizSummary(NamedTuple):
+    learners: int
+    mean_first: float
+    mean_best: float
+    passed: int
+    sheets: int  # changes with any first attempt's answers or marks
 
 
 class Flag(NamedTuple):
@@ -26,6 +34,19 @@ class Verdict(NamedTuple):
     alpha: float | None
     no_alpha: str
     flags: list[Flag]
+
+
+def quiz_summaries(cohort: Cohort) -> dict[int, QuizSummary]:
+    """By lesson, over the learners who have a score for its quiz."""
+    by_quiz = cohort.results().values_list("lesson")
+    rows = by_quiz.annotate(
+        learners=Count("*"),
+        mean_first=Avg("first_share"),
+        mean_best=Avg("best_share"),
+        passes=Count("passed", filter=Q(passed=True)),
+        sheets=Sum(F("sheet") % 2**40),  # which cannot overflow
+    )
+    return {lesson_id: QuizSummary(*figures) for lesson_id, *figures in rows}
 
 
 def report_on_quizzes(

@@ -23,7 +23,8 @@ class TopicSummary:
         if topic.answered:
             self.learners += 1
             self.strength += topic.strength
-            self.weak += topic.percent < WEAK
+            if topic.percent < WEAK:
+                self.weak += 1
 
     @property
     def percent(self) -> int | None:
@@ -32,10 +33,10 @@ class TopicSummary:
 
 def summarise_topics(cohort: Cohort) -> list[TopicSummary]:
     syllabus = read_syllabus(cohort.course)
-    summaries = [TopicSummary(name, weight) for name, weight, _ in syllabus.topics]
+    summaries = [TopicSummary(topic.name, topic.weight) for topic in syllabus.topics]
     ids = sorted(cohort.standings().values_list("learner", flat=True)) if summaries else []
     for start in range(0, len(ids), BATCH):
-        for readiness in strengths_of(syllabus, ids[start : start + BATCH]).values():
+        for readiness in strengths_of(cohort.course, ids[start : start + BATCH]).values():
             for summary, topic in zip(summaries, readiness.topics, strict=True):
                 summary.add(topic)
     return summaries

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db import transaction
-
 from accounts.models import User
+from courses.locks import lock_course
 from courses.models import CourseClass, Role
+from courses.pacing import Pace
 from teaching.classes.invitations import invite
 from teaching.models import Invitation
 from teaching.rosters.people import Person
@@ -96,15 +96,26 @@ def compare(people: list[Person], course_class: CourseClass) -> Changes:
     return changes
 
 
-@transaction.atomic
 def apply(changes: Changes, revoked: list[Invitation], by: User) -> list[Invitation]:
-    """Return the new invitations. A corrected one keeps its link."""
-    for entry in changes.corrected:
-        values = {name: new for name, (_, new) in entry.corrections.items()}
-        if entry.member:
-            Role.objects.filter(pk=entry.member.pk).update(**values)
-        elif entry.invitation:
-            Invitation.objects.filter(pk=entry.invitation.pk).update(**values)
+    """Return the new invitations. If it is cut off, sending the roster again does what is left."""
     Invitation.objects.filter(pk__in=[invitation.pk for invitation in revoked]).delete()
-    course_class = changes.course_class
-    return invite(changes.new, LEARNER, course_class.course, course_class, by)
+    pace = Pace(least=50)
+    for entries in pace.batches(changes.corrected):
+        with pace.writing():
+            for entry in entries:
+                _correct(entry)
+    course_class, new, pace = changes.course_class, [], Pace(least=100)
+    for people in pace.batches(changes.new):
+        with pace.writing():
+            lock_course(course_class.course)
+            new += invite(people, LEARNER, course_class.course, course_class, by)
+    return new
+
+
+def _correct(entry: Entry) -> None:
+    """An invitation keeps its link."""
+    values = {name: new for name, (_, new) in entry.corrections.items()}
+    if entry.member:
+        Role.objects.filter(pk=entry.member.pk).update(**values)
+    elif entry.invitation:
+        Invitation.objects.filter(pk=entry.invitation.pk).update(**values)

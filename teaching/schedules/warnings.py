@@ -2,14 +2,13 @@
 
 from courses.models import Course, CourseClass, Window
 from courses.schedule import Times
-from markup.document import QuizRules
 from quizzes.releases import read_releases
+from teaching.cohorts import restricted_quizzes
 
 
 def keys_out(course: Course) -> set[int]:
     """The lessons whose held key has been released to anyone."""
-    rows = course.lessons.live().values_list("id", "published__quiz")
-    releases = read_releases({id_: QuizRules(**quiz) for id_, quiz in rows})
+    releases = read_releases(restricted_quizzes(course))
     return {id_ for id_, release in releases.items() if release.is_over or release.released}
 
 

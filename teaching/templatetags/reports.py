@@ -9,8 +9,10 @@ from django.template import Context
 from django.template.defaultfilters import truncatechars
 from django.utils import timezone
 from django.utils.html import strip_tags
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 
+from courses.cache import fragment
+from courses.labels import fill_labels
 from courses.progress import progress_percent
 from learning.models import ProblemReport
 from markup.document import BLANK, Question
@@ -21,6 +23,13 @@ from teaching.reports.learners import score_text
 
 register = template.Library()
 register.filter("percent_of", progress_percent)
+register.filter("labelled", fill_labels)
+
+
+@register.simple_tag(name="fragment")
+def include_fragment(template_name: str, **context: object) -> SafeString:
+    """Like `include ... only`, but rendered once for each context. See `courses.cache`."""
+    return fragment(template_name, context)
 
 
 @register.filter
@@ -65,7 +74,7 @@ def acceptable(answer: Answer) -> list[Pick]:
 
 @register.filter
 def with_gaps(question: Question) -> SafeString:
-    return mark_safe(question.prompt_html.replace(BLANK, "______"))
+    return fill_labels(question.prompt_html.replace(BLANK, "______"))
 
 
 @register.inclusion_tag("teaching/sort_heading.html", takes_context=True)

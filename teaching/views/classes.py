@@ -1,3 +1,5 @@
+"""Making, showing, renaming and deleting a class, and its join link."""
+
 from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
@@ -38,8 +40,7 @@ def back_to(course_class: CourseClass) -> HttpResponse:
 
 
 def _members(course_class: CourseClass) -> QuerySet[Role]:
-    learners = Cohort.of(course_class.course, [course_class.pk]).learners()
-    return course_class.roles.filter(kind=LEARNER, user__in=learners)
+    return Cohort.of(course_class.course, [course_class.pk]).members()
 
 
 def _instructors(course_class: CourseClass) -> QuerySet[User]:

@@ -1,53 +1,50 @@
+"""One learner's page, and what an instructor does for them."""
+
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.links import is_local_only, reset_link
 from accounts.models import User
 from courses.locks import lock_course
-from courses.models import Lesson, Role
-from courses.standings import catch_up
+from courses.models import Lesson
 from learning.grades import grade_of
+from learning.models import Excusal
 from quizzes.allowances import grant_attempts, grant_minutes
 from quizzes.attempts import history_of
 from quizzes.history import History, Taker
-from teaching.access import Scope, get_scope
-from teaching.allowances import limited_quizzes
+from teaching.access import get_scope
 from teaching.classes.invitations import may_reset
-from teaching.regrades.forms import AttemptsForm, MinutesForm
+from teaching.forms import AttemptsForm, MinutesForm
 from teaching.reports.attention import Attention
+from teaching.reports.labs import live_labs
 from teaching.reports.learners import read_learners
-from teaching.reports.timeline import read_work
+from teaching.reports.one_learner import limited_quizzes, read_work
 from teaching.templatetags.reports import moment
-
-
-def _get_learner(request: HttpRequest, course: str, learner_id: int) -> tuple[Scope, User]:
-    scope = get_scope(request, course)
-    return scope, get_object_or_404(scope.everyone.learners(), pk=learner_id)
 
 
 @require_safe
 def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
-    scope, person = _get_learner(request, course, learner_id)
+    scope = get_scope(request, course)
+    person = scope.get_learner(learner_id)
     own = scope.everyone.only([person.pk])
-    catch_up(own.standings(), scope.course.pk, own.lessons)
+    own.catch_up()
     [standing] = read_learners(own, [person.pk])
     work, events = read_work(own)
     context = {
         "scope": scope,
         "standing": standing,
-        "place": person.roles.filter(course=scope.course, kind=Role.Kind.LEARNER).first(),
         "reasons": Attention(own).reasons(standing),
         "grade": grade_of(scope.course, person.pk),
         "work": work,
         "events": events,
         "limited": [
             (quiz, history, _minutes_form(history))
-            for quiz, history in limited_quizzes(scope.course, person)
+            for quiz, history in limited_quizzes(own, person.pk)
         ],
         "has_code": person.exercise_work.filter(lesson__course=scope.course).exists(),
         "may_reset": may_reset(scope.user, person, scope.course),
@@ -57,7 +54,8 @@ def learner(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
 
 @require_POST
 def allowance(request: HttpRequest, course: str, learner_id: int, lesson: str) -> HttpResponse:
-    scope, person = _get_learner(request, course, learner_id)
+    scope = get_scope(request, course)
+    person = scope.get_learner(learner_id)
     quiz = scope.get_quiz(lesson)
     if faults := _grant(person, quiz, request.POST):
         messages.error(request, f"Nothing was granted. {faults}")
@@ -95,9 +93,40 @@ def _grant(person: User, quiz: Lesson, data: QueryDict) -> str:
 @never_cache
 @require_POST
 def reset(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
-    scope, person = _get_learner(request, course, learner_id)
+    scope = get_scope(request, course)
+    person = scope.get_learner(learner_id)
     if not may_reset(scope.user, person, scope.course):
         raise PermissionDenied("Only an administrator can reset this learner’s password.")
     context = {"person": person, "link": reset_link(request, person)}
     context["local_only"] = is_local_only(request)
     return render(request, "teaching/reset.html", {"scope": scope, **context})
+
+
+@require_POST
+def excuse(request: HttpRequest, course: str, learner_id: int, lesson: str) -> HttpResponse:
+    scope = get_scope(request, course)
+    person = scope.get_learner(learner_id)
+    quiz = scope.get_quiz(lesson)
+    if "undo" in request.POST:
+        Excusal.objects.filter(learner=person, lesson=quiz).delete()
+        messages.success(request, f"“{quiz}” counts for {person.display_name} again.")
+    else:
+        Excusal.objects.get_or_create(learner=person, lesson=quiz)
+        messages.success(request, f"{person.display_name} is excused from “{quiz}”.")
+    return redirect("teaching:learner", course, learner_id)
+
+
+@require_safe
+def code(request: HttpRequest, course: str, learner_id: int) -> HttpResponse:
+    """Their latest code for each exercise, as text. It never runs for an instructor."""
+    scope = get_scope(request, course)
+    person = scope.get_learner(learner_id)
+    here = {"lesson__course": scope.course}
+    work = {(each.lesson_id, each.exercise): each for each in person.exercise_work.filter(**here)}
+    solved = set(person.lab_attempts.filter(success=True, **here).values_list("lesson_id", "lab"))
+    rows = [
+        {"lab": lab, "work": work[key], "solved": key in solved}
+        for key, lab in live_labs(scope.everyone).items()
+        if key in work
+    ]
+    return render(request, "teaching/code.html", {"scope": scope, "person": person, "rows": rows})

@@ -11,10 +11,10 @@ from courses.locks import lock_course
 from courses.models import CourseClass, Role
 from quizzes.deadlines import follow_closes
 from teaching.access import Scope
+from teaching.classes.join_links import replace_join_link, working_token
 from teaching.classes.members import put_back, remove_learners, unused_invitations
 from teaching.views.classes import back_to, get_class
-from teaching.views.confirming import fingerprint, is_confirmed
-from teaching.views.sending import ids_in
+from teaching.views.confirming import fingerprint, ids_in, is_confirmed
 
 
 @require_POST
@@ -47,17 +47,22 @@ def _remove(
 ) -> HttpResponse:
     ticked = course_class.roles.filter(kind=Role.Kind.LEARNER, user_id__in=ids)
     shown = ticked.select_related("user").order_by("user__name", "user__email")
-    state = sorted(role.pk for role in shown)
+    has_link = bool(working_token(course_class))
+    state = sorted(role.pk for role in shown), has_link
     if is_confirmed(request, state):
         count = remove_learners(course_class, ids)
         outcome = "Their work is kept, and you can put them back."
         messages.success(request, f"{count} learner{pluralize(count)} removed. {outcome}")
+        if has_link and request.POST.get("replace"):
+            replace_join_link(course_class, scope.user)
+            messages.info(request, "The class has a new join link, for those yet to join.")
         return back_to(course_class)
     context = {
         "scope": scope,
         "class": course_class,
         "roles": shown,
         "invitations": unused_invitations(scope.course, ticked).count(),
+        "has_link": has_link,
         "confirm": fingerprint(state),
     }
     return render(request, "teaching/remove_learners.html", context)

@@ -1,15 +1,17 @@
+from django.contrib import messages
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
 
 from learning.problems import open_reports
 from quizzes.models import Acceptance
+from quizzes.releases import release_key, withhold_key
 from teaching.access import get_scope
 from teaching.reports.background import read_summary
 from teaching.reports.held_keys import key_statuses, waiting_keys
-from teaching.reports.learners import quiz_summaries
 from teaching.reports.questions import report_on_quiz
+from teaching.reports.quizzes import quiz_summaries
 from teaching.reports.statistics import ENOUGH
 
 
@@ -48,7 +50,22 @@ def quiz(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
         "summary": quiz_summaries(cohort).get(found.pk),
         "enough": ENOUGH,
         "problems": list(open_reports(scope.course, scope.rights).filter(lesson=found)[:200]),
-        "keys": key_statuses(scope, [found.pk]),
+        "keys": key_statuses(scope, cohort.quizzes),
         "acceptances": accepted.select_related("course_class"),
     }
     return render(request, "teaching/quiz.html", {"scope": scope, **context})
+
+
+@require_POST
+def release(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
+    scope = get_scope(request, course)
+    found = scope.get_quiz(lesson)
+    if "withhold" in request.POST:
+        withhold_key(found, scope.class_ids)
+        messages.success(request, "The key is hidden again.")
+    else:
+        # Only the classes that the page named: one made since then has yet to sit the quiz.
+        named = [id_ for id_ in scope.class_ids if str(id_) in request.POST.getlist("classes")]
+        release_key(found, named)
+        messages.success(request, "The key is released.")
+    return redirect(scope.url("quiz", lesson))

@@ -1,8 +1,10 @@
 from typing import cast
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import render
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
@@ -10,15 +12,15 @@ from accounts.models import User
 from courses.access import rights_in, roles_of
 from courses.models import Course, Role
 from learning.problems import open_reports
-from quizzes.readiness import read_syllabus, strengths_of
+from quizzes.readiness import strengths_of
 from teaching.access import Scope, get_scope
 from teaching.reports.attention import Attention
-from teaching.reports.background import has_true_totals, read_summary
-from teaching.reports.downloads import answer_lines, csv_response, progress_lines
+from teaching.reports.background import Summary, has_true_totals, read_summary
+from teaching.reports.downloads import answer_lines, csv_response, progress_lines, warn_of_regrades
+from teaching.reports.grade_files import canvas_lines, grade_lines, moodle_lines
 from teaching.reports.grid import grid_rows
 from teaching.reports.held_keys import waiting_keys
-from teaching.reports.listing import list_page
-from teaching.reports.overview import summarise
+from teaching.reports.learners import list_page, read_learners
 
 
 @require_safe
@@ -41,14 +43,15 @@ def report(request: HttpRequest, course: str) -> HttpResponse:
         return render(request, "teaching/working.html", {"scope": scope})
     cohort, attention = scope.cohort, Attention(scope.cohort)
     only_in_need = request.GET.get("show") == "attention"
-    listing = list_page(cohort, request.GET, *[attention.needed] if only_in_need else [])
+    listing = list_page(cohort, request.GET, attention.needed if only_in_need else Q())
     narrowed = only_in_need or listing.search
-    most_in_need, in_need = attention.most_urgent()
+    overview, made_at = read_summary("overview", cohort) or Summary(None)
+    most_in_need = read_learners(cohort, overview.most_in_need) if overview else []
     context = {
         "scope": scope,
         "learners": cohort.learners().count() if narrowed else listing.page.paginator.count,
-        "in_need": in_need,
-        "overview": summarise(cohort),
+        "overview": overview,
+        "made_at": made_at,
         "problems": open_reports(scope.course, scope.rights).count(),
         "waiting_keys": waiting_keys(scope),
         "most_in_need": [(learner, attention.reasons(learner)) for learner in most_in_need],
@@ -97,7 +100,7 @@ def readiness(request: HttpRequest, course: str) -> HttpResponse:
     if (summary := read_summary("topics", scope.cohort)) is None:
         return render(request, "teaching/working.html", {"scope": scope})
     listing = list_page(scope.cohort, request.GET)
-    by_learner = strengths_of(read_syllabus(scope.course), listing.ids)
+    by_learner = strengths_of(scope.course, [each.id for each in listing.learners])
     context = {
         "scope": scope,
         "anyone": bool(listing.learners) or scope.cohort.learners().exists(),
@@ -110,12 +113,16 @@ def readiness(request: HttpRequest, course: str) -> HttpResponse:
 
 
 @require_safe
-def progress_csv(request: HttpRequest, course: str) -> StreamingHttpResponse:
-    lines = progress_lines(get_scope(request, course).cohort, timezone.get_current_timezone())
-    return csv_response(f"{course}-progress.csv", lines)
-
-
-@require_safe
-def answers_csv(request: HttpRequest, course: str) -> StreamingHttpResponse:
-    lines = answer_lines(get_scope(request, course).cohort, timezone.get_current_timezone())
-    return csv_response(f"{course}-answers.csv", lines)
+def download(request: HttpRequest, course: str, name: str) -> HttpResponseBase:
+    scope, zone = get_scope(request, course), timezone.get_current_timezone()
+    if scope.regrading:
+        messages.error(request, "Nothing was downloaded. Try again when the regrade has finished.")
+        return redirect(scope.url("report"))
+    files = {
+        "progress": progress_lines(scope.cohort, zone),
+        "answers": answer_lines(scope.cohort, zone),
+        "grades": grade_lines(scope.cohort),
+        "grades-canvas": canvas_lines(scope.cohort),
+        "grades-moodle": moodle_lines(scope.cohort),
+    }
+    return csv_response(f"{course}-{name}.csv", warn_of_regrades(scope.course, files[name]))

@@ -7,14 +7,13 @@ from django.views.decorators.http import require_POST
 from jobs.models import Job
 from jobs.running import Busy, start
 from jobs.views import follow
-from teaching.access import get_scope
+from teaching.access import get_course_scope
 from teaching.tasks import simulate
 
 
 @require_POST
 def simulated(request: HttpRequest, course: str) -> HttpResponse:
-    scope = get_scope(request, course)
-    scope.need_whole_course()
+    scope = get_course_scope(request, course)
     remove, report = "remove" in request.POST, reverse("teaching:report", args=[course])
     if not (remove or scope.cohort.lessons):
         messages.error(request, "This course has no published lessons to simulate results for.")

@@ -11,7 +11,7 @@ def work(settings, monkeypatch, db):
     settings.TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
     monkeypatch.setattr("jobs.running.PATIENCE", 0)
     monkeypatch.setattr("jobs.running.PART_BYTES", 100)
-    monkeypatch.setattr("teaching.views.marks.FEW_ANSWERS", 0)
+    monkeypatch.setattr("teaching.views.regrades.FEW_ANSWERS", 0)
     monkeypatch.setattr("authoring.uploads.LITTLE_TEXT", 0)
     monkeypatch.setattr("courses.pacing.TARGET", 0)  # the smallest batches
 

@@ -1,25 +1,36 @@
 """A long regrade, and what may happen between the press of its button and its end."""
 
+import multiprocessing
+import os
+import signal
 from functools import partial
 
 import pytest
-from django.db import OperationalError
+from django.core.management import CommandError, call_command
+from django.db import OperationalError, connection
+from django.urls import reverse
 from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
 from jobs.models import Job
+from learning.models import CertificateRule
+from parley.periodic import PERIODIC
 from parley.serving import job_worker as worker
 from quizzes.attempts import start_attempt, submit_attempt
 from quizzes.changes import Changes, Given
 from quizzes.dealing import deal
 from quizzes.history import Taker
-from quizzes.models import Attempt, Result
+from quizzes.models import Acceptance, Attempt, Result
+from teaching.cohorts import Cohort
 from teaching.models import Regrade, ScoreChange
 from teaching.regrades import applying
+from teaching.reports.downloads import warn_of_regrades
+from teaching.reports.grade_files import grade_lines
+from teaching.tasks import resume_regrades
 from tests.factories import client_of, make_lesson
-from tests.jobs.faults import lose_the_database
+from tests.jobs.faults import break_down, lose_the_database
 from tests.learning.forms import at_once
-from tests.teaching.school import answer, enrol, soup_of, words
+from tests.teaching.school import answer, complete, csv_rows, enrol, soup_of, words
 from tests.teaching.test_regrading import PAGE, form_of, rewrite, void_page, which
 
 
@@ -103,24 +114,104 @@ def test_a_quiz_has_one_regrade_at_a_time(lesson, teach, work):
     assert apply(teach, void).url.startswith("/jobs/")
 
 
-def test_one_that_is_given_up_says_so_and_can_be_applied_again(lesson, teach, work, interrupt):
-    page = apply(teach).url
-    interrupt(applying, "_record", 7, lose_the_database)
-    with pytest.raises(OperationalError):
-        work()
-    DBTaskResult.objects.update(status="RUNNING", worker_ids=["1", "2", "3"])
+def kill_midway(work, interrupt):
+    """Run the job in a process that is killed inside its second transaction, and is given up."""
 
+    def doomed():
+        interrupt(applying, "_record", 7, lambda: os.kill(os.getpid(), signal.SIGKILL))
+        work()
+
+    connection.close()
+    if connection.vendor == "postgresql":
+        connection.close_pool()
+    process = multiprocessing.get_context("fork").Process(target=doomed)
+    process.start()
+    process.join()
+    assert process.exitcode == -signal.SIGKILL
+    DBTaskResult.objects.update(status="RUNNING", worker_ids=["1", "2", "3"])
     worker.requeue_cut_off()
 
-    assert "Apply it again to do what is left." in said(teach, page)
-    assert "7 attempts would change" in said(teach, PAGE)
-    apply(teach)
+
+def test_one_that_is_killed_is_not_final_until_it_has_finished_by_itself(
+    transactional_db, course, lesson, teach, work, interrupt
+):
+    last = course.roles.filter(kind="learner").latest("pk").user
+    complete(last, lesson)
+    CertificateRule.objects.create(course=course, grade=50)
+    learner, page = client_of(last), apply(teach).url
+    claim = reverse("learning:claim_certificate", args=["demo"])
+
+    kill_midway(work, interrupt)
+
+    assert passed() == 5
+    assert "it will finish by itself" in said(teach, page)
+    for report in "", "grid/", "questions/", f"learners/{last.pk}/":
+        assert "Not final: Tools is being regraded" in said(teach, f"/teach/demo/{report}")
+    for name in "progress", "answers", "grades", "grades-canvas", "grades-moodle":
+        assert "Nothing was downloaded" in said(teach, f"/teach/demo/{name}.csv")
+    with pytest.raises(CommandError, match="is being regraded"):
+        call_command("report", "demo")
+    assert "not final" in said(learner, reverse("learning:grade", args=["demo"]))
+    assert "not final" in learner.post(claim, follow=True).text
+
+    assert resume_regrades in [chore for _, chore in PERIODIC]
+    resume_regrades()
+    resume_regrades()
     work()
-    assert passed() == 12
+
+    assert (passed(), ScoreChange.objects.count(), Job.objects.count()) == (12, 12, 2)
+    assert "Not final" not in said(teach, "/teach/demo/")
+    assert [row["grade"] for row in csv_rows(teach.get("/teach/demo/grades.csv"))] == ["100"] * 12
+    assert learner.post(claim).url == last.certificates.get().get_absolute_url()
+
+
+@pytest.fixture
+def broken(lesson, teach, work, interrupt):
+    apply(teach)
+    interrupt(applying, "_record", 7, break_down)
+    with pytest.raises(RuntimeError):
+        work()
+
+
+def test_the_next_regrade_first_finishes_one_that_broke_down(broken, lesson, teach, work):
+    apply(teach, void_page(lesson.questions.get().pk))
+    work()
+
+    changes = [regrade.changes.count() for regrade in Regrade.objects.finished().order_by("pk")]
+    assert changes == [12, 12]
+
+
+def test_an_answer_accepted_for_a_class_that_has_gone_is_accepted_for_nobody(
+    course, red, teach, work, interrupt
+):
+    lesson = make_lesson(course, body="<quiz>\nSay [[yes]].\n</quiz>")
+    answer(enrol(red, "ann"), lesson, ["aye"])
+    question = lesson.questions.get().pk
+    query = f"?class={red.pk}&question={question}&part=0&text=aye"
+    apply(teach, f"/teach/demo/questions/{lesson.slug}/accept/{query}")
+    interrupt(applying, "_record", 1, break_down)
+    with pytest.raises(RuntimeError):
+        work()
+    red.delete()
+
+    resume_regrades()
+    work()
+
+    assert (Acceptance.objects.count(), Regrade.objects.unfinished().count()) == (0, 0)
+
+
+def test_a_download_that_a_regrade_overtakes_says_so(lesson, teach, monkeypatch):
+    monkeypatch.setattr("teaching.reports.downloads.BATCH", 1)
+    lines = warn_of_regrades(lesson.course, grade_lines(Cohort.of(lesson.course)))
+    next(lines), next(lines)
+
+    apply(teach)
+
+    assert list(lines)[-1].startswith("Not final")
 
 
 def test_the_preview_of_a_large_quiz_reads_only_the_latest_attempts(lesson, teach, monkeypatch):
-    for module in "regrades.plans", "views.marks":
+    for module in "regrades.plans", "views.regrades":
         monkeypatch.setattr(f"teaching.{module}.PLANNED_AT_ONCE", 5)
 
     assert "5 of the latest 5 attempts would change" in said(teach, PAGE)

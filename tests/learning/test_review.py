@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from courses.models import Lesson
 from quizzes.models import Attempt, Card
-from quizzes.readiness import readiness_of
+from quizzes.readiness import readiness_of, strengths_of
 from tests.factories import client_of, lesson_source, make_lesson, make_user, publish, quiz
 from tests.learning.forms import LessonPage, text_of
 
@@ -35,7 +35,9 @@ def lesson(course):
 
 
 def strengths(course, learner):
-    readiness = readiness_of(course, [learner.pk])[learner.pk]
+    readiness = readiness_of(course, learner.pk)
+    in_reports = strengths_of(course, [learner.pk])[learner.pk]
+    assert (in_reports.percent, in_reports.answered) == (readiness.percent, readiness.answered)
     return [topic.percent for topic in readiness.topics], readiness.percent
 
 

@@ -1,10 +1,13 @@
 """Checking a roster, confirming it, and sending it again."""
 
+from unittest.mock import Mock
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from courses.models import Role
+from teaching.rosters import changes
 from teaching.rosters.people import MAX_PEOPLE
 from tests.factories import PASSWORD, client_of, make_user
 from tests.formats.workbooks import ods, xlsx
@@ -171,3 +174,16 @@ def test_a_file_that_cannot_be_used_says_why(upload, name, content, message):
 def test_a_long_list_takes_no_more_queries_to_check(upload, django_assert_max_num_queries):
     with django_assert_max_num_queries(20):
         upload("list.csv", "\n".join(f"N,{n}@a.org" for n in range(300)))
+
+
+def test_a_long_roster_is_written_in_turns_and_can_be_sent_again(red, teach, monkeypatch):
+    monkeypatch.setattr("courses.pacing.TARGET", 0)  # the smallest batches
+    text = "\n".join(f"p{number}@example.com" for number in range(250))
+    with monkeypatch.context() as patch:
+        patch.setattr(changes, "lock_course", Mock(side_effect=[None, OSError]))
+        with pytest.raises(OSError):  # noqa: PT011
+            invite(teach, red, text)
+    first = set(red.invitations.values_list("token", flat=True))
+
+    assert "150 invitations made" in invite(teach, red, text).text
+    assert len(first) == red.invitations.filter(token__in=first).count() == 100

@@ -65,7 +65,7 @@ def test_review_and_readiness_are_those_of_a_key_that_was_always_right(course, r
 
     regrade(teach)
 
-    assert [each.percent for each in readiness_of(course, [ann.pk, bo.pk]).values()] == [100, 100]
+    assert [readiness_of(course, each.pk).percent for each in (ann, bo)] == [100, 100]
     assert len({card.schedule["stability"] for card in Card.objects.all()}) == 1
     assert "Nothing is due now" in text_of(client_of(ann).get("/review/"))
 

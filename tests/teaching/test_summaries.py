@@ -11,7 +11,7 @@ from tests.teaching.school import complete, enrol, score, soup_of, table
 from tests.teaching.test_stored_results import rule
 
 QUIZZES = "/teach/demo/questions/"
-WORKING, KEPT = "take a minute or two", "This one is from"
+WORKING, KEPT = "a minute or two", "This one is from"
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def large(db, monkeypatch):
     cache.clear()
 
 
-@pytest.mark.parametrize("page", ["questions/", "labs/", "readiness/"])
+@pytest.mark.parametrize("page", ["", "questions/", "labs/", "readiness/"])
 def test_a_job_works_out_a_large_cohorts_summary(lesson, teach, large, page):
     assert WORKING in teach.get(f"/teach/demo/{page}").text
     assert KEPT in teach.get(f"/teach/demo/{page}").text
@@ -68,3 +68,36 @@ def test_flags_follow_new_answers_and_void_questions_at_once(course, red, teach)
 
     rule(teach, lesson, f"void/{lesson.questions.earliest('pk').pk}")
     assert flag not in teach.get(QUIZZES).text
+
+
+def test_a_large_overview_lists_its_learners_as_they_are_now(lesson, red, teach, large):
+    teach.get("/teach/demo/")
+    enrol(red, "cy")
+
+    assert len(table(soup_of(teach.get("/teach/demo/")))) == 3
+
+
+def test_a_kept_summary_ends_with_a_regrade(lesson, teach, large):
+    teach.get(QUIZZES)
+
+    rule(teach, lesson, f"void/{lesson.questions.get().pk}")
+
+    assert WORKING in teach.get(QUIZZES).text
+
+
+def test_many_learners_topics_are_worked_out_at_once_and_then_kept(lesson, red, teach, monkeypatch):
+    monkeypatch.setattr(background, "MANY_FOR_TOPICS", 1)
+    lesson.course.topics = {"Basics": 1}
+    lesson.course.save()
+    basics = make_lesson(lesson.course, "More", quiz(1), "topic: Basics")
+
+    def began_it():
+        page = teach.get("/teach/demo/readiness/")
+        assert KEPT in page.text
+        return table(soup_of(page), "[aria-label=Topics]")[0][2]
+
+    assert began_it() == "0"
+    score(enrol(red, "cy"), basics, 1)
+    assert began_it() == "0"
+    monkeypatch.setattr(background, "RENEWED_AFTER", timedelta(0))
+    assert began_it() == "1"

@@ -1,3 +1,5 @@
+"""A course's authors and instructors, under People."""
+
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -10,11 +12,12 @@ from accounts.models import UserManager
 from courses.locks import lock_course
 from courses.models import Role
 from teaching.access import Scope, get_staff_scope
-from teaching.classes.invitations import invite, remove_staff, replace_links, try_removing
+from teaching.classes.invitations import invite
+from teaching.classes.leavers import remove_staff, replace_links, try_removing
 from teaching.forms import StaffForm
 from teaching.rosters.people import Person
-from teaching.views.confirming import fingerprint, is_confirmed
-from teaching.views.sending import ids_in, send, with_links
+from teaching.views.confirming import fingerprint, ids_in, is_confirmed
+from teaching.views.invitations import send, with_links
 
 AUTHOR, INSTRUCTOR = Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR
 
@@ -41,7 +44,10 @@ def people(request: HttpRequest, course: str) -> HttpResponse:
         role, email = form.cleaned_data["role"], form.cleaned_data["email"]
         kind, of_class = (role, None) if role in kinds else (INSTRUCTOR, scope.get_class(role))
         person = Person(UserManager.normalize_email(email))
-        send(request, invite([person], kind, scope.course, of_class, scope.user), 1)
+        if new := invite([person], kind, scope.course, of_class, scope.user):
+            send(request, new)
+        else:
+            messages.info(request, f"{person.email} had already joined or been invited.")
         return redirect(request.path)
 
     staff = scope.course.roles.filter(kind__in=[AUTHOR, *kinds])
@@ -71,14 +77,15 @@ def remove(request: HttpRequest, course: str) -> HttpResponse:
     with transaction.atomic():
         lock_course(scope.course)
         ending, seen = try_removing(role)
-        state = ending, len(seen.invitations), [each.pk for each in seen.classes]
-        if is_confirmed(request, state):
+        state = [(len(links.invitations), links.classes) for links in (ending, seen)]
+        if confirmed := is_confirmed(request, state):
             remove_staff(role)
-            messages.success(request, f"{role.user.display_name} is no longer an {role.kind} here.")
-            if request.POST.get("replace"):
-                replace_links(seen, scope.user)
-                messages.info(request, "Each class’s page has its new links. Hand them out again.")
-            return redirect("teaching:people", course)
+    if confirmed:
+        messages.success(request, f"{role.user.display_name} is no longer an {role.kind} here.")
+        if request.POST.get("replace"):
+            replace_links(seen, scope.user)
+            messages.info(request, "Each class’s page has its new links. Hand them out again.")
+        return redirect("teaching:people", course)
     context = {
         "scope": scope,
         "role": role,

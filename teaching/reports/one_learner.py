@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from courses.models import Standing
 from courses.standings import LabWork, LiveLesson
+from quizzes.history import History, read_histories
 from quizzes.models import Attempt, Result
-from teaching.cohorts import Cohort
+from teaching.cohorts import Cohort, restricted_quizzes
 from teaching.reports.labs import live_labs
 
 
@@ -58,3 +59,15 @@ def read_work(own: Cohort) -> tuple[list[LessonWork], list[Event]]:
 
 def _time(timestamp: float) -> datetime:
     return datetime.fromtimestamp(timestamp, UTC)
+
+
+def limited_quizzes(cohort: Cohort, learner_id: int) -> list[tuple[LiveLesson, History]]:
+    """Those that limit attempts or time, each with the learner's history there."""
+    restricted = restricted_quizzes(cohort.course)
+    limited = {id_: rules for id_, rules in restricted.items() if rules.attempts or rules.minutes}
+    histories = read_histories([learner_id], limited)
+    return [
+        (quiz, histories.get((learner_id, quiz.id)) or History(limited[quiz.id]))
+        for quiz in cohort.quizzes
+        if quiz.id in limited
+    ]
