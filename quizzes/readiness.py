@@ -139,10 +139,11 @@ def readiness_of(
         return readiness
     rules = {id_: each for id_, each in syllabus.rules.items() if not begun or str(id_) in begun}
     hidden = _hidden([learner_id], rules)
-    cards = Card.objects.filter(learner=learner_id).values_list(
-        "question", "question__voided", "known", Q(due_at__lte=now), Q(answered_at__lte=now - FRESH)
+    cards = Card.objects.filter(learner=learner_id).annotate(
+        due=Q(due_at__lte=now), cooled=Q(answered_at__lte=now - FRESH)
     )
-    for question_id, voided, known, due, cooled in cards:
+    rows = cards.values_list("question", "question__voided", "known", "due", "cooled")
+    for question_id, voided, known, due, cooled in rows:
         lesson_id, rank = syllabus.places.get(question_id, (0, None))
         readiness.untaken.discard(lesson_id)
         if rank is None:
@@ -172,8 +173,8 @@ def strengths_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]
     result = {learner_id: syllabus.unanswered() for learner_id in learner_ids}
     own = Card.objects.filter(learner__in=learner_ids)
     for (rank, hiding_in, voided), question_ids in alike.items():
-        counts = own.filter(question__in=question_ids).values_list("learner")
-        counts = counts.annotate(
+        by_learner = own.filter(question__in=question_ids).values_list("learner")
+        counts = by_learner.annotate(
             answered=Count("*"),
             right=Count("known", filter=Q(known=True)),
             faded=Count("known", filter=Q(known=True, due_at__lte=timezone.now())),
