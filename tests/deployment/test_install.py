@@ -39,6 +39,7 @@ def test_an_installed_parley_serves_its_course_files_and_sandbox(source, tmp_pat
         lesson = visitor.get("/courses/mcp/extension-negotiation/").raise_for_status()
         files = re.findall(r'"(/static/[^"]+)"', lesson.text)
         assert {visitor.get(path).status_code for path in files} == {200}
+        assert "Zum Inhalt springen" in visitor.get("/", headers={"Accept-Language": "de"}).text
         assert "server/discover" in visitor.press("/playground/", "Send").text
         page = new_page()
         page.goto(f"{site.url}/playground/server/")
