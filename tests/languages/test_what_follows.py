@@ -56,9 +56,7 @@ def test_arabic_has_its_own_plurals(course, attempts, sentence):
 
 
 def test_cached_html_is_not_shared_between_languages_and_costs_no_query(course):
-    lesson = make_lesson(
-        course, body=quiz(1), front="quiz: {shuffle: no}"
-    )
+    lesson = make_lesson(course, body=quiz(1))
     counts = set()
 
     for language, words in [("en", "Question 1"), ("de", "Frage 1"), ("zh-hans", "第 1 题")]:
