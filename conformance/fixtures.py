@@ -17,7 +17,7 @@ from PIL import Image
 from pydantic import create_model
 
 from sandbox.app import create_app
-from sandbox.core import forms
+from sandbox.core import elicitation
 from sandbox.core.tools import text_result
 from sandbox.extensions import tasks
 from sandbox.extensions.task_store import Task
@@ -50,7 +50,7 @@ def embedded(uri: str) -> types.EmbeddedResource:
 
 def asking(field: str, kind: type = str) -> types.ElicitRequest:
     fields: dict[str, Any] = {field: (kind, ...)}
-    return forms.question(f"Please give: {field}", create_model("Form", **fields))
+    return elicitation.question(f"Please give: {field}", create_model("Form", **fields))
 
 
 CONTENT: dict[str, list[types.ContentBlock]] = {

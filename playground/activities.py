@@ -9,10 +9,10 @@ from django.utils.safestring import SafeString
 
 from courses.models import Lesson
 from markup.document import Activity, Exercise, Playground, Problem
-from playground import blocks, embed
 from playground.exercises.blocks import lab_of as exercise_lab
 from playground.exercises.embed import render_exercises
 from playground.exercises.sources import check_exercise
+from playground.labs import blocks, embed
 
 HasFile = Callable[[str], bool]  # says whether a path, as the lesson has it, is in the course
 

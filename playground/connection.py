@@ -13,7 +13,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from playground import limits
-from playground.exchanges import Headers
+from playground.exchanges import Headers, is_stream
 
 # These describe one hop, and are never copied to the next.
 HOP_HEADERS = {"connection", "content-length", "expect", "keep-alive", "te", "trailer"}
@@ -66,7 +66,7 @@ class Reply:
         self.status = response.status_code
         self.reason = response.reason_phrase
         self.headers = _text(response.headers)
-        self.is_stream = response.headers.get("content-type", "").startswith("text/event-stream")
+        self.is_stream = is_stream(self.headers)
         self._response = response
         self._deadline = time.monotonic() + limits.REPLY_SECONDS
         self.held = ExitStack()

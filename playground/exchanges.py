@@ -7,10 +7,11 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 import jwt
+from django.db.models import TextChoices
 
-from playground.catalogue import IDENTITY_PROVIDER, PROTECTED
 from playground.jsontext import check, dig, dig_object, dig_text, loads_or_none
 from playground.protocol import CAPABILITIES_KEY, VERSION_KEY, name_in
+from playground.setups.catalogue import IDENTITY_PROVIDER, PROTECTED
 
 Headers = list[tuple[str, str]]
 FORM_TYPE = "application/x-www-form-urlencoded"
@@ -27,24 +28,24 @@ class Party(StrEnum):
 _HOMES = (("/mcp/auth", Party.AUTHORIZATION), (IDENTITY_PROVIDER, Party.IDENTITY))
 
 
-class Outcome(StrEnum):
-    ACTIVE = "active"
-    UNUSED = "unused"
-    FALLBACK = "fallback"
-    REJECTED = "rejected"
-    NOT_OFFERED = "not-offered"
-    MALFORMED = "malformed"
-    CORE = "core"
-    INPUT_REQUIRED = "input-required"
-    AUTHORIZED = "authorized"
-    UNAUTHORIZED = "unauthorized"
-    VERIFIED = "verified"
-    TAMPERED = "tampered"
-    UNVERIFIED = "unverified"
-    TOOL_ERROR = "tool-error"
-    PROTOCOL_ERROR = "protocol-error"
-    HTTP_ERROR = "http-error"
-    NO_REPLY = "no-reply"
+class Outcome(TextChoices):
+    ACTIVE = "active", "Active"
+    UNUSED = "unused", "Usable but unused"
+    FALLBACK = "fallback", "Fell back to core"
+    REJECTED = "rejected", "Rejected with -32021"
+    NOT_OFFERED = "not-offered", "Not offered by the server"
+    MALFORMED = "malformed", "Malformed identifier ignored"
+    CORE = "core", "Answered"
+    INPUT_REQUIRED = "input-required", "Input required"
+    AUTHORIZED = "authorized", "Authorized"
+    UNAUTHORIZED = "unauthorized", "Not authorized"
+    VERIFIED = "verified", "Matches its entry"
+    TAMPERED = "tampered", "Differs from its entry"
+    UNVERIFIED = "unverified", "Not checked"
+    TOOL_ERROR = "tool-error", "Tool error"
+    PROTOCOL_ERROR = "protocol-error", "Protocol error"
+    HTTP_ERROR = "http-error", "HTTP error"
+    NO_REPLY = "no-reply", "No reply"
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,16 @@ class Verdict:
     kind: Outcome
     sentence: str
     marks: tuple[str, ...] = ()
+
+    @property
+    def tone(self) -> str:
+        """Its colour."""
+        match self.kind:
+            case Outcome.ACTIVE | Outcome.CORE | Outcome.AUTHORIZED | Outcome.VERIFIED:
+                return "good"
+            case Outcome.FALLBACK | Outcome.MALFORMED | Outcome.INPUT_REQUIRED | Outcome.UNVERIFIED:
+                return "caution"
+        return "plain" if self.kind == Outcome.UNUSED else "bad"
 
 
 @dataclass(frozen=True)
@@ -85,6 +96,7 @@ class Exchange:
     response_headers: Headers = field(default_factory=list)
     response: Any = None
     events: list[Any] = field(default_factory=list)
+    is_answered: bool = False
     failure: str = ""  # why there is no whole answer
     # What the client had learnt before: the server's extensions, and an old session's handshake.
     advertised: dict[str, Any] | None = None
@@ -92,6 +104,18 @@ class Exchange:
     verdict: Verdict | None = None
     marks: tuple[str, ...] = ()
     in_sandbox: bool = True  # False for a server whose tools the catalogue does not describe
+
+    def receive(self, text: str, data: str, milliseconds: int) -> "Message":
+        """Take in the body, or one event of a stream, whose JSON is `data`."""
+        value, kind = loads_or_none(data), Kind.RESPONSE
+        if is_stream(self.response_headers) and dig(value, "method") is not None:
+            kind = Kind.EVENT
+            self.events.append(value)
+        else:
+            self.response = value
+        message = Message(self, kind, text, value, not self.is_answered, milliseconds)
+        self.is_answered = True
+        return message
 
     @cached_property
     def request(self) -> Any:
@@ -168,6 +192,10 @@ class Message:
 def header(headers: Headers, name: str) -> str:
     """Return a header's value, or nothing. One that is repeated reads as a list, as in HTTP."""
     return ",".join(value for key, value in headers if key.lower() == name.lower())
+
+
+def is_stream(headers: Headers) -> bool:
+    return header(headers, "Content-Type").startswith("text/event-stream")
 
 
 def combined(headers: Headers) -> dict[str, str]:

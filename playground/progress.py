@@ -40,6 +40,11 @@ def store_tries(learner_id: int, lesson_id: int, tries: list[LabAttempt]) -> Non
     write_standings(lesson.course_id, [learner_id], LABS, lesson=lesson)
 
 
+def person_of(request: HttpRequest) -> str:
+    """Return the name under which the browser keeps this person's history."""
+    return str(request.user.pk or "visitor")
+
+
 def progress_in(request: HttpRequest, lesson_id: int) -> dict[str, int]:
     """Return the number of steps met, or SOLVED, for each lab of a lesson that was tried."""
     if not request.user.is_authenticated:

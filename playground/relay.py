@@ -25,12 +25,14 @@ RESPONSE_HEADERS |= {"x-accel-buffering"}
 @csrf_exempt
 def relay(request: HttpRequest) -> HttpResponseBase:
     if "Origin" in request.headers and not _is_own_host(request.get_host()):
-        return _refusal(403, "Browsers may call this endpoint only at the site's own address.")
+        return _error_response(
+            403, "Browsers may call this endpoint only at the site's own address."
+        )
     # Django reads no further than Content-Length, and a chunked request has none.
     source = request.META["wsgi.input"] if "Transfer-Encoding" in request.headers else request
     body = source.read(limits.MAX_BODY + 1)
     if len(body) > limits.MAX_BODY:
-        return _refusal(413, f"The body is larger than {limits.MAX_BODY // 1024} KiB.")
+        return _error_response(413, f"The body is larger than {limits.MAX_BODY // 1024} KiB.")
     try:
         reply = connection.send(
             connection.Caller.of(request),
@@ -41,7 +43,7 @@ def relay(request: HttpRequest) -> HttpResponseBase:
         )
         response = _stream(request, reply, body) if reply.is_stream else HttpResponse(reply.read())
     except connection.SandboxError as error:
-        return _refusal(error.status, str(error), body)
+        return _error_response(error.status, str(error), body)
     response.status_code = reply.status
     del response["Content-Type"]
     for name, value in _allowed(reply.headers, RESPONSE_HEADERS):
@@ -91,7 +93,7 @@ def _stream(request: HttpRequest, reply: connection.Reply, body: bytes) -> HttpR
     return StreamingHttpResponse(_Events(reply, body))
 
 
-def _refusal(status: int, message: str, body: bytes = b"") -> HttpResponse:
+def _error_response(status: int, message: str, body: bytes = b"") -> HttpResponse:
     headers = {"Retry-After": "5"} if status in (429, 503) else {}
     return JsonResponse(_error(status, message, body), status=status, headers=headers)
 

@@ -17,16 +17,18 @@ from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import reswap, retarget
 
-from playground import forms, labs
-from playground.client import resuming, starting
+from playground.client import conversation
 from playground.client.runs import Next, Run
 from playground.connection import Caller
 from playground.display import app_frame, diagram, results
-from playground.display.code import listings
 from playground.display.controls import EVERY_EXTENSION, EVERYTHING, controls, subjects_of
-from playground.embed import person_of
-from playground.scenarios import SCENARIOS
-from playground.setups import Setup, SetupError, unknown
+from playground.labs.judging import Lab, judge, open_lab
+from playground.listings.page import listings
+from playground.progress import person_of
+from playground.setups import forms
+from playground.setups.checks import SetupError, unknown
+from playground.setups.scenarios import SCENARIOS
+from playground.setups.setup import Setup
 
 DEFAULT_SCENARIO = "negotiation"
 # Without a script nothing shows until a stream ends, so it ends sooner.
@@ -54,7 +56,7 @@ def workbench(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def send(request: HttpRequest) -> HttpResponse:
-    lab = labs.open_lab(request, request.POST.get("lab", ""))
+    lab = open_lab(request, request.POST.get("lab", ""))
     try:
         setup = forms.setup_from(request.POST)
     except SetupError as error:
@@ -68,10 +70,10 @@ def send(request: HttpRequest) -> HttpResponse:
         return _fields(setup) if _in_place(request) else _result(request, setup, {"lab": lab})
 
     run = Run(Caller.of(request), setup, listen_seconds=PLAIN_LISTEN_SECONDS)
-    starting.start(run)
+    conversation.start(run)
     if not _in_place(request):
         return _plain_result(request, run, lab)
-    context = results.judged(request, run, lab)
+    context = _judged(request, run, lab)
     response = _fragment("sent.html", context | results.whole(run))
     if context["just_solved"]:
         response["HX-Trigger"] = "progress"
@@ -80,7 +82,7 @@ def send(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def resume(request: HttpRequest) -> HttpResponseBase:
-    lab = labs.open_lab(request, request.POST.get("lab", ""))
+    lab = open_lab(request, request.POST.get("lab", ""))
     try:
         run = Run.unsign(Caller.of(request), request.POST.get("run", ""))
     except BadSignature:
@@ -90,7 +92,7 @@ def resume(request: HttpRequest) -> HttpResponseBase:
         return _page(request, forms.values_of(Setup()), (), {"error": error}, status=410)
     if not _in_place(request):
         run.listen_seconds = PLAIN_LISTEN_SECONDS
-        list(resuming.resume(run, request.POST))
+        list(conversation.resume(run, request.POST))
         return _plain_result(request, run, lab)
     if run.next == Next.WATCH:
         run.listen_seconds = WATCH_SECONDS
@@ -100,17 +102,17 @@ def resume(request: HttpRequest) -> HttpResponseBase:
     return StreamingHttpResponse(lines, "application/jsonl", headers={"X-Accel-Buffering": "no"})
 
 
-def _updates(request: HttpRequest, run: Run, lab: labs.Lab | None) -> Iterator[dict[str, Any]]:
+def _updates(request: HttpRequest, run: Run, lab: Lab | None) -> Iterator[dict[str, Any]]:
     """Yield the rows of a stream as they come, then the rest with all that has changed."""
     shown = 0
 
     def new_rows() -> str:
-        return _html("run.html#rows", {"rows": diagram.rows(run, run.log[shown:])})
+        return _html("run.html#rows", {"rows": diagram.rows_of(run, run.log[shown:])})
 
-    for _ in resuming.resume(run, request.POST):
+    for _ in conversation.resume(run, request.POST):
         yield {"rows": new_rows()}
         shown = len(run.log)
-    context = results.judged(request, run, lab)
+    context = _judged(request, run, lab)
     yield {
         "rows": new_rows(),
         "verdict": _html("run.html#verdict", context) if run.verdict else None,
@@ -167,10 +169,17 @@ def _fields(setup: Setup) -> HttpResponse:
     return _fragment("fields.html", {"form": controls(forms.values_of(setup))})
 
 
-def _plain_result(request: HttpRequest, run: Run, lab: labs.Lab | None) -> HttpResponse:
+def _judged(request: HttpRequest, run: Run, lab: Lab | None) -> dict[str, Any]:
+    """Judge the lab, if there is one, and describe the outcome."""
+    after = lab and judge(request, lab, run)
+    just_solved = bool(lab and after and after.solved and not lab.solved)
+    return results.standing(request, run, after) | {"just_solved": just_solved}
+
+
+def _plain_result(request: HttpRequest, run: Run, lab: Lab | None) -> HttpResponse:
     if run.next == Next.STREAM:
-        list(resuming.resume(run, {}))
-    return _result(request, run.setup, results.judged(request, run, lab) | results.whole(run))
+        list(conversation.resume(run, {}))
+    return _result(request, run.setup, _judged(request, run, lab) | results.whole(run))
 
 
 def _result(request: HttpRequest, setup: Setup, context: dict[str, Any]) -> HttpResponse:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-import runner.sending  # noqa: F401 (once confined, a checkout's own files cannot be read)
+import runner.client  # noqa: F401 (once confined, a checkout's own files cannot be read)
 from runner.jobs import run_job
 from sandbox.confinement import confine
 

@@ -13,9 +13,9 @@ from functools import cache, partialmethod
 from types import ModuleType
 from typing import Any
 
-from runner.faults import Unfit
 from runner.jobs import run_job
 from runner.patching import patched
+from runner.tracebacks import Unfit
 
 CRYPTOGRAPHY = {
     "cryptography.exceptions": "InvalidTag",
@@ -98,7 +98,7 @@ def prepare_mcp() -> None:
         import anyio.to_thread
         import mcp.server.request_state
 
-        import runner.sending  # noqa: F401
+        import runner.client  # noqa: F401
 
     gc.freeze()
     gc.enable()

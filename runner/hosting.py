@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 from mcp.server import MCPServer, Server
 
-from runner.faults import Unfit
+from runner.tracebacks import Unfit
 
 logger = logging.getLogger("server")
 

@@ -19,19 +19,20 @@ from contextlib import (
     redirect_stderr,
     redirect_stdout,
 )
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from runner import testing
-from runner.faults import Faults
 from runner.output import Copy, Output
 from runner.patching import patched
+from runner.tracebacks import Tracebacks
 from runner.values import fill, plain_values
 
 if TYPE_CHECKING:
-    from runner.wire import Exchange, Wire
+    from runner.network import Exchange, Network
 
 TESTS_FILE = "checks.py"
 
@@ -50,17 +51,17 @@ def run_job(
     }
     with ExitStack() as stack:
         folder = stack.enter_context(_folder_of(files))
-        faults = Faults(folder, job["file"])
-        output = stack.enter_context(_output_to(show, faults))
+        tracebacks = Tracebacks(folder, job["file"])
+        output = stack.enter_context(_output_to(show, tracebacks))
         # One loop for everything, so that a server outlives its client's `asyncio.run`.
         loop = stack.enter_context(asyncio.Runner(loop_factory=new_loop))
         stack.enter_context(patched(asyncio, run=lambda main, **options: loop.run(main)))
-        wire = None
+        network = None
         if job["uses_mcp"]:
-            from runner.wire import Wire
+            from runner.network import Network
 
-            wire = stack.enter_context(Wire(job["servers"]).laid())
-        report = _Job(job, folder, faults, output, loop, wire).report()
+            network = stack.enter_context(Network(job["servers"]).connected())
+        report = _Job(job, folder, tracebacks, Copy(output), loop, network).report()
     # The site refuses half a surrogate pair, which Python's text can hold.
     return json.dumps(report, ensure_ascii=False).encode(errors="replace").decode()
 
@@ -87,10 +88,10 @@ def _folder_of(files: dict[str, str]) -> Iterator[Path]:
 
 
 @contextmanager
-def _output_to(show: Callable[[str], object], faults: Faults) -> Iterator[Output]:
+def _output_to(show: Callable[[str], object], tracebacks: Tracebacks) -> Iterator[Output]:
     output = Output(show)
     handler = logging.StreamHandler(output)
-    handler.setFormatter(faults)
+    handler.setFormatter(tracebacks)
     logging.basicConfig(handlers=[handler], level=logging.INFO, force=True)
     for chatty in "mcp", "httpx2":
         logging.getLogger(chatty).setLevel(logging.WARNING)
@@ -99,23 +100,16 @@ def _output_to(show: Callable[[str], object], faults: Faults) -> Iterator[Output
     output.flush()
 
 
+@dataclass
 class _Job:
-    def __init__(
-        self,
-        job: dict[str, Any],
-        folder: Path,
-        faults: Faults,
-        output: Output,
-        loop: asyncio.Runner,
-        wire: "Wire | None",
-    ) -> None:
-        self.job = job
-        self.folder = folder
-        self.faults = faults
-        self.output = output
-        self.loop = loop
-        self.wire = wire
-        self.printed = Copy(output)
+    job: dict[str, Any]
+    folder: Path
+    tracebacks: Tracebacks
+    printed: Copy
+    loop: asyncio.Runner
+    network: "Network | None"
+
+    def __post_init__(self) -> None:
         self.program: list[Exchange] = []
 
     def report(self) -> dict[str, Any]:
@@ -130,7 +124,7 @@ class _Job:
             for test in testing.collect(tests, self.folder / TESTS_FILE, vars(module)):
                 report["tests"].append(self._test(test))
         except BaseException as error:
-            report["error"] = self.faults.describe(error)
+            report["error"] = self.tracebacks.describe(error)
         report["program"] = [exchange.record for exchange in self.program]
         return report
 
@@ -151,14 +145,14 @@ class _Job:
 
     def _listen(self) -> "list[Exchange]":
         """Return a list that will hold the exchanges from now until the next call."""
-        return self.wire.listen() if self.wire else []
+        return self.network.listen() if self.network else []
 
     def _send(self, request: dict[str, Any]) -> list[dict[str, Any]]:
-        from runner.sending import send
+        from runner.client import send
 
-        assert self.wire
+        assert self.network
         exchanges = self._listen()
-        self.loop.run(self.wire.start_all())
+        self.loop.run(self.network.start_all())
         self.loop.run(send(request, exchanges))
         return [exchange.record for exchange in exchanges]
 
@@ -174,7 +168,7 @@ class _Job:
             else:
                 test(**given)
         except BaseException as error:
-            failure = testing.failure_of(error, self.faults)
+            failure = testing.failure_of(error, self.tracebacks)
         records = [exchange.record for exchange in exchanges] if failure else []
         return {"title": testing.title_of(test), "failure": failure, "exchanges": records}
 
@@ -185,7 +179,7 @@ class _Job:
             if with_client:
                 from mcp import Client
 
-                assert self.wire
-                await self.wire.start_all()
+                assert self.network
+                await self.network.start_all()
                 given["client"] = await stack.enter_async_context(Client(self.job["address"]))
             await test(**given)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from runner import assertions
-from runner.faults import Faults, innermost
+from runner.tracebacks import Tracebacks, innermost
 
 Test = Callable[..., Any]
 
@@ -39,8 +39,8 @@ def title_of(test: Test) -> str:
     return (inspect.getdoc(test) or name[:1].upper() + name[1:]).partition("\n")[0]
 
 
-def failure_of(error: BaseException, faults: Faults) -> dict[str, Any]:
+def failure_of(error: BaseException, tracebacks: Tracebacks) -> dict[str, Any]:
     error = innermost(error)
     if isinstance(error, assertions.Failed):
         return {"text": str(error)[:4000], "line": None}
-    return faults.describe(error)
+    return tracebacks.describe(error)

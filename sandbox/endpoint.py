@@ -37,9 +37,9 @@ class Endpoint:
             message = _message_in(body)
             app = await self._admit(request, message, len(body))
         except HTTPException as error:
-            app = _refusal(error.status_code, MCPError(error.status_code, error.detail))
+            app = _error_response(error.status_code, MCPError(error.status_code, error.detail))
         except MCPError as error:
-            app = _refusal(400, error)
+            app = _error_response(400, error)
 
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
@@ -122,7 +122,7 @@ def _explain_missing_version(request: Request, message: dict[str, Any]) -> None:
             )
 
 
-def _refusal(status: int, error: MCPError) -> Response:
+def _error_response(status: int, error: MCPError) -> Response:
     details = error.error.model_dump(mode="json", exclude_none=True)
     return JSONResponse({"jsonrpc": "2.0", "error": details}, status)
 

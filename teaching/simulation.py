@@ -17,8 +17,8 @@ from accounts.models import User
 from courses.models import Completion, Course, CourseClass, Lesson, Role, Window
 from courses.pacing import Pace, Tally, delete_gently
 from learning.models import Excusal, ProblemReport
-from playground.mistakes import Mistake
 from playground.models import LabAttempt
+from playground.verdicts.mistakes import Mistake
 from quizzes.dealing import draw, lay_out
 from quizzes.kinds.base import Response
 from quizzes.marking import Rulings, mark_attempt, pass_mark_of

@@ -6,7 +6,7 @@ from playground.client.runs import Next, Run
 from playground.exchanges import Exchange
 from playground.jsontext import children, dig, dig_object, dig_text
 from playground.protocol import APP_TYPE
-from playground.verdicts import verdict_of
+from playground.verdicts.answers import verdict_of
 
 
 def load(run: Run, call: Exchange, tool: Any, tools: list[Any]) -> None:

@@ -6,10 +6,10 @@ import re
 import secrets
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from playground.catalogue import IDENTITY_PROVIDER
 from playground.client.recorder import Client
 from playground.exchanges import FORM_TYPE, Exchange, Request, header
 from playground.jsontext import dig, dig_text
+from playground.setups.catalogue import IDENTITY_PROVIDER
 
 # Registered beforehand with the sandbox's demonstration servers, and good for nothing else.
 CLIENT_ID, CLIENT_SECRET = "demo-client", "demo-secret"
@@ -19,9 +19,9 @@ class Stopped(Exception):
     """The flow cannot go on after the client's last exchange."""
 
 
-def get_token(client: Client, refusal: Exchange) -> str:
+def get_token(client: Client, challenged: Exchange) -> str:
     """Follow the challenge of a 401. Raises Stopped."""
-    challenge = header(refusal.response_headers, "WWW-Authenticate")
+    challenge = header(challenged.response_headers, "WWW-Authenticate")
     hints = dict(re.findall(r'(\w+)="([^"]*)"', challenge))
     metadata = _get(client, hints.get("resource_metadata", "")).response
     issuer = next(iter(dig(metadata, "authorization_servers") or []), "")

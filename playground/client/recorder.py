@@ -3,15 +3,16 @@
 import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from playground import connection
 from playground.client import requests
 from playground.exchanges import Exchange, Headers, Kind, Message, Request
-from playground.jsontext import dig, dumps, loads_or_none
+from playground.jsontext import dig, dumps
 from playground.protocol import LISTEN
-from playground.setups import Setup
+from playground.setups.setup import Setup
+from playground.verdicts.transcripts import Transcript
 
 REPLY_SECONDS = 10.0
 LISTEN_SECONDS = 8.0
@@ -19,17 +20,14 @@ CLOSED = "The client closed the stream."
 
 
 @dataclass
-class Client:
+class Client(Transcript):
     caller: connection.Caller
     setup: Setup
     last_id: int = 0
     token: str = ""
-    advertised: dict[str, Any] | None = None
     handshake: Exchange | None = None
     session: str = ""
     listen_seconds: float = LISTEN_SECONDS
-    log: list[Message] = field(default_factory=list)
-    exchanges: list[Exchange] = field(default_factory=list)  # in the order that they ended
 
     @property
     def credentials(self) -> Headers:
@@ -108,17 +106,10 @@ def _answers(
     else:
         body = reply.read().decode(errors="replace")
         parts = iter([(body, body)])
-    for index, (text, data) in enumerate(parts):
-        value = loads_or_none(data)
-        is_event = reply.is_stream and dig(value, "method") is not None
-        if is_event:
-            exchange.events.append(value)
-        else:
-            exchange.response = value
-        kind = Kind.EVENT if is_event else Kind.RESPONSE
-        elapsed = round((time.monotonic() - started) * 1000)
-        yield Message(exchange, kind, text, value, with_headers=index == 0, milliseconds=elapsed)
-        if is_event and dig(value, "params", "status") == "input_required":
+    for text, data in parts:
+        message = exchange.receive(text, data, round((time.monotonic() - started) * 1000))
+        yield message
+        if dig(message.value, "params", "status") == "input_required":
             # The task will tell no more until the learner has answered.
             yield Message(exchange, Kind.NOTE, CLOSED)
             return

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from playground.catalogue import HEADER_ARGUMENTS
 from playground.connection import WITHHELD
 from playground.exchanges import Exchange, Headers, Request, header
 from playground.jsontext import dig, dig_object, dig_text, dumps, loads_or_none
@@ -18,7 +17,8 @@ from playground.protocol import (
     header_value,
     name_in,
 )
-from playground.setups import Setup
+from playground.setups.catalogue import HEADER_ARGUMENTS
+from playground.setups.setup import Setup
 
 CLIENT_INFO = {"name": "parley-playground", "version": "1.0"}
 BASE_HEADERS = [

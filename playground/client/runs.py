@@ -10,14 +10,10 @@ from django.core import signing
 from playground.client.recorder import Client
 from playground.client.requests import SESSION, leaves_blank, raw_request
 from playground.connection import Caller
-from playground.exchanges import Exchange, Party, Request, Verdict
-from playground.mistakes import Explanation, explain
-from playground.setups import Setup
-from playground.verdicts import verdict_of
+from playground.exchanges import Exchange, Party, Request
+from playground.setups.setup import Setup
 
 RESUME_SECONDS = 3600
-# Keys of a listing that a later verdict can rest on.
-_LISTED = ("digest", "size", "frontmatter", "resourceUri")
 _CARRIED = ("last_id", "token", "session", "advertised", "id", "next", "held", "expects_app")
 _CARRIED_BY_LAB = ("advanced", "unmet")
 
@@ -37,24 +33,12 @@ class Run(Client):
     id: str = field(default_factory=lambda: f"p-{secrets.token_hex(5)}")
     next: Next | None = None
     held: dict[str, Any] = field(default_factory=dict)  # what the next move needs
-    verdict: Verdict | None = None
-    explanation: Explanation | None = None
     app: dict[str, Any] | None = None  # an MCP App to show
     expects_app: bool = False
     reply: dict[str, Any] | None = None  # the answer that a shown app is waiting for
     # In a lab: whether the run has met a step and, if not, what its nearest exchange lacked.
     advanced: bool = False
     unmet: list[str] = field(default_factory=list)
-
-    def conclude(self, exchange: Exchange, verdict: Verdict | None = None) -> None:
-        """Give the run the verdict of an exchange, and mark the keys that decided it."""
-        self.verdict = exchange.verdict = verdict or verdict_of(exchange)
-        self.explanation = explain(exchange)
-        exchange.marks = self.verdict.marks + (self.explanation.marks if self.explanation else ())
-        announced = (*_LISTED, *exchange.declared, *(self.advertised or ()))
-        for earlier in self.exchanges:
-            if not earlier.verdict and earlier.succeeded:
-                earlier.marks = tuple(mark for mark in exchange.marks if mark in announced)
 
     def wait(self, move: Next, **held: Any) -> None:
         self.next, self.held = move, held

@@ -7,10 +7,11 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from playground.catalogue import EXTENSIONS, OFFERED, OFFERS, extension_for
-from playground.forms import HTTP_METHODS, SIDES, Values, json_field, own_extensions
 from playground.protocol import OLD_VERSION, VERSION
-from playground.setups import CHOICES, Keys
+from playground.setups.catalogue import EXTENSIONS, OFFERED, OFFERS, extension_for
+from playground.setups.checks import Keys
+from playground.setups.forms import HTTP_METHODS, Values, json_field, own_extensions
+from playground.setups.setup import CHOICES, SIDES
 
 VERSIONS = {VERSION: VERSION, OLD_VERSION: f"{OLD_VERSION}, with a session", "both": "Both"}
 GROUPS = ("auth", "capabilities", "meta", "listen", "version", "follow", "tamper")

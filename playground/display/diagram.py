@@ -9,15 +9,15 @@ from urllib.parse import urlencode, urlsplit
 from django.urls import reverse
 from django.utils.safestring import SafeString
 
-from playground.catalogue import EXTENSIONS
 from playground.client.requests import SESSION, leaves_blank, raw_parts, repeatable
 from playground.client.runs import Run
-from playground.display import curl
 from playground.display.highlighting import headers_html, json_html
 from playground.exchanges import Exchange, Kind, Message, Party, decode_token, header
 from playground.jsontext import children, dig, dig_object, dig_text, dumps
+from playground.listings import curl
 from playground.protocol import OLD_VERSION, VERSION
-from playground.setups import Keys
+from playground.setups.catalogue import EXTENSIONS
+from playground.setups.checks import Keys
 
 _TOKEN_KEYS = ("id_token", "access_token", "assertion", "subject_token")
 _OAUTH_GISTS = {
@@ -48,34 +48,45 @@ class Row:
     id: str = field(default_factory=lambda: f"p-{secrets.token_hex(5)}")
 
 
-def rows(run: Run, log: Sequence[Message]) -> list[Row]:
-    parties = run.parties
-    opens_answer = run.next is None and run.setup.version != "both"
-    drawn = [_row(message, parties, run) for message in log]
+def rows(log: Sequence[Message], parties: list[Party], *, open_answer: bool) -> list[Row]:
+    """With `open_answer`, a response that has a verdict starts unfolded."""
+    return [_row(message, parties, open_answer) for message in log]
+
+
+def rows_of(run: Run, log: Sequence[Message]) -> list[Row]:
+    """Draw part of a run's log, with the ways to send each request again."""
+    drawn = rows(log, run.parties, open_answer=run.next is None and run.setup.version != "both")
     for row, message in zip(drawn, log, strict=True):
-        decisive = message.exchange.verdict and message.kind == Kind.RESPONSE
-        row.is_open = bool(decisive and opens_answer and not message.exchange.events)
+        if message.kind == Kind.REQUEST:
+            query = _query(_as_typed(message.exchange, run))
+            row.curl = curl.command_for(message.exchange, run.caller.origin)
+            row.raw_link = f"{reverse('playground:workbench')}?{query}"
+            row.code_link = f"{reverse('playground:code')}?{query}"
+            if _was_understood(message.exchange):
+                row.code_link += "&understood"
     return drawn
 
 
 def columns(run: Run) -> list[tuple[str, list[Row]]]:
     """Return the run's diagrams with their captions: two for "then and now", or else one."""
     if run.setup.version != "both" or run.setup.raw:
-        return [("", rows(run, run.log))]
+        return [("", rows_of(run, run.log))]
     split = max(
         (i + 1 for i, message in enumerate(run.log) if message.exchange.handshake), default=0
     )
-    then, now = rows(run, run.log[:split]), rows(run, run.log[split:])
+    then, now = rows_of(run, run.log[:split]), rows_of(run, run.log[split:])
     return [(f"Then: {OLD_VERSION}", then), (f"Now: {VERSION}", now)]
 
 
-def _row(message: Message, parties: list[Party], run: Run) -> Row:
+def _row(message: Message, parties: list[Party], open_answer: bool) -> Row:
     exchange, marks = message.exchange, message.exchange.marks
     if message.kind == Kind.NOTE:
         return Row(message.kind, message.text, failed=bool(exchange.failure))
-    row = _request(exchange, run) if message.kind == Kind.REQUEST else _answer(message)
+    row = _request(exchange) if message.kind == Kind.REQUEST else _answer(message)
     row.lanes = f"{parties.index(Party.CLIENT)}-{parties.index(exchange.sent.party)}"
     row.wire = message.text
+    if message.kind == Kind.RESPONSE and exchange.verdict and not exchange.events:
+        row.is_open = open_answer
     row.body = None if message.value is None else json_html(message.value, marks)
     tokens = {key: dig_text(message.value, key) for key in _TOKEN_KEYS}
     if message.kind == Kind.REQUEST:
@@ -85,7 +96,7 @@ def _row(message: Message, parties: list[Party], run: Run) -> Row:
     return row
 
 
-def _request(exchange: Exchange, run: Run) -> Row:
+def _request(exchange: Exchange) -> Row:
     sent = exchange.sent
     name = "" if exchange.method.startswith("tasks/") else _short(exchange.name)
     title = f"{_short(exchange.method)} {name}".strip()
@@ -94,21 +105,13 @@ def _request(exchange: Exchange, run: Run) -> Row:
         gist = f"session {session[:4]}…"
     elif exchange.declared:
         gist = f"declares {_names(exchange.declared)}"
-    row = Row(
+    return Row(
         Kind.REQUEST,
         title or f"{sent.http_method} {urlsplit(sent.target).path}",
         gist,
         f"Client to {exchange.sent.party.lower()}",
         head=headers_html(f"{sent.http_method} {sent.target}", sent.headers, exchange.marks),
     )
-    if exchange.in_sandbox:
-        row.curl = curl.command_for(exchange, run.caller.origin)
-        query = _query(_as_typed(exchange, run))
-        row.raw_link = f"{reverse('playground:workbench')}?{query}"
-        row.code_link = f"{reverse('playground:code')}?{query}"
-        if _was_understood(exchange):
-            row.code_link += "&understood"
-    return row
 
 
 def _was_understood(exchange: Exchange) -> bool:

@@ -7,33 +7,11 @@ from django.http import HttpRequest
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from accounts.csrf import page_token
-from playground import labs
 from playground.client import elicitation
 from playground.client.runs import Next, Run
 from playground.display import app_frame, diagram
-from playground.exchanges import Outcome
 from playground.jsontext import dumps
-
-# Each verdict's heading, and its colour.
-BADGES = {
-    Outcome.ACTIVE: ("Active", "good"),
-    Outcome.UNUSED: ("Usable but unused", "plain"),
-    Outcome.FALLBACK: ("Fell back to core", "caution"),
-    Outcome.REJECTED: ("Rejected with -32021", "bad"),
-    Outcome.NOT_OFFERED: ("Not offered by the server", "bad"),
-    Outcome.MALFORMED: ("Malformed identifier ignored", "caution"),
-    Outcome.CORE: ("Answered", "good"),
-    Outcome.INPUT_REQUIRED: ("Input required", "caution"),
-    Outcome.AUTHORIZED: ("Authorized", "good"),
-    Outcome.UNAUTHORIZED: ("Not authorized", "bad"),
-    Outcome.VERIFIED: ("Matches its entry", "good"),
-    Outcome.TAMPERED: ("Differs from its entry", "bad"),
-    Outcome.UNVERIFIED: ("Not checked", "caution"),
-    Outcome.TOOL_ERROR: ("Tool error", "bad"),
-    Outcome.PROTOCOL_ERROR: ("Protocol error", "bad"),
-    Outcome.HTTP_ERROR: ("HTTP error", "bad"),
-    Outcome.NO_REPLY: ("No reply", "bad"),
-}
+from playground.labs.judging import Lab
 
 
 def place(request: HttpRequest) -> dict[str, Any]:
@@ -45,18 +23,13 @@ def place(request: HttpRequest) -> dict[str, Any]:
     }
 
 
-def judged(request: HttpRequest, run: Run, lab: labs.Lab | None) -> dict[str, Any]:
-    """Judge the lab, if there is one, and describe where the run now stands."""
-    after = lab and labs.judge(request, lab, run)
-    badge, tone = BADGES[run.verdict.kind] if run.verdict else ("Listening", "plain")
+def standing(request: HttpRequest, run: Run, lab: Lab | None) -> dict[str, Any]:
+    """Describe where a run, and its lab if it has one, now stand."""
     return place(request) | {
         "run": run,
-        "badge": badge,
-        "tone": tone,
         "questions": elicitation.questions(run.held["asked"]) if run.next == Next.INPUT else [],
-        "lab": after,
-        "just_solved": bool(lab and after and after.solved and not lab.solved),
-        "step": after.steps[after.met] if after and not after.solved else None,
+        "lab": lab,
+        "step": lab.steps[lab.met] if lab and not lab.solved else None,
         "lab_refused": "lab" in request.POST and lab is None,
         "is_visitor": bool(lab and lab.lesson_id) and not request.user.is_authenticated,
         "csrf_token": page_token(request),

@@ -2,26 +2,39 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-import yaml
-
 from markup.document import Exercise
-from playground.blocks import load
-from playground.exercises.sends import read_send
-from playground.goals import MAX_STEPS, Step, read_step
-from playground.setups import Keys, SetupError, unknown
+from playground.exercises.server_requests import read_send
+from playground.jsontext import dig
+from playground.labs.goals import Step, listed_steps, read_step
+from playground.setups import fences
+from playground.setups.checks import (
+    ANY,
+    TEXT,
+    Keys,
+    SetupError,
+    Shape,
+    check_keys,
+    inside,
+    unknown,
+    with_values,
+)
 
 MAX_CODE = 100_000  # characters, in any one file
 MAX_FILES = 20
-KEYS = (
-    *("id", "title", "file", "starter", "solution", "tests", "goal", "vary"),
-    *("files", "servers", "request", "hints", "near_misses"),
-)
+KEYS = {
+    **dict.fromkeys(["id", "starter", "solution", "tests", "goal", "vary", "request"], ANY),
+    "title": TEXT,
+    "file": Shape(str, "a name such as `server.py`"),
+    "files": Shape(dict, "a mapping of names to code"),
+    "servers": Shape(list, "a list of files, such as `[server.py]`"),
+    "hints": Shape(list, "a list of sentences"),
+    "near_misses": Shape(list, "a list"),
+}
 FILE_NAME = re.compile(r"(\w[\w.-]{0,60}/){0,4}\w[\w.-]{0,60}", re.ASCII)
 MODULE_NAME = re.compile(r"[A-Za-z_]\w{0,60}\.py", re.ASCII)
 TAKEN_NAMES = {
@@ -69,20 +82,16 @@ class Block:
     def is_checked(self) -> bool:
         return bool(self.tests or self.stages)
 
-    @property
-    def steps(self) -> list[Step]:
-        return [step for stage in self.stages for step in stage.steps]
-
 
 def read_block(source: str, beside: Mapping[str, str] | None = None) -> Block:
-    """Raises SetupError or YAMLError. Without `beside`, code that is in a file reads as empty."""
+    """Raises SetupError. Without `beside`, code that is in a file reads as empty."""
     return _Reader(_load(source), beside).block()
 
 
 def read_sound_block(source: str) -> Block | None:
     try:
         return read_block(source)
-    except (SetupError, yaml.YAMLError):
+    except SetupError:
         return None
 
 
@@ -91,27 +100,18 @@ def lab_of(exercise: Exercise) -> tuple[str, str] | None:
     return (block.id, block.title) if block else None
 
 
-_load = lru_cache(maxsize=256)(load)
-
-
-@contextmanager
-def _inside(*place: str | int) -> Iterator[None]:
-    try:
-        yield
-    except SetupError as error:
-        raise SetupError(str(error), *place, *error.path) from None
+_load = lru_cache(maxsize=256)(fences.load)
 
 
 class _Reader:
     def __init__(self, keys: Keys, beside: Mapping[str, str] | None) -> None:
-        self.keys = keys
+        self.keys = with_values(keys)
         self.beside = beside
         self.paths: dict[str, Place] = {}
 
     def block(self) -> Block:
         keys = self.keys
-        for key in keys.keys() - KEYS:
-            raise SetupError(unknown("key", key, KEYS), key)
+        check_keys(keys, KEYS)
         if not re.fullmatch(r"[\w.-]{1,64}", str(keys.get("id") or "")):
             message = "It needs an `id` of at most 64 letters, digits, dots and hyphens."
             raise SetupError(message, "id")
@@ -124,7 +124,7 @@ class _Reader:
         servers = self._servers([file, *files])
         return Block(
             id=str(keys["id"]),
-            title=self._of_kind("title", str, "text") or str(keys["id"]),
+            title=self.keys.get("title") or str(keys["id"]),
             file=file,
             starter=self._code(keys.get("starter"), "starter"),
             solution=self._code(keys["solution"], "solution"),
@@ -139,23 +139,13 @@ class _Reader:
             paths=self.paths,
         )
 
-    def _of_kind(self, key: str, kind: type, wording: str) -> Any:
-        value = self.keys.get(key)
-        if value is not None and not isinstance(value, kind):
-            raise SetupError(f"`{key}` must be {wording}.", key)
-        return value or kind()
-
     def _code(self, given: Any, *place: str | int) -> str:
         if given is None or isinstance(given, str):
             return given or ""
-        if (
-            not isinstance(given, dict)
-            or list(given) != ["file"]
-            or not isinstance(given["file"], str)
-        ):
+        path = dig(given, "file")
+        if not isinstance(path, str) or len(given) > 1:
             message = f"`{place[-1]}` must be code after a `|`, or a file such as `{{file: a.py}}`."
             raise SetupError(message, *place)
-        path = given["file"]
         self.paths[path] = place
         if self.beside is None:
             return ""
@@ -174,14 +164,14 @@ class _Reader:
         return tests
 
     def _own_file(self) -> str:
-        name = self._of_kind("file", str, "a name such as `server.py`") or "main.py"
+        name = self.keys.get("file") or "main.py"
         if not MODULE_NAME.fullmatch(name):
             raise SetupError("`file` must be a module's name, such as `server.py`.", "file")
         _check_free(name, "file")
         return name
 
     def _files(self, own: str) -> dict[str, str]:
-        files = self._of_kind("files", dict, "a mapping of names to code")
+        files = self.keys.get("files", {})
         if len(files) > MAX_FILES:
             raise SetupError(f"An exercise can have at most {MAX_FILES} `files`.", "files")
         for name in files:
@@ -193,7 +183,7 @@ class _Reader:
         return {name: self._code(given, "files", name) for name, given in files.items()}
 
     def _servers(self, files: list[str]) -> tuple[str, ...]:
-        servers = self._of_kind("servers", list, "a list of files, such as `[server.py]`")
+        servers = self.keys.get("servers", [])
         modules = [name for name in files if MODULE_NAME.fullmatch(name)]
         for server in servers:
             if server not in modules:
@@ -204,23 +194,21 @@ class _Reader:
         request = self.keys.get("request")
         if request is None:
             return {"method": "tools/list", "to": own} if own in servers else None
-        with _inside("request"):
+        with inside("request"):
             read_send(request, servers)
         return request
 
     def _stages(self, servers: tuple[str, ...]) -> tuple[Stage, ...]:
-        goal = self.keys.get("goal") or []
-        listed = goal if isinstance(goal, list) else [goal]
-        if len(listed) > MAX_STEPS:
-            raise SetupError(f"A goal has 1 to {MAX_STEPS} steps.", "goal")
-        if listed and not servers:
+        if not self.keys.get("goal"):
+            return ()
+        if not servers:
             raise SetupError("A `goal` is judged on messages to a server. Add `servers`.", "goal")
         stages: list[Stage] = []
-        for index, data in enumerate(listed):
-            with _inside("goal", index):
+        for index, data in enumerate(listed_steps(self.keys["goal"])):
+            with inside("goal", index):
                 step = _read_step(data)
             if "send" in data:
-                with _inside("goal", index, "send"):
+                with inside("goal", index, "send"):
                     stages.append(Stage(read_send(data["send"], servers), []))
             elif not stages:
                 stages.append(Stage(None, []))
@@ -228,7 +216,7 @@ class _Reader:
         return tuple(stages)
 
     def _hints(self) -> tuple[str, ...]:
-        hints = self._of_kind("hints", list, "a list of sentences")
+        hints = self.keys.get("hints", [])
         for index, hint in enumerate(hints):
             if not isinstance(hint, str):
                 message = "A hint must be text. Put it in quotes if it has a colon."
@@ -236,15 +224,14 @@ class _Reader:
         return tuple(hints)
 
     def _near_misses(self) -> tuple[NearMiss, ...]:
-        listed = self._of_kind("near_misses", list, "a list")
+        listed = self.keys.get("near_misses", [])
         return tuple(self._near_miss(data, "near_misses", n) for n, data in enumerate(listed))
 
     def _near_miss(self, data: Any, *place: str | int) -> NearMiss:
         if not isinstance(data, dict) or not (data.get("code") or data.get("change")):
             raise SetupError("A near miss needs `change` or `code`.", *place)
-        known = ("change", "code", "says")
-        for key in data.keys() - known:
-            raise SetupError(unknown("key of a near miss", key, known), *place, key)
+        with inside(*place):
+            check_keys(data, dict.fromkeys(["change", "code", "says"], ANY), "key of a near miss")
         change = data.get("change", {})
         if not isinstance(change, dict) or not all(isinstance(new, str) for new in change.values()):
             message = "`change` must map text in the solution to other text. Put both in quotes."
@@ -254,11 +241,10 @@ class _Reader:
 
 
 def _read_step(data: Any) -> Step:
-    if not isinstance(data, dict):
-        return read_step(data)
-    for key in data.keys() & {"solution", "near_misses"}:
-        raise SetupError(f"In an exercise, `{key}` belongs beside `goal`, not in a step.", key)
-    return read_step({key: value for key, value in data.items() if key != "send"})
+    for key in "solution", "near_misses":
+        if isinstance(data, dict) and key in data:
+            raise SetupError(f"In an exercise, `{key}` belongs beside `goal`, not in a step.", key)
+    return read_step(data, send=ANY)
 
 
 def _check_free(name: str, *place: str) -> None:

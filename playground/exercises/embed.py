@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import yaml
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
@@ -12,15 +11,14 @@ from accounts.csrf import page_token
 from courses.models import Lesson
 from markup.code import code_block
 from markup.document import Exercise
-from playground.embed import person_of
 from playground.exercises.blocks import Block
 from playground.exercises.forms import METHODS, RequestForm
 from playground.exercises.jobs import imports_of
-from playground.exercises.sends import address_of
+from playground.exercises.server_requests import address_of
 from playground.exercises.sources import assets_for, whole_block
 from playground.models import ExerciseWork
-from playground.progress import SOLVED, progress_in
-from playground.setups import SetupError
+from playground.progress import SOLVED, person_of, progress_in
+from playground.setups.checks import SetupError
 
 
 def render_exercises(
@@ -37,7 +35,7 @@ def render_exercises(
     for number, exercise in enumerate(exercises, start=1):
         try:
             block = whole_block(exercise.source, lesson.path, fetch)
-        except (SetupError, yaml.YAMLError):
+        except SetupError:
             drawn.append(render_to_string("exercises/block.html#broken"))
             continue
         context = block_context(request, block, f"p-x{number}")

@@ -8,9 +8,10 @@ from django.utils.translation import gettext as _
 
 from playground import jsontext
 from playground.exercises.blocks import MAX_CODE, Block
-from playground.exercises.sends import SETUP_KEYS, read_send
+from playground.exercises.server_requests import read_send, setup_in
 from playground.protocol import OLD_VERSION, VERSION
-from playground.setups import NAMED_BY, Keys, Setup, SetupError, request_keys
+from playground.setups.checks import Keys, SetupError, with_values
+from playground.setups.setup import NAMED_BY, request_keys
 
 METHODS = [
     *NAMED_BY.values(),
@@ -90,7 +91,7 @@ class RequestForm(forms.Form):
         if self.errors:
             return given
         keys = request_keys(given.pop("method"), given.pop("name"))
-        keys |= {key: value for key, value in given.items() if value is not None}
+        keys |= with_values(given)
         kept = {"to"} if "answer" in keys else {"to", "action"}
         keys |= {key: self.first[key] for key in kept & self.first.keys()}
         try:
@@ -100,7 +101,7 @@ class RequestForm(forms.Form):
 
 
 def _initial(keys: Keys) -> dict[str, Any]:
-    setup = Setup.from_keys({key: keys[key] for key in keys.keys() & SETUP_KEYS})
+    setup = setup_in(keys)
     objects = {
         name: getattr(setup, name) or None for name in ("arguments", "client", "meta", "headers")
     }

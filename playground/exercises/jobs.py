@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from playground.exercises.blocks import Block
-from playground.exercises.sends import FIRST_PORT, address_of
+from playground.exercises.server_requests import FIRST_PORT, address_of
 
 SECONDS = 10  # how long a job may run
 IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 
-from playground import goals
 from playground.exchanges import Exchange
 from playground.exercises.blocks import Block, Stage
 from playground.exercises.reports import Fault, Report
 from playground.exercises.traffic import Traffic, traffic_of
-from playground.goals import Step, read_step
-from playground.setups import SetupError
-from playground.verdicts import has_failed
+from playground.labs import goals
+from playground.labs.goals import Step, read_step
+from playground.setups.checks import SetupError
+from playground.verdicts.answers import has_failed
 from runner.values import fill
 
 

@@ -17,7 +17,6 @@ class Answer(BaseModel):
     order: int
     text: str
     data: str
-    is_event: bool
     milliseconds: int
 
 

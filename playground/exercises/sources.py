@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from courses.models import Course, Lesson
 from formats.paths import path_of
 from markup.document import Exercise, Problem
-from playground.blocks import check_block
 from playground.exercises.blocks import Block, read_block, read_sound_block
-from playground.setups import SetupError
+from playground.setups.checks import SetupError
+from playground.setups.fences import problems_in
 
 # Given paths in a course, returns the contents of those that exist.
 Fetch = Callable[[Collection[str]], Mapping[str, bytes]]
@@ -32,7 +32,7 @@ def assets_for(lesson: Lesson, exercises: Iterable[Exercise]) -> Fetch:
 
 
 def whole_block(source: str, origin: str, fetch: Fetch) -> Block:
-    """Read an exercise of the lesson at `origin`. Raises SetupError or YAMLError."""
+    """Read an exercise of the lesson at `origin`. Raises SetupError."""
     block = read_block(source)
     if not block.paths:
         return block
@@ -54,4 +54,4 @@ def check_exercise(exercise: Exercise, has_file: Callable[[str], bool]) -> list[
             if not has_file(path):
                 raise SetupError(f"The file {path} is not in the course.", *place)
 
-    return check_block(exercise, read)
+    return problems_in(exercise, read)

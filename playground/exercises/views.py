@@ -23,10 +23,10 @@ from markup.code import code_block
 from playground import limits
 from playground.connection import Caller
 from playground.exercises import jobs, reports, runtime, work, workbench
+from playground.exercises.access import ExerciseError, Opened, open_exercise
 from playground.exercises.embed import block_context
 from playground.exercises.forms import CodeForm, RequestForm, SaveForm
 from playground.exercises.judging import judge
-from playground.exercises.opening import Opened, Refused, open_exercise
 from playground.exercises.traffic import traffic_of
 
 # No origin, and no address at all: the page hands the frame everything that it runs.
@@ -40,23 +40,25 @@ YEAR = 365 * 24 * 3600
 def exercise_view(
     view: Callable[[HttpRequest, Opened], HttpResponseBase],
 ) -> Callable[[HttpRequest], HttpResponseBase]:
-    """Give a view the exercise that its form names, and answer a refusal in words."""
+    """Give a view the exercise that its form names, and answer an ExerciseError in words."""
 
     @wraps(view)
     @require_POST
     def opened(request: HttpRequest) -> HttpResponseBase:
         try:
             return view(request, open_exercise(request))
-        except Refused as refusal:
+        except ExerciseError as error:
             kind = "text/plain; charset=utf-8"
-            return HttpResponse(str(refusal), content_type=kind, status=refusal.status)
+            return HttpResponse(str(error), content_type=kind, status=error.status)
 
     return opened
 
 
 def _cleaned(form: forms.Form) -> dict[str, Any]:
     if not form.is_valid():
-        raise Refused(" ".join(str(error) for errors in form.errors.values() for error in errors))
+        raise ExerciseError(
+            " ".join(str(error) for errors in form.errors.values() for error in errors)
+        )
     return form.cleaned_data
 
 
@@ -92,22 +94,22 @@ def result(request: HttpRequest, opened: Opened) -> HttpResponse:
 def _report(request: HttpRequest) -> reports.Report:
     if not limits.rate.allows(Caller.of(request).address):
         message = _("Too many requests are coming from your address. Try again in a moment.")
-        raise Refused(message, 429)
+        raise ExerciseError(message, 429)
     text = request.POST.get("report", "")
     if len(text) > reports.MAX_LENGTH:
         message = _("The code exchanged more than 1 MB of messages, which is too much to show.")
-        raise Refused(message)
+        raise ExerciseError(message)
     try:
         return reports.Report.model_validate_json(text)
     except ValidationError:
         message = _("What came back from the code could not be read. Reload the page.")
-        raise Refused(message) from None
+        raise ExerciseError(message) from None
 
 
 @exercise_view
 def save(request: HttpRequest, opened: Opened) -> HttpResponse:
     if not opened.lesson or not request.user.pk:
-        raise Refused(_("Sign in to keep your code in an account."), 403)
+        raise ExerciseError(_("Sign in to keep your code in an account."), 403)
     fields = _cleaned(SaveForm(request.POST))
     other = work.save_code(request.user.pk, opened.lesson, opened.block.id, **fields)
     return JsonResponse({"other": other and {"code": other.code, "stamp": other.stamp}})
@@ -122,7 +124,7 @@ def solution(request: HttpRequest, opened: Opened) -> HttpResponse:
             "Check your code %(count)s more times first. Then you can see the solution.",
             left,
         )
-        raise Refused(message % {"count": left}, 403)
+        raise ExerciseError(message % {"count": left}, 403)
     code = SafeString(code_block(block.solution.rstrip(), "python"))
     return JsonResponse({"html": render_to_string("exercises/block.html#solution", {"code": code})})
 

@@ -1,1 +1,1 @@
-"""The code that sends a request, in Python and TypeScript, and the code that answers it."""
+"""A request as code (curl, Python, TypeScript), and the sandbox's code that answers it."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from playground.exchanges import Exchange
+from playground.jsontext import dig_text
 
 # Each handler is a file of the sandbox, and the names of what to show from it.
 TOOLS = {
@@ -86,9 +87,7 @@ def sources_for(exchange: Exchange) -> list[Source]:
     """Return the handler that a request is meant for, and then any check of its token."""
     path = urlsplit(exchange.sent.target).path
     if path in PATHS:
-        grant = (
-            str(exchange.request.get("grant_type")) if isinstance(exchange.request, dict) else ""
-        )
+        grant = dig_text(exchange.request, "grant_type")
         handlers = [PATHS[path], GRANTS.get(grant.rpartition(":")[2])]
     else:
         handlers = [_handler(exchange), TOKEN_CHECK if exchange.sent.is_protected else None]

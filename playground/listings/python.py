@@ -2,13 +2,11 @@
 
 from django.template.loader import render_to_string
 
-from playground.catalogue import extension_for
-from playground.jsontext import dig, dig_object, dig_text
-from playground.listings import by_hand
+from playground.jsontext import dig, dig_object
+from playground.listings import plain_http
 from playground.listings.calls import Call
 from playground.listings.literals import PYTHON
-from playground.protocol import TASKS
-from playground.setups import Setup
+from playground.setups.setup import Setup
 
 _FIXED = {
     "server/discover": "client.session.discover_result",
@@ -22,12 +20,7 @@ _FIXED = {
 
 def can_send(call: Call) -> bool:
     """The SDK has no client for Tasks, and declares a capability only along with its callback."""
-    if call.method.startswith("tasks/"):
-        return False
-    if (
-        TASKS in call.extensions
-        and extension_for(call.method, dig_text(call.params, "name")) == TASKS
-    ):
+    if call.method.startswith("tasks/") or call.may_use_tasks:
         return False
     return call.capabilities.keys() <= {"extensions", "elicitation"}
 
@@ -49,7 +42,7 @@ def with_sdk(call: Call) -> str:
 
 
 def with_http(setup: Setup, origin: str) -> str:
-    steps = [by_hand.spelled(step, origin, PYTHON, 1) for step in by_hand.steps_of(setup)]
+    steps = [plain_http.spelled(step, origin, PYTHON) for step in plain_http.steps_of(setup)]
     has_json = any(step["is_json"] for step in steps)
     return render_to_string(
         "playground/listings/http.py.txt", {"steps": steps, "has_json": has_json}

@@ -5,14 +5,12 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
-from playground.catalogue import extension_for
 from playground.exchanges import Request, header
-from playground.jsontext import dig_text
-from playground.listings import by_hand
+from playground.listings import plain_http
 from playground.listings.calls import Call
 from playground.listings.literals import TYPESCRIPT
 from playground.protocol import TASKS
-from playground.setups import Setup
+from playground.setups.setup import Setup
 
 _FIXED = {
     "server/discover": "client.getDiscoverResult()",
@@ -48,9 +46,8 @@ def with_sdk(call: Call) -> str:
 
 
 def with_http(setup: Setup, origin: str) -> str:
-    steps = [
-        by_hand.spelled(_fetchable(step), origin, TYPESCRIPT, 1) for step in by_hand.steps_of(setup)
-    ]
+    requests = map(_fetchable, plain_http.steps_of(setup))
+    steps = [plain_http.spelled(request, origin, TYPESCRIPT) for request in requests]
     return render_to_string("playground/listings/http.ts.txt", {"steps": steps})
 
 
@@ -62,8 +59,7 @@ def _fetchable(request: Request) -> Request:
 
 
 def _uses_tasks(call: Call) -> bool:
-    extension = extension_for(call.method, dig_text(call.params, "name"))
-    return extension == TASKS and TASKS in call.extensions and not call.in_session
+    return call.may_use_tasks and not call.in_session
 
 
 def _declared_by_hand(call: Call) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import INTERNAL_ERROR, CallToolResult, InputRequiredResult, TextContent
 from pydantic import BaseModel, Field, WithJsonSchema
 
-from sandbox.core import forms, resources
+from sandbox.core import elicitation, resources
 from sandbox.negotiation import is_stateless
 from sandbox.visitors import address_of
 
@@ -60,12 +60,12 @@ async def book_room(ctx: Context, room: Name = "Library") -> CallToolResult | In
     """Book an imaginary room, after asking the user for the details."""
     if not is_stateless(ctx):
         raise ToolError("Multi round-trip requests need protocol version 2026-07-28.")
-    forms.require_forms(ctx)
+    elicitation.require_forms(ctx)
     response = (ctx.input_responses or {}).get("booking")
     if response is None or ctx.request_state != "asked":
-        question = forms.question(f"Who is booking the room “{room}”?", Booking)
+        question = elicitation.question(f"Who is booking the room “{room}”?", Booking)
         return InputRequiredResult(input_requests={"booking": question}, request_state="asked")
-    booking = forms.filled_in(response, Booking)
+    booking = elicitation.filled_in(response, Booking)
     if booking is None:
         return text_result(f"{room} was not booked.")
     extras = ", with a projector" if booking.projector else ""

@@ -25,7 +25,7 @@ from mcp_types import (
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from sandbox.core import forms
+from sandbox.core import elicitation
 from sandbox.core.tools import text_result
 from sandbox.extensions import task_notifications, task_store
 from sandbox.extensions.task_store import TASKS, Job, Task
@@ -159,15 +159,15 @@ async def run_import(
     """Import made-up rows. Only runs as a task. With confirm, it stops to ask a question."""
     require_tasks(ctx)
     if confirm:
-        forms.require_forms(ctx)
+        elicitation.require_forms(ctx)
 
     async def job(task: Task) -> CallToolResult:
         rows = 120
         await anyio.sleep(seconds / 2)
         if confirm:
-            question = forms.question("20 of the 120 rows exist already.", Confirmation)
+            question = elicitation.question("20 of the 120 rows exist already.", Confirmation)
             answers = await task.ask({"confirm": question})
-            answer = forms.filled_in(answers.pop("confirm"), Confirmation)
+            answer = elicitation.filled_in(answers.pop("confirm"), Confirmation)
             if answer is None:
                 return text_result("Nothing was imported.")
             rows = 120 if answer.overwrite else 100

@@ -50,11 +50,11 @@ def authorize(request: Request, method: object) -> AuthenticatedUser:
     try:
         claims = AUTHORIZATION_SERVER.verify(request, token.strip(), TOKEN_TYPE, audience)
     except BadToken as fault:
-        raise _refusal(request, 401, "invalid_token", f"The access token {fault}.") from None
+        raise _bad_token(request, 401, "invalid_token", f"The access token {fault}.") from None
     scopes = claims["scope"].split()
     for needed in SCOPES if method == "tools/call" else ["tools:read"]:
         if needed not in scopes:
-            raise _refusal(request, 403, "insufficient_scope", f"The token lacks {needed}.")
+            raise _bad_token(request, 403, "insufficient_scope", f"The token lacks {needed}.")
     return AuthenticatedUser(
         AccessToken(
             token=token, client_id=claims["client_id"], subject=claims["sub"], scopes=scopes
@@ -67,7 +67,7 @@ def _challenge(request: Request) -> str:
     return f'Bearer resource_metadata="{metadata}", scope="{" ".join(SCOPES)}"'
 
 
-def _refusal(request: Request, status: int, code: str, description: str) -> OAuthError:
+def _bad_token(request: Request, status: int, code: str, description: str) -> OAuthError:
     challenge = f'{_challenge(request)}, error="{code}", error_description="{description}"'
     return OAuthError(code, description, status, challenge)
 

@@ -12,8 +12,8 @@ from django.db.models.functions import Concat
 from courses.models import Revision
 from courses.standings import LiveLesson
 from playground.activities import lab_titles
-from playground.mistakes import Mistake
 from playground.models import LabAttempt
+from playground.verdicts.mistakes import Mistake
 from teaching.cohorts import Cohort
 
 

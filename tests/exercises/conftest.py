@@ -1,6 +1,6 @@
 import pytest
 
-from playground.exercises.proofs import Runner
+from playground.proving.exercises import Runner
 
 
 @pytest.fixture(scope="session")

@@ -68,7 +68,7 @@ VALUES = st.recursive(
 )
 
 
-@given(st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=2))
+@given(st.dictionaries(st.sampled_from(list(KEYS)), VALUES, max_size=2))
 def test_any_keys_give_a_block_or_a_problem_inside_the_fence(changes):
     keys = SERVED | changes
 

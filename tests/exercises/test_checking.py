@@ -6,12 +6,12 @@ from django.core.management import CommandError, call_command
 from markup.document import Exercise
 from playground.exercises import jobs
 from playground.exercises.blocks import read_block
-from playground.exercises.proofs import prove_exercise
-from playground.exercises.sends import read_send
+from playground.exercises.server_requests import read_send
 from playground.exercises.sources import whole_block
 from playground.exercises.traffic import traffic_of
 from playground.exercises.workbench import your_server
 from playground.jsontext import dumps
+from playground.proving.exercises import prove_exercise
 from runner.output import CUT, Output
 from tests.exercises.cases import CASES
 from tests.exercises.examples import FOLDER, SERVER, fence_of

@@ -6,13 +6,14 @@ from urllib.parse import urlsplit
 import pytest
 import yaml
 
-from playground import connection, player
-from playground.blocks import changed
+from playground import connection
 from playground.connection import Caller
 from playground.display import diagram
 from playground.exchanges import Exchange, Kind, Request, header
 from playground.jsontext import dig, dig_object
-from playground.scenarios import SCENARIOS
+from playground.labs.blocks import changed
+from playground.proving import player
+from playground.setups.scenarios import SCENARIOS
 from tests.playground.web import HTMX, soup
 
 NASTY = "\"'`${x}\\ \n\u2028</code>{{ x }} 学"
@@ -96,7 +97,7 @@ def check_listings(source, language, execute, client, origin, relayed):
     start = SCENARIOS[moves.pop("scenario")].keys if "scenario" in moves else {}
     run = player.play(Caller(origin, "127.0.0.1"), changed(start, moves), moves, 0.6)
     requests = [message for message in run.log if message.kind == Kind.REQUEST]
-    for message, row in zip(requests, diagram.rows(run, requests), strict=True):
+    for message, row in zip(requests, diagram.rows_of(run, requests), strict=True):
         exchange = message.exchange
         if exchange.method == "server/discover" and exchange.succeeded and not exchange.verdict:
             continue

@@ -1,10 +1,11 @@
 """Plays a playground block against the sandbox, with less patience than a learner has."""
 
 from markup.document import Playground
-from playground import goals, player
-from playground.blocks import changed, read_block
 from playground.connection import Caller
-from playground.proofs import prove_lab
+from playground.labs import goals
+from playground.labs.blocks import changed, read_block
+from playground.proving import player
+from playground.proving.labs import prove_lab
 
 CALLER = Caller("http://testserver", "127.0.0.1")
 PATIENCE = 4

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from markup.document import Playground
-from playground import forms
 from playground.activities import check_activities, lab_titles
-from playground.blocks import check_block, read_block
 from playground.exchanges import Outcome
-from playground.goals import STARTS
-from playground.scenarios import SCENARIOS
-from playground.setups import Setup
+from playground.labs.blocks import check_block, read_block
+from playground.labs.goals import STARTS
+from playground.setups import forms
+from playground.setups.scenarios import SCENARIOS
+from playground.setups.setup import Setup
 from tests.playground.player import play, prove
 
 DOCS = (Path(__file__).parents[2] / "docs/playground.md").read_text(encoding="utf-8")

@@ -3,10 +3,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from playground.blocks import read_block
 from playground.display.diagram import link_to
+from playground.labs.blocks import read_block
 from playground.protocol import TASKS
-from playground.scenarios import SCENARIOS
+from playground.setups.scenarios import SCENARIOS
 from tests.content.course import LESSONS
 from tests.factories import make_lesson
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll

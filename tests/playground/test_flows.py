@@ -2,12 +2,12 @@
 
 import pytest
 
-from playground.catalogue import EXTENSIONS, OFFERED
-from playground.client import apps, resuming, skills, starting
+from playground.client import apps, conversation, skills
 from playground.client.runs import Run
 from playground.exchanges import decode_token, header
-from playground.scenarios import SCENARIOS
-from playground.setups import Setup
+from playground.setups.catalogue import EXTENSIONS, OFFERED
+from playground.setups.scenarios import SCENARIOS
+from playground.setups.setup import Setup
 from tests.playground import player
 from tests.playground.player import CALLER, play
 
@@ -48,7 +48,7 @@ def methods(run):
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_scenario_starts_with_its_verdict(name):
     run = Run(CALLER, Setup.from_keys(SCENARIOS[name].keys))
-    starting.start(run)
+    conversation.start(run)
 
     assert name in FIRST_VERDICTS[run.verdict and run.verdict.kind].split()
 
@@ -257,5 +257,7 @@ def test_host_passes_on_only_the_tools_that_an_app_may_call():
     tools["add"]["_meta"] = {"ui": {"visibility": ["model"]}}
     apps.load(run, call, tools["show_chart"], list(tools.values()))
     sent = len(run.exchanges)
-    list(resuming.resume(run, {"message": '{"method": "tools/call", "params": {"name": "add"}}'}))
+    list(
+        conversation.resume(run, {"message": '{"method": "tools/call", "params": {"name": "add"}}'})
+    )
     assert (run.reply["error"]["code"], len(run.exchanges)) == (-32602, sent)

@@ -1,6 +1,6 @@
 import pytest
 
-from playground.goals import FAILED, Step, advance, shortfall
+from playground.labs.goals import FAILED, Step, advance, shortfall
 from playground.protocol import TASKS, VERSION_KEY
 from tests.playground.player import play
 

@@ -6,7 +6,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.test import Client
 
 from markup.document import Playground
-from playground.embed import render_blocks
+from playground.labs.embed import render_blocks
 from playground.models import LabAttempt
 from playground.progress import claim_labs, unsolved_labs
 from playground.protocol import TASKS

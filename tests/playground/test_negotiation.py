@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mcp.shared.extension import validate_extension_identifier
 
-from playground.catalogue import LOCALE
 from playground.protocol import APPS, SKILLS, TASKS, identifier_fault
+from playground.setups.catalogue import LOCALE
 from tests.playground.player import play
 
 pytestmark = pytest.mark.usefixtures("sandbox")

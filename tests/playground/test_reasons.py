@@ -2,11 +2,11 @@
 
 import pytest
 
-from playground.catalogue import LOCALE
-from playground.client import resuming
+from playground.client import conversation
 from playground.client.runs import Next, Run
 from playground.protocol import APPS, TASKS
-from playground.verdicts import verdict_of
+from playground.setups.catalogue import LOCALE
+from playground.verdicts.answers import verdict_of
 from tests.playground import player
 from tests.playground.player import CALLER, play
 
@@ -31,7 +31,7 @@ def said(run):
 def go_on(run, **form):
     """Resume a run as the site does: from its signed state."""
     run = Run.unsign(CALLER, run.sign())
-    list(resuming.resume(run, form))
+    list(conversation.resume(run, form))
     return run
 
 

@@ -5,14 +5,14 @@ import subprocess
 
 import pytest
 
-from playground.catalogue import HEADER_ARGUMENTS, LOCALE
-from playground.client import starting
+from playground.client import conversation
 from playground.client.runs import Run
 from playground.connection import Caller
-from playground.display import curl
 from playground.display.diagram import link_to
 from playground.exchanges import decode_token
-from playground.setups import Setup
+from playground.listings import curl
+from playground.setups.catalogue import HEADER_ARGUMENTS, LOCALE
+from playground.setups.setup import Setup
 from tests.harness.site import free_port
 from tests.playground.player import play
 from tests.playground.web import fields_of, form_at, resume, send, soup, verdict
@@ -132,7 +132,7 @@ def test_curl_line_gets_the_page_s_answer_through_the_real_web_server(new_site, 
         differences = []
         for keys in [*ODD, *SETUPS]:
             run = Run(Caller(site.url, "127.0.0.1"), Setup.from_keys(keys))
-            starting.start(run)
+            conversation.start(run)
             for exchange in run.exchanges:
                 answer = answer_to(curl.command_for(exchange, site.url))
                 is_fresh = exchange.sent.party != "Server"

@@ -12,12 +12,12 @@ from bs4 import BeautifulSoup
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from playground.catalogue import OFFERED
 from playground.client import recorder
 from playground.display.app_frame import policy_for
 from playground.display.diagram import link_to
 from playground.display.highlighting import json_html
 from playground.protocol import CAPABILITIES_KEY, TASKS
+from playground.setups.catalogue import OFFERED
 from tests.playground.web import (
     HTMX,
     fields_of,

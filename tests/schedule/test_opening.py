@@ -7,8 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from icalendar import Calendar
 
 from courses.assets import store_asset
-from playground.goals import Step
-from playground.labs import Lab, open_lab
+from playground.labs.goals import Step
+from playground.labs.judging import Lab, open_lab
 from teaching.classes.members import remove_learners
 from teaching.simulation import add_simulated_class
 from tests.exercises.examples import fence_of

@@ -15,10 +15,10 @@ from formats.folders.reading import read_folder
 from formats.folders.tree import read_path
 from markup.document import Document, Exercise, Problem
 from parley.serving.supervisor import supervised_sandbox
-from playground.blocks import read_block
 from playground.exercises.blocks import read_block as read_exercise
-from playground.exercises.proofs import Runner, prove_exercise
-from playground.proofs import prove_lab
+from playground.labs.blocks import read_block
+from playground.proving.exercises import Runner, prove_exercise
+from playground.proving.labs import prove_lab
 
 
 class Command(BaseCommand):

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from playground import catalogue
-from playground.catalogue import LOCALE, OWN_TOOL, label
 from playground.exchanges import Exchange, Outcome, Verdict
 from playground.jsontext import children, dig, dig_object, dig_text, dumps
 from playground.protocol import APPS, CAPABILITIES_KEY, SKILLS, TASKS, VERSION, identifier_fault
+from playground.setups import catalogue
+from playground.setups.catalogue import LOCALE, OWN_TOOL, label
 
 _TASK_METHODS = ("tasks/get", "tasks/update", "tasks/cancel")
 _SKILL_METHODS = ("skills/list", "skills/get", "resources/directory/read")
@@ -32,7 +32,7 @@ def stop_verdict(discovery: Exchange, missing: str) -> Verdict:
     return Verdict(Outcome.NOT_OFFERED, sentence, (missing, "extensions"))
 
 
-def refusal_verdict(exchange: Exchange) -> Verdict | None:
+def error_verdict(exchange: Exchange) -> Verdict | None:
     """Judge a JSON-RPC error, if negotiation is what caused it."""
     error, code = dig_object(exchange.response, "error"), exchange.error_code
     if code == -32021:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from playground.setups import Keys
+from playground.setups.checks import Keys
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from playground.client.requests import raw_request
 from playground.exchanges import Exchange
 from playground.listings import handlers, python, typescript
 from playground.listings.calls import call_in
-from playground.setups import Setup
+from playground.setups.setup import Setup
 
 
 def listings(setup: Setup, origin: str, understood: bool) -> dict[str, Any]:

@@ -9,11 +9,13 @@ from django.http import HttpRequest
 from courses.access import may_read_lesson
 from courses.models import Course
 from courses.published import live_lesson
-from playground import goals
 from playground.client.runs import Run
 from playground.exchanges import Outcome
-from playground.goals import Step
+from playground.labs import goals
+from playground.labs.goals import Step
 from playground.progress import SOLVED, progress_in, record_try
+
+SALT = "playground.labs"
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,11 @@ class Lab:
         return replace(self, met=count if met == SOLVED else min(met, count - 1))
 
     def sign(self) -> str:
-        return signing.Signer(salt=__name__).sign_object(astuple(self), compress=True)
+        return signing.Signer(salt=SALT).sign_object(astuple(self), compress=True)
 
     @classmethod
     def unsign(cls, token: str) -> Self:
-        lesson_id, key, steps, met = signing.Signer(salt=__name__).unsign_object(token)
+        lesson_id, key, steps, met = signing.Signer(salt=SALT).unsign_object(token)
         return cls(lesson_id, key, tuple(Step(*step) for step in steps), met)
 
 

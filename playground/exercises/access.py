@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import yaml
 from django.http import HttpRequest
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
@@ -10,11 +9,11 @@ from django.utils.translation import gettext_lazy as _
 from courses.access import may_read_lesson, rights_in
 from courses.models import Course, Lesson
 from markup.document import Exercise
-from playground.embed import person_of
 from playground.exercises import workbench
 from playground.exercises.blocks import Block, lab_of
 from playground.exercises.sources import from_assets, whole_block
-from playground.setups import SetupError
+from playground.progress import person_of
+from playground.setups.checks import SetupError
 
 GONE = _("This exercise has been moved or closed. Reload the page.")
 FAULTY = _("This exercise has a mistake in it. Tell the course's author.")
@@ -24,7 +23,7 @@ SOMEONE_ELSE = _(
 )
 
 
-class Refused(Exception):
+class ExerciseError(Exception):
     """Its text is a sentence for the learner."""
 
     def __init__(self, message: str | Promise, status: int = 400) -> None:
@@ -38,37 +37,37 @@ class Opened(NamedTuple):
 
 
 def open_exercise(request: HttpRequest) -> Opened:
-    """Raises Refused."""
+    """Raises ExerciseError."""
     form = request.POST
     if "lesson" not in form and "course" not in form:
         if form.get("exercise") != workbench.ID:
-            raise Refused(GONE, 404)
+            raise ExerciseError(GONE, 404)
         return Opened(workbench.your_server(), None)
     if form.get("person") != person_of(request):
-        raise Refused(SOMEONE_ELSE, 403)
+        raise ExerciseError(SOMEONE_ELSE, 403)
     try:
         return _published(request) if "lesson" in form else _previewed(request)
-    except (SetupError, yaml.YAMLError):
-        raise Refused(FAULTY) from None
+    except SetupError:
+        raise ExerciseError(FAULTY) from None
 
 
 def _published(request: HttpRequest) -> Opened:
     lessons = Lesson.objects.live().select_related("course", "published")
     lesson = lessons.defer("published__source").filter(pk=_number(request, "lesson")).first()
     if not lesson or not may_read_lesson(request, lesson):
-        raise Refused(GONE, 404)
+        raise ExerciseError(GONE, 404)
     for activity in lesson.live_revision.activities:
         lab = lab_of(activity) if isinstance(activity, Exercise) else None
         if lab and lab[0] == request.POST.get("exercise"):
             block = whole_block(activity.source, lesson.path, from_assets(lesson.course))
             return Opened(block, lesson)
-    raise Refused(GONE, 404)
+    raise ExerciseError(GONE, 404)
 
 
 def _previewed(request: HttpRequest) -> Opened:
     course = Course.objects.filter(pk=_number(request, "course")).first()
     if not course or not rights_in(request, course).author:
-        raise Refused(GONE, 404)
+        raise ExerciseError(GONE, 404)
     source, path = request.POST.get("source", ""), request.POST.get("path", "")
     return Opened(whole_block(source, path, from_assets(course)), None)
 

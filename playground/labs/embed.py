@@ -12,19 +12,14 @@ from django.utils.safestring import SafeString
 from accounts.csrf import page_token
 from courses.models import Lesson
 from markup.document import Playground
-from playground import forms
-from playground.blocks import read_sound_block
 from playground.display.controls import controls, subjects_of
-from playground.labs import Lab
-from playground.progress import progress_in
+from playground.labs.blocks import read_sound_block
+from playground.labs.judging import Lab
+from playground.progress import person_of, progress_in
+from playground.setups import forms
 
 # These stand in cached HTML for what differs by reader. An author's `<` is always escaped.
 _TOKEN, _PERSON = SafeString("<csrf>"), SafeString("<person>")
-
-
-def person_of(request: HttpRequest) -> str:
-    """Return the name under which the browser keeps this person's history."""
-    return str(request.user.pk or "visitor")
 
 
 def render_blocks(

@@ -11,13 +11,13 @@ from textwrap import indent
 from typing import Any
 
 from markup.document import Exercise, Problem
-from playground.blocks import line_of
 from playground.exercises import jobs
 from playground.exercises.blocks import Block, NearMiss
 from playground.exercises.judging import Result, judge
 from playground.exercises.reports import Fault, Report
 from playground.exercises.sources import Fetch, whole_block
-from playground.setups import SetupError
+from playground.setups.checks import SetupError
+from playground.setups.fences import line_of
 
 # Checks vary, so one may pass or fail by luck.
 ROUNDS = 3
@@ -62,10 +62,7 @@ def prove_exercise(exercise: Exercise, origin: str, fetch: Fetch, runner: Runner
         faults = list(_faults(whole_block(exercise.source, origin, fetch), runner))
     except SetupError as error:
         faults = [error]
-    return [
-        Problem(exercise.line + line_of(exercise.source, fault.path), str(fault))
-        for fault in faults
-    ]
+    return [Problem(line_of(exercise, fault), str(fault)) for fault in faults]
 
 
 def _faults(block: Block, runner: Runner) -> Iterator[SetupError]:

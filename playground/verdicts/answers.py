@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from playground.catalogue import label
 from playground.exchanges import Exchange, Outcome, Party, Verdict, decode_token, header
 from playground.jsontext import children, dig, dig_object, dig_text
-from playground.negotiation import extension_of, negotiation_verdict, refusal_verdict
 from playground.protocol import CLIENT_CREDENTIALS, ENTERPRISE, LISTEN, TASKS
+from playground.setups.catalogue import label
+from playground.verdicts.negotiation import error_verdict, extension_of, negotiation_verdict
 
 
 def verdict_of(exchange: Exchange) -> Verdict:
@@ -101,7 +101,7 @@ def _failure(exchange: Exchange) -> Verdict:
         why = _quoted(dig_text(error, "message"))
         return Verdict(Outcome.HTTP_ERROR, f"The server answered HTTP {exchange.status}: {why}")
     sentence = f"The server answered HTTP {exchange.status} with {_error(error)}"
-    return refusal_verdict(exchange) or Verdict(Outcome.PROTOCOL_ERROR, sentence, ("code",))
+    return error_verdict(exchange) or Verdict(Outcome.PROTOCOL_ERROR, sentence, ("code",))
 
 
 def _task(task: dict[str, Any]) -> Verdict:

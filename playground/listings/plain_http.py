@@ -6,7 +6,7 @@ from playground.client import requests
 from playground.exchanges import Request, combined
 from playground.jsontext import dumps, loads_or_none
 from playground.listings.literals import Style, Variable
-from playground.setups import Setup
+from playground.setups.setup import Setup
 
 
 def steps_of(setup: Setup) -> list[Request]:
@@ -23,7 +23,7 @@ def steps_of(setup: Setup) -> list[Request]:
     return [initialize, initialized, request]
 
 
-def spelled(request: Request, origin: str, style: Style, depth: int) -> dict[str, Any]:
+def spelled(request: Request, origin: str, style: Style) -> dict[str, Any]:
     """Return the parts of a request as literals."""
     headers = combined(requests.relayable(request.headers))
     for name, value in headers.items():
@@ -35,8 +35,8 @@ def spelled(request: Request, origin: str, style: Style, depth: int) -> dict[str
     return {
         "method": style.write(request.http_method),
         "url": style.write(origin + request.target),
-        "headers": style.write(headers, depth),
+        "headers": style.write(headers, depth=1),
         "is_ascii": all(value.isascii() for value in headers.values()),
         "is_json": is_json,
-        "body": style.write(message if is_json else request.body, depth) if request.body else "",
+        "body": style.write(message if is_json else request.body, depth=1) if request.body else "",
     }

@@ -10,8 +10,8 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp_types import ElicitResult, Request
 from pydantic import TypeAdapter
 
-from runner.faults import Unfit, innermost
-from runner.wire import Exchange
+from runner.network import Exchange
+from runner.tracebacks import Unfit, innermost
 
 LISTEN_SECONDS = 0.5
 _ANY_RESULT: TypeAdapter[Any] = TypeAdapter(dict[str, Any])

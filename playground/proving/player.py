@@ -2,13 +2,14 @@
 
 import time
 
-from playground import forms
-from playground.client import elicitation, resuming, starting
+from playground.client import conversation, elicitation
 from playground.client.recorder import LISTEN_SECONDS
 from playground.client.runs import Next, Run
 from playground.connection import Caller
 from playground.jsontext import dumps
-from playground.setups import Keys, Setup
+from playground.setups import forms
+from playground.setups.checks import Keys
+from playground.setups.setup import Setup
 
 PATIENCE_SECONDS = 70  # the sandbox's longest task takes 60
 POLL_SECONDS = 0.1
@@ -28,13 +29,13 @@ def play(
     # Through the form's fields, so that only what a learner can set is played.
     setup = forms.setup_from(forms.values_of(Setup.from_keys(keys)))
     run = Run(caller, setup, listen_seconds=listen_seconds)
-    starting.start(run)
+    conversation.start(run)
     deadline = time.monotonic() + patience
     while run.next and not run.reply and time.monotonic() < deadline:
         form = _next_form(run, moves)
         if form is None:
             break
-        list(resuming.resume(run, form))
+        list(conversation.resume(run, form))
     return run
 
 

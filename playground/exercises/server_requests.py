@@ -4,11 +4,12 @@ from typing import Any
 
 from playground.client.requests import params_of
 from playground.protocol import OLD_VERSION, VERSION, identifier_fault
-from playground.setups import REQUEST_KEYS, Keys, Setup, SetupError, unknown
+from playground.setups.checks import ANY, MAPPING, Keys, SetupError, check_keys, unknown
+from playground.setups.setup import REQUEST_KEYS, Setup
 
 FIRST_PORT = 8000
 SETUP_KEYS = (*REQUEST_KEYS, "arguments", "meta", "client", "version", "headers")
-KEYS = (*SETUP_KEYS, "answer", "action", "to")
+KEYS = dict.fromkeys([*SETUP_KEYS, "action", "to"], ANY) | {"answer": MAPPING}
 
 
 def address_of(index: int) -> str:
@@ -21,9 +22,8 @@ def read_send(keys: Any, servers: tuple[str, ...]) -> dict[str, Any]:
         raise SetupError("There is no server to send this to. Add `servers`.")
     if not isinstance(keys, dict) or not any(keys.get(key) for key in REQUEST_KEYS):
         raise SetupError("A request needs `call`, `read`, `prompt` or `method`.")
-    for key in keys.keys() - KEYS:
-        raise SetupError(unknown("key of a request", key, KEYS), key)
-    setup = Setup.from_keys({key: keys[key] for key in keys.keys() & SETUP_KEYS})
+    check_keys(keys, KEYS, "key of a request")
+    setup = setup_in(keys)
     if setup.version not in (VERSION, OLD_VERSION):
         raise SetupError(unknown("version", setup.version, [VERSION, OLD_VERSION]), "version")
     for name in setup.client:
@@ -45,14 +45,14 @@ def read_send(keys: Any, servers: tuple[str, ...]) -> dict[str, Any]:
     }
 
 
+def setup_in(keys: Keys) -> Setup:
+    return Setup.from_keys({key: keys[key] for key in keys.keys() & SETUP_KEYS})
+
+
 def _reply(keys: Keys) -> dict[str, Any] | None:
     """What the client says when the server asks the user. With none, it does not offer to ask."""
     if "action" in keys:
         if keys["action"] not in ("decline", "cancel"):
             raise SetupError("`action` must be `decline` or `cancel`.", "action")
         return {"action": keys["action"]}
-    if "answer" not in keys:
-        return None
-    if not isinstance(keys["answer"], dict):
-        raise SetupError("`answer` must be a mapping of the form's fields.", "answer")
-    return {"action": "accept", "content": keys["answer"]}
+    return {"action": "accept", "content": keys["answer"]} if "answer" in keys else None

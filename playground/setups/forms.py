@@ -7,17 +7,17 @@ from typing import Any
 from django.utils.datastructures import MultiValueDict
 
 from playground import jsontext
-from playground.catalogue import CLIENT_SETTINGS, EXTENSIONS, OFFERED, Offer
 from playground.client.requests import SESSION, TOKEN, leaves_blank, raw_parts, raw_request
-from playground.setups import (
+from playground.setups.catalogue import CLIENT_SETTINGS, EXTENSIONS, OFFERED, Offer
+from playground.setups.checks import Keys, SetupError
+from playground.setups.setup import (
     CHOICES,
     MAX_SIZE,
     OPENING_KEYS,
     RAW_PARTS,
+    SIDES,
     TOO_LONG,
-    Keys,
     Setup,
-    SetupError,
     request_keys,
 )
 
@@ -30,7 +30,6 @@ OBJECTS = {
     "listen": "Listen filter",
 }
 FLAGS = ("client_requires", "server_requires", "tamper")
-SIDES = ("client", "server")
 HTTP_METHODS = ("POST", "GET", "DELETE")
 
 
@@ -72,7 +71,7 @@ def setup_from(values: Values) -> Setup:
     if sum(len(text) for _, texts in values.lists() for text in texts) > 2 * MAX_SIZE:
         raise SetupError(TOO_LONG)
     if "raw_body" in values:
-        opening = _object(values.get("raw_opening", ""), "The earlier set-up")
+        opening = json_object(values.get("raw_opening", ""), "The earlier set-up")
         return Setup.from_keys(
             {key: opening.get(key) for key in OPENING_KEYS} | {"raw": _raw(values)}
         )
@@ -83,7 +82,7 @@ def setup_from(values: Values) -> Setup:
         raise SetupError("Type the request's method, such as `tools/call`.")
     keys = request_keys(method, name)
     keys |= {key: values.get(key) for key in ("version", *CHOICES)}
-    keys |= {key: _object(values.get(key, ""), label) for key, label in OBJECTS.items()}
+    keys |= {key: json_object(values.get(key, ""), label) for key, label in OBJECTS.items()}
     keys |= {flag: flag in values for flag in FLAGS}
     keys |= {side: _extensions(values, side) for side in SIDES}
     return Setup.from_keys(keys)
@@ -109,9 +108,9 @@ def _extensions(values: Values, side: str) -> Keys:
     extensions = {}
     for name in values.getlist(side):
         text = values.get(f"settings:{name}", "") if side == "client" else ""
-        extensions[name] = _object(text, f"Settings of `{name}`")
+        extensions[name] = json_object(text, f"Settings of `{name}`")
     for names, text in own_extensions(values, side):
-        settings = _object(text, f"Settings of `{names}`") if names.strip() else {}
+        settings = json_object(text, f"Settings of `{names}`") if names.strip() else {}
         extensions |= {name.strip(): settings for name in names.split(",") if name.strip()}
     return extensions
 
@@ -122,7 +121,7 @@ def own_extensions(values: Values, side: str) -> list[tuple[str, str]]:
     return list(zip_longest(names, settings, fillvalue="")) or [("", "")]
 
 
-def _object(text: str, label: str) -> Keys:
+def json_object(text: str, label: str) -> Keys:
     try:
         value = jsontext.loads(text.strip() or "{}")
     except ValueError as error:
@@ -134,4 +133,4 @@ def _object(text: str, label: str) -> Keys:
 
 def keys_in_link(text: str) -> Keys:
     """Raises SetupError."""
-    return _object(text, "The link's set-up")
+    return json_object(text, "The link's set-up")

@@ -19,7 +19,7 @@ def innermost(error: BaseException) -> BaseException:
     return error
 
 
-class Faults(logging.Formatter):
+class Tracebacks(logging.Formatter):
     """Words exceptions, both those that are raised and those that a server logs."""
 
     def __init__(self, folder: Path, learners_file: str) -> None:

@@ -6,7 +6,7 @@ from playground.client import oauth, requests
 from playground.client.runs import Run
 from playground.exchanges import Exchange, Request, header
 from playground.jsontext import dig_object
-from playground.negotiation import stop_verdict
+from playground.verdicts.negotiation import stop_verdict
 
 
 def discover(run: Run) -> Exchange:

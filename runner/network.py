@@ -62,24 +62,23 @@ class Exchange:
 
     def add_answer(self, text: str, data: str) -> None:
         value = _json(data)
-        is_event = text != data and isinstance(value, dict) and "method" in value
-        if is_event:
+        if text != data and isinstance(value, dict) and "method" in value:
             self.events.append(value)
         else:
             self.response = value
         elapsed = round((time.monotonic() - self._began) * 1000)
-        answer = {"text": text, "data": data, "is_event": is_event, "milliseconds": elapsed}
-        self.record["answers"].append(answer | {"order": next(_order)})
+        answer = {"text": text, "data": data, "milliseconds": elapsed, "order": next(_order)}
+        self.record["answers"].append(answer)
 
 
-class Wire:
+class Network:
     def __init__(self, servers: dict[str, str]) -> None:
         self.files = {int(port): file for port, file in servers.items()}
         self.hosts: dict[int, Host] = {}
         self.exchanges: list[Exchange] = []
 
     @contextmanager
-    def laid(self) -> Iterator[Self]:
+    def connected(self) -> Iterator[Self]:
         """Lead every request of httpx2, and so of the SDK, here."""
 
         async def handle(transport: object, request: httpx2.Request) -> httpx2.Response:

@@ -7,8 +7,8 @@ from typing import Any
 from playground.exchanges import Exchange, Headers, Outcome, combined, decode_token
 from playground.jsontext import children, dig, dumps
 from playground.protocol import trace_in
-from playground.setups import SetupError, unknown
-from playground.verdicts import has_failed, task_in
+from playground.setups.checks import ANY, FLAG, TEXT, SetupError, Shape, check_keys, unknown
+from playground.verdicts.answers import has_failed, task_in
 
 MAX_STEPS = 20
 FAILED = "The try failed, and this step does not ask for that failure."
@@ -65,27 +65,29 @@ class Step:
     may_fail: bool = False
 
 
-def read_step(data: Any) -> Step:
-    """Raises SetupError, with a path that starts inside the step."""
+def listed_steps(goal: Any) -> list[Any]:
+    """One step stands for a list of one."""
+    listed = goal if isinstance(goal, list) else [goal]
+    if not 1 <= len(listed) <= MAX_STEPS:
+        raise SetupError(f"A goal has 1 to {MAX_STEPS} steps.", "goal")
+    return listed
+
+
+def read_step(data: Any, **other_keys: Shape) -> Step:
+    """Raises SetupError. The `other_keys` that a step may have are for the caller to read."""
     if not isinstance(data, dict):
         raise SetupError("A step of the goal must be a mapping with `say` and `when`.")
-    known = ("say", "when", "hint", "may_fail", "solution", "near_misses")
-    for key in data.keys() - known:
-        raise SetupError(unknown("key of a step", key, known), key)
-    say, when, hint = data.get("say"), data.get("when"), data.get("hint", "")
-    if not isinstance(say, str) or not say.strip():
+    own_keys = {"say": TEXT, "when": ANY, "hint": TEXT, "may_fail": FLAG}
+    check_keys(data, own_keys | other_keys, "key of a step")
+    say, when = data.get("say", ""), data.get("when")
+    if not say.strip():
         raise SetupError("The step needs `say`: a sentence that tells the learner what to do.")
-    if not isinstance(hint, str):
-        raise SetupError("`hint` must be text.", "hint")
-    may_fail = data.get("may_fail", False)
-    if not isinstance(may_fail, bool):
-        raise SetupError("`may_fail` must be true or false.", "may_fail")
     if not isinstance(when, dict) or not when:
         raise SetupError("The step needs `when`: conditions such as `status: 400`.", "when")
     for path, expected in when.items():
         if fault := _fault_in_path(path) or _fault_in_test(path, expected):
             raise SetupError(fault, "when", path)
-    return Step(say, when, hint, may_fail)
+    return Step(say, when, data.get("hint", ""), data.get("may_fail", False))
 
 
 def _fault_in_path(path: str) -> str:

@@ -1,22 +1,31 @@
 """A set-up: all that decides what "Send" does. Blocks, forms and links give it as the same keys."""
 
-import difflib
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 from urllib.parse import urlencode
 
 from playground import jsontext
-from playground.catalogue import CLIENT_SETTINGS, EXTENSIONS, PROTECTED
 from playground.protocol import VERSION, identifier_fault
+from playground.setups.catalogue import CLIENT_SETTINGS, EXTENSIONS, PROTECTED
+from playground.setups.checks import (
+    FLAG,
+    MAPPING,
+    TEXT,
+    Keys,
+    SetupError,
+    Shape,
+    check_keys,
+    unknown,
+    with_values,
+)
 
-Keys = dict[str, Any]
 Extensions = dict[str, dict[str, Any]]
 
 MAX_SIZE = 100_000
 TOO_LONG = f"The set-up is longer than {MAX_SIZE:,} characters. Shorten it."
 NAMED_BY = {"call": "tools/call", "read": "resources/read", "prompt": "prompts/get"}
 REQUEST_KEYS = (*NAMED_BY, "method")
+SIDES = ("client", "server")
 RAW_KEYS = ("raw", "headers", "body")
 RAW_PARTS = ("method", "target", "headers", "body")
 # What a typed request keeps of the set-up that it came from, to get a token and open a session.
@@ -38,24 +47,14 @@ CHOICES = {
     },
     "user": {"employee": "Employee", "intern": "Intern", "contractor": "Contractor"},
 }
-_KINDS: dict[str, tuple[type | tuple[type, ...], str]] = {
-    **dict.fromkeys([*REQUEST_KEYS, *CHOICES, "version"], (str, "text")),
-    **dict.fromkeys(
-        ["arguments", "meta", "capabilities", "listen", "headers"], (dict, "a mapping")
-    ),
-    **dict.fromkeys(["client_requires", "server_requires", "tamper"], (bool, "true or false")),
-    **dict.fromkeys(["client", "server"], ((list, dict), "a list of identifiers, or a mapping")),
-    "raw": ((bool, dict), "true or false"),
-    "body": ((str, dict, list), "text or a mapping"),
+SHAPES = {
+    **dict.fromkeys([*REQUEST_KEYS, *CHOICES, "version"], TEXT),
+    **dict.fromkeys(["arguments", "meta", "capabilities", "listen", "headers"], MAPPING),
+    **dict.fromkeys(["client_requires", "server_requires", "tamper"], FLAG),
+    **dict.fromkeys(SIDES, Shape((list, dict), "a list of identifiers, or a mapping")),
+    "raw": Shape((bool, dict), "true or false"),
+    "body": Shape((str, dict, list), "text or a mapping"),
 }
-
-
-class SetupError(ValueError):
-    """`path` leads to the key at fault."""
-
-    def __init__(self, message: str, *path: str | int) -> None:
-        super().__init__(message)
-        self.path = path
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class Setup:
     @classmethod
     def from_keys(cls, keys: Keys) -> Self:
         """Raises SetupError. A key with no value counts as absent."""
-        keys = {key: value for key, value in keys.items() if value is not None}
+        keys = with_values(keys)
         _check(keys)
         values = {key: value for key, value in keys.items() if key not in REQUEST_KEYS}
         if "method" in keys:
@@ -159,21 +158,9 @@ def merge(keys: Keys, changes: Keys) -> Keys:
     return {key: value for key, value in keys.items() if key not in dropped} | changes
 
 
-def unknown(what: str, word: str, known: Iterable[str]) -> str:
-    """Word the complaint about a name, with the nearest right one or else all of them."""
-    options = [option for option in known if option]
-    close = difflib.get_close_matches(word[:100], options, n=1)
-    advice = f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(options)}."
-    return f"`{word[:100]}` is not a known {what}. {advice}"
-
-
 def _check(keys: Keys) -> None:
+    check_keys(keys, SHAPES)
     for key, value in keys.items():
-        if key not in _KINDS:
-            raise SetupError(unknown("key", key, _KINDS), key)
-        kind, wording = _KINDS[key]
-        if not isinstance(value, kind):
-            raise SetupError(f"`{key}` must be {wording}.", key)
         if key in CHOICES and value not in CHOICES[key]:
             raise SetupError(unknown(f"value of `{key}`", str(value), CHOICES[key]), key)
     if len(given := [key for key in keys if key in REQUEST_KEYS]) > 1:

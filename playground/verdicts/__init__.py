@@ -1,0 +1,1 @@
+"""What recorded exchanges meant: a verdict on each, and the mistake behind a failure."""
