@@ -4,7 +4,7 @@ const VERSION = "2026-01-26";
 const MAX_HEIGHT = 640;
 const MAX_ROWS = 400;
 const dark = matchMedia("(prefers-color-scheme: dark)");
-const theme = () => (dark.matches ? "dark" : "light");
+const theme = () => document.documentElement.dataset.theme ?? (dark.matches ? "dark" : "light");
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), className && { className });
@@ -97,9 +97,11 @@ export function host(place, forward) {
     setTimeout(remove, 1000);
   });
   addEventListener("message", receive);
-  dark.addEventListener("change", () => {
+  function tellTheme() {
     if (initialized && frame.isConnected) post({ method: "ui/notifications/host-context-changed", params: { theme: theme() } });
-  });
+  }
+  dark.addEventListener("change", tellTheme);
+  addEventListener("themechange", tellTheme);
   const hadFocus = place.contains(document.activeElement);
   place.prepend(frame);
   if (hadFocus) frame.focus();
