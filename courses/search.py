@@ -158,6 +158,8 @@ def snippet(text: str, terms: list[str]) -> list[Piece]:
     if start:
         start = text.find(" ", start, first) + 1 or start
     end = start + 200
+    if end < len(text):
+        end = max(text.rfind(" ", start, end), end - 20)
     pattern = re.compile("|".join(map(re.escape, sorted(terms, key=len, reverse=True))), re.I)
     pieces = [Piece("…" if start else "")]
     for match in pattern.finditer(plain, start, end):

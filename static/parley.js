@@ -118,9 +118,10 @@ addEventListener("click", ({ target }) => {
 });
 
 // A picture or diagram that had to shrink, or to scroll, opens at its full size.
+const fullWidth = (picture) => Math.max(picture.naturalWidth, Number(picture.getAttribute("width")) || 0);
 function markIfShrunk(picture) {
   const shown = Math.min(picture.clientWidth, picture.closest(".diagram")?.clientWidth ?? Infinity);
-  if (shown < 200 || picture.naturalWidth < shown + 20 || picture.closest("a, label, summary")) return;
+  if (shown < 200 || fullWidth(picture) < shown + 20 || picture.closest("a, label, summary")) return;
   picture.classList.add("shrunk");
   picture.tabIndex = 0;
   picture.title ||= words.enlarge;
@@ -132,7 +133,8 @@ document.addEventListener("load", ({ target }) => target.matches?.(".prose img")
 function enlarge(picture) {
   const dialog = document.getElementById("p-enlarged");
   const className = picture.closest(".diagram") ? "drawn" : "";
-  dialog.lastElementChild.replaceChildren(Object.assign(new Image(), { src: picture.currentSrc, alt: picture.alt, className }));
+  const large = Object.assign(new Image(fullWidth(picture)), { src: picture.currentSrc, alt: picture.alt, className });
+  dialog.lastElementChild.replaceChildren(large);
   dialog.showModal();
 }
 addEventListener("click", ({ target }) => target.matches(".shrunk") && enlarge(target));
