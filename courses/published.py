@@ -70,6 +70,7 @@ class Overview(NamedTuple):
     labs: int
     exercises: int
     has_mcp: bool
+    timed: list[int]  # the lessons whose quiz has a time limit
 
     @property
     def hours(self) -> int:
@@ -86,4 +87,5 @@ def overview_of(course: Course) -> Overview:
         labs=sum(lesson.playground_labs for lesson in lessons),
         exercises=sum(lesson.exercises for lesson in lessons),
         has_mcp=any(lesson.has_mcp for lesson in lessons),
+        timed=[lesson.id for lesson in lessons if lesson.time_limit],
     )

@@ -33,14 +33,15 @@ def course(request: HttpRequest, course_slug: str) -> HttpResponse:
     course = get_course(request, course_slug)
     rights, outline = rights_in(request, course), outline_for(request, course)
     url, learner_id = course.get_absolute_url(), request.user.pk
-    timetable = timetable_for(request, course)
+    timetable, overview = timetable_for(request, course), overview_of(course)
+    began_timed_quiz = any(str(id_) in outline.standing.quizzes for id_ in overview.timed)
     description = fill_labels(course.description_html)
     opening = OPENING.match(description)
     context: dict[str, Any] = {
         "course": course,
         "course_url": url,
         "tags": course_tags(request, course),
-        "overview": fragment("learning/overview.html", {"overview": overview_of(course)}),
+        "overview": fragment("learning/overview.html", {"overview": overview}),
         "opening": SafeString(opening[0] if opening else ""),
         "about": SafeString(description[opening.end() if opening else 0 :].strip()),
         "rights": rights,
@@ -48,7 +49,7 @@ def course(request: HttpRequest, course_slug: str) -> HttpResponse:
         "modules": course_modules(course, url, outline, timetable),
         "coming": timetable.coming(course)[:COMING],
         "up_next": outline.up_next,
-        "clocks": running_clocks(request, course) if outline.standing.quizzes else [],
+        "clocks": running_clocks(request, course) if began_timed_quiz else [],
         "problems": open_reports(course, rights).count() if rights.staff else 0,
         "certificates": course.certificates.filter(learner_id=learner_id) if learner_id else [],
     }
