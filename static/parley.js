@@ -118,7 +118,8 @@ addEventListener("click", ({ target }) => {
 });
 
 // A picture or diagram that had to shrink, or to scroll, opens at its full size.
-const fullWidth = (picture) => Math.max(picture.naturalWidth, Number(picture.getAttribute("width")) || 0);
+// A diagram has no size of its own, only the one that its tag gives.
+const fullWidth = (picture) => (picture.closest(".diagram") ? Number(picture.getAttribute("width")) : picture.naturalWidth);
 function markIfShrunk(picture) {
   const shown = Math.min(picture.clientWidth, picture.closest(".diagram")?.clientWidth ?? Infinity);
   if (shown < 200 || fullWidth(picture) < shown + 20 || picture.closest("a, label, summary")) return;

@@ -30,6 +30,7 @@ def pages(client, world):  # noqa: F811
 
 @pytest.mark.parametrize("screen", SCREENS)
 def test_no_page_breaks_wcag_or_scrolls_sideways(live_server, client, new_page, world, screen):  # noqa: F811
+    world.lesson.course.classes.filter(name="Red").update(name="Long" * 25)
     add_simulated_class(world.lesson.course, 25)
     page = new_page(base_url=live_server.url, **SCREENS[screen])
     addresses = dict(pages(client, world))

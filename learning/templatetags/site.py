@@ -16,11 +16,17 @@ register.filter("direction", direction_of)
 register.simple_tag(progress_bar, name="progress")
 
 
+@register.simple_tag(name="fragment")
+def fragment_tag(template_name: str, **context: object) -> SafeString:
+    """Like `{% include … only %}`, but rendered once for each context, which is plain data."""
+    return fragment(template_name, context)
+
+
 @register.simple_tag(takes_context=True)
 def site_header(context: template.RequestContext) -> SafeString:
     """The playground is offered where the page's `course` has MCP in it, or `has_mcp` says so."""
     request, course = context.request, context.get("course")
-    section = request.path.split("/")[1]
+    section = request.path.strip("/").split("/")[0]
     has_mcp = overview_of(course).has_mcp if isinstance(course, Course) else context.get("has_mcp")
     header = {
         "name": settings.SITE_NAME,
@@ -33,8 +39,3 @@ def site_header(context: template.RequestContext) -> SafeString:
         "come_back": come_back(request),
     }
     return fragment("header.html", header)
-
-
-@register.simple_tag(takes_context=True)
-def site_dialogs(context: template.RequestContext) -> SafeString:
-    return fragment("dialogs.html", {"search": context.request.path != "/search/"})

@@ -13,7 +13,6 @@ from courses.access import (
     rights_in,
     timetable_for,
 )
-from courses.cache import fragment
 from courses.labels import fill_labels
 from courses.published import overview_of
 from learning.outline import course_modules
@@ -41,7 +40,7 @@ def course(request: HttpRequest, course_slug: str) -> HttpResponse:
         "course": course,
         "course_url": url,
         "tags": course_tags(request, course),
-        "overview": fragment("learning/overview.html", {"overview": overview}),
+        "overview": overview,
         "opening": SafeString(opening[0] if opening else ""),
         "about": SafeString(description[opening.end() if opening else 0 :].strip()),
         "rights": rights,

@@ -166,7 +166,7 @@ def test_headings_and_notes_inside_questions_stay_inside(client, course):
     assert "okapi" not in shown
     assert "zebra" not in shown
     for word in ("okapi", "zebra"):
-        assert "No section" in text_of(client.get(f"/search/?q={word}"))
+        assert "Nothing was found" in text_of(client.get(f"/search/?q={word}"))
 
 
 def test_earlier_key_is_hidden_while_the_clock_runs(client, timed):

@@ -11,6 +11,7 @@ def read_everything(folder):
     environment.networks("PARLEY_PROXIES", "")
     environment.database(folder)
     environment.mail()
+    environment.picture("PARLEY_LOGO")
     environment.sign_in_providers()
 
 
@@ -21,6 +22,8 @@ def read_everything(folder):
         ("PARLEY_URL", "https://example.org/parley", "PARLEY_URL"),
         ("PARLEY_URL", "https://example.org:port", "PARLEY_URL"),
         ("PARLEY_URL", "https://[", "PARLEY_URL"),
+        ("PARLEY_LOGO", "missing.png", "PARLEY_LOGO: cannot read"),
+        ("PARLEY_LOGO", __file__, "PARLEY_LOGO must name a PNG"),
         ("PARLEY_PROXIES", "proxy.example", "PARLEY_PROXIES"),
         ("DATABASE_URL", "mysql://me:hunter2@db/parley", "DATABASE_URL"),
         ("DATABASE_URL", "postgres://me:hunter2@db", "DATABASE_URL"),
