@@ -13,7 +13,10 @@ from tests.exercises.examples import fence_of
 from tests.factories import client_of, give_role, make_lesson, make_user, quiz
 from tests.teaching.school import complete, score
 
-LAB = "```playground\nid: list\nmethod: tools/list\ngoal:\n  - say: List them.\n    when: {method: tools/list}\n```"
+LAB = """```playground
+method: tools/list
+goal: {say: List them., when: {method: tools/list}}
+```"""
 
 
 def texts(response, selector):
