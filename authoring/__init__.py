@@ -1,0 +1,1 @@
+"""Writing courses: the editor, publishing, import, export and lint."""

@@ -6,9 +6,16 @@ from typing import Any, TypeVar
 
 from django.db import models, transaction
 
-from authoring.deleting import delete_content
 from authoring.models import RemovedAsset, Staging
-from authoring.publishing import describe_course, read_source, store_rendering
+from authoring.publishing import (
+    Progress,
+    describe_course,
+    outdate_renderings,
+    read_source,
+    refresh_renderings,
+)
+from authoring.staging import staged
+from authoring.sync.site import read_history
 from courses.assets import store_asset
 from courses.models import AssetBytes, AssetUse, Course, Lesson, Role
 from courses.pacing import Pace
@@ -18,7 +25,6 @@ from learning.models import CertificateRule, Drop
 from quizzes.models import Acceptance, QuestionVersion
 
 Row = TypeVar("Row", bound=models.Model)
-Report = Callable[[str, int, int], object]
 Ids = dict[int, int]  # the copy's, by the original's
 
 POINTERS = ["latest_id", "published_id", "withdrawn_id"]
@@ -29,24 +35,20 @@ def copy_course(
     title: str,
     slug: str,
     starts_on: date | None,
-    report: Report,
+    report: Progress,
     seal: Callable[[], object],
 ) -> Course:
     """The copy is hidden until it is whole. `seal` runs in the transaction that shows it."""
-    with transaction.atomic():
-        new = _clone(Course.objects.get(pk=old.pk), title=title, slug=slug, archived=True)
-        Staging.objects.create(course=new, copy_of=old)
-    try:
+    new = Course.objects.get(pk=old.pk)
+    new.pk, new.title, new.slug = None, title, slug
+    with staged(new, copy_of=old):
         modules, lessons = _copy_content(old, new, report)
-        with Pace().writing():
-            _copy_baselines(old, new, modules, lessons)
+        _copy_baselines(old, new, modules, lessons)
+        with transaction.atomic():
             _copy_teaching(old, new, modules, lessons, starts_on)
             Staging.objects.filter(course=new).delete()
             Course.objects.filter(pk=new.pk).update(archived=False)
             seal()
-    finally:
-        if Staging.objects.filter(course=new).exists():
-            delete_content(new)
     return new
 
 
@@ -59,7 +61,7 @@ def _clone_all(rows: Iterable[Row], **changes: Any) -> Ids:
     return {row.pk: _clone(row, **changes).pk for row in rows}
 
 
-def _copy_content(old: Course, new: Course, report: Report) -> tuple[Ids, Ids]:
+def _copy_content(old: Course, new: Course, report: Progress) -> tuple[Ids, Ids]:
     originals = list(old.lessons.in_order())
     pace, lessons = Pace(), {}
     with pace.writing():
@@ -79,13 +81,11 @@ def _copy_content(old: Course, new: Course, report: Report) -> tuple[Ids, Ids]:
             lessons[lesson.pk] = _copy_lesson(lesson, new, modules[lesson.module_id]).pk
 
     # Links and pictures have the course's address in them.
-    paths = CourseFiles(new)
-    for done, lesson in enumerate(new.lessons.exclude(published=None)):
-        report("Lessons linked", done, len(originals))
-        document = read_source(lesson.live_revision.source, lesson.path, paths)
-        with pace.writing():
-            store_rendering(lesson.live_revision, document)
-    describe_course(new, new.description, read_source(new.description, "README.md", paths))
+    outdate_renderings(new.lessons.all())
+    refresh_renderings(new, report)
+    describe_course(
+        new, new.description, read_source(new.description, "README.md", CourseFiles(new))
+    )
     return modules, lessons
 
 
@@ -111,8 +111,9 @@ def _copy_lesson(old: Lesson, course: Course, module_id: int) -> Lesson:
 
 def _copy_baselines(old: Course, new: Course, modules: Ids, lessons: Ids) -> None:
     """So that a folder which went into the old course merges into the new one too."""
+    texts = read_history(lessons)
     for baseline in old.baselines.order_by("id"):
-        state = baseline.read().rekeyed(modules, lessons)
+        state = baseline.read(texts).rekeyed(modules, lessons)
         _clone(baseline, course_id=new.pk, state=state.as_data())
 
 

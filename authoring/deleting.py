@@ -1,6 +1,6 @@
 """Deleting a course for good, with all that its learners did in it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -8,6 +8,7 @@ from django.db import models
 from django.db.models.functions import Length
 
 from accounts.models import User
+from authoring.publishing import Progress
 from courses.access import Rights
 from courses.models import AssetBytes, Course, Lesson, Role
 from courses.pacing import Pace, delete_gently
@@ -25,7 +26,7 @@ def may_delete(course: Course, rights: Rights) -> bool:
     return rights.author and (rights.instructor or not members_of(course))
 
 
-def delete_course(course: Course, report: Callable[[str, int, int], object]) -> None:
+def delete_course(course: Course, report: Progress) -> None:
     """Delete an archived course. Accounts and certificates stay.
 
     It takes many short transactions, so that other courses' learners can write meanwhile.

@@ -5,23 +5,19 @@ from io import BytesIO
 from secrets import token_hex
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from django.db import transaction
-
+from authoring.earlier_files import mentions
 from authoring.models import Original, RemovedAsset
-from authoring.sync.site import read_converted, read_site
-from courses.locks import lock_course
+from authoring.sync.site import read_banks, read_site
 from courses.models import Course
-from formats.folders.config import CONFIG_NAMES, MARK_FILE
+from formats.folders.config import CONFIG_NAMES, DEFAULTS, MARK_FILE
+from formats.folders.course import CourseState, Folder, digest_of
 from formats.folders.findings import read_text
-from formats.folders.folder import Folder
 from formats.folders.layout import banks_of, split_title
 from formats.folders.names import home_of, is_index
 from formats.folders.output import write_config, write_mark
 from formats.folders.reading import read_folder, with_questions
-from formats.folders.state import DEFAULTS, CourseState, digest_of
 from formats.folders.tree import tree_of
-from formats.paths import path_of
-from markup.lessons import parse_lesson
+from formats.paths import paths_used_by
 
 NAVIGATION_FILES = ("summary.md", ".toml", ".yml", ".yaml")
 
@@ -47,13 +43,15 @@ class Export:
 def export_course(course: Course, download: bool = False) -> Export:
     """Files that nobody touched on the site come back byte for byte. Archived ones stay behind."""
     _restore_used_assets(course)
-    with transaction.atomic():
-        lock_course(course)
-        course.refresh_from_db()
-        site = read_site(course)
+    version = None
+    course.refresh_from_db()
+    # Reading takes too long to hold a lock for, so it starts again if the course changed.
+    while version != course.version:
+        version, site = course.version, read_site(course)
         originals = {row.path: row for row in course.originals.all()}
         assets = course.assets.filter(removal=None).values_list("path", "bytes__data")
         files = {path: bytes(data) for path, data in assets}
+        course.refresh_from_db()
     shown = _without_archived(site)
     files |= _structure_files(originals, site, shown) | _lesson_files(originals, shown)
     read = _add_config(course, files, originals, shown).state
@@ -75,14 +73,14 @@ def export_course(course: Course, download: bool = False) -> Export:
 def _restore_used_assets(course: Course) -> None:
     """An old revision or an archived lesson that has come back brings its files along."""
     removed = RemovedAsset.objects.filter(asset__course=course)
-    if removed.exists():
-        used = set()
-        for lesson in _without_archived(read_site(course)).lessons.values():
-            used.update(lesson.attachments)
-            used.update(
-                path_of(x.target, lesson.path) or "" for x in parse_lesson(lesson.source).links
-            )
-        removed.filter(asset__path__in=used).delete()
+    paths = set(removed.values_list("asset__path", flat=True))
+    is_mentioned, used = mentions(paths), set()
+    for lesson in _without_archived(read_site(course)).lessons.values() if paths else []:
+        used.update(lesson.attachments)
+        used |= paths_used_by(lesson.source, lesson.path) if is_mentioned(lesson.source) else set()
+    if paths & used:
+        removed.filter(asset__path__in=paths & used).delete()
+        Course.objects.filter(pk=course.pk).renew_version()
 
 
 def _add_config(
@@ -91,7 +89,7 @@ def _add_config(
     """Say as little in course.yml as it takes for `files` to read as `shown`."""
     name = next((path for path in originals if path.lower() in CONFIG_NAMES), CONFIG_NAMES[0])
     original = bytes(originals[name].data) if name in originals else b""
-    converted = read_converted(course)
+    converted = read_banks(course)
 
     def read_with(config: bytes) -> Folder:
         files[name] = config

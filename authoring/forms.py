@@ -9,7 +9,7 @@ from django.http import QueryDict
 from yaml import ScalarNode
 
 from authoring.editing.inserts import PICTURES, is_picture, upload_path
-from authoring.editing.places import moved_since
+from authoring.editing.outline import moved_since
 from authoring.publishing import read_source
 from courses.assets import store_asset
 from courses.forms import GuardedForm

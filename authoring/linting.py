@@ -5,20 +5,19 @@ from collections.abc import Iterator
 from authoring.checks.giveaways import find_giveaways
 from authoring.checks.messages import check_messages
 from authoring.checks.targets import check_alternatives, check_hidden_links, check_links
-from authoring.sync.rendering import Renderings, render_changes
+from authoring.sync.rendering import Pages
 from courses.models import Course
 from courses.paths import CourseFiles
+from formats.folders.course import CourseState, Folder, LessonState
 from formats.folders.findings import Finding
-from formats.folders.folder import Folder
 from formats.folders.reading import read_folder
-from formats.folders.state import CourseState, LessonState
 from formats.folders.tree import Tree
 from markup.document import Document, Problem
 
 
-def lint_lesson(document: Document, path: str, files: CourseFiles) -> list[Problem]:
+def lint_lesson(document: Document, files: CourseFiles) -> list[Problem]:
     """Every problem of one rendered lesson, by line."""
-    problems = [*document.problems, *check_links(document, path, files, {}), *_advice(document)]
+    problems = [*document.problems, *check_links(document, files, {}), *_advice(document)]
     for habit in find_giveaways([document]):
         problems.append(Problem(document.questions[0].line, habit, error=False))
     return sorted(problems, key=lambda problem: problem.line)
@@ -27,55 +26,47 @@ def lint_lesson(document: Document, path: str, files: CourseFiles) -> list[Probl
 def lint_tree(tree: Tree) -> list[Finding]:
     """Every problem of a course's files. Needs no database."""
     folder = read_folder(tree)
-    state = folder.state
-    renderings = render_changes(Course(slug="course"), folder, CourseState(), state)
-    renderings.files.sizes |= dict.fromkeys(tree.neighbours, (None, None))
-    findings = [*folder.findings, *check_course(folder, state, state, renderings, thorough=True)]
-    for habit in find_giveaways(renderings.lessons.values()):
+    pages = Pages(Course(slug="course"), folder, CourseState(), folder.state)
+    pages.files.sizes |= dict.fromkeys(tree.neighbours, (None, None))
+    findings = [*folder.findings, *check_course(folder, folder.state, pages, thorough=True)]
+    for habit in find_giveaways(pages.lessons.values()):
         findings.append(Finding(tree.single or tree.name, 0, habit, error=False))
     return sorted(set(findings))
 
 
 def check_course(
-    folder: Folder,
-    files: CourseState,
-    result: CourseState,
-    renderings: Renderings,
-    thorough: bool = False,
+    folder: Folder, files: CourseState, pages: Pages, thorough: bool = False
 ) -> Iterator[Finding]:
     """The problems of what was rendered. Unless `thorough`, only those that an import minds."""
-    anchors = {result.lessons[key].path: doc.anchors for key, doc in renderings.lessons.items()}
+    lessons, live = pages.result.lessons, pages.result.live()
+    anchors = {document.path: document.anchors for document in pages.lessons.values()}
     hidden = {
-        renderings.files.page_url(lesson.path) or "": "unpublished"
-        for key, lesson in result.lessons.items()
-        if renderings.lessons and not (lesson.archived or result.is_live(key))
+        pages.files.page_url(lesson.path) or "": "unpublished"
+        for key, lesson in lessons.items()
+        if pages.lessons and not lesson.archived and key not in live
     }
-    for key, document in renderings.lessons.items():
-        lesson, written = result.lessons[key], files.lessons.get(key)
+
+    def problems_of(document: Document) -> list[Problem]:
+        advice = _advice(document) if thorough else []
+        return [*document.problems, *check_links(document, pages.files, anchors), *advice]
+
+    for key, document in pages.lessons.items():
+        lesson = lessons[key]
         if lesson.archived and not document.errors:
             continue
-        problems = [
-            *document.problems,
-            *check_links(document, lesson.path, renderings.files, anchors),
-        ]
-        if thorough:
-            problems += _advice(document)
-        if result.is_live(key):
-            problems += check_hidden_links(document, lesson.path, renderings.files, hidden)
+        problems = problems_of(document)
+        if key in live:
+            problems += check_hidden_links(document, pages.files, hidden)
         # Work in progress may be faulty, and so may a text that only the site has.
-        from_files = written is not None and written.source == lesson.source
+        from_files = key in files.lessons and files.lessons[key].source == lesson.source
         binding = thorough or (from_files and not lesson.unpublished)
         yield from _locate(problems, document, lesson, folder, binding, from_files)
-    if readme := renderings.description:
-        problems = [
-            *readme.problems,
-            *check_links(readme, "README.md", renderings.files, anchors),
-        ]
-        problems += _advice(readme) if thorough else []
+    if readme := pages.description:
         message = "A course's description shows no questions or playgrounds. Move this to a lesson."
-        for block in readme.questions + readme.activities:
-            problems.append(Problem(block.line, message, error=False))
-        for problem in problems:
+        blocks = readme.questions + readme.activities
+        for problem in problems_of(readme) + [
+            Problem(x.line, message, error=False) for x in blocks
+        ]:
             place = folder.place_of(folder.description_path or "README.md", problem.line)
             yield Finding(*place, problem.message, problem.error)
 

@@ -1,8 +1,11 @@
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from courses.models import Asset, Course, Lesson, Revision
-from formats.folders.state import CourseState
+from formats.folders.course import CourseState, LessonState, ModuleState
 
 
 class WorkingCopy(models.Model):
@@ -51,8 +54,15 @@ class Baseline(models.Model):
     def __str__(self) -> str:
         return f"{self.course} {self.name}"
 
-    def read(self) -> CourseState:
-        return CourseState.from_data(self.state, self.files)
+    def read(self, texts: dict[str, str]) -> CourseState:
+        """`texts` are by their digest. A lesson whose text is not among them gets an empty one."""
+        modules = {key: ModuleState(**fields) for key, fields in self.state["modules"]}
+        state = CourseState(self.state["settings"], modules, {}, self.state["assets"], self.files)
+        for key, stored in self.state["lessons"]:
+            fields = stored | {"source": texts.get(stored["digest"], "")}
+            del fields["digest"]
+            state.lessons[key] = LessonState(**fields)
+        return state
 
 
 class RemovedAsset(models.Model):
@@ -95,9 +105,15 @@ class BundledCourse(models.Model):
 class Staging(models.Model):
     """Marks a course that is none: it holds an import or a copy until all of it is written."""
 
+    ABANDONED_AFTER = timedelta(days=1)
+
     course = models.OneToOneField(Course, models.CASCADE, related_name="staging")
     copy_of = models.ForeignKey(Course, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return f"Import begun at {self.created_at}"
+
+    def may_be_cleared(self) -> bool:
+        """Whether it could be taken for abandoned, as after the machine has slept."""
+        return self.created_at < timezone.now() - self.ABANDONED_AFTER / 2

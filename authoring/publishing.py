@@ -1,16 +1,19 @@
 """From Markdown to a revision, and from a revision to the learner's page."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from functools import partial
 from html import unescape
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 from django.template.defaultfilters import truncatechars
 
 from accounts.models import User
+from courses.locks import lock_course
 from courses.models import AssetUse, Course, Lesson, Revision, Role
 from courses.parts import encode, parts_of
 from courses.paths import CourseFiles
@@ -19,7 +22,14 @@ from formats.paths import path_of
 from markup.document import Document
 from markup.lessons import RENDERER_VERSION, parse_lesson
 from playground.activities import check_activities, lab_titles
-from quizzes.questions import refresh_questions, store_questions
+from quizzes.questions import QuestionRows, prepare_questions, refresh_questions, store_questions
+
+Progress = Callable[[str, int, int], object]  # is told a step, how many are done, and of how many
+OUTDATED = 0  # as a renderer's version
+
+
+def unwatched(step: str, done: int, total: int) -> None:
+    """The `Progress` of work that nobody is waiting for."""
 
 
 class Overtaken(Exception):
@@ -80,14 +90,19 @@ def save_revision(
 
 
 @transaction.atomic
-def publish_revision(revision: Revision, document: Document) -> None:
-    """Show a revision to learners. `document` is its source, read without errors."""
+def publish_revision(
+    revision: Revision, document: Document, questions: QuestionRows | None = None
+) -> None:
+    """Show a revision to learners. `document` is its source, read without errors.
+
+    Whoever holds the course's lock prepares the `questions` before taking it.
+    """
     if document.errors:
         raise ValueError(f"A lesson with errors cannot be published: {document.errors[0]}")
     lesson = revision.lesson
     lesson.published, lesson.withdrawn, lesson.title = revision, None, revision.title
     lesson.save(update_fields=["published", "withdrawn", "title"])
-    store_questions(revision, document.questions)
+    store_questions(revision, questions or prepare_questions(lesson, document.questions))
     _index(lesson, document)
 
 
@@ -126,12 +141,6 @@ def describe_course(course: Course, source: str, document: Document) -> None:
     _record_uses(course, None, _paths(document, "README.md"))
 
 
-def render_again(revision: Revision, files: CourseFiles) -> None:
-    """Bring a revision's HTML up to date, after the renderer, an image or its path changed."""
-    store_rendering(revision, read_source(revision.source, revision.lesson.path, files))
-
-
-@transaction.atomic
 def store_rendering(revision: Revision, document: Document) -> None:
     """Replace a revision's HTML. `document` is its source, read afresh."""
     lesson = revision.lesson
@@ -140,18 +149,40 @@ def store_rendering(revision: Revision, document: Document) -> None:
         # A stricter renderer must not take a lesson away from its learners.
         stored.update(renderer_version=RENDERER_VERSION)
         return
-    stored.update(**rendered_fields(lesson, document))
     refresh_questions(revision, document.questions)
-    if lesson.published_id == revision.pk:
-        _index(lesson, document)
+    fields = rendered_fields(lesson, document)
+    with transaction.atomic():
+        lock_course(lesson.course)
+        stored.update(**fields)
+        if Lesson.objects.filter(pk=lesson.pk, published=revision).exists():
+            _index(lesson, document)
 
 
-def refresh_renderings() -> None:
-    """Render again whatever another version of the renderer made."""
+def outdate_renderings(lessons: QuerySet[Lesson]) -> None:
+    """Leave what these lessons show, or would if they were published, to `refresh_renderings`."""
+    shown = lessons.values(shown=Coalesce("published", "withdrawn", "latest"))
+    Revision.objects.filter(pk__in=shown).update(renderer_version=OUTDATED)
+
+
+def refresh_renderings(only: Course | None = None, progress: Progress = unwatched) -> None:
+    """Render again what is outdated or another renderer's. Call it outside a transaction."""
     stale = Revision.objects.exclude(renderer_version=RENDERER_VERSION)
+    stale = stale.filter(lesson__course=only) if only else stale
     for course in Course.objects.filter(pk__in=stale.values("lesson__course")):
         files = CourseFiles(course)
-        for pk in list(stale.filter(lesson__course=course).values_list("pk", flat=True)):
-            render_again(Revision.objects.get(pk=pk), files)
-        source = course.description
-        describe_course(course, source, read_source(source, "README.md", files))
+        keys = list(stale.filter(lesson__course=course).values_list("pk", flat=True))
+        for done, key in enumerate(keys):
+            progress("Lessons linked", done, len(keys))
+            # Someone else may have rendered it meanwhile.
+            if revision := stale.filter(pk=key).select_related("lesson__course").first():
+                store_rendering(revision, read_source(revision.source, revision.lesson.path, files))
+        _refresh_description(course, files)
+
+
+def _refresh_description(course: Course, files: CourseFiles) -> None:
+    source = course.description
+    document = read_source(source, "README.md", files)
+    with transaction.atomic():
+        lock_course(course)
+        if Course.objects.filter(pk=course.pk, description=source).exists():
+            describe_course(course, source, document)

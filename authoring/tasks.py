@@ -6,9 +6,9 @@ from django_tasks import task
 
 from authoring.copying import copy_course
 from authoring.deleting import delete_content, delete_course, may_delete
-from authoring.importing import Report
 from authoring.publishing import refresh_renderings
-from authoring.sync.staging import abandoned_stages
+from authoring.staging import abandoned_stages
+from authoring.sync.report import Report
 from authoring.uploads import Upload
 from courses.models import Course, Role
 from jobs.models import Job

@@ -6,13 +6,14 @@ from django.template.loader import render_to_string
 
 from accounts.models import User
 from authoring.editing.differences import compare
-from authoring.importing import Report, import_course
-from authoring.sync.rendering import Progress, unwatched
-from authoring.sync.texts import Side
+from authoring.importing import import_course
+from authoring.publishing import Progress, unwatched
+from authoring.sync.merging import Side
+from authoring.sync.report import Report
 from courses.models import Course
+from formats.folders.course import digest_of
 from formats.folders.findings import FileError
 from formats.folders.names import is_markdown
-from formats.folders.state import digest_of
 from formats.folders.tree import read_upload
 from formats.paths import could_be_bank
 
@@ -46,7 +47,7 @@ class Upload:
         course: Course | None,
         author: User | None,
         progress: Progress = unwatched,
-        seal: Callable[[Report], object] | None = None,
+        seal: Callable[[Report], object] = lambda report: None,
     ) -> str:
         """Return the report's HTML. Without a course, the upload makes a new one."""
         try:
@@ -55,7 +56,7 @@ class Upload:
                 course.slug if course else None,
                 new=course is None,
                 prefer=self.sides,
-                consent=lambda losses: self.agreed == self._agreement(losses),
+                consent=lambda report: self.agreed == self._agreement(report.losses),
                 dry_run=self.dry_run,
                 author=author,
                 progress=progress,

@@ -13,7 +13,7 @@ from formats.paths import MAX_ASSET_BYTES, is_course_path
 PICTURE_FORMATS = ["AVIF", "BMP", "GIF", "JPEG", "PNG", "WEBP"]
 LENGTH = r"(\d{1,5})(?:\.\d+)?"
 
-Size = tuple[int, int] | tuple[None, None]
+Size = tuple[int | None, int | None]
 
 
 class AssetError(ValueError):
@@ -26,13 +26,19 @@ def store_asset(course: Course, path: str, data: bytes) -> Asset:
         raise AssetError(f"“{path[:80]}” cannot be the name of a file in a course. Rename it.")
     if len(data) > MAX_ASSET_BYTES:
         raise AssetError(f"{path} is larger than {MAX_ASSET_BYTES // 10**6} MB. Make it smaller.")
-    width, height = image_size(data)
-    fields = {"digest": sha256(data).hexdigest(), "width": width, "height": height}
+    digest, size = sha256(data).hexdigest(), image_size(data)
     with transaction.atomic():
         # An import that is under way learns from the version that it must plan again.
         Course.objects.filter(pk=course.pk).renew_version()
-        asset, _ = course.assets.update_or_create(path=path, defaults=fields)
-        AssetBytes(asset=asset, data=data).save()
+        course.assets.filter(path=path).delete()
+        return add_asset(course, path, data, digest, size)
+
+
+def add_asset(course: Course, path: str, data: bytes, digest: str, size: Size) -> Asset:
+    """At a free path, in the caller's transaction."""
+    width, height = size
+    asset = course.assets.create(path=path, digest=digest, width=width, height=height)
+    AssetBytes.objects.create(asset=asset, data=data)
     return asset
 
 

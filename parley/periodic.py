@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from django.core.management import call_command
 
-from authoring.sync.staging import abandoned_stages
+from authoring.staging import abandoned_stages
 from authoring.tasks import clear_stages
 from jobs.running import forget_old_jobs
 from learning.downloads import remove_old_copies

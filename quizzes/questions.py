@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Max
 
@@ -20,9 +20,12 @@ def match_questions(lesson: Lesson, contents: list[document.Question]) -> list[Q
     A question stays the same while its wording does, or its choices and key and most of its
     wording. Anything else is new, until staff say otherwise in a regrade.
     """
-    old = list(lesson.questions.order_by("id"))
+    return _match(list(lesson.questions.order_by("id")), contents)
+
+
+def _match(old: list[Question], contents: list[document.Question]) -> list[Question]:
     kinds = map(kind_of, contents)
-    new = [Question(lesson=lesson, prompt=kind.wording, choices=kind.offers) for kind in kinds]
+    new = [Question(prompt=kind.wording, choices=kind.offers) for kind in kinds]
 
     before, after = defaultdict(list), defaultdict(list)
     for question in old:
@@ -51,7 +54,7 @@ def _offers(question: Question) -> Hashable:
 
 
 def _identify(new: Question, old: Question) -> None:
-    new.pk, new.voided = old.pk, old.voided
+    new.pk, new.lesson_id, new.voided = old.pk, old.lesson_id, old.voided
 
 
 def _tell_apart(old: list[Question], new: list[tuple[Question, document.Question]]) -> None:
@@ -104,44 +107,43 @@ def _is_reworded(old: Question, new: document.Question) -> bool:
     return last is not None and not key_changed(last.content, new)
 
 
-def store_questions(revision: Revision, contents: list[document.Question]) -> None:
+class QuestionRows(NamedTuple):
+    """What publishing a text will store."""
+
+    versions: list[QuestionVersion]
+    reworded: list[Question]  # those that no longer read as they are stored
+
+
+def prepare_questions(lesson: Lesson | None, contents: list[document.Question]) -> QuestionRows:
+    """Writes nothing, so that nobody waits for it. None stands for a new lesson."""
+    old = list(lesson.questions.order_by("id")) if lesson and contents else []
+    questions = _match(old, contents)
+    stored = {question.pk: (_wording(question), _offers(question)) for question in old}
+    reworded = [q for q in questions if q.pk and stored[q.pk] != (_wording(q), _offers(q))]
+    versions = [
+        QuestionVersion(question=question, position=position, section=x.section, data=_as_data(x))
+        for position, (question, x) in enumerate(zip(questions, contents, strict=True))
+    ]
+    return QuestionRows(versions, reworded)
+
+
+def store_questions(revision: Revision, rows: QuestionRows) -> None:
     """Make the versions of a revision that is being published for the first time."""
-    if not contents or revision.question_versions.exists():
+    if not rows.versions or revision.question_versions.exists():
         return
-    questions = match_questions(revision.lesson, contents)
-    save_wordings(reworded(revision.lesson, questions))
-    store_versions(revision, questions, contents)
-
-
-def reworded(lesson: Lesson, questions: list[Question]) -> list[Question]:
-    """Of matched questions, those that no longer read as they are stored."""
-    stored = {pk: text for pk, *text in lesson.questions.values_list("pk", "prompt", "choices")}
-    return [q for q in questions if q.pk and stored[q.pk] != [q.prompt, list(q.choices)]]
+    new = [version.question for version in rows.versions if not version.question.pk]
+    for question in new:
+        question.lesson = revision.lesson
+    Question.objects.bulk_create(new)
+    for version in rows.versions:
+        version.revision = revision
+    QuestionVersion.objects.bulk_create(rows.versions)
+    save_wordings(rows.reworded)
 
 
 def save_wordings(questions: list[Question]) -> None:
     Question.objects.bulk_create(
         questions, update_conflicts=True, unique_fields=["id"], update_fields=["prompt", "choices"]
-    )
-
-
-def store_versions(
-    revision: Revision, questions: list[Question], contents: list[document.Question]
-) -> None:
-    """`questions` come from `match_questions`. The new ones are stored too."""
-    new = [question for question in questions if not question.pk]
-    for question in new:
-        question.lesson = revision.lesson
-    Question.objects.bulk_create(new)
-    QuestionVersion.objects.bulk_create(
-        QuestionVersion(
-            question=question,
-            revision=revision,
-            position=position,
-            section=content.section,
-            data=_as_data(content),
-        )
-        for position, (question, content) in enumerate(zip(questions, contents, strict=True))
     )
 
 
@@ -164,5 +166,5 @@ def refresh_questions(revision: Revision, contents: list[document.Question]) -> 
 
 
 def _as_data(content: document.Question) -> Any:
-    """As the database gives it back. `asdict` is several times slower, while learners wait."""
+    """As the database gives it back. `asdict` is several times slower."""
     return json.loads(json.dumps(content, default=vars))

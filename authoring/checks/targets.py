@@ -12,12 +12,12 @@ from markup.document import Document, Link, Problem
 
 
 def check_links(
-    document: Document, origin: str, files: CourseFiles, anchors: dict[str, set[str]]
+    document: Document, files: CourseFiles, anchors: dict[str, set[str]]
 ) -> Iterator[Problem]:
     """`anchors` has those of other lessons, as far as they are known."""
-    known = ChainMap({origin: document.anchors}, anchors)
+    known = ChainMap({document.path: document.anchors}, anchors)
     for link in document.links:
-        if fault := _fault(link, origin, files, known):
+        if fault := _fault(link, document.path, files, known):
             kind = "image" if link.image else "link to"
             yield Problem(link.line, f"The {kind} {link.target[:200]} {fault}.", error=False)
 
@@ -40,11 +40,11 @@ def _fault(link: Link, origin: str, files: CourseFiles, anchors: Mapping[str, se
 
 
 def check_hidden_links(
-    document: Document, origin: str, files: CourseFiles, hidden: Mapping[str, str]
+    document: Document, files: CourseFiles, hidden: Mapping[str, str]
 ) -> Iterator[Problem]:
     """`hidden` says, for each lesson's address that learners cannot open, what the lesson is."""
     for link in document.links:
-        target = files.resolve(origin, link.target)
+        target = files.resolve(document.path, link.target)
         url = (target.url if target else link.target).partition("#")[0]
         if state := hidden.get(iri_to_uri(url).removesuffix("/") + "/"):
             message = f"Learners cannot follow the link to {link.target[:200]}: it is {state}."

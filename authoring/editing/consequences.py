@@ -1,15 +1,14 @@
-"""What publishing a text would mean for the people who take the lesson."""
+"""What publishing a text, or hiding a lesson, would mean for the people who take it."""
 
 from dataclasses import dataclass
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.template.defaultfilters import pluralize, truncatechars
 
-from authoring.editing.marks import effect_on_grades
 from courses.models import Lesson
 from markup.document import Document, Question
 from quizzes.kinds import key_changed
-from quizzes.models import Answer
+from quizzes.models import Answer, Result
 from quizzes.questions import match_questions
 
 
@@ -36,6 +35,19 @@ def consequences_of(lesson: Lesson, document: Document) -> list[Consequence]:
     if loses_quiz and (effect := effect_on_grades(Lesson.objects.filter(pk=lesson.pk))):
         found.append(Consequence(effect, weighty=True))
     return found + _for_questions(lesson, document.questions) + _for_rules(lesson, document)
+
+
+def effect_on_grades(lessons: QuerySet[Lesson]) -> str:
+    """What hiding these lessons does, or nothing if no learner's marks would leave a grade."""
+    marked = Result.objects.filter(best_share__isnull=False, learner__simulated=False)
+    counted = lessons.filter(pk__in=Lesson.objects.live(), published__question_count__gt=0)
+    learners = marked.filter(lesson__in=counted).values("learner").distinct().count()
+    if not learners:
+        return ""
+    return (
+        f"This changes grades: the marks of {_count(learners, 'learner')} stop counting, "
+        "and the other quizzes weigh more. Instructors can still download those marks."
+    )
 
 
 def _count(number: int, noun: str) -> str:
@@ -66,14 +78,15 @@ def _for_questions(lesson: Lesson, contents: list[Question]) -> list[Consequence
         under = _count(answers[question.pk], "existing answer")
         if key_changed(old, new):
             text = f"The key of {_quoted(new)} changes under {under}. "
-            found.append(Consequence(f"{text}Scores stay until an instructor regrades.", True))
+            found.append(
+                Consequence(f"{text}Scores stay until an instructor regrades.", weighty=True)
+            )
         elif old.prompt != new.prompt:
             found.append(Consequence(f"{_quoted(new)} is reworded and keeps its {under}."))
     for pk in filter(answers.get, before):
         text = f"{_quoted(before[pk])} leaves the quiz, with {_count(answers[pk], 'answer')}. "
-        found.append(
-            Consequence(f"{text}Earlier attempts keep it until an instructor regrades.", True)
-        )
+        text += "Earlier attempts keep it until an instructor regrades."
+        found.append(Consequence(text, weighty=True))
     return found
 
 

@@ -1,10 +1,11 @@
-"""Comparing two texts of a lesson, and combining what two people did to one."""
+"""Comparing two texts of a lesson, and merging what two people did to one."""
 
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import takewhile
 from operator import eq
+from typing import NamedTuple
 
 from markup.source import normalise
 
@@ -22,6 +23,20 @@ class Change:
     new: list[str]
 
 
+class Edit(NamedTuple):
+    change: Change
+    side: str
+
+
+class Merged(NamedTuple):
+    """Where two sides changed the same lines differently, each text keeps what it is named for."""
+
+    clashes: list[int]  # the line of `both` at which each starts
+    site: str
+    files: str
+    both: str
+
+
 @dataclass(frozen=True)
 class Row:
     """A line of a diff. Each of its pieces says whether it is what changed within the line."""
@@ -33,8 +48,9 @@ class Row:
 
 def _shared_ends(old: list[str], new: list[str]) -> tuple[int, int]:
     """Count the items that two lists have in common at their start, and then at their end."""
-    head = sum(takewhile(bool, map(eq, old, new)))
-    return head, sum(takewhile(bool, map(eq, reversed(old[head:]), reversed(new[head:]))))
+    head = len(list(takewhile(bool, map(eq, old, new))))
+    tail = len(list(takewhile(bool, map(eq, reversed(old[head:]), reversed(new[head:])))))
+    return head, tail
 
 
 def changes_between(old: list[str], new: list[str]) -> list[Change]:
@@ -94,23 +110,46 @@ def compare(before: str, after: str) -> list[Row]:
     return rows
 
 
-def combine(base: str, theirs: str, mine: str) -> tuple[str, list[int]]:
-    """Apply both sides' changes to `base`.
+def merge_texts(base: str, site: str, files: str) -> Merged:
+    """Apply two edits of one text, line by line. The editor's text counts as the `files`."""
+    old = base.split("\n")
+    edits = [Edit(change, "site") for change in changes_between(old, site.split("\n"))]
+    edits += [Edit(change, "files") for change in changes_between(old, files.split("\n"))]
+    texts: dict[str, list[str]] = {"site": [], "files": [], "both": []}
+    clashes, done = [], 0
+    for start, end, group in _overlapping(edits):
+        versions = {"site": old[start:end], "files": old[start:end]}
+        for change, side in reversed(group):
+            versions[side][change.start - start : change.end - start] = change.new
+        if len(group) == 1 or versions["site"] == versions["files"]:
+            versions = dict.fromkeys(texts, versions[group[0].side])
+        else:
+            versions["both"] = _one_after_the_other(versions["site"], versions["files"])
+            clashes.append(len(texts["both"]) + start - done + 1)
+        for side, lines in texts.items():
+            lines += old[done:start] + versions[side]
+        done = end
+    return Merged(clashes, **{side: "\n".join(lines + old[done:]) for side, lines in texts.items()})
 
-    Where both changed the same lines, both versions are kept. Also returns the line at which
-    each such place starts.
-    """
-    old = _lines(base)
-    changes = changes_between(old, _lines(theirs))
-    changes += [change for change in changes_between(old, _lines(mine)) if change not in changes]
-    lines: list[str] = []
-    overlaps: list[int] = []
-    done, previous = 0, 0
-    for change in sorted(changes, key=lambda change: change.start):
-        if change.start < done:
-            overlaps.append(previous + 1)
-        lines += old[done : change.start]
-        previous = len(lines)
-        lines += change.new
-        done = max(done, change.end)
-    return "\n".join(lines + old[done:]), sorted(set(overlaps))
+
+def _overlapping(edits: list[Edit]) -> list[tuple[int, int, list[Edit]]]:
+    """Edits that cannot be applied apart, with the stretch of old lines that they cover."""
+    groups: list[tuple[int, int, list[Edit]]] = []
+    for edit in sorted(edits):
+        change = edit.change
+        if groups:
+            start, end, group = groups[-1]
+            # Edits that only touch belong together if both add there, or add the same line.
+            repeats = any(set(change.new) & set(group[-1].change.new))
+            if change.start < end or (change.start == end and (start == change.end or repeats)):
+                group.append(edit)
+                groups[-1] = start, max(end, change.end), group
+                continue
+        groups.append((change.start, change.end, [edit]))
+    return groups
+
+
+def _one_after_the_other(first: list[str], second: list[str]) -> list[str]:
+    """The lines that open and close both are written once."""
+    head, tail = _shared_ends(first, second)
+    return first[: len(first) - tail] + second[head:]

@@ -6,25 +6,26 @@ from django.db import transaction
 
 from accounts.models import User
 from authoring.checks.targets import check_hidden_links
+from authoring.earlier_files import with_own_files
 from authoring.editing.consequences import Consequence, consequences_of
+from authoring.editing.front_matter import with_setting
 from authoring.editing.links import hidden_lessons
-from authoring.editing.rewriting import without_draft
 from authoring.linting import lint_lesson
 from authoring.models import WorkingCopy
 from authoring.publishing import (
     Overtaken,
     publish_revision,
     read_source,
-    render_again,
     save_revision,
     store_rendering,
 )
 from courses.locks import lock_course
 from courses.models import Lesson, Revision
 from courses.paths import CourseFiles
-from formats.folders.state import digest_of
+from formats.folders.course import digest_of
 from markup.document import Document
 from markup.source import normalise
+from quizzes.questions import prepare_questions
 
 
 @dataclass
@@ -66,8 +67,8 @@ def read(lesson: Lesson, source: str) -> Document:
     files = CourseFiles(lesson.course)
     document = read_source(source, lesson.path, files)
     hidden = hidden_lessons(lesson.course, lesson)
-    document.problems += check_hidden_links(document, lesson.path, files, hidden)
-    document.problems = lint_lesson(document, lesson.path, files)
+    document.problems += check_hidden_links(document, files, hidden)
+    document.problems = lint_lesson(document, files)
     return document
 
 
@@ -127,32 +128,32 @@ def agreement(consequences: list[Consequence]) -> str:
 
 def publish_draft(draft: Draft, document: Document, agreed: str = "") -> bool:
     """Save the text, and publish it unless it has errors or consequences not yet `agreed` to."""
-    # Counting a large course's answers takes too long to do while others wait to write.
-    consequences = [] if document.errors else consequences_of(draft.lesson, document)
-    return _publish(draft, document, may=agreement(consequences) in ("", agreed))
-
-
-@transaction.atomic
-def _publish(draft: Draft, document: Document, *, may: bool) -> bool:
     lesson = draft.lesson
-    unchanged = not draft.changed
-    save_draft(draft, document)
-    if document.errors:
-        return False
-    if lesson.published_id == draft.base.pk and not document.front.draft:
-        return True
-    if not may:
-        return False
-    if document.front.draft:
-        draft.source = without_draft(draft.source)
-        document = read(lesson, draft.source)
+    is_shown = lesson.published_id == lesson.latest_id and not (
+        draft.changed or document.front.draft
+    )
+    if (
+        document.errors
+        or is_shown
+        or agreement(consequences_of(lesson, document)) not in ("", agreed)
+    ):
         save_draft(draft, document)
-    elif unchanged:
+        return is_shown and not document.errors
+    if document.front.draft:
+        save_draft(draft, document)
+        draft.source = with_setting(draft.source, "draft", False)
+        document = read(lesson, draft.source)
+    elif not draft.changed:
         # Images and linked lessons may have changed since this revision was saved.
-        render_again(draft.base, CourseFiles(lesson.course))
-        draft.base.refresh_from_db()
-    draft.base.lesson = lesson
-    publish_revision(draft.base, document)
+        store_rendering(latest_of(lesson), document)
+    before, questions = lesson.published_id, prepare_questions(lesson, document.questions)
+    with transaction.atomic():
+        save_draft(draft, document)
+        draft.base.lesson = lesson
+        if lesson.published != draft.base:
+            publish_revision(
+                draft.base, document, questions if lesson.published_id == before else None
+            )
     return True
 
 
@@ -164,33 +165,35 @@ def outruns_withdrawn(draft: Draft) -> bool:
     return normalise(withdrawn.source) not in (draft.source, normalise(draft.base.source))
 
 
-@transaction.atomic
 def publish_again(lesson: Lesson) -> None:
     """Show learners what they last saw. A later draft stays a draft."""
-    lock_lesson(lesson)
     if revision := lesson.withdrawn:
-        revision.lesson = lesson
         document = read(lesson, revision.source)
         store_rendering(revision, document)
-        publish_revision(revision, document)
-    elif lesson.published_id is None:
+        questions = prepare_questions(lesson, document.questions)
+        with transaction.atomic():
+            lock_lesson(lesson)
+            if lesson.withdrawn == revision:
+                lesson.withdrawn.lesson = lesson
+                publish_revision(lesson.withdrawn, document, questions)
+    if lesson.published_id is None:
         raise ValueError("Publish it from the editor.")
 
 
-@transaction.atomic
 def restore_revision(revision: Revision, author: User, note: str, seen: int = 0) -> None:
     """Make an earlier text the latest draft. What the author was typing enters the history.
 
     `seen` is the id of the latest revision that the author knows of.
     """
-    lesson = revision.lesson
-    lock_lesson(lesson)
-    restored = normalise(latest_of(lesson).source) == normalise(revision.source)
-    if seen and seen != lesson.latest_id and not restored:
-        raise Overtaken
-    draft = open_draft(lesson, author)
-    for source, why in (draft.source, "Typed before a restore"), (revision.source, note):
-        draft.source, draft.base = normalise(source), latest_of(lesson)
-        if draft.changed:
-            save_revision(lesson, source, read(lesson, source), author, why)
-    lesson.working_copies.filter(author=author).delete()
+    lesson, restored = revision.lesson, normalise(with_own_files(revision))
+    copies = lesson.working_copies.filter(author=author)
+    notes = {copy.source: "Typed before a restore" for copy in copies} | {restored: note}
+    documents = {source: read(lesson, source) for source in notes}
+    with transaction.atomic():
+        lock_lesson(lesson)
+        if seen and seen != lesson.latest_id and normalise(latest_of(lesson).source) != restored:
+            raise Overtaken
+        for source, document in documents.items():
+            if source != normalise(latest_of(lesson).source):
+                save_revision(lesson, source, document, author, notes[source])
+        copies.filter(source__in=notes).delete()

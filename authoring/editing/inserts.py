@@ -9,7 +9,7 @@ from django.utils.text import slugify
 
 from courses.assets import AssetError, image_size, store_asset
 from courses.models import Lesson
-from formats.folders.state import digest_of
+from formats.folders.course import digest_of
 from formats.paths import PICTURE
 from formats.to_markdown import escape_text
 from markup.media import PLAYERS

@@ -1,6 +1,9 @@
-"""Links between a course's pages that break when a lesson is hidden from learners."""
+"""Links between a course's pages, which change when a lesson moves or is hidden."""
+
+from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
+from django.utils.text import get_text_list
 
 from courses.models import AssetUse, Course, Lesson
 from courses.paths import CourseFiles
@@ -28,12 +31,16 @@ def _state(lesson: Lesson) -> str:
     return "a draft"
 
 
-def pages_linking_to(course: Course, lessons: QuerySet[Lesson]) -> list[str]:
-    """Name the other pages that learners see and that link to the file of one of `lessons`."""
-    files = CourseFiles(course)
+def links_to(course: Course, lessons: Iterable[Lesson]) -> QuerySet[AssetUse]:
+    files, uses = CourseFiles(course), AssetUse.objects.filter(course=course)
     addresses = {lesson.get_absolute_url() for lesson in lessons}
+    paths = uses.values_list("path", flat=True).distinct()
+    return uses.filter(path__in=[path for path in paths if files.page_url(path) in addresses])
+
+
+def pages_linking_to(course: Course, lessons: QuerySet[Lesson]) -> str:
+    """Name the other pages that learners see and that link to the file of one of `lessons`."""
     shown = Q(lesson=None) | Q(lesson__in=course.lessons.live().exclude(pk__in=lessons))
-    uses = AssetUse.objects.filter(shown, course=course).values_list("lesson__title", "path")
-    leading = {path for path in {path for _, path in uses} if files.page_url(path) in addresses}
-    titles = {title for title, path in uses if path in leading}
-    return sorted(f"“{title}”" if title else "the course's description" for title in titles)
+    titles = set(links_to(course, lessons).filter(shown).values_list("lesson__title", flat=True))
+    names = [f"“{title}”" if title else "the course's description" for title in titles]
+    return get_text_list(sorted(names), "and")

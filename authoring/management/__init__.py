@@ -1,0 +1,1 @@
+"""What authors run from the command line."""

@@ -29,8 +29,16 @@ def convert_baselines(apps, schema_editor):
 
 def detach_possible_banks(apps, schema_editor):
     """The files stay with the course. Learners get only those that a lesson links to."""
+    assets = apps.get_model("courses", "Asset").objects
+    # The courses app moves the bytes in a migration of its own, which may or may not have run.
+    field = "data" if hasattr(assets.model, "data") else "bytes__data"
     for lesson in apps.get_model("courses", "Lesson").objects.all():
-        doubtful = [path for path in lesson.attachments if could_be_bank(path)]
+        attached = assets.filter(course=lesson.course_id, path__in=lesson.attachments)
+        doubtful = [
+            path
+            for path, data in attached.values_list("path", field)
+            if could_be_bank(path, bytes(data))
+        ]
         if not doubtful:
             continue
         lesson.attachments = [path for path in lesson.attachments if path not in doubtful]

@@ -1,4 +1,4 @@
-"""Which state a set of files started from.
+"""Which state a copy of a course's files started from.
 
 An export names its state, and files that name none follow the last such files. People go on
 editing a copy after they import it, so what each copy held at its last import is kept too.
@@ -6,138 +6,161 @@ editing a copy after they import it, so what each copy held at its last import i
 
 from collections import Counter
 from dataclasses import replace
+from itertools import takewhile
 
-from django.db.models import F, QuerySet
+from django.db.models import F
+from django.utils import timezone
 
 from accounts.models import User
+from authoring.editing.differences import merge_texts
 from authoring.models import Baseline
-from authoring.sync.site import read_history
-from authoring.sync.texts import merge_texts
+from authoring.sync.matching import identify, identify_single
+from authoring.sync.site import read_history, read_site
 from courses.models import Course
-from formats.folders.folder import Folder
-from formats.folders.state import CourseState, digest_of
+from formats.folders.course import CourseState, Folder, digest_of
 
 
-class Baselines:
-    """A course's baselines, as seen from one set of files. `own` is where those are recorded."""
+class Copy:
+    """Files that are being imported. `files`, `base` and `site` have the same ids."""
 
-    def __init__(
-        self, course: Course, site: CourseState, folder: Folder, author: User | None, bundled: bool
-    ) -> None:
-        self.site, self.folder = site, folder
-        rows = course.baselines.all() if course.pk else Baseline.objects.none()
+    def __init__(self, course: Course, folder: Folder, author: User | None, bundled: bool) -> None:
+        self.course, self.folder, self.author = course, folder, author
+        self.site = read_site(course)
+        rows = Baseline.objects.filter(course=course.pk)
         self.rows = rows.order_by(F("imported_at").desc(nulls_last=True), "-pk")
-        self.own = Baseline(
-            name=Baseline.PLAIN, sender=f"user {author.pk}" if author else "command"
-        )
+        self.name, self.sender = Baseline.PLAIN, f"user {author.pk}" if author else "command"
+        self.place = digest_of(bytes(folder.tree.location)) if folder.tree.location else ""
+        self.is_export = bool(folder.config.exported and rows.filter(name=folder.config.exported))
+        self.singles = self._read(rows.filter(name=Baseline.SINGLE, sender=self.sender).first())
+        if folder.tree.single:
+            self.name, self.place = Baseline.SINGLE, ""
+            self.files = identify_single(folder, self.site, self.singles)
+            self.related = not self.files.lessons.keys().isdisjoint(self.site.lessons)
+            self.base = self._base_of_single()
+            return
         if bundled:
-            self.own = Baseline(name=Baseline.BUNDLED)
-        elif folder.single:
-            self.own.name = Baseline.SINGLE
-        elif folder.mark and self.rows.filter(name=folder.mark).exists():
-            self.own.name = folder.mark
-            self.own.place = digest_of(bytes(folder.location)) if folder.location else ""
+            self.name, self.sender, self.is_export = Baseline.BUNDLED, "", False
+        elif self.is_export:
+            self.name = folder.config.exported
+        self.base = self._base_of_export() if self.is_export else self._base_of_unmarked()
+        self.files, self.related = identify(folder.state, self.site, self.base)
+        for key in self.singles.lessons.keys() & self.files.lessons.keys():
+            self.base.lessons.setdefault(key, self.singles.lessons[key])
 
-    def of_folder(self) -> CourseState:
-        named = self.rows.filter(name=self.own.name)
-        if self.own.name not in (Baseline.PLAIN, Baseline.BUNDLED):
-            return self._of_export(named)
-        # Each starts from the other, and then goes its own way: an upgrade undoes no import.
-        rows = list(named) or list(self.rows.filter(name__in=[Baseline.PLAIN, Baseline.BUNDLED]))
-        last = self._state(rows[0] if rows else None)
-        if len(rows) < 2 or rows[0].sender == self.own.sender:
+    def is_known(self) -> bool:
+        """Whether the course has been imported from this very place before."""
+        return bool(self.place) and self.rows.filter(place=self.place).exists()
+
+    def is_news(self) -> bool:
+        return (self.base.as_data(), self.base.files) != (self.files.as_data(), self.files.files)
+
+    def may_be_outdated(self, key: int) -> bool:
+        """Whether a lesson's file may as well stem from an older text as from its base."""
+        base, source = self.base.lessons[key].source, self.files.lessons[key].source
+        older = takewhile(lambda text: text != base, read_history([key]).values())
+        return any(_distance(source, text) <= _distance(source, base) for text in older)
+
+    def record(self, modules: dict[int, int], lessons: dict[int, int]) -> None:
+        """Keep what the files hold, for their next import. New rows have got these ids."""
+        state = self.files.rekeyed(modules, lessons)
+        if self.name == Baseline.SINGLE:
+            state.modules, state.lessons = {}, self.singles.lessons | state.lessons
+            state.assets = self.singles.assets | state.assets
+            state.files = self.singles.files | state.files
+        row = Baseline(name=self.name, sender=self.sender, place=self.place, files=state.files)
+        row.course, row.state, row.imported_at = self.course, state.as_data(), timezone.now()
+        # Only an export has several copies for one sender.
+        earlier = self.rows.filter(name=self.name, sender=self.sender)
+        (earlier.filter(place=self.place) if self.is_export else earlier).delete()
+        row.save()
+
+    def _read(self, row: Baseline | None) -> CourseState:
+        if row is None:
+            return CourseState()
+        lessons = [*self.site.lessons.values(), *self.folder.state.lessons.values()]
+        texts = {digest_of(lesson.source): lesson.source for lesson in lessons}
+        changed = [key for key, lesson in row.state["lessons"] if lesson["digest"] not in texts]
+        return row.read(texts | read_history(changed))
+
+    def _base_of_unmarked(self) -> CourseState:
+        # Each kind starts from the other, and then goes its own way: an upgrade undoes no import.
+        either = self.rows.filter(name__in=[Baseline.PLAIN, Baseline.BUNDLED])
+        rows = list(self.rows.filter(name=self.name) or either)
+        last = self._read(rows[0] if rows else None)
+        if len(rows) < 2 or rows[0].sender == self.sender:
             return last
         # Someone else sent the last one, and these files may never have had what it brought.
-        older = self._state(next((x for x in rows if x.sender == self.own.sender), rows[1]))
-        return last if _continues(self.folder.state, last, older) else older
+        older = self._read(next((row for row in rows if row.sender == self.sender), rows[1]))
+        return _shared_part(self.folder.state, last, older, trusted=True) or older
 
-    def _of_export(self, named: QuerySet[Baseline]) -> CourseState:
-        exported = self._state(named.filter(sender="").first())
-        is_directory = self.folder.location and self.folder.location.is_dir()
-        for row in named.filter(sender=self.own.sender):
-            earlier = self._state(row)
-            if is_directory and row.place == self.own.place:
-                return earlier
-            if is_directory and _continues(self.folder.state, earlier, exported):
-                return earlier
-            if not is_directory and (base := _surely_shared(self.folder.state, earlier, exported)):
+    def _base_of_export(self) -> CourseState:
+        exported = self._read(self.rows.filter(name=self.name, sender="").first())
+        is_directory = bool(self.folder.tree.location and self.folder.tree.location.is_dir())
+        for row in self.rows.filter(name=self.name, sender=self.sender):
+            if is_directory and row.place == self.place:
+                return self._read(row)
+            if base := _shared_part(self.folder.state, self._read(row), exported, is_directory):
                 return base
         return exported
 
-    def of_singles(self) -> CourseState:
-        """The lessons that this person has imported one at a time."""
-        return self._state(self.rows.filter(name=Baseline.SINGLE, sender=self.own.sender).first())
+    def _base_of_single(self) -> CourseState:
+        """One file says what its lesson's text is and that the lesson is wanted, and no more."""
+        base = CourseState()
+        for key in self.files.lessons.keys() & self.site.lessons.keys():
+            lesson, start = self.files.lessons[key], self._nearest(key)
+            was = start.lessons.get(key) or replace(lesson, source="", unpublished=False)
+            lesson = replace(lesson, source=was.source, unpublished=was.unpublished)
+            base.lessons[key] = replace(lesson, archived=self.site.lessons[key].archived)
+            base.assets |= {
+                path: x for path, x in start.assets.items() if path in self.files.assets
+            }
+        return base
 
-    def of_lesson(self, key: int, source: str) -> CourseState:
-        """One file names no export, so it is taken to start from the nearest text that files had.
-
-        Of two that are as near, the sender's latest counts, and else the oldest.
-        """
-        history, lines = read_history([key]), set(source.split("\n"))
-        nearest, least = CourseState(), None
+    def _nearest(self, key: int) -> CourseState:
+        """The baseline with the nearest text. The sender's latest wins a tie, else the oldest."""
+        history, source = read_history([key]), self.files.lessons[key].source
+        ranked = {}
         for age, row in enumerate(self.rows.iterator()):
-            state = row.read()
-            if key not in state.lessons or state.lessons[key].digest not in history:
-                continue
-            lesson = replace(state.lessons[key], source=history[state.lessons[key].digest])
-            others = set(lesson.source.split("\n"))
-            # Whoever sends an earlier text again means to go back to it.
-            distance = max(len(lines - others), len(others - lines), 1)
-            is_own = row.sender == self.own.sender and not row.place
-            rank = (distance, 0, age) if is_own else (distance, 1, -age)
-            if least is None or rank < least:
-                nearest, least = CourseState(lessons={key: lesson}, assets=state.assets), rank
-        return nearest
-
-    def _state(self, row: Baseline | None) -> CourseState:
-        """A baseline holds digests. The texts come from the lessons' history."""
-        state = row.read() if row else CourseState()
-        texts = {lesson.digest: lesson.source for lesson in self.site.lessons.values()}
-        texts |= read_history([key for key, x in state.lessons.items() if x.digest not in texts])
-        for key, lesson in state.lessons.items():
-            state.lessons[key] = replace(lesson, source=texts.get(lesson.digest, ""))
-        return state
+            state = row.read(history)
+            if key in state.lessons and (text := state.lessons[key].source):
+                is_own = row.sender == self.sender and (row.name == Baseline.PLAIN or not row.place)
+                # Whoever sends an earlier text again means to go back to it, so 0 is no nearer.
+                distance = max(_distance(source, text), 1)
+                ranked[distance, not is_own, age if is_own else -age] = state
+        return ranked[min(ranked)] if ranked else CourseState()
 
 
-def _continues(files: CourseState, earlier: CourseState, exported: CourseState) -> bool:
-    """Whether files are a later state of an imported copy, and not a second copy of its export.
-
-    A second copy lacks what the first one changed. In doubt the answer is no, which undoes nothing.
-    """
-    found = Counter(_fates(files, earlier, exported).values())
-    return not found["lacking"] and found["held"] > found["reworked"]
+def _distance(one: str, other: str) -> int:
+    lines, others = set(one.split("\n")), set(other.split("\n"))
+    return max(len(lines - others), len(others - lines))
 
 
-def _surely_shared(
-    files: CourseState, earlier: CourseState, exported: CourseState
+def _shared_part(
+    files: CourseState, earlier: CourseState, start: CourseState, trusted: bool
 ) -> CourseState | None:
-    """As much of an earlier zip as this one is seen to hold, or None for a second copy.
+    """As much of an `earlier` import as the files hold, or None for a second copy of `start`.
 
-    A reworked line may be someone else's edit of the same line, so its lesson starts from the
-    export, and the sender is asked.
+    A reworked line may be someone else's edit of the same line. So its lesson goes back to the
+    start and clashes, unless the files are `trusted` and hold most edits as they were.
     """
-    fates = _fates(files, earlier, exported)
-    lessons = dict(earlier.lessons)
-    for key, lesson in earlier.lessons.items():
-        if not lesson.archived and fates.get(lesson.path) == "reworked":
-            start = exported.lessons.get(key) or replace(lesson, source="", digest="")
-            lessons[key] = replace(lesson, source=start.source, digest=start.digest)
-            del fates[lesson.path]
-    return replace(earlier, lessons=lessons) if set(fates.values()) == {"held"} else None
-
-
-def _fates(files: CourseState, earlier: CourseState, exported: CourseState) -> dict[str, str]:
-    """For each file that `earlier` changed: is that change held, lacking or reworked in `files`?"""
-    before, then, now = _contents(exported), _contents(earlier), _contents(files)
+    before, then, now = (_contents(state) for state in (start, earlier, files))
     fates = {}
     for path in before | then:
         if before.get(path) != then.get(path):
             merged = merge_texts(before.get(path, ""), then.get(path, ""), now.get(path, ""))
-            if merged.clashed:
-                fates[path] = "reworked"
-            else:
-                fates[path] = "held" if merged.text == now.get(path, "") else "lacking"
-    return fates
+            if not merged.clashes and merged.both != now.get(path, ""):
+                return None
+            fates[path] = "reworked" if merged.clashes else "held"
+    count = Counter(fates.values())
+    if trusted and count["held"] > count["reworked"]:
+        return earlier
+    lessons = dict(earlier.lessons)
+    for key, lesson in earlier.lessons.items():
+        if not lesson.archived and fates.get(lesson.path) == "reworked":
+            source = start.lessons[key].source if key in start.lessons else ""
+            lessons[key] = replace(lesson, source=source)
+            del fates[lesson.path]
+    return replace(earlier, lessons=lessons) if set(fates.values()) == {"held"} else None
 
 
 def _contents(state: CourseState) -> dict[str, str]:

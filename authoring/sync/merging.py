@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple, TypeVar
 
+from authoring.earlier_files import mentions
+from authoring.editing.differences import merge_texts
 from authoring.publishing import read_source
-from authoring.sync.texts import Side, merge_texts
+from authoring.sync.baselines import Copy
 from courses.models import Course
+from formats.folders.config import DEFAULTS
+from formats.folders.course import CourseState, LessonState, ModuleState, digest_of
+from formats.folders.layout import folders_above
 from formats.folders.names import unused
-from formats.folders.state import DEFAULTS, CourseState, LessonState, ModuleState, digest_of
+from formats.paths import PICTURE, paths_used_by
 
+Side = Literal["files", "site", "both"]
 Preference = Side | Mapping[str, Side] | None  # for every clash, or for each by its key
 T = TypeVar("T")
+Part = TypeVar("Part", LessonState, ModuleState)
 
 # What a message calls each field of a lesson or a module.
 FIELDS = {
@@ -27,38 +34,33 @@ BOTH = "was changed both on the site and in the files"
 QUESTION = re.compile(r"(?s)<quiz>.*?(?:</quiz>|\Z)")
 
 
-@dataclass(frozen=True)
-class Clash:
-    """`texts` are what each side would make of a lesson, where the clash is over its text.
-
-    The `key` changes with the site's version, so a choice holds only for what was shown.
-    """
-
-    key: str
+class Clash(NamedTuple):
+    key: str  # changes with the site's version, so a choice holds only for what was shown
     message: str
-    texts: tuple[str, str] | None = None
-
-    def __str__(self) -> str:
-        return self.message
+    texts: tuple[str, str] | None  # what the site and the files would make of a lesson
 
 
 class Merge:
     """`result` is what the site should become, provided that there are no `clashes`."""
 
-    def __init__(
-        self, base: CourseState, files: CourseState, site: CourseState, prefer: Preference
-    ) -> None:
-        self.base, self.files, self.site, self.prefer = base, files, site, prefer
+    def __init__(self, copy: Copy, prefer: Preference, access: str | None) -> None:
+        self.base, self.files, self.site, self.prefer = copy.base, copy.files, copy.site, prefer
         self.clashes: list[Clash] = []
         self.kept: list[str] = []
         self.notes: list[str] = []
         self.history: dict[int, str] = {}  # the files' texts that no lesson takes as they are
-        self.result = CourseState(self._settings(), assets=self._assets())
-        lessons = {key: self._lesson(key) for key in site.lessons}
-        lessons |= {key: lesson for key, lesson in files.lessons.items() if key < 0}
+        if access:
+            # The option outranks both sides, and stands for the files where they are silent.
+            stated = {"access": copy.folder.state.settings.get("access", access)}
+            self.base.settings = self.base.settings | stated
+            self.files.settings = self.files.settings | stated
+        self.result = CourseState(self._settings(access), assets=self._assets())
+        lessons = {key: self._lesson(key) for key in self.site.lessons}
+        lessons |= {key: lesson for key, lesson in self.files.lessons.items() if key < 0}
         self._arrange(self._modules(lessons), lessons)
-        for name in "slug", "path":
-            _make_unique(self.result.lessons, site, name)
+        self._make_unique("slug")
+        self._make_unique("path")
+        self._keep_used_assets({*copy.folder.originals, *copy.folder.skipped})
 
     def _ask(self, message: str, seen: object, texts: tuple[str, str] | None = None) -> Side | None:
         key = digest_of(f"{message} {seen!r}")[:16]
@@ -76,17 +78,15 @@ class Merge:
             self.kept.append(f"{subject} was changed on the site")
         return files if side == "files" else site
 
-    def _settings(self) -> dict[str, Any]:
-        files, site = self.files.settings, self.site.settings
-        if not site:
-            return files
+    def _settings(self, access: str | None) -> dict[str, Any]:
+        files, site = self.files.settings, self.site.settings or self.files.settings
         # Files that state `access` for the first time must not leave an open course open unasked.
-        access = site["access"] if site["access"] == Course.Access.INVITED else None
-        base = DEFAULTS | {"access": access, "title": files.get("title")} | self.base.settings
-        return site | {
-            name: self._pick(f"course: {name}", base[name], files[name], site[name])
-            for name in files
+        closed = Course.Access.INVITED if site.get("access") == Course.Access.INVITED else None
+        base = DEFAULTS | {"access": closed, "title": files.get("title")} | self.base.settings
+        picked = {
+            key: self._pick(f"course: {key}", base[key], files[key], site[key]) for key in files
         }
+        return site | picked | ({"access": access} if access else {})
 
     def _assets(self) -> dict[str, str]:
         base, files, site = self.base.assets, self.files.assets, self.site.assets
@@ -96,87 +96,80 @@ class Merge:
         }
         return {path: digest for path, digest in (site | picked).items() if digest}
 
-    def _fields(self, place: str, base: Any, files: Any, site: Any) -> dict[str, Any]:
+    def _fields(self, place: str, base: Part, files: Part, site: Part) -> Part:
         fields = {
             name: self._pick(f"{place}: {what}", *(getattr(x, name) for x in (base, files, site)))
             for name, what in FIELDS.items()
             if hasattr(site, name)
         }
-        return fields | {"path": site.path if files.path == base.path else files.path}
+        return replace(site, **fields, path=site.path if files.path == base.path else files.path)
 
     def _lesson(self, key: int) -> LessonState:
         files, site = self.files.lessons.get(key), self.site.lessons[key]
         if files is None:
             return site
         # With no baseline there is no telling who moved a lesson, and moving loses nothing.
-        base = self.base.lessons.get(key) or replace(site, digest="", source="", unpublished=False)
+        base = self.base.lessons.get(key) or replace(site, source="", unpublished=False)
         place = f"{files.path} (“{site.slug}”)"
-        edited_here = site.digest != base.digest or site.draft
-        edited_there = files.digest not in (base.digest, site.digest)
+        edited_here = site.source != base.source or site.draft
+        edited_there = files.source not in (base.source, site.source)
         if files.archived and not (base.archived or site.archived) and edited_here:
             message = f"{place}: this lesson was edited on the site and removed from the files."
             if self._ask(message, site) != "files":
                 return site
-        lesson = replace(site, **self._fields(place, base, files, site))
+        lesson = self._fields(place, base, files, site)
         if lesson.archived and edited_there:
             message = f"{place}: this lesson was archived on the site and edited in the files."
             lesson = replace(lesson, archived=self._ask(message, site) != "files")
 
         if edited_there and edited_here and site.draft != files.source:
-            lesson = self._text(place, base, files, lesson)
+            lesson = self._text(place, base.source, files.source, lesson)
             if files.source not in (lesson.source, lesson.draft):
                 self.history[key] = files.source
         elif edited_there:
-            lesson = replace(lesson, source=files.source, digest=files.digest, draft="")
-        elif files.digest != site.digest:
+            lesson = replace(lesson, source=files.source, draft="")
+        elif files.source != site.source:
             self.kept.append(f"{place}: the text was changed on the site")
         # The files cannot publish a draft that only the site has.
-        if site.unpublished and lesson.digest != files.digest:
+        if site.unpublished and lesson.source != files.source:
             return replace(lesson, unpublished=True)
         return lesson
 
-    def _text(
-        self, place: str, base: LessonState, files: LessonState, lesson: LessonState
-    ) -> LessonState:
+    def _text(self, place: str, base: str, files: str, lesson: LessonState) -> LessonState:
         """Bring the files' edits into the site's text, and into the draft that waits behind it."""
-        texts = [lesson.source, lesson.draft] if lesson.draft else [lesson.source]
-
-        def merged(text: str, side: Side) -> str:
-            return merge_texts(base.source, text, files.source, side).text
-
-        side: Side = "site"
-        clashing = [text for text in texts if merge_texts(base.source, text, files.source).clashed]
-        if clashing:
-            shown = merged(clashing[-1], "site"), merged(clashing[-1], "files")
-            if not (chosen := self._ask(f"{place}: the text {BOTH}.", texts, shown)):
-                return lesson
-            side = chosen
-        source, draft = merged(texts[0], side), merged(texts[-1], side)
-        if clashing and side == "site":
-            self.kept.append(f"{place}: the text was changed on the site")
-            if lesson.source not in clashing:
-                source = lesson.source
-        elif not clashing:
+        shown = merge_texts(base, lesson.source, files)
+        newest = merge_texts(base, lesson.draft, files) if lesson.draft else shown
+        clash = newest if newest.clashes else shown
+        side: Side | None = "files"
+        if clash.clashes:
+            seen = lesson.source, lesson.draft
+            side = self._ask(f"{place}: the text {BOTH}.", seen, (clash.site, clash.files))
+        else:
             self.notes.append(f"{place}: the edits on the site and in the files were merged.")
-        if _needs_review(source, [lesson.source, files.source], side):
+        if side is None:
+            return lesson
+        source, draft = getattr(shown, side), getattr(newest, side)
+        if side == "site":
+            self.kept.append(f"{place}: the text was changed on the site")
+            # What lost to a draft must not be published behind its back.
+            source = source if shown.clashes else lesson.source
+        if _needs_review(source, [lesson.source, files], side):
             self.notes.append(f"{place}: the merged text waits as a draft. Check and publish it.")
             source = lesson.source
-        draft = "" if draft == source else draft
-        return replace(lesson, source=source, digest=digest_of(source), draft=draft)
+        return replace(lesson, source=source, draft="" if draft == source else draft)
 
     def _modules(self, lessons: dict[int, LessonState]) -> dict[int, ModuleState]:
         shown = {key: lesson for key, lesson in lessons.items() if not lesson.archived}
         occupied = {lesson.module for lesson in shown.values()}
         worked_on = {x.module for key, x in shown.items() if x != self.site.lessons.get(key)}
-        needed = {lesson.module for lesson in lessons.values()}
-        modules = {key: x for key, x in self.files.modules.items() if key < 0 or key in needed}
+        modules = dict(self.files.modules)
         for key, site in self.site.modules.items():
             module, place = site, f"module “{site.title}”"
             if files := self.files.modules.get(key):
                 base = self.base.modules.get(key) or replace(files, path=site.path)
                 if files.archived and key in occupied:
                     files = replace(files, archived=base.archived)
-                module = ModuleState(**self._fields(place, base, files, site))
+                module = self._fields(place, base, files, site)
             if module.archived and key in worked_on:
                 message = f"{place} was archived on the site, and the files change its lessons."
                 module = replace(module, archived=self._ask(message, site) != "files")
@@ -186,21 +179,16 @@ class Merge:
     def _arrange(self, modules: dict[int, ModuleState], lessons: dict[int, LessonState]) -> None:
         states = self.base, self.files, self.site
         gone = {key for state in states for key, x in state.modules.items() if x.archived}
-        order = self._order(
-            "course: the order of modules", gone, *(list(x.modules) for x in states)
-        )
-        self.result.modules = {key: modules[key] for key in order if key in modules}
+        sides = [list(state.modules) for state in states]
+        for key in self._order("course: the order of modules", gone, *sides):
+            self.result.modules[key] = modules[key]
         gone = {key for state in states for key, x in state.lessons.items() if x.archived}
         members = [state.lessons_by_module() for state in states]
+        home = {pk: lesson.module for pk, lesson in lessons.items()}
         for key, module in self.result.modules.items():
-            sides = [
-                [pk for pk in side.get(key, []) if pk in lessons and lessons[pk].module == key]
-                for side in members
-            ]
-            for pk in self._order(
-                f"{module.title or 'course'}: the order of lessons", gone, *sides
-            ):
-                self.result.lessons[pk] = lessons[pk]
+            sides = [[pk for pk in side.get(key, []) if home.get(pk) == key] for side in members]
+            order = self._order(f"{module.title or 'course'}: the order of lessons", gone, *sides)
+            self.result.lessons |= {pk: lessons[pk] for pk in order}
 
     def _order(
         self, subject: str, gone: set[int], base: list[int], files: list[int], site: list[int]
@@ -220,6 +208,40 @@ class Merge:
                 following[anchor].append(key)
         return [key for first, rest in following.items() for key in [first, *rest] if key]
 
+    def _make_unique(self, name: str) -> None:
+        """Number a slug or a path that two lessons want. Whichever live lesson has it keeps it."""
+        lessons = self.result.lessons
+        wanted = {key: getattr(lesson, name) for key, lesson in lessons.items()}
+        held = {key for key, x in self.site.lessons.items() if getattr(x, name) == wanted[key]}
+        in_use, given = set(wanted.values()), set()
+        for key in sorted(lessons, key=lambda key: (lessons[key].archived, key not in held)):
+            if wanted[key] in given:
+                wanted[key] = unused(wanted[key], in_use)
+                in_use.add(wanted[key])
+                lessons[key] = replace(lessons[key], **{name: wanted[key]})
+            given.add(wanted[key])
+
+    def _keep_used_assets(self, withheld: set[str]) -> None:
+        """A picture stays while it is shown. Another file stays only for a text of the site's."""
+        site, result = self.site, self.result
+        gone = site.assets.keys() - result.assets.keys() - withheld
+        gone = {x for x in gone if withheld.isdisjoint(f"{name}/" for name in folders_above(x))}
+        cover = result.settings.get("cover")
+        users = dict.fromkeys(gone & {cover}, "the course's cover")
+        is_mentioned = mentions(gone)
+        for key, lesson in result.lessons.items() if gone else []:
+            if not lesson.archived and is_mentioned(lesson.source):
+                is_ours = (
+                    key not in self.files.lessons or self.files.lessons[key].source != lesson.source
+                )
+                used = gone & paths_used_by(lesson.source, lesson.path)
+                users |= {path: lesson.path for path in used if is_ours or PICTURE.search(path)}
+        for path, user in users.items():
+            result.assets[path] = site.assets[path]
+            self.kept.append(f"{path}: the file is gone, but {user} still uses it")
+        if cover and cover not in result.assets:
+            result.settings["cover"] = ""
+
 
 def _needs_review(merged: str, sides: list[str], side: Side) -> bool:
     """Whether a merged text is faulty, or has a question with both sides' choices in it."""
@@ -229,16 +251,3 @@ def _needs_review(merged: str, sides: list[str], side: Side) -> bool:
     if side == "both" and not written.issuperset(QUESTION.findall(merged)):
         return True
     return bool(read_source(merged, "").errors)
-
-
-def _make_unique(lessons: dict[int, LessonState], site: CourseState, name: str) -> None:
-    """Number a slug or a path that two lessons want. Whichever live lesson has it keeps it."""
-    wanted = {key: getattr(lesson, name) for key, lesson in lessons.items()}
-    held = {key for key, lesson in site.lessons.items() if getattr(lesson, name) == wanted[key]}
-    in_use, given = set(wanted.values()), set()
-    for key in sorted(lessons, key=lambda key: (lessons[key].archived, key not in held)):
-        if wanted[key] in given:
-            wanted[key] = unused(wanted[key], in_use)
-            in_use.add(wanted[key])
-            lessons[key] = replace(lessons[key], **{name: wanted[key]})
-        given.add(wanted[key])

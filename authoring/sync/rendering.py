@@ -1,98 +1,79 @@
-"""Rendering for a course that is not stored yet, so that the transaction which follows is short."""
+"""Rendering for a course as it will be, before anything is written."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import replace
 
-from authoring.publishing import read_source
+from authoring.publishing import Progress, read_source, unwatched
 from courses.assets import image_size
 from courses.models import AssetUse, Course
 from courses.paths import CourseFiles
-from formats.folders.folder import Folder
-from formats.folders.state import CourseState
-from formats.paths import path_of
+from formats.folders.course import CourseState, Folder
+from formats.paths import code_files, path_of
 from markup.document import Document
 
-Progress = Callable[[str, int, int], object]  # is told a step, how many are done, and of how many
-RENDERED_WITH = ("digest", "path", "unpublished", "attachments")
 
+class Pages:
+    """What is new or changed, and what links to something that has moved, by the lesson's id."""
 
-def unwatched(step: str, done: int, total: int) -> None:
-    """The `Progress` of an import that nobody is waiting for."""
+    def __init__(
+        self,
+        course: Course,
+        folder: Folder,
+        site: CourseState,
+        result: CourseState,
+        progress: Progress = unwatched,
+    ) -> None:
+        self.result = result
+        before, self.files = CourseFiles(course), CourseFiles(course)
+        before.slugs, self.files.slugs = _slugs(site), _slugs(result)
+        before.sizes, self.files.sizes = before.sizes if course.pk else {}, {}
+        for path, digest in result.assets.items():
+            is_new = site.assets.get(path) != digest
+            self.files.sizes[path] = (
+                image_size(folder.assets[path]) if is_new else before.sizes[path]
+            )
+        stale = _stale_links(before, self.files) | _changed_lessons(site, result)
+        self.lessons: dict[int, Document] = {}
+        for key, lesson in result.lessons.items():
+            if key in stale:
+                progress("Lessons checked", len(self.lessons), len(stale - {None}))
+                self.lessons[key] = read_source(lesson.source, lesson.path, self.files)
+        self.description = None
+        description = result.settings.get("description", "")
+        if description != site.settings.get("description", "") or None in stale:
+            self.description = read_source(description, "README.md", self.files)
 
-
-@dataclass
-class Renderings:
-    """Documents by their lesson's id."""
-
-    files: CourseFiles
-    lessons: dict[int, Document] = field(default_factory=dict)
-    drafts: dict[int, Document] = field(default_factory=dict)
-    history: dict[int, Document] = field(default_factory=dict)
-    description: Document | None = None
-
-    def read(self, source: str, path: str) -> Document:
-        return read_source(source, path, self.files)
-
-    def linked(self, state: CourseState) -> dict[str, str]:
+    def linked(self) -> dict[str, str]:
         """Each path that a rendered page for learners points to, with that page's own."""
-        pages = {state.lessons[k].path: x for k, x in self.lessons.items() if state.is_live(k)}
-        if self.description:
-            pages["README.md"] = self.description
-        return {
-            path: origin
-            for origin, document in pages.items()
-            for link in document.links
-            if (path := path_of(link.target, origin))
-        }
+        live = self.result.live()
+        pages = [page for key, page in self.lessons.items() if key in live]
+        pages += [self.description] if self.description else []
+        return {path_of(x.target, page.path) or "": page.path for page in pages for x in page.links}
 
 
-def render_changes(
-    course: Course,
-    folder: Folder,
-    site: CourseState,
-    result: CourseState,
-    progress: Progress = unwatched,
-) -> Renderings:
-    """Render what is new or changed, and what links to something that has moved."""
-    before, after = _links_in(course, site), _links_in(course, result)
-    before.sizes = before.sizes if course.pk else {}
-    after.sizes = {
-        path: before.sizes[path]
-        if site.assets.get(path) == digest
-        else image_size(folder.assets[path])
-        for path, digest in result.assets.items()
-    }
-    stale = _stale_links(course, before, after)
-    renderings = Renderings(after)
-    keys = []
-    for key, lesson in result.lessons.items():
+def _slugs(state: CourseState) -> dict[str, str]:
+    return {lesson.path: lesson.slug for lesson in state.lessons.values() if not lesson.archived}
+
+
+def _changed_lessons(site: CourseState, result: CourseState) -> set[int]:
+    removed, changed = site.assets.keys() - result.assets.keys(), set()
+    for key, new in result.lessons.items():
         old = site.lessons.get(key)
-        if not old or key in stale or any(vars(old)[n] != vars(lesson)[n] for n in RENDERED_WITH):
-            keys.append(key)
-        if old and lesson.draft and (old.digest, old.draft) != (lesson.digest, lesson.draft):
-            renderings.drafts[key] = renderings.read(lesson.draft, lesson.path)
-    for done, key in enumerate(keys):
-        progress("Lessons checked", done, len(keys))
-        lesson = result.lessons[key]
-        renderings.lessons[key] = renderings.read(lesson.source, lesson.path)
-    description = result.settings.get("description", "")
-    if description != site.settings.get("description", "") or None in stale:
-        renderings.description = renderings.read(description, "README.md")
-    return renderings
+        # None of these shows in a lesson's own page.
+        old = old and replace(
+            old, slug=new.slug, module=new.module, archived=new.archived, draft=new.draft
+        )
+        if old != new or (removed and removed & code_files(new.source, new.path)):
+            changed.add(key)
+    return changed
 
 
-def _links_in(course: Course, state: CourseState) -> CourseFiles:
-    files = CourseFiles(course)
-    files.slugs = {x.path: x.slug for x in state.lessons.values() if not x.archived}
-    return files
-
-
-def _stale_links(course: Course, before: CourseFiles, after: CourseFiles) -> set[int | None]:
-    if course.pk is None or (before.slugs, before.sizes) == (after.slugs, after.sizes):
+def _stale_links(before: CourseFiles, after: CourseFiles) -> set[int | None]:
+    """None stands for the course's description."""
+    if after.course.pk is None or (before.slugs, before.sizes) == (after.slugs, after.sizes):
         return set()
-    return {
-        lesson
-        for lesson, path in AssetUse.objects.filter(course=course).values_list("lesson", "path")
-        if (before.page_url(path), before.sizes.get(path))
-        != (after.page_url(path), after.sizes.get(path))
-    }
+    uses = AssetUse.objects.filter(course=after.course).values_list("lesson", "path")
+    return {lesson for lesson, path in uses if _end_of(path, before) != _end_of(path, after)}
+
+
+def _end_of(path: str, files: CourseFiles) -> object:
+    return files.page_url(path), files.sizes.get(path)

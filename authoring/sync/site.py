@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce
 
 from courses.models import Course, Revision
 from formats.folders.config import SETTINGS
-from formats.folders.state import CourseState, LessonState, ModuleState, digest_of
+from formats.folders.course import CourseState, LessonState, ModuleState, digest_of
 from markup.source import normalise
 
 
@@ -25,35 +25,31 @@ def read_site(course: Course) -> CourseState:
         source=Coalesce("published__source", "withdrawn__source", "latest__source"),
         draft=Case(When(latest__gt=F("shown"), then="latest__source")),
     )
-    for lesson in lessons:
-        source, draft = normalise(lesson.source or ""), normalise(lesson.draft or "")
-        state.lessons[lesson.pk] = LessonState(
-            lesson.path,
-            lesson.slug,
-            lesson.module_id,
-            digest_of(source),
-            unpublished=lesson.published_id is None,
-            archived=lesson.archived,
-            attachments=lesson.attachments,
-            source=source,
+    for row in lessons:
+        source, draft = normalise(row.source or ""), normalise(row.draft or "")
+        state.lessons[row.pk] = LessonState(
+            row.path,
+            row.slug,
+            row.module_id,
+            source,
+            unpublished=row.published_id is None,
+            archived=row.archived,
+            attachments=row.attachments,
             draft="" if draft == source else draft,
         )
-    for module in course.modules.all():
-        title = " ".join(module.title.split())
-        state.modules[module.pk] = ModuleState(
-            module.path, title, module.unpublished, module.archived
-        )
+    for x in course.modules.all():
+        title = " ".join(x.title.split())
+        state.modules[x.pk] = ModuleState(x.path, title, x.unpublished, x.archived)
     return state
 
 
 def read_history(lessons: Iterable[int]) -> dict[str, str]:
-    """Every text that these lessons have had, by its digest."""
-    sources = Revision.objects.filter(lesson__in=lessons).values_list("source", flat=True)
-    return {digest_of(text): text for text in map(normalise, sources.iterator())}
+    """Every text that these lessons have had, oldest first, by its digest."""
+    revisions = Revision.objects.filter(lesson__in=lessons).order_by("pk")
+    texts = map(normalise, revisions.values_list("source", flat=True).iterator())
+    return {digest_of(text): text for text in texts}
 
 
-def read_converted(course: Course) -> dict[str, str]:
+def read_banks(course: Course) -> dict[str, str]:
     """Each imported question bank as Markdown, by the digest of its file."""
-    if course.pk is None:
-        return {}
     return dict(course.originals.exclude(questions="").values_list("digest", "questions"))

@@ -66,7 +66,7 @@ def settings(request: HttpRequest, course_slug: str) -> HttpResponse:
             describe_course(form.save(), form.instance.description, form.document)
             messages.success(request, "The settings are saved.")
             files, hidden = CourseFiles(course), hidden_lessons(course)
-            for problem in check_hidden_links(form.document, "README.md", files, hidden):
+            for problem in check_hidden_links(form.document, files, hidden):
                 messages.warning(request, problem.message)
             return redirect("authoring:settings", course.slug)
     return render(request, "authoring/settings.html", {"course": course, "form": form})

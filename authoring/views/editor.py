@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.exceptions import BadRequest, ObjectDoesNotExist, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from authoring.editing import drafts
 from authoring.editing.consequences import consequences_of
-from authoring.editing.differences import combine, compare
+from authoring.editing.differences import compare, merge_texts
 from authoring.editing.drafts import Draft, latest_of
 from authoring.editing.inserts import SNIPPETS, add_media, lesson_links
 from authoring.publishing import Overtaken
@@ -31,13 +31,15 @@ Context = dict[str, Any]
 @require_http_methods(["GET", "HEAD", "POST"])
 @cache_control(private=True, no_store=True)
 def edit(request: HttpRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
-    scripted = "HX-Request" in request.headers
     try:
-        lesson = get_own_lesson(request, course_slug, lesson_slug)
+        return _edit(request, get_own_lesson(request, course_slug, lesson_slug))
     except (Http404, PermissionDenied) as refusal:
-        if scripted or "source" not in request.POST:
-            raise
-        return _hand_back(request, refusal)
+        return _refuse(request, refusal)
+    except ObjectDoesNotExist:  # The course was deleted while this request waited for its lock.
+        return _refuse(request, Http404())
+
+
+def _edit(request: HttpRequest, lesson: Lesson) -> HttpResponse:
     if request.method == "POST":
         draft = _posted_draft(request, lesson)
         context = _act(request, draft)
@@ -47,17 +49,17 @@ def edit(request: HttpRequest, course_slug: str, lesson_slug: str) -> HttpRespon
     context |= {"course": lesson.course, "lesson": lesson, "draft": draft}
     if draft.overtaken:
         context["rows"] = compare(draft.base.source, latest_of(lesson).source)
-    if scripted:
+    if "HX-Request" in request.headers:
         return render(request, "authoring/edit.html#reply", context)
-    context |= _preview(request, lesson, draft.source) | {
-        "snippets": SNIPPETS,
-        "links": lesson_links(lesson),
-    }
+    context |= _preview(request, lesson, draft.source)
+    context |= {"snippets": SNIPPETS, "links": lesson_links(lesson)}
     return render(request, "authoring/edit.html", context)
 
 
-def _hand_back(request: HttpRequest, refusal: Exception) -> HttpResponse:
+def _refuse(request: HttpRequest, refusal: Exception) -> HttpResponse:
     """An error page, or a redirect to the sign-in page, would drop the text."""
+    if "HX-Request" in request.headers or "source" not in request.POST:
+        raise refusal
     status = 403 if isinstance(refusal, PermissionDenied) else 404
     if not request.user.is_authenticated:
         status = 200
@@ -125,9 +127,9 @@ def _combine(draft: Draft) -> Context:
     """The working copy stays the tab's own text, since this reply may never reach the tab."""
     unsaved = not drafts.autosave(draft)
     latest = latest_of(draft.lesson)
-    draft.source, overlaps = combine(draft.base.source, latest.source, draft.source)
-    draft.base = latest
-    return {"combined": True, "overlaps": overlaps, "unsaved": unsaved, "replace": True}
+    merged = merge_texts(normalise(draft.base.source), normalise(latest.source), draft.source)
+    draft.source, draft.base = merged.both, latest
+    return {"combined": True, "overlaps": merged.clashes, "unsaved": unsaved, "replace": True}
 
 
 def _attach(request: HttpRequest, draft: Draft) -> Context:

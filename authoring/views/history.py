@@ -1,5 +1,4 @@
 from contextlib import suppress
-from posixpath import basename
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -7,11 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
+from authoring.earlier_files import replaced_since
 from authoring.editing.differences import compare
 from authoring.editing.drafts import restore_revision
-from authoring.pictures import replaced_since
 from authoring.publishing import Overtaken
 from authoring.views.access import get_own_lesson, posted_id, signed_in_user
+from formats.paths import PICTURE
 
 
 @require_safe
@@ -42,6 +42,7 @@ def revision(
             return redirect("authoring:edit", course_slug, lesson.slug)
     against_published = "published" in request.GET and lesson.published_id is not None
     other = lesson.published if against_published else earlier.last()
+    replaced = replaced_since(shown)
     context = {
         "course": lesson.course,
         "lesson": lesson,
@@ -50,6 +51,7 @@ def revision(
         "stopped": request.method == "POST",
         "against_published": against_published,
         "rows": compare(other.source if other else "", shown.source),
-        "pictures": [(old, new, basename(new)) for old, new in replaced_since(shown).items()],
+        "replaced": replaced,
+        "pictures": set(filter(PICTURE.search, replaced)),
     }
     return render(request, "authoring/revision.html", context)

@@ -3,8 +3,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from authoring.editing.arranging import add_lesson, add_module, place_lesson, place_module
-from authoring.editing.listing import list_outline
+from authoring.editing.outline import add_lesson, add_module, place_lesson, place_module
+from authoring.editing.outline_rows import list_outline
 from authoring.forms import NewLessonForm, NewModuleForm, PlaceForm
 from authoring.views.access import get_own_course, posting, signed_in_user
 from courses.models import Course, Lesson, Module

@@ -20,6 +20,9 @@ CONFIG_NAMES = ("course.yml", "course.yaml")
 MARK_FILE = "parley-export.yml"
 MAX_YAML_BYTES = 1_000_000
 MAX_PATTERNS = 200
+# The settings of a course whose files state none. Its title and access have no such value.
+DEFAULTS = {"pass_mark": 70, "sequential": False, "topics": {}}
+DEFAULTS |= dict.fromkeys(["language", "cover", "description"], "")
 # Other tools have keys of these names too, so a value that Parley cannot use stops no import.
 FORGIVEN = ("`language` must", "`cover` must")
 

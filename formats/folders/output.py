@@ -11,16 +11,16 @@ from pathspec import GitIgnoreSpec
 
 from formats.folders.config import (
     CONFIG_NAMES,
+    DEFAULTS,
     MARK_FILE,
     SETTINGS,
     compose_yaml,
     plain_number,
     read_config,
 )
+from formats.folders.course import CourseState, Folder, LessonState, digest_of
 from formats.folders.findings import FileError, read_text
-from formats.folders.folder import Folder
 from formats.folders.names import is_markdown, slugs_of, title_from
-from formats.folders.state import DEFAULTS, CourseState, LessonState, digest_of
 from formats.folders.tree import read_path
 from formats.paths import is_course_path
 from formats.tools.detection import find_tool, is_converted, tool_of_page
@@ -105,7 +105,7 @@ def _entry(lesson: LessonState, slugs: dict[str, str]) -> str | dict[str, Any]:
 def write_course(folder: Folder) -> dict[str, bytes]:
     """The files of a folder as Parley has read it, with its order spelt out in course.yml."""
     state = replace(folder.state, settings={"access": None} | DEFAULTS | folder.state.settings)
-    state.settings.setdefault("title", title_from(folder.name))
+    state.settings.setdefault("title", title_from(folder.tree.name))
     files = folder.assets | {x.path: x.source.encode() for x in state.lessons.values()}
     if description := state.settings["description"]:
         files[folder.description_path] = description.encode()

@@ -6,21 +6,13 @@ from urllib.parse import unquote
 
 from formats.banks import read_bank
 from formats.banks.bank import TOO_LONG, Bank
+from formats.folders import names
 from formats.folders.config import CONFIG_NAMES, MARK_FILE, Entry, Group, read_config
+from formats.folders.course import Folder, LessonState, ModuleState, digest_of
 from formats.folders.findings import FileError, Finding, read_text
-from formats.folders.folder import Folder
 from formats.folders.layout import arrange, banks_of, find_layout, find_title, plain_title
-from formats.folders.names import (
-    BANK,
-    is_index,
-    is_markdown,
-    slug_from,
-    slugs_of,
-    title_from,
-    unused,
-)
+from formats.folders.names import BANK, is_markdown
 from formats.folders.selection import PAPERWORK, read_assets, select_files
-from formats.folders.state import LessonState, ModuleState, digest_of
 from formats.folders.tree import Tree
 from formats.paths import could_be_bank
 from formats.to_markdown import escape_text
@@ -35,12 +27,11 @@ def with_questions(text: str, questions: str) -> str:
     return f"{text.rstrip()}\n\n{questions}" if questions else text
 
 
-def read_folder(tree: Tree, converted: dict[str, str] | None = None) -> Folder:
-    """Faults go in `findings`. `converted` has banks that were read before, by their digest."""
-    folder = Folder(tree.name, tree.single, tree.location)
-    folder.skipped, folder.findings = dict(tree.skipped), list(tree.findings)
+def read_folder(tree: Tree, banks_read: dict[str, str] | None = None) -> Folder:
+    """Faults go in its `findings`."""
+    folder = Folder(tree, banks_read or {}, dict(tree.skipped), list(tree.findings))
     try:
-        (_read_single if tree.single else _read_course)(tree, folder, converted or {})
+        (_read_single if tree.single else _read_course)(tree, folder)
     except FileError as error:
         folder.findings.append(error.finding)
     state = folder.state
@@ -49,14 +40,19 @@ def read_folder(tree: Tree, converted: dict[str, str] | None = None) -> Folder:
     return folder
 
 
-def _read_course(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
+def _read_course(tree: Tree, folder: Folder) -> None:
     if config_path := tree.find(*CONFIG_NAMES):
         folder.config = read_config(config_path, tree.read(config_path))
     config = folder.config
     tool, navigation = find_tool(tree)
     tree = convert_tree(tree, tool, navigation, folder)
     folder.findings += config.findings
-    folder.mark = _read_mark(tree) if MARK_FILE in tree.sizes else config.exported
+    if MARK_FILE in tree.sizes:
+        config.exported = read_config(MARK_FILE, tree.read(MARK_FILE)).exported
+        if not config.exported:
+            raise FileError(
+                MARK_FILE, 0, "This names no export. Put it back as the export wrote it."
+            )
     outlined = config.outlined
     listed = outlined or {item.path for item in navigation.items}
     readme = tree.find("README.md")
@@ -65,11 +61,10 @@ def _read_course(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
     structure = {config_path, readme, *navigation.files} - {"", *outlined}
     # Converted pages are exported as a folder of Parley's own, without the tool's files.
     kept = structure - set(navigation.files) if folder.places else structure
-    folder.originals = {path: tree.read(path) for path in kept}
 
-    paths = [path for path in tree.sizes if path not in structure and path != MARK_FILE]
     cover = config.settings.get("cover", "")
     folder.linked.add(cover)
+    paths = [path for path in tree.sizes if path not in structure and path != MARK_FILE]
     paths = select_files(tree, paths, navigation, listed, folder)
     handouts = {path for entry in config.entries for path in entry.attachments or []} - listed
     texts = _read_texts(tree, [p for p in paths if is_markdown(p) and p not in handouts], folder)
@@ -81,7 +76,7 @@ def _read_course(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
         raise FileError(tree.name, 0, f"{message} Import a question bank by its own path.")
     _check_listing(folder, navigation, set(layout.lessons) - drafts.keys(), tree, config_path)
     folder.banks = banks_of(layout.lessons, paths)
-    for path in [*layout.lessons, *layout.titles, *folder.banks.values()]:
+    for path in [*kept, *layout.lessons, *layout.titles, *folder.banks.values()]:
         folder.originals[path] = tree.read(path)
     read_assets(tree, paths, folder)
     if cover and cover not in folder.assets:
@@ -94,19 +89,13 @@ def _read_course(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
         if entry.file in drafts:
             entry.unpublished = True
             folder.warn(entry.file, 0, f"This stays unpublished, since {drafts[entry.file]}.")
-    _add_lessons(folder, groups, texts, converted)
+    _add_lessons(folder, groups, texts)
 
     description = read_text(readme, folder.originals[readme]) if readme else ""
     title = plain_title(navigation.title) or find_title(description)
     stated = {"title": title, "description": description} | config.settings
     folder.state.settings = {key: value for key, value in stated.items() if value != ""}
     folder.description_path = readme
-
-
-def _read_mark(tree: Tree) -> str:
-    if mark := read_config(MARK_FILE, tree.read(MARK_FILE)).exported:
-        return mark
-    raise FileError(MARK_FILE, 0, "This names no export. Put it back as the export wrote it.")
 
 
 def _is_one_lesson(tree: Tree) -> bool:
@@ -144,14 +133,12 @@ def _check_listing(
             folder.warn(path, 0, f"{navigation.source} does not list this lesson. It comes last.")
 
 
-def _add_lessons(
-    folder: Folder, groups: list[Group], texts: dict[str, str], converted: dict[str, str]
-) -> None:
+def _add_lessons(folder: Folder, groups: list[Group], texts: dict[str, str]) -> None:
     entries = [entry for group in groups for entry in group.lessons]
-    slugs = slugs_of([entry.file for entry in entries])
+    slugs = names.slugs_of([entry.file for entry in entries])
     taken: set[str] = set()
     for entry in sorted(entries, key=lambda entry: not entry.slug):
-        entry.slug = unused(entry.slug or slugs[entry.file], taken)
+        entry.slug = names.unused(entry.slug or slugs[entry.file], taken)
         taken.add(entry.slug)
     fronts = {entry.file: read_front_matter(texts[entry.file]) for entry in entries}
     ids = Counter(front.id for front in fronts.values() if front.id)
@@ -164,12 +151,11 @@ def _add_lessons(
                 message = f"Another lesson has `id: {front.id}` too. Give each its own."
                 folder.findings.append(Finding(path, 1, message))
             if bank := folder.banks.get(path):
-                source = with_questions(source, _questions(bank, folder, converted))
+                source = with_questions(source, _questions(bank, folder))
             state.lessons[-1 - len(state.lessons)] = LessonState(
                 path,
                 entry.slug,
                 module=-number,
-                digest=digest_of(source),
                 unpublished=front.draft if entry.unpublished is None else entry.unpublished,
                 attachments=_attachments(entry, source, folder),
                 source=source,
@@ -179,15 +165,16 @@ def _add_lessons(
 def _attachments(entry: Entry, source: str, folder: Folder) -> list[str]:
     """What could be a bank is never attached: only a link in the text gives it to learners."""
     handouts = [path for path in entry.attachments or [] if path in folder.assets]
-    for path in filter(could_be_bank, handouts):
+    doubtful = [path for path in handouts if could_be_bank(path, folder.assets[path])]
+    for path in doubtful:
         if basename(path) not in unquote(source):
             folder.skipped[path] = "it could hold answers, so learners get it only through a link"
-    return [path for path in handouts if not could_be_bank(path)]
+    return [path for path in handouts if path not in doubtful]
 
 
-def _questions(path: str, folder: Folder, converted: dict[str, str]) -> str:
+def _questions(path: str, folder: Folder) -> str:
     data = folder.originals[path]
-    if not (questions := converted.get(digest_of(data))):
+    if not (questions := folder.banks_read.get(digest_of(data))):
         bank = _read_bank(path, data, folder)
         if bank.minutes:
             folder.warn(path, 0, bank.time_advice)
@@ -205,12 +192,12 @@ def _read_bank(path: str, data: bytes, folder: Folder) -> Bank:
         return Bank()
     for line, message in bank.warnings:
         folder.warn(path, line, message)
-    if not bank.questions and path == folder.single:
+    if not bank.questions and path == folder.tree.single:
         folder.findings.append(Finding(path, 0, "None of its questions could be read."))
     return bank
 
 
-def _read_single(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
+def _read_single(tree: Tree, folder: Folder) -> None:
     path = tree.single
     if path not in tree.sizes:
         raise FileError(path, 0, "A hidden or oddly named file cannot be imported. Rename it.")
@@ -225,15 +212,15 @@ def _read_single(tree: Tree, folder: Folder, converted: dict[str, str]) -> None:
         texts = _lessons_of_bank(path, _read_bank(path, tree.read(path), folder))
         if len(texts) > 1:
             folder.warn(path, 0, f"This is too much for one lesson, so it comes as {len(texts)}.")
-    _add_lessons(folder, [Group(lessons=list(map(Entry, texts)))], texts, converted)
+    _add_lessons(folder, [Group(lessons=list(map(Entry, texts)))], texts)
 
 
 def _lessons_of_bank(path: str, bank: Bank) -> dict[str, str]:
-    name = bank.title if path.lower() == BANK and slug_from(bank.title) else splitext(path)[0]
-    stem = slug_from(name) or "quiz"
-    stem = f"quiz-{stem}" if is_index(f"{stem}.md") else stem
+    name = bank.title if path.lower() == BANK and names.slug_from(bank.title) else splitext(path)[0]
+    stem = names.slug_from(name) or "quiz"
+    stem = f"quiz-{stem}" if names.is_index(f"{stem}.md") else stem
     front = f"---\nquiz: {{minutes: {bank.minutes}}}\n---\n" if bank.minutes else ""
-    head = f"{front}# {escape_text(bank.title or title_from(name))}"
+    head = f"{front}# {escape_text(bank.title or names.title_from(name))}"
     first, *rest = bank.parts()
     texts = {f"{stem}.md": with_questions(f"{head}\n", first)}
     for number, questions in enumerate(rest, start=2):

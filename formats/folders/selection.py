@@ -7,12 +7,13 @@ from pathspec import GitIgnoreSpec
 
 from formats.banks import is_bank
 from formats.folders.config import Config
-from formats.folders.folder import Folder
+from formats.folders.course import Folder
 from formats.folders.layout import folders_above
 from formats.folders.names import BANK, is_markdown
 from formats.folders.tree import Tree
 from formats.paths import MAX_ASSET_BYTES
 from formats.tools.navigation import Navigation
+from formats.tools.notebooks import holds_solutions
 from markup.front import read_front_matter
 
 UPLOADS = ("images/", "files/")  # where the editor puts them
@@ -80,7 +81,7 @@ def read_assets(tree: Tree, paths: list[str], folder: Folder) -> None:
             folder.warn(path, 0, "These questions belong to no lesson, so they are left out.")
         elif is_bank(path, data):
             folder.skipped[path] = "a question bank, which can be imported on its own"
-        elif b"</quiz>" in marks.lower() or read_front_matter(text).draft:
+        elif b"</quiz>" in marks.lower() or holds_solutions(marks) or read_front_matter(text).draft:
             folder.skipped[path] = "a draft, or it holds answers, so it is not served"
         else:
             folder.assets[path] = data

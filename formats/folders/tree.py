@@ -18,11 +18,8 @@ from charset_normalizer import from_bytes
 
 from formats.folders.findings import FileError, Finding
 from formats.folders.names import BANK, home_of, is_index, is_markdown
-from formats.paths import MAX_ASSET_BYTES, MAX_PATH_LENGTH, PICTURE, is_course_path, path_of
-from markup.lessons import parse_lesson
+from formats.paths import MAX_ASSET_BYTES, MAX_PATH_LENGTH, PICTURE, is_course_path, paths_used_by
 
-# An exercise's `{file: code/a.py}`, in either of YAML's styles.
-CODE_FILE = re.compile(r"""(?:\{|^ ) *file: +["']?([^\n"'}]*[^\s"'}])""", re.MULTILINE)
 MAX_UPLOAD_BYTES = 100_000_000
 MAX_COURSE_BYTES = 250_000_000
 MAX_COURSE_FILES = 10_000
@@ -166,10 +163,7 @@ def _read_lesson(file: Path, data: bytes) -> Tree:
     root = home.parent if is_index(file.as_posix()) and not is_hidden(home.name) else home
     path = normalize("NFC", file.relative_to(root).as_posix())
     tree = tree_of(file.stem, {path: data}, single=path)
-    document = parse_lesson(data.decode(errors="replace"))
-    targets = [link.target for link in document.links]
-    targets += [name for each in document.activities for name in CODE_FILE.findall(each.source)]
-    linked = {name for target in targets if (name := path_of(target, path))}
+    linked = paths_used_by(data.decode(errors="replace"), path)
     tree.neighbours = {name for name in linked if os.path.lexists(root / name)}
     bank = home / BANK if is_index(path) else file.with_suffix(f".{BANK}")
     for other in [bank, *(root / name for name in tree.neighbours if not is_markdown(name))]:

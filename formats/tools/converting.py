@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from formats.folders.course import Folder
 from formats.folders.findings import FileError, read_text
-from formats.folders.folder import Folder
 from formats.folders.names import is_markdown
 from formats.folders.selection import PAPERWORK, find_excluded
 from formats.folders.tree import Tree

@@ -8,8 +8,9 @@ from django.db import OperationalError
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from authoring import importing, staging
 from authoring.models import Staging
-from authoring.sync import staging, storing
+from authoring.sync.writing import Writer
 from courses.models import Asset, AssetUse, Course, Lesson, Revision, Section
 from jobs.models import Job, UploadPart
 from parley.periodic import clear_abandoned_imports
@@ -49,7 +50,7 @@ def test_nothing_shows_until_all_of_it_does(client, administrator, work, interru
             assert Staging.objects.get().course.slug not in client_of(administrator).get(home).text
 
     seen, before, question = [], exported(), Question.objects.get()
-    interrupt(storing, "_claim", 1, look)
+    interrupt(Writer, "_move_in", 1, look)
     page = send(client, CHANGED)
 
     assert "Waiting for its turn" in client.get(page).text
@@ -69,10 +70,10 @@ def test_nothing_shows_until_all_of_it_does(client, administrator, work, interru
     assert (Course.objects.count(), UploadPart.objects.count()) == (1, 0)
 
 
-@pytest.mark.parametrize(("module", "step"), [(staging, "_write_texts"), (storing, "_keep_texts")])
-def test_an_error_leaves_no_trace(client, work, interrupt, module, step):
+@pytest.mark.parametrize(("step", "nth"), [("_stage_lesson", 2), ("_move_files", 1)])
+def test_an_error_leaves_no_trace(client, work, interrupt, step, nth):
     before, page = rows(), send(client, CHANGED)
-    interrupt(module, step, 2 if module is staging else 1, break_down)
+    interrupt(Writer, step, nth, break_down)
 
     with pytest.raises(RuntimeError):
         work()
@@ -84,7 +85,7 @@ def test_an_error_leaves_no_trace(client, work, interrupt, module, step):
 def test_a_role_that_is_removed_while_it_runs_stops_it(client, author, work, interrupt):
     before = rows()
     send(client, CHANGED)
-    interrupt(staging, "_write_texts", 1, author.roles.all().delete)
+    interrupt(Writer, "_stage_lesson", 1, author.roles.all().delete)
 
     work()
 
@@ -94,7 +95,7 @@ def test_a_role_that_is_removed_while_it_runs_stops_it(client, author, work, int
 
 def test_a_new_course_is_made_once_though_its_job_runs_twice(client, work, interrupt):
     page = send(client, CHANGED, "/author/")
-    interrupt(storing, "_rerender", 1, lose_the_database)
+    interrupt(importing, "refresh_renderings", 1, lose_the_database)
     with pytest.raises(OperationalError):
         work()
 
@@ -110,7 +111,7 @@ def test_every_lesson_follows_a_picture_that_changed(client, work, interrupt, cu
     load(showing | {"plan.png": png()})
     send(client, showing | {"plan.png": png(width=77)})
     if cut_off:
-        interrupt(storing, "_rerender", 1, lose_the_database)
+        interrupt(importing, "refresh_renderings", 1, lose_the_database)
         with pytest.raises(OperationalError):
             work()
 
@@ -122,7 +123,7 @@ def test_every_lesson_follows_a_picture_that_changed(client, work, interrupt, cu
 def test_what_a_killed_import_left_is_cleared_after_a_day(client, work, interrupt, monkeypatch):
     before = rows()
     send(client, CHANGED)
-    interrupt(storing, "_claim", 1, lose_the_database)
+    interrupt(Writer, "_move_in", 1, lose_the_database)
     monkeypatch.setattr(staging, "delete_content", lambda course: None)
     with pytest.raises(OperationalError):
         work()

@@ -1,0 +1,1 @@
+"""One module for each `parley` command that reads or writes course files."""

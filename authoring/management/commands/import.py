@@ -8,7 +8,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
-from authoring.importing import Report, import_course
+from authoring.importing import import_course
+from authoring.sync.report import Report
 from courses.models import Course
 from formats.folders.findings import FileError
 from formats.folders.names import is_slug, slug_from
@@ -39,14 +40,13 @@ class Command(BaseCommand):
             tree = read_path(path)
         except FileError as error:
             raise CommandError(error) from None
-        asks = sys.stdin is not None and sys.stdin.isatty() and not (dry_run or options["yes"])
         self.told_at = monotonic()
         report = import_course(
             tree,
             course,
             access=options["access"],
             prefer=options["prefer"],
-            consent=self.ask if asks else None,
+            consent=lambda report: dry_run or options["yes"] or self.ask(report),
             dry_run=dry_run,
             progress=self.tell,
         )
@@ -58,7 +58,11 @@ class Command(BaseCommand):
             self.stdout.write(line)
         for line in report.notes if report.ok else []:
             self.stdout.write(line)
-        for problem in [*report.warnings, *report.errors, *report.clashes]:
+        for problem in [
+            *report.warnings,
+            *report.errors,
+            *(clash.message for clash in report.clashes),
+        ]:
             self.stderr.write(str(problem))
         if report.errors or not report.agreed:
             raise CommandError("Nothing was imported.")
@@ -74,8 +78,17 @@ class Command(BaseCommand):
             self.stderr.write(f"{step}: {done} of {total}…", style_func=str)
             self.told_at = monotonic()
 
-    def ask(self, losses: list[str]) -> bool:
-        self.stderr.write("\n  ".join(["This import would:", *losses]), style_func=str)
+    def ask(self, report: Report) -> bool:
+        """A script cannot answer. It goes ahead, unless it has only a part of the course."""
+        is_script = sys.stdin is None or not sys.stdin.isatty()
+        opening = (
+            "This import will:" if is_script and not report.is_fragment else "This import would:"
+        )
+        self.stderr.write("\n  ".join([opening, *report.losses]), style_func=str)
+        if is_script and report.is_fragment:
+            self.stderr.write("These files lack most of the course. If that is meant, add --yes.")
+        if is_script:
+            return not report.is_fragment
         self.stderr.write("Go on? [y/N] ", style_func=str, ending="")
         self.stderr.flush()
         return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -54,7 +54,8 @@ def test_text_typed_offline_is_there_after_a_reload(editor, author, lesson):
     editor.unroute_all()
     reload(editor)
     expect(editor.get_by_text("Typing saved")).to_be_visible()
-    expect(editor.locator("#p-notice")).to_be_empty()
+    # The save that is sent on leaving may arrive first, and the page then says that it resumes.
+    expect(editor.locator("#p-notice .warning")).to_have_count(0)
     editor.wait_for_function("() => !localStorage.length")
     assert Tab(author, lesson).text == "Alpha Beta"
 

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from authoring.editing.rewriting import retitled
+from authoring.editing.renaming import retitled
 from courses.models import Completion, Lesson
 from markup.lessons import parse_lesson
 from tests.authoring.editor.tab import Tab, take_quiz, url_of, words

@@ -35,6 +35,11 @@ BANK = json.dumps(
 )
 
 
+class Terminal(StringIO):
+    def isatty(self):
+        return True
+
+
 def png(width=3, height=2):
     buffer = BytesIO()
     Image.new("RGB", (width, height)).save(buffer, "PNG")

@@ -17,7 +17,9 @@ from courses.models import Lesson, Revision
 from formats.folders.tree import read_upload
 from tests.authoring.files.folders import (
     BANK,
+    Terminal,
     as_bytes,
+    attempt,
     contents,
     exported,
     lesson,
@@ -232,12 +234,106 @@ def test_a_zip_that_is_edited_further_does_not_repeat_an_edit_that_was_undone(an
 
 def test_an_unmarked_folder_asks_before_it_takes_a_lesson_back_to_an_older_text(ann):
     assert upload(ann, FILES | {"a.md": FILES["a.md"].replace("one", "Bob")})
-    assert upload(ann, FILES | {"a.md": FILES["a.md"].replace("one", "Bob again")})
     stale = FILES | {"b.md": FILES["b.md"].replace("one", "Cat")}
     assert not upload(ann, stale)
-    assert "a Bob again." in text("a")
+    assert "a Bob." in text("a")
     stale["a.md"] = FILES["a.md"].replace("three", "Cat")
     assert load(stale, author=lesson("a").latest.author).losses == ["Undo earlier edits to a.md"]
+
+
+def test_a_second_unmarked_zip_that_changes_the_same_line_asks(ann):
+    assert upload(ann, FILES | {"a.md": FILES["a.md"].replace("one", "Bob")})
+    assert not upload(ann, FILES | {"a.md": FILES["a.md"].replace("one", "Cat")})
+    assert upload(ann, FILES | {"a.md": FILES["a.md"].replace("one", "Bob").replace("two", "2")})
+    assert text("a") == "# a\n\na Bob.\n\na 2.\n\na three.\n"
+
+
+@pytest.mark.parametrize(("second", "stays"), [("ann", "a Cat."), ("cat", "a Ann.")])
+def test_an_unmarked_folder_reworks_a_line_unasked_only_in_its_own_place(
+    tmp_path, monkeypatch, second, stays
+):
+    load(FILES)
+    monkeypatch.setattr("sys.stdin", Terminal("n\n"))
+    for folder, name in ("ann", "Ann"), (second, "Cat"):
+        files = FILES | {"a.md": FILES["a.md"].replace("one", name)}
+        parley("import", write(tmp_path / folder, files), "--course", "demo")
+    assert stays in text("a")
+
+
+def test_a_script_with_a_fresh_checkout_each_time_goes_on_and_says_what_it_replaces(tmp_path):
+    for name in "one", "first", "second":
+        output = send(write(tmp_path / name, FILES | {"a.md": FILES["a.md"].replace("one", name)}))
+    assert "a second." in text("a")
+    assert "Undo earlier edits to a.md" in output
+
+
+@pytest.mark.parametrize(
+    ("place", "gone", "options", "left"),
+    [
+        ("elsewhere", "bc", [], 3),
+        ("elsewhere", "bc", ["--yes"], 1),
+        ("elsewhere", "c", [], 2),
+        ("course", "bc", [], 1),
+    ],
+)
+def test_a_script_stops_only_when_a_new_place_lacks_most_of_the_course(
+    tmp_path, place, gone, options, left
+):
+    send(write(tmp_path / "course", FILES))
+    folder = write(tmp_path / place, FILES)
+    for name in gone:
+        (folder / f"{name}.md").unlink()
+
+    ok, output = parley("import", folder, "--course", "demo", *options)
+
+    assert (len(live()), ok, "add --yes" in output) == (left, left < 3, left == 3)
+
+
+def test_restoring_a_revision_brings_back_the_files_that_it_was_written_with(ann, client):
+    shown = "# a\n\n![Pot](my%20pot.png) [Plan][1] plan.pdf\n\n[1]: ./plan.pdf\n"
+    load(FILES | {"a.md": shown, "my pot.png": png(3), "plan.pdf": "Old"}, access="public")
+    old = lesson("a").latest
+    load(FILES | {"a.md": shown + "\nLarger.\n", "my pot.png": png(9), "plan.pdf": "New"})
+
+    ann.post(f"/author/demo/lessons/a/history/{old.pk}/")
+    publish(lesson("a"), lesson("a").latest.source)
+
+    page = client.get("/courses/demo/a/").text
+    addresses = re.findall(r'"(/courses/demo/-/files/[^"]+)"', page)
+    assert [client.get(address).getvalue() for address in addresses] == [png(3), b"Old"]
+    assert "</a> plan.pdf" in page
+    assert {png(3), png(9), b"Old", b"New"} <= set(exported().values())
+
+
+EXERCISE = """# a
+
+One.
+
+```exercise
+id: double
+title: Double
+starter: x = 1
+tests: {file: check.py}
+solution: x = 2
+```
+"""
+CHECK = "def test_x():\n    assert x == 2\n"
+
+
+def test_a_file_cannot_be_taken_from_under_an_exercise():
+    load({"a.md": EXERCISE, "check.py": CHECK})
+    assert "check.py is not in the course" in str(*attempt({"a.md": EXERCISE}).errors)
+
+
+def test_an_exercises_file_does_not_change_unasked_while_its_lesson_is_held_back():
+    load({"a.md": EXERCISE, "check.py": CHECK})
+    publish(lesson("a"), EXERCISE.replace("One", "Mine"))
+    files = {"a.md": EXERCISE.replace("One", "Theirs"), "check.py": CHECK.replace("2", "3")}
+
+    [asked] = load(files, prefer="site", dry_run=True).losses
+
+    assert "Change check.py under the exercise in a.md" in asked
+    assert load(files, prefer="files").losses == []
 
 
 def test_a_picture_that_is_replaced_stays_for_the_revisions_that_showed_it(ann, client):

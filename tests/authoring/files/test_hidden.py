@@ -29,6 +29,10 @@ BANKS = {
     "bank.tab": ROWS.replace(",", "\t"),
     "bank.fods": "<office:document>",
     "bank": b"\xff",
+    "gift.md": "# Week 1\n\nSky? {=Blue ~Red}",
+    "late.md": "Prose.\n\n" * 30_000 + "Sky? {=Blue ~Red}",
+    "aiken.rst": "Небо?\nA. Синее\nB. Красное\nANSWER: A\n".encode("utf-16"),
+    "task.py": "### BEGIN SOLUTION\nx = 1\n### END SOLUTION\n",
     "page.htm": "<quiz>\nSky?\n- [x] Blue\n</quiz>".encode("utf-16"),
 }
 
@@ -52,6 +56,12 @@ def test_a_handout_that_could_be_a_bank_is_not_served_unlinked(client, name):
     assert (served(client, path), served(client, "a/handouts/plan.pdf")) == (False, True)
     assert name not in client.get("/courses/demo/a/").text
     assert report.skipped[0].startswith(path)
+
+
+def test_a_handout_with_an_anchor_or_with_binary_data_is_no_bank():
+    handouts = {"a/handouts/a.md": "## Plan {#plan}\n", "a/handouts/b.pdf": b"\x01{=\xff"}
+    load({"a/README.md": INTRO} | handouts)
+    assert lesson("a").attachments == list(handouts)
 
 
 def test_it_is_served_and_listed_for_as_long_as_the_lesson_links_to_it(client, tmp_path):

@@ -83,7 +83,7 @@ def test_a_faulty_file_is_named_and_the_course_stays_as_it_was():
 
 
 def test_a_failure_half_way_writes_nothing(monkeypatch):
-    monkeypatch.setattr("authoring.sync.storing._keep_texts", None)
+    monkeypatch.setattr("authoring.sync.baselines.Copy.record", None)
     with pytest.raises(TypeError):
         attempt(COURSE)
     assert not Course.objects.exists()

@@ -1,5 +1,5 @@
 import json
-from io import BytesIO, StringIO
+from io import BytesIO
 from zipfile import ZIP_BZIP2, ZIP_LZMA, ZipFile, ZipInfo
 
 import pytest
@@ -17,6 +17,7 @@ from tests.authoring.files.folders import (
     ERRORS,
     INTRO,
     TOOLS,
+    Terminal,
     as_bytes,
     lesson,
     load,
@@ -128,10 +129,6 @@ def test_a_zip_that_does_not_state_how_its_names_are_written_opens(tmp_path, enc
 def test_at_a_terminal_an_import_asks_before_it_archives(
     tmp_path, monkeypatch, typed, options, left
 ):
-    class Terminal(StringIO):
-        def isatty(self):
-            return True
-
     load(COURSE)
     monkeypatch.setattr("sys.stdin", Terminal(typed))
 

@@ -153,7 +153,7 @@ def test_one_lesson_is_checked_against_the_course_on_the_site(course):
     make_lesson(course, "Tools")
     files = CourseFiles(course)
     document = read_source("[A](tools.md#any)\n\n[B](gone.md)", "new.md", files)
-    assert [problem.line for problem in lint_lesson(document, "new.md", files)] == [3]
+    assert [problem.line for problem in lint_lesson(document, files)] == [3]
 
 
 def test_a_link_to_an_unpublished_lesson_gets_a_warning(tmp_path):

@@ -6,9 +6,9 @@ from time import sleep
 
 import pytest
 
-from authoring import importing
 from authoring.exporting import export_course
 from authoring.models import WorkingCopy
+from authoring.sync.writing import Writer
 from courses.models import Course, Revision
 from tests.authoring.editor.tab import Tab
 from tests.authoring.files.folders import attempt, lesson, load
@@ -25,15 +25,15 @@ def meet(monkeypatch):
     """`meet(n)` holds each import's first write until n parties are ready."""
 
     def arrange(parties):
-        barrier, store, held = Barrier(parties, timeout=30), importing.store_plan, set()
+        barrier, write, held = Barrier(parties, timeout=30), Writer.write, set()
 
-        def store_together(plan, author, *more):
-            if author not in held:
-                held.add(author)
+        def write_together(writer, *more):
+            if writer.copy.author not in held:
+                held.add(writer.copy.author)
                 barrier.wait()
-            store(plan, author, *more)
+            write(writer, *more)
 
-        monkeypatch.setattr(importing, "store_plan", store_together)
+        monkeypatch.setattr(Writer, "write", write_together)
         return barrier
 
     return arrange

@@ -48,9 +48,9 @@ def test_a_folder_with_its_mark_in_course_yml_merges_against_that_export():
 
 def test_what_could_be_a_bank_is_detached_and_stays_served_only_if_linked(client):
     course = load({"a.md": INTRO}, access="public").course
-    paths = ["bank.csv", "named.csv", "linked.csv", "plan.pdf"]
+    paths = ["bank.csv", "named.csv", "linked.csv", "plan.pdf", "gift.md"]
     for path in paths:
-        store_asset(course, path, b"1,2")
+        store_asset(course, path, b"Sky? {=Blue ~Red}" if path == "gift.md" else b"1,2")
     Lesson.objects.update(attachments=paths)
     publish(lesson("a"), INTRO + "Not named.csv, but [this](linked.csv).")
 
@@ -59,4 +59,4 @@ def test_what_could_be_a_bank_is_detached_and_stays_served_only_if_linked(client
 
     served = [p for p in paths if client.get(f"/courses/demo/-/files/{p}").status_code == 200]
     assert (served, lesson("a").attachments) == (["linked.csv", "plan.pdf"], ["plan.pdf"])
-    assert course.assets.count() == 4
+    assert course.assets.count() == 5

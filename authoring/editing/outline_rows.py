@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from accounts.models import User
-from authoring.editing.places import write_order
+from authoring.editing.outline import write_order
 from courses.models import Course, Lesson, Module
 
 

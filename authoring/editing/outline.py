@@ -1,20 +1,21 @@
-"""Making courses, modules and lessons, and putting them in order."""
+"""Adding modules and lessons, putting them in order, and telling what others have moved."""
 
 import posixpath
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Max
 
 from accounts.models import User
-from authoring.editing.drafts import latest_of, lock_lesson, read
-from authoring.editing.rewriting import retitled
-from authoring.publishing import publish_revision, render_again, save_revision
+from authoring.publishing import read_source, save_revision
 from courses.locks import lock_course
-from courses.models import AssetUse, Course, Lesson, Module, OldAddress, Revision
-from courses.paths import CourseFiles
+from courses.models import Course, Lesson, Module, OldAddress
 from formats.folders.names import free_slug
 from formats.to_markdown import escape_text
-from markup.document import Document
+
+TOP = "top"  # the list that holds the modules
 
 
 @transaction.atomic
@@ -49,7 +50,7 @@ def add_lesson(course: Course, module: Module | None, title: str, author: User) 
         position=module.lessons.aggregate(last=Max("position", default=-1))["last"] + 1,
     )
     source = f"# {escape_text(title)}\n\n"
-    save_revision(lesson, source, read(lesson, source), author, "Created")
+    save_revision(lesson, source, read_source(source, lesson.path), author, "Created")
     return lesson
 
 
@@ -82,38 +83,38 @@ def place_module(module: Module, before: int | None = None) -> None:
     )
 
 
-@transaction.atomic
-def rename_lesson(lesson: Lesson, title: str, author: User) -> None:
-    """Retitle the published text at once, and any later draft without publishing it."""
-
-    def revise(revision: Revision) -> tuple[Revision, Document]:
-        source = retitled(revision.source, title)
-        document = read(lesson, source)
-        return save_revision(lesson, source, document, author, "Renamed"), document
-
-    lock_lesson(lesson)
-    shown, latest = lesson.published or lesson.withdrawn, latest_of(lesson)
-    if lesson.published:
-        publish_revision(*revise(lesson.published))
-    elif lesson.withdrawn:
-        lesson.withdrawn, _ = revise(lesson.withdrawn)
-        lesson.save(update_fields=["withdrawn"])
-    if latest != shown:
-        revise(latest)
+class Place(NamedTuple):
+    within: str
+    after: str
+    before: str
 
 
-@transaction.atomic
-def change_slug(lesson: Lesson, slug: str) -> None:
-    """Give a lesson a new address. The old one redirects, and other lessons' links follow."""
-    lock_lesson(lesson)
-    course = lesson.course
-    OldAddress.objects.filter(lesson__course=course, slug=slug).delete()
-    lesson.old_addresses.create(slug=lesson.slug)
-    lesson.slug = slug
-    lesson.save(update_fields=["slug"])
+def write_order(modules: Iterable[Module], lessons: Iterable[Lesson]) -> str:
+    """Write down an order for a form to carry. "top:7 7:31 7:30" is one module of two lessons."""
+    entries = [f"{TOP}:{module.pk}" for module in modules if not module.archived]
+    entries += [f"{lesson.module_id}:{lesson.pk}" for lesson in lessons if not lesson.archived]
+    return " ".join(entries)
 
-    files, address = CourseFiles(course), lesson.get_absolute_url()
-    links = AssetUse.objects.filter(course=course).values_list("lesson", "path")
-    linking = {pk for pk, path in links if pk and files.page_url(path) == address}
-    for other in course.lessons.filter(pk__in=linking, published__isnull=False):
-        render_again(other.live_revision, files)
+
+def _places(order: str, kind: type[Lesson | Module]) -> dict[str, Place]:
+    lists = defaultdict(list)
+    for entry in order.split():
+        within, _, pk = entry.partition(":")
+        if (within == TOP) == (kind is Module):
+            lists[within].append(pk)
+    places = {}
+    for within, ids in lists.items():
+        for after, pk, before in zip(["", *ids], ids, [*ids[1:], ""], strict=False):
+            places[pk] = Place(within, after, before)
+    return places
+
+
+def moved_since(course: Course, order: str, kind: type[Lesson | Module]) -> set[int]:
+    """Return the ids of those that have left their list or lost both their neighbours."""
+    then = _places(order, kind)
+    now = _places(write_order(course.modules.all(), course.lessons.in_order()), kind)
+    return {int(pk) for pk, place in now.items() if pk in then and _differs(then[pk], place)}
+
+
+def _differs(old: Place, new: Place) -> bool:
+    return old.within != new.within or (old.after != new.after and old.before != new.before)

@@ -1,0 +1,75 @@
+"""Files that an import removed or replaced, kept for the revisions that used them."""
+
+import re
+from collections.abc import Callable, Container
+from datetime import datetime
+from posixpath import basename, dirname, relpath, splitext
+from secrets import token_hex
+from urllib.parse import quote, unquote
+
+from authoring.models import RemovedAsset
+from courses.models import Asset, Course, Revision
+from formats.folders.course import CourseState
+from formats.paths import paths_used_by
+
+WORD = re.compile(r"\w+(?:\.\w+)*")
+# What comes before a path in a link, an HTML attribute, a link's definition or an exercise.
+BEFORE_PATH = r"""(?:[(<"']|\]: +|file: +)(?:\./)?"""
+
+
+def mentions(paths: set[str]) -> Callable[[str], bool]:
+    """A quick test of whether a text could use any of these files."""
+    names = {word for path in paths for word in WORD.findall(basename(path))[-1:]}
+    return lambda text: not names.isdisjoint(WORD.findall(unquote(text)))
+
+
+def files_of_history(course: Course, site: CourseState, result: CourseState) -> set[str]:
+    """Of the files that go or are replaced, those that a revision names. A name is enough."""
+    stored = Asset.objects.filter(course=course.pk).values_list("path", "digest")
+    current = site.assets | result.assets
+    leaving = {path for path, x in stored if path in current and result.assets.get(path) != x}
+    words = set()
+    sources = Revision.objects.filter(lesson__course=course.pk).values_list("source", flat=True)
+    for source in sources.iterator() if leaving else []:
+        words.update(WORD.findall(unquote(source)))
+    attached = {path for lesson in site.lessons.values() for path in lesson.attachments}
+    named = {path for path in leaving if words.issuperset(WORD.findall(basename(path)))}
+    return named | (leaving & attached) - result.assets.keys()
+
+
+def retire_files(course: Course, paths: set[str], taken: Container[str], moment: datetime) -> None:
+    """Take files out of the course's folder. One whose path is `taken` gets another."""
+    assets = list(course.assets.filter(path__in=paths))
+    removals = [RemovedAsset(asset=asset) for asset in assets]
+    for removal in removals:
+        if removal.asset.path in taken:
+            removal.former_path, removal.replaced_at = removal.asset.path, moment
+            stem, suffix = splitext(removal.former_path)
+            removal.asset.path = f"{stem}-{token_hex(4)}{suffix}"
+    RemovedAsset.objects.filter(asset__in=assets).delete()
+    RemovedAsset.objects.bulk_create(removals)
+    Asset.objects.bulk_create(
+        assets, update_conflicts=True, unique_fields=["id"], update_fields=["path"]
+    )
+
+
+def replaced_since(revision: Revision) -> dict[str, str]:
+    """Where each file that the revision was written with is now, by the path that it had."""
+    lesson = revision.lesson
+    later = RemovedAsset.objects.filter(
+        asset__course=lesson.course_id,
+        former_path__in=paths_used_by(revision.source, lesson.path),
+        replaced_at__gt=revision.created_at,
+    )
+    return dict(later.order_by("-replaced_at").values_list("former_path", "asset__path"))
+
+
+def with_own_files(revision: Revision) -> str:
+    """The revision's source, naming the files that it was written with where they are now."""
+    source, home = revision.source, dirname(f"/{revision.lesson.path}")
+    for former, path in replaced_since(revision).items():
+        stem, suffix = splitext(relpath(f"/{former}", home))
+        mark = splitext(path)[0].removeprefix(splitext(former)[0])
+        written = f"{BEFORE_PATH}(?:{re.escape(stem)}|{re.escape(quote(stem))})"
+        source = re.sub(rf"{written}(?={re.escape(suffix)}(?![\w.-]))", rf"\g<0>{mark}", source)
+    return source
