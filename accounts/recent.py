@@ -10,9 +10,15 @@ from django.shortcuts import render
 RECENT_SECONDS = 10 * 60
 
 
+def note_sign_in(request: HttpRequest) -> None:
+    """For a way of signing in that allauth keeps no record of."""
+    request.session["signed_in_at"] = time.time()
+
+
 def need_recent_sign_in(request: HttpRequest, come_back_to: str = "") -> None:
     """Unless this browser has just signed in, answer with a page that asks it to."""
     records = get_authentication_records(request, request.user)
-    if not any(time.time() - record["at"] < RECENT_SECONDS for record in records):
+    times = [request.session.get("signed_in_at", 0), *(record["at"] for record in records)]
+    if time.time() - max(times) >= RECENT_SECONDS:
         page = render(request, "accounts/sign_in_again.html", {"come_back_to": come_back_to})
         raise ImmediateHttpResponse(page)

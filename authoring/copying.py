@@ -127,7 +127,7 @@ def _copy_teaching(
         new_class = new.classes.create(name=old_class.name)
         copy_schedule(old_class, new_class, modules, lessons, days)
         classes[old_class.pk] = new_class.pk
-    for role in old.roles.exclude(kind=Role.Kind.LEARNER):
+    for role in old.roles.filter(kind__in=[Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR]):
         if role.course_class_id in classes:
             class_id = classes[role.course_class_id]
             new.roles.create(user_id=role.user_id, kind=role.kind, course_class_id=class_id)

@@ -12,6 +12,8 @@ from courses.progress import Outline, outline_of, read_standing
 from courses.schedule import is_scheduled
 from courses.timetable import Timetable, class_timetable, outsider_timetable
 
+STAFF = {Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR}
+
 
 class SignInNeeded(Http404):
     """A visitor asked for something that they might see once signed in."""
@@ -23,7 +25,7 @@ class Rights:
     author: bool
     instructor: bool  # of the whole course
     taught_classes: frozenset[int]
-    class_id: int | None  # where they are a learner
+    class_id: int | None  # where they are a learner or a guest
 
     @property
     def teaches(self) -> bool:
@@ -35,7 +37,7 @@ class Rights:
 
 
 def roles_of(request: HttpRequest) -> list[tuple[int, str, int | None]]:
-    """Return the user's (course id, kind, class id) rows, read once per request."""
+    """Return the user's (course id, kind, class id) rows: one list, which middleware may trim."""
     if "_roles" not in vars(request):
         vars(request)["_roles"] = _roles(request.user.pk) if request.user.pk else []
     return vars(request)["_roles"]
@@ -49,14 +51,14 @@ def _roles(user_id: int) -> list[tuple[int, str, int | None]]:
 def rights_in(request: HttpRequest, course: Course) -> Rights:
     held = [(kind, class_id) for id_, kind, class_id in roles_of(request) if id_ == course.pk]
     administrator = request.user.is_superuser
-    staff = administrator or any(kind != Role.Kind.LEARNER for kind, _ in held)
+    staff = administrator or any(kind in STAFF for kind, _ in held)
     admitted = bool(held) or course.access in _open_to(request)
     return Rights(
         read=staff or (admitted and not course.archived),
         author=administrator or (Role.Kind.AUTHOR, None) in held,
         instructor=administrator or (Role.Kind.INSTRUCTOR, None) in held,
         taught_classes=frozenset(c for kind, c in held if c and kind == Role.Kind.INSTRUCTOR),
-        class_id=next((c for kind, c in held if kind == Role.Kind.LEARNER), None),
+        class_id=next((c for kind, c in held if kind not in STAFF), None),
     )
 
 

@@ -317,6 +317,7 @@ class Role(models.Model):
         AUTHOR = "author"
         INSTRUCTOR = "instructor"
         LEARNER = "learner"
+        GUEST = "guest"  # sees what a class sees, and is in no report
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="roles")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="roles")
@@ -340,7 +341,7 @@ class Role(models.Model):
             models.CheckConstraint(
                 condition=Q(kind="instructor")
                 | Q(kind="author", course_class=None)
-                | Q(kind="learner", course_class__isnull=False),
+                | Q(kind__in=["learner", "guest"], course_class__isnull=False),
                 name="learners_have_a_class_and_authors_none",
             ),
         ]

@@ -59,6 +59,16 @@ PLAIN_RECORDS = {
     "quizzes.Override": ("marks_set", "reason", "created_at"),
     "jobs.Job": ("jobs_started", "title", "created_at"),
     "teaching.Regrade": ("regrades_made", *LESSON, "created_at"),
+    "lti.Identity": ("lms_sign_ins", "platform__name", "subject"),
+    "lti.Member": ("lms_courses", "link__title", "kind", "listed_as", "launched_at"),
+    "lti.Score": (
+        "grades_sent",
+        "column__link__title",
+        "column__lesson__title",
+        "percent",
+        "sent_at",
+        "refusal",
+    ),
     "account.EmailAddress": ("email_addresses", "email", "verified"),
     "socialaccount.SocialAccount": ("linked_sign_ins", "provider", "uid", "extra_data"),
 }

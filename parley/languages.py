@@ -11,7 +11,16 @@ from parley.middleware import Handler
 
 # Staff pages and the playground are not translated, so Django's own words must not be either.
 ENGLISH_APPS = {"admin", "authoring", "jobs", "playground", "teaching"}
-ENGLISH_VIEWS = {"accounts:setup", "exercises:your_server", "learning:approve_deletion"}
+ENGLISH_VIEWS = {
+    "lti:choose_class",
+    "lti:class_status",
+    "lti:pick",
+    "lti:register",
+    "lti:status",
+    "accounts:setup",
+    "exercises:your_server",
+    "learning:approve_deletion",
+}
 TRANSLATED_VIEWS = {"teaching:invitation", "teaching:join"}
 
 

@@ -11,8 +11,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext
 
-from courses.access import roles_of
-from courses.models import Role
+from courses.access import STAFF, roles_of
 from parley.errors import error_page, too_large, too_much_text
 from parley.urlencoded import SLICE, read_form
 
@@ -68,7 +67,7 @@ def _is_form_longer_than(request: HttpRequest, limit: int) -> bool:
 
 def _is_staff(request: HttpRequest) -> bool:
     kinds = {kind for _, kind, _ in roles_of(request)}
-    return request.user.is_superuser or bool(kinds - {Role.Kind.LEARNER})
+    return request.user.is_superuser or bool(kinds & STAFF)
 
 
 class InputMiddleware:

@@ -11,6 +11,8 @@ from authoring.staging import abandoned_stages
 from authoring.tasks import clear_stages
 from jobs.running import forget_old_jobs
 from learning.downloads import remove_old_copies
+from lti.tasks import sync_with_lms
+from lti.verifying import forget_old_nonces
 from quizzes.attempts import close_overdue, forget_visitors
 from quizzes.models import Attempt
 from teaching.tasks import resume_regrades
@@ -39,6 +41,8 @@ def clear_expired_sessions() -> None:
 PERIODIC: list[tuple[float, Callable[[], None]]] = [
     (5, close_overdue_attempts),
     (60, resume_regrades),
+    (10, sync_with_lms),
+    (HOUR, forget_old_nonces),
     (HOUR, prune_finished_jobs),
     (HOUR, forget_old_jobs),
     (HOUR, clear_abandoned_imports),

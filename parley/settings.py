@@ -88,6 +88,7 @@ SOCIALACCOUNT_PROVIDERS = environment.sign_in_providers()
 
 INSTALLED_APPS = [
     "parley",
+    "lti",
     "authoring",
     "teaching",
     "jobs",
@@ -120,6 +121,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "parley.compression.CompressionMiddleware",
+    "lti.middleware.framing_middleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "parley.languages.LanguageMiddleware",
@@ -131,6 +133,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "lti.middleware.confining_middleware",
     "learning.middleware.LearnerMiddleware",
 ]
 
@@ -150,6 +153,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "learning.navigation.site",
+                "lti.navigation.links",
             ],
         },
     }

@@ -12,6 +12,7 @@ urlpatterns = [
     path("playground/", include("playground.exercises.urls")),
     path("author/", include("authoring.urls")),
     path("teach/", include("teaching.urls")),
+    path("lti/", include("lti.urls")),
     path("jobs/", include("jobs.urls")),
     path("accounts/", include("accounts.urls")),
     path("accounts/", include("allauth.urls")),

@@ -317,7 +317,8 @@ class Result(models.Model):
                     *("sheet", "first_attempt"),
                 ],
                 name="quiz_results",
-            )
+            ),
+            models.Index(fields=["marked_at"], name="latest_results"),
         ]
 
     def __str__(self) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 from django.db.models import FilteredRelation, Q, QuerySet
 
 from accounts.models import User
+from courses.access import STAFF
 from courses.cache import per_version
 from courses.models import Course, Role, Standing
 from courses.published import LiveLesson, live_lessons
@@ -107,8 +108,8 @@ class Cohort:
 
     @cached_property
     def _staff_ids(self) -> list[int]:
-        """With the administrators."""
-        roles = self.course.roles.filter(kind__in=[Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR])
+        """With guests and administrators."""
+        roles = self.course.roles.filter(kind__in=[*STAFF, Role.Kind.GUEST])
         administrators = User.objects.filter(is_superuser=True)
         return [*roles.values_list("user", flat=True), *administrators.values_list("pk", flat=True)]
 

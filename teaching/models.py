@@ -15,6 +15,7 @@ from quizzes.models import Attempt
 from quizzes.scores import FractionField, points
 
 INVITATION_LIFE = timedelta(days=30)
+INVITED_KINDS = [(kind.value, kind.label) for kind in Role.Kind if kind != Role.Kind.GUEST]
 
 
 def new_token() -> str:
@@ -42,7 +43,7 @@ class Invitation(models.Model):
     """A one-time link to a role. Accepting it deletes it."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="invitations")
-    kind = models.CharField(max_length=10, choices=Role.Kind)
+    kind = models.CharField(max_length=10, choices=INVITED_KINDS)
     course_class = models.ForeignKey(
         CourseClass, models.CASCADE, null=True, blank=True, related_name="invitations"
     )

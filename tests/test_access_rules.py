@@ -12,6 +12,7 @@ from django.utils import timezone
 from courses.assets import store_asset
 from jobs.models import Job
 from learning.models import Certificate
+from lti.models import Platform
 from playground.exercises.runtime import manifest
 from quizzes.dealing import Ticket
 from tests.exercises.examples import fence_of
@@ -85,6 +86,12 @@ RULES = {
     **rule({"class instructor"} | ADMINISTRATOR, "teaching:reset"),
     **rule(COURSE_INSTRUCTORS, "teaching:simulated teaching:rename_class teaching:delete_class"),
     **rule(COURSE_INSTRUCTORS | AUTHORS, "teaching:people teaching:remove_person"),
+    **rule(ANYONE, "lti:jwks lti:login lti:launch"),
+    # These need a token or a launch, which tests/lti makes.
+    **rule(NOBODY, "lti:register lti:enter lti:pick lti:choose_class lti:connect"),
+    **rule(INSTRUCTORS, "lti:status"),
+    **rule(COURSE_INSTRUCTORS, "lti:offers"),
+    **rule(ITS_INSTRUCTORS, "lti:class_status"),
     **rule(ANYONE, "account_login account_logout account_signup account_inactive"),
     **rule(ANYONE, "account_reset_password account_reset_password_done account_email"),
     **rule(ANYONE, "account_reset_password_from_key account_reset_password_from_key_done"),
@@ -161,6 +168,7 @@ def world(db, _runtime):
         invited_by=tutor,
     )
     certificate = Certificate.objects.create(learner=learner, course_title="Shared", lessons=[])
+    Platform.objects.create(name="Moodle").links.create(course=course, course_class=red)
     job = Job.objects.create(user=tutor, title="Regrading", step="Regraded", done=1, total=3)
     values = {
         **dict.fromkeys(["course", "course_slug"], course.slug),

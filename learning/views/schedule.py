@@ -5,8 +5,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from accounts.languages import language_for
-from courses.access import get_course, timetable_for
-from courses.models import Role
+from courses.access import STAFF, get_course, timetable_for
 from courses.schedule import percent_of
 from learning.calendars import calendar_url, find_subscriber, write_calendar
 
@@ -15,7 +14,8 @@ from learning.calendars import calendar_url, find_subscriber, write_calendar
 @cache_control(private=True, no_store=True)
 def schedule(request: HttpRequest, course_slug: str) -> HttpResponse:
     course = get_course(request, course_slug)
-    role = get_object_or_404(course.roles, user=request.user.pk, kind=Role.Kind.LEARNER)
+    places = course.roles.filter(user=request.user.pk).exclude(kind__in=STAFF)
+    role = get_object_or_404(places[:1])
     context = {
         "course": course,
         "events": timetable_for(request, course).events(course),

@@ -1,0 +1,1 @@
+"""What an LMS calls, and the pages that follow a launch."""

@@ -1,0 +1,92 @@
+"""The instructor's pages: which LMS may use a course, and what has reached it."""
+
+from collections import Counter, defaultdict
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.models import User
+from lti.columns import ask_for_column
+from lti.grades import cells_of
+from lti.messages import COLUMN_SCOPE
+from lti.models import Link, Offer, Platform, Score
+from lti.places import dismiss_staff
+from teaching.access import get_scope
+
+SHOWN = 100
+
+
+@never_cache
+@require_safe
+def status(request: HttpRequest, course: str) -> HttpResponse:
+    scope = get_scope(request, course)
+    links = Link.objects.filter(course_class__in=scope.classes).order_by("course_class__name")
+    context = {
+        "scope": scope,
+        "links": links.select_related("platform", "course_class"),
+        "platforms": Platform.objects.all(),
+        "offered": set(
+            Offer.objects.filter(course=scope.course).values_list("platform", flat=True)
+        ),
+    }
+    return render(request, "lti/status.html", context)
+
+
+@require_POST
+def offers(request: HttpRequest, course: str) -> HttpResponse:
+    scope = get_scope(request, course)
+    scope.need_whole_course()
+    for platform in Platform.objects.all():
+        links = platform.links.filter(course=scope.course)
+        if request.POST.get("allow") == str(platform.pk):
+            platform.offers.get_or_create(course=scope.course)
+            links.hurry(lists=True)
+            messages.success(request, f"Teachers in {platform} can now link to this course.")
+        elif request.POST.get("withdraw") == str(platform.pk):
+            platform.offers.filter(course=scope.course).delete()
+            for link in links:
+                if not link.is_allowed():
+                    dismiss_staff(link)
+            messages.success(request, f"{platform} can no longer use this course.")
+    return redirect("lti:status", course)
+
+
+@never_cache
+@require_http_methods(["GET", "POST"])
+def class_status(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
+    scope = get_scope(request, course)
+    link = get_object_or_404(Link, course_class=scope.get_class(class_id))
+    titles = {None: "The course’s grade"} | {quiz.id: quiz.title for quiz in scope.cohort.quizzes}
+    if request.method == "POST":
+        for lesson_id in titles:
+            if request.POST.get("add") == str(lesson_id or "course"):
+                ask_for_column(link, lesson_id)
+        if "again" in request.POST:
+            Score.objects.filter(column__link=link).update(sent_at=None)
+        link.hurry(lists=True)
+        messages.success(request, "Parley will do that within a minute.")
+        return redirect(request.path)
+
+    counts: dict[int | None, Counter[str]] = defaultdict(Counter)
+    unsent = []
+    for cell in cells_of(link):
+        counts[cell.column.lesson_id][cell.state] += 1
+        if cell.state != "sent":
+            unsent.append(cell)
+    unsent = sorted(unsent, key=lambda cell: cell.state)[:SHOWN]
+    learners = User.objects.in_bulk({cell.learner_id for cell in unsent})
+    present = set(link.columns.values_list("lesson", flat=True))
+    context = {
+        "scope": scope,
+        "link": link,
+        "may_add": COLUMN_SCOPE in link.scopes,
+        "rows": [
+            {"id": id_, "title": title, "has_column": id_ in present, "counts": dict(counts[id_])}
+            for id_, title in titles.items()
+        ],
+        "unsent": [(c, learners[c.learner_id], titles[c.column.lesson_id]) for c in unsent],
+    }
+    return render(request, "lti/class_status.html", context)
