@@ -151,6 +151,10 @@ class Exchange:
         return code if isinstance(code, int) else None
 
     @property
+    def error_message(self) -> str:
+        return dig_text(self.response, "error", "message")
+
+    @property
     def in_session(self) -> bool:
         """Whether it belongs to a session, as in 2025-11-25."""
         is_stateless = dig(self.request, "params", "_meta", VERSION_KEY) is not None

@@ -50,9 +50,10 @@ def progress_in(request: HttpRequest, lesson_id: int) -> dict[str, int]:
     if not request.user.is_authenticated:
         return request.session.get("labs", {}).get(str(lesson_id), {})
     attempts = LabAttempt.objects.filter(learner_id=request.user.pk, lesson_id=lesson_id)
-    rows = attempts.values_list("lab", "steps_met", "success").distinct()
-    # Sorted, so that the furthest try at each lab is the one that stays.
-    return dict(sorted((lab, SOLVED if success else met) for lab, met, success in rows))
+    progress: dict[str, int] = {}
+    for row in attempts.values_list("lab", "steps_met", "success", named=True).distinct():
+        progress[row.lab] = max(progress.get(row.lab, 0), SOLVED if row.success else row.steps_met)
+    return progress
 
 
 def record_try(

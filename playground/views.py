@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -66,7 +65,7 @@ def send(request: HttpRequest) -> HttpResponse:
         target = f"#{results.place(request)['block_id']} .pg-error"
         return reswap(retarget(response, target), "innerHTML")
     if "as_raw" in request.POST:
-        setup = replace(setup, raw=setup.raw or True)
+        setup = setup.as_raw()
         return _fields(setup) if _in_place(request) else _result(request, setup, {"lab": lab})
 
     run = Run(Caller.of(request), setup, listen_seconds=PLAIN_LISTEN_SECONDS)
@@ -131,8 +130,7 @@ def code(request: HttpRequest) -> HttpResponse:
     """The code that sends the request of a link's set-up, and the code that answers it."""
     try:
         setup = Setup.from_keys(forms.keys_in_link(request.GET.get("setup", "")))
-        # Through the form, which lets a request go nowhere but to the sandbox.
-        setup = forms.setup_from(forms.values_of(replace(setup, raw=setup.raw or True)))
+        setup = forms.through_the_form(setup.as_raw())
     except SetupError as error:
         return render(request, "playground/code.html", {"error": str(error)}, status=400)
     context = listings(setup, Caller.of(request).origin, "understood" in request.GET)
@@ -183,9 +181,8 @@ def _plain_result(request: HttpRequest, run: Run, lab: Lab | None) -> HttpRespon
 
 
 def _result(request: HttpRequest, setup: Setup, context: dict[str, Any]) -> HttpResponse:
-    return _page(
-        request, forms.values_of(setup), EVERY_EXTENSION | subjects_of(setup.to_keys()), context
-    )
+    subjects = EVERY_EXTENSION | subjects_of(setup.to_keys())
+    return _page(request, forms.values_of(setup), subjects, context)
 
 
 @cache

@@ -50,7 +50,7 @@ def _send_raw(run: Run) -> None:
         if not run.session:
             run.conclude(last)
             return
-        handshake.finish_handshake(run)
+        handshake.finish(run)
     elif requests.leaves_blank(request, requests.TOKEN) and run.setup.gets_token:
         last = handshake.discover(run)
         if not run.token and not last.succeeded:
@@ -81,7 +81,7 @@ def _send_stateless(run: Run) -> None:
 def _send_in_session(run: Run) -> None:
     """Make the request as a 2025-11-25 client would. An app keeps the session open."""
     if handshake.agree(run, handshake.initialize(run)):
-        handshake.finish_handshake(run)
+        handshake.finish(run)
         list(_ask(run))
     if run.next is None:
         handshake.end_session(run)
@@ -90,6 +90,7 @@ def _send_in_session(run: Run) -> None:
 
 
 def _compare(run: Run) -> None:
+    """Send in a session, forget all that came of it but the log, and send without one."""
     _send_in_session(run)
     handshake.end_session(run)
     then, old_count = run.verdict, len(run.exchanges)
@@ -173,7 +174,8 @@ def _ask_while_listening(run: Run) -> Iterator[Message]:
 
 
 def _poll(run: Run) -> None:
-    _follow(run, run.call("tasks/get", {"taskId": run.held["task"]}), run.held.get("polls", 0) + 1)
+    exchange = run.call("tasks/get", {"taskId": run.held["task"]})
+    _follow(run, exchange, polls=run.held.get("polls", 0) + 1)
 
 
 def _watch(run: Run) -> Iterator[Message]:

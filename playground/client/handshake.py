@@ -28,7 +28,7 @@ def initialize(run: Run) -> Exchange:
     return opening
 
 
-def finish_handshake(run: Run) -> None:
+def finish(run: Run) -> None:
     message = requests.envelope("notifications/initialized", {}, None)
     run.send(run.post(message, requests.BASE_HEADERS + requests.session_headers(run.session)))
 

@@ -71,9 +71,9 @@ def columns(run: Run) -> list[tuple[str, list[Row]]]:
     """Return the run's diagrams with their captions: two for "then and now", or else one."""
     if run.setup.version != "both" or run.setup.raw:
         return [("", rows_of(run, run.log))]
-    split = max(
-        (i + 1 for i, message in enumerate(run.log) if message.exchange.handshake), default=0
-    )
+    # The older conversation comes first, and ends with the last message of its session.
+    ends = [end for end, message in enumerate(run.log, 1) if message.exchange.handshake]
+    split = max(ends, default=0)
     then, now = rows_of(run, run.log[:split]), rows_of(run, run.log[split:])
     return [(f"Then: {OLD_VERSION}", then), (f"Now: {VERSION}", now)]
 
@@ -140,8 +140,8 @@ def _answer(message: Message) -> Row:
     if message.kind == Kind.EVENT:
         row.title, row.gist = dig_text(value, "method"), _gist(dig_object(value, "params"))
     elif not exchange.succeeded:
-        code, error = exchange.error_code, dig(value, "error")
-        row.gist = _short(f"{code} {dig_text(error, 'message')}" if code else str(error or ""))
+        code, oauth_error = exchange.error_code, str(dig(value, "error") or "")
+        row.gist = _short(f"{code} {exchange.error_message}" if code else oauth_error)
         row.failed = True
     else:
         row.gist = _gist(exchange.result) or _oauth_gist(value)
@@ -155,13 +155,12 @@ def _gist(result: dict[str, Any]) -> str:
         return f"has {_names(dig_object(result, 'capabilities', 'extensions'))}"
     if "taskId" in result:
         said = _gist(dig_object(result, "result"))
-        return f"task {result.get('status')}{': ' if said else ''}{said}"
+        return f"task {result.get('status')}: {said}".removesuffix(": ")
     if "progress" in result:
         return f"{result['progress']} of {result.get('total', '?')}"
     if content := children(result.get("content")):
-        return (
-            f"{'isError ' if result.get('isError') else ''}“{_short(dig_text(content[0], 'text'))}”"
-        )
+        said = f"“{_short(dig_text(content[0], 'text'))}”"
+        return f"isError {said}" if result.get("isError") else said
     if values := dig(result, "completion", "values"):
         return _short(dumps(values))
     counts = (f"{key}: {len(value)}" for key, value in result.items() if isinstance(value, list))

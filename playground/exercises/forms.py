@@ -11,6 +11,7 @@ from playground.exercises.blocks import MAX_CODE, Block
 from playground.exercises.server_requests import read_send, setup_in
 from playground.protocol import OLD_VERSION, VERSION
 from playground.setups.checks import Keys, SetupError, with_values
+from playground.setups.forms import json_object
 from playground.setups.setup import NAMED_BY, request_keys
 
 METHODS = [
@@ -49,12 +50,9 @@ class ObjectField(forms.CharField):
         if not (text := super().clean(value)):
             return None
         try:
-            parsed = jsontext.loads(text)
-        except ValueError as error:
-            raise forms.ValidationError(f"“{self.label}” is not JSON: {error}.") from None
-        if not isinstance(parsed, dict):
-            raise forms.ValidationError(f"“{self.label}” must be a JSON object, in braces.")
-        return parsed
+            return json_object(text, str(self.label))
+        except SetupError as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 class RequestForm(forms.Form):

@@ -26,8 +26,7 @@ def play(
 
     Raises SetupError if the form cannot hold the set-up.
     """
-    # Through the form's fields, so that only what a learner can set is played.
-    setup = forms.setup_from(forms.values_of(Setup.from_keys(keys)))
+    setup = forms.through_the_form(Setup.from_keys(keys))
     run = Run(caller, setup, listen_seconds=listen_seconds)
     conversation.start(run)
     deadline = time.monotonic() + patience

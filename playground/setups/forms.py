@@ -88,6 +88,11 @@ def setup_from(values: Values) -> Setup:
     return Setup.from_keys(keys)
 
 
+def through_the_form(setup: Setup) -> Setup:
+    """Return a set-up as a learner could send it: the form lets it go nowhere but the sandbox."""
+    return setup_from(values_of(setup))
+
+
 def _raw(values: Values) -> dict[str, str]:
     # A browser sends each line break of a text field as CRLF.
     raw = {part: values.get(f"raw_{part}", "").replace("\r\n", "\n") for part in RAW_PARTS}

@@ -1,6 +1,6 @@
 """A set-up: all that decides what "Send" does. Blocks, forms and links give it as the same keys."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 from urllib.parse import urlencode
 
@@ -106,6 +106,9 @@ class Setup:
         keys.pop("name", None)
         keys.pop("method", None)
         return request_keys(self.method, self.name) | keys
+
+    def as_raw(self) -> Self:
+        return self if self.raw else replace(self, raw=True)
 
     def opening_keys(self) -> Keys:
         return {key: vars(self)[key] for key in OPENING_KEYS if vars(self)[key] != _DEFAULTS[key]}

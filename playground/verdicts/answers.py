@@ -32,11 +32,8 @@ def verdict_of(exchange: Exchange) -> Verdict:
         )
         return Verdict(Outcome.UNVERIFIED, sentence)
     verdict = negotiation_verdict(exchange)
-    if (
-        exchange.sent.is_protected
-        and not extension_of(exchange)
-        and verdict.kind != Outcome.MALFORMED
-    ):
+    is_about_extensions = extension_of(exchange) or verdict.kind == Outcome.MALFORMED
+    if exchange.sent.is_protected and not is_about_extensions:
         return _authorized(exchange)
     return verdict
 
@@ -98,7 +95,7 @@ def _failure(exchange: Exchange) -> Verdict:
         return Verdict(Outcome.HTTP_ERROR, sentence)
     if exchange.error_code == exchange.status:
         # The sandbox's guards refuse at the HTTP level, and repeat the status as the code.
-        why = _quoted(dig_text(error, "message"))
+        why = _quoted(exchange.error_message)
         return Verdict(Outcome.HTTP_ERROR, f"The server answered HTTP {exchange.status}: {why}")
     sentence = f"The server answered HTTP {exchange.status} with {_error(error)}"
     return error_verdict(exchange) or Verdict(Outcome.PROTOCOL_ERROR, sentence, ("code",))

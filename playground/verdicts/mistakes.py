@@ -1,6 +1,5 @@
 """Plain explanations of the mistakes that people make in MCP requests."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from django.db.models import TextChoices
@@ -129,14 +128,20 @@ def explain(exchange: Exchange) -> Explanation | None:
     if code in (-32601, -32602, -32020) and exchange.method in _REMOVED and not exchange.in_session:
         text = f"`{exchange.method}` does not exist in {VERSION}. {_REMOVED[exchange.method]}"
         return Explanation(Mistake.REMOVED_METHOD, text, ("method",))
-    particular: dict[int, list[Callable[[Exchange], Explanation | None]]] = {
-        -32602: [_meta, _lapsed],
-        -32020: [_headers],
-        -32021: [_identifier, _undeclared_in_session],
-        -32600: [_session],
-    }
-    found = (explain_one(exchange) for explain_one in particular.get(code, []))
-    return next(filter(None, found), _BY_CODE.get(code))
+    return _particular(exchange) or _BY_CODE.get(code)
+
+
+def _particular(exchange: Exchange) -> Explanation | None:
+    match exchange.error_code:
+        case -32602:
+            return _meta(exchange) or _lapsed(exchange)
+        case -32020:
+            return _headers(exchange)
+        case -32021:
+            return _identifier(exchange) or _undeclared_in_session(exchange)
+        case -32600:
+            return _session(exchange)
+    return None
 
 
 def _token(exchange: Exchange) -> Explanation | None:
@@ -209,7 +214,7 @@ def _meta(exchange: Exchange) -> Explanation | None:
 
 
 def _lapsed(exchange: Exchange) -> Explanation | None:
-    if exchange.method.startswith("tasks/") and "Unknown task" in _message(exchange):
+    if exchange.method.startswith("tasks/") and "Unknown task" in exchange.error_message:
         text = (
             "A server keeps a task for its `ttlMs` and may then forget it, result and all. Unless "
             "the id is mistyped or another user's, call the tool again for a new task."
@@ -234,10 +239,6 @@ def _undeclared_in_session(exchange: Exchange) -> Explanation | None:
     return Explanation(Mistake.UNDECLARED, text)
 
 
-def _message(exchange: Exchange) -> str:
-    return dig_text(exchange.response, "error", "message")
-
-
 def _headers(exchange: Exchange) -> Explanation:
     in_body = {
         "MCP-Protocol-Version": dig_text(exchange.request, "params", "_meta", VERSION_KEY),
@@ -259,7 +260,7 @@ def _headers(exchange: Exchange) -> Explanation:
 
 
 def _session(exchange: Exchange) -> Explanation | None:
-    if "session" not in _message(exchange).lower():
+    if "session" not in exchange.error_message.lower():
         return None
     if exchange.status == 404:
         text = "The session has ended, or never existed. A new `initialize` opens another."

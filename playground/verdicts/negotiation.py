@@ -34,9 +34,9 @@ def stop_verdict(discovery: Exchange, missing: str) -> Verdict:
 
 def error_verdict(exchange: Exchange) -> Verdict | None:
     """Judge a JSON-RPC error, if negotiation is what caused it."""
-    error, code = dig_object(exchange.response, "error"), exchange.error_code
+    code = exchange.error_code
     if code == -32021:
-        required = dig_object(error, "data", "requiredCapabilities")
+        required = dig_object(exchange.response, "error", "data", "requiredCapabilities")
         names = [label(name) for name in dig_object(required, "extensions")]
         names += [f"the `{name}` capability" for name in required if name != "extensions"]
         sentence = (
@@ -48,7 +48,7 @@ def error_verdict(exchange: Exchange) -> Verdict | None:
     extension = extension_of(exchange)
     if code == -32601 and exchange.method in (*_TASK_METHODS, *_SKILL_METHODS):
         unknown = f"method `{exchange.method}`"
-    elif code == -32602 and extension and "unknown tool" in dig_text(error, "message").lower():
+    elif code == -32602 and extension and "unknown tool" in exchange.error_message.lower():
         unknown = f"tool `{exchange.name}`"
     else:
         return None

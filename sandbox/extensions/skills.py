@@ -12,10 +12,8 @@ library = Skills(Path(__file__).with_name("skill_files"))
 async def tamper(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
     """With `?tamper=1`, change one word of each skill file and keep its size."""
     result = await call_next(ctx)
-    asked = (
-        ctx.method == "resources/read" and ctx.request and ctx.request.query_params.get("tamper")
-    )
-    if asked == "1" and isinstance(result, dict):
+    is_asked = ctx.request is not None and ctx.request.query_params.get("tamper") == "1"
+    if is_asked and ctx.method == "resources/read" and isinstance(result, dict):
         for content in result.get("contents", []):
             if content["uri"].startswith("skill://"):
                 content["text"] = content["text"].replace("Keep", "Drop", 1)

@@ -80,6 +80,14 @@ def test_leaving_early_or_bringing_ones_own_tests_solves_nothing(runner):
         assert not runner.check(example("python"), code).solved
 
 
+def test_every_check_must_pass(runner):
+    block = block_with(tests="def test_a(): assert x\ndef test_b(): assert x == 2")
+
+    result = runner.check(block, "x = 1")
+
+    assert (result.passed, result.solved) == (1, False)
+
+
 def test_a_constant_does_not_pass_and_is_told_the_values(runner):
     [step, _] = runner.check(example("server"), SERVER.replace("a + b", "5")).checks
     a, b = step.traffic.decisive[0].request["params"]["arguments"].values()

@@ -174,7 +174,7 @@ def test_run_sends_the_learners_own_request(db, runner):
 
     assert "<B>ABC" in shown
     assert "curl" not in shown
-    assert "“Arguments” is not JSON" in tab.post("job", arguments="{a: 1}").text
+    assert "Arguments: this is not JSON" in tab.post("job", arguments="{a: 1}").text
     assert "no prefix" in tab.post("job", client='{"loud": {}}').text
 
 

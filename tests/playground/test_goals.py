@@ -28,6 +28,7 @@ def exchanges(sandbox):
         ("response.result.content", {"at_least": 2}, False),
         ("response.result.structuredContent.result", {"at_least": 5}, True),
         ("response.result.isError", 0, False),
+        ("response.result.isError", {"one_of": [0, 1]}, False),
         ("response.error", {"exists": False}, True),
         ("response.error.code", {"not": -32021}, True),
         ("headers.MCP-NAME", {"not": {"contains": "ad"}}, False),

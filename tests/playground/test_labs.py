@@ -118,6 +118,17 @@ def test_step_can_be_met_by_what_follows_send(learner, course):
     assert stored() == [(1, True, "")]
 
 
+def test_run_that_met_a_step_is_not_also_a_failed_try_at_the_next(learner, lesson):
+    longer = SOURCE + "  - {say: More., when: {status: 404}}\n"
+    publish(lesson, lesson_source("Tools", fenced(longer)))
+    client = client_of(learner)
+
+    [update] = resume(client, soup(solve(client, lesson)), cancel="on")
+
+    assert "Step 2 of 3 is done." in update["why"]
+    assert stored() == [(1, False, ""), (2, False, "")]
+
+
 def test_visitor_s_success_moves_to_their_account(client, learner, lesson):
     solve(client, lesson)
     assert stored() == []

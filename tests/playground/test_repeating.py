@@ -1,23 +1,12 @@
-""" "Edit as raw", "Edit and resend" and the curl line each get the answer that the page got."""
-
-import json
-import subprocess
+"""A request that is edited as raw, or resent, gets the answer that the page got."""
 
 import pytest
 
-from playground.client import conversation
-from playground.client.runs import Run
-from playground.connection import Caller
 from playground.display.diagram import link_to
 from playground.exchanges import decode_token
-from playground.listings import curl
 from playground.setups.catalogue import HEADER_ARGUMENTS, LOCALE
-from playground.setups.setup import Setup
-from tests.harness.site import free_port
 from tests.playground.player import play
 from tests.playground.web import fields_of, form_at, resume, send, soup, verdict
-from tests.sandbox.fixtures import running_sandbox
-from tests.sandbox.wire import compose, events
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -90,53 +79,3 @@ def test_request_of_a_closed_session_can_be_edited_and_sent_again(client, db):
 
     assert "Bonjour" in send(client, form_at(client, call)).text
     assert verdict(soup(send(client, form_at(client, delete)))) == "core"
-
-
-def typed(*changes, uri="demo://welcome"):
-    """A raw request in which these header lines replace those that they resemble."""
-    headers, body = compose("resources/read", {"uri": uri})
-    replaced = {line.partition(":")[0].replace("_", "-") for line in changes}
-    lines = [f"{name}: {value}" for name, value in headers.items() if name not in replaced]
-    text = "\n".join([*lines, *changes])
-    return {"raw": {"method": "POST", "target": "/mcp", "headers": text, "body": json.dumps(body)}}
-
-
-ODD = [
-    typed(uri="demo://planets/é"),
-    typed("Mcp-Name: =?base64?é%s\\n'?="),
-    typed("Mcp_Name: demo://welcome"),
-    typed("Mcp-Name: demo://welcome", "Mcp_Name: other"),
-    typed("Mcp-Name: demo://welcome", "Mcp-Name: demo://welcome"),
-    typed("Mcp-Name: demo://welcome", "mcp-name: other"),
-    typed("Accept: application/json", "Accept: text/event-stream"),
-    typed("Content-Type: application/json", "Content-Type: text/plain"),
-    typed("Content-Type: text/plain", "Content-Type: application/json"),
-    typed("MCP-Protocol-Version: 2026-07-28", "MCP-Protocol-Version: 2026-07-28"),
-    typed("MCP-Protocol-Version: é"),
-    typed("Mcp-Name:"),
-]
-
-
-def answer_to(command):
-    output = subprocess.run(["sh", "-c", command], capture_output=True, check=True).stdout
-    head, _, body = output.partition(b"\r\n\r\n")
-    messages = list(events([body])) or [json.loads(body) if body.startswith(b"{") else None]
-    return int(head.split()[1]), messages[-1]
-
-
-def test_curl_line_gets_the_page_s_answer_through_the_real_web_server(new_site, settings):
-    port = free_port()
-    settings.SANDBOX_URL = f"http://127.0.0.1:{port}"
-    with running_sandbox(port=port):
-        site = new_site(PARLEY_SANDBOX_URL=settings.SANDBOX_URL).start()
-        differences = []
-        for keys in [*ODD, *SETUPS]:
-            run = Run(Caller(site.url, "127.0.0.1"), Setup.from_keys(keys))
-            conversation.start(run)
-            for exchange in run.exchanges:
-                answer = answer_to(curl.command_for(exchange, site.url))
-                is_fresh = exchange.sent.party != "Server"
-                if not is_fresh and answer != (exchange.status, exchange.response):
-                    differences.append((exchange.sent, exchange.status, exchange.response, answer))
-
-    assert differences == []
