@@ -9,6 +9,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import filesizeformat, floatformat
 from django.template.loader import render_to_string
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 
@@ -26,9 +27,10 @@ def too_much_text(size: int) -> HttpResponse:
     return too_large(_("%(size)s of text") % {"size": filesizeformat(size)})
 
 
-def too_slow() -> HttpResponse:
-    advice = "Nothing was saved. Check your connection, then go back and send it again."
-    return error_page(408, "Your request stopped arriving", advice)
+def too_slow(request: HttpRequest) -> HttpResponse:
+    with translation.override(translation.get_language_from_request(request)):  # no middleware ran
+        advice = _("Nothing was saved. Check your connection, then go back and send it again.")
+        return error_page(408, _("Your request stopped arriving"), advice)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -17,7 +17,7 @@ from urllib.parse import unquote_to_bytes
 from wsgiref.util import FileWrapper
 
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler
+from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.http import HttpResponse
 from django.utils import timezone
 
@@ -58,7 +58,7 @@ class Gateway:
             try:
                 await _read_body(environ, receive, body)
             except TimeoutError:
-                return await reply.refuse(too_slow())
+                return await reply.refuse(too_slow(WSGIRequest(environ)))
             except OSError as error:
                 logger.error("Could not keep a request's body: %s", error)
                 return await reply.refuse(server_error(None))

@@ -51,11 +51,11 @@ def test_pages_answer_while_many_bodies_stall(site):
 
 
 def test_a_body_that_stops_is_refused_and_one_that_is_cut_short_is_not_used(site):
-    head = "POST /echo/?never HTTP/1.1\r\nContent-Length: 4"
+    head = "POST /echo/?never HTTP/1.1\r\nContent-Length: 4\r\nAccept-Language: de"
     begin(site, head, b"ab").close()
     with begin(site, head, b"ab") as client:
         reply = reply_to(client)
-        assert (reply.status, b"Nothing was saved" in reply.read()) == (408, True)
+        assert (reply.status, b"nichts gespeichert" in reply.read()) == (408, True)
     assert "echoed never" not in site.output
 
 
