@@ -132,12 +132,10 @@ def plan_regrade(ruling: Ruling, submitted: Iterable[Attempt], cases: Cases) -> 
 
 def plans_for(ruling: Ruling) -> Iterator[Plan]:
     """The latest attempts first, so that a preview need read only one plan."""
-    cases, latest = Cases(ruling.lesson.pk), ruling.attempts().submitted().order_by("-pk")
-    latest = latest.only("learner", "pass_mark", "passed")
-    attempts = list(latest[:PLANNED_AT_ONCE])
-    while attempts:
-        yield plan_regrade(ruling, attempts, cases)
-        attempts = list(latest.filter(pk__lt=attempts[-1].pk)[:PLANNED_AT_ONCE])
+    cases, ids = Cases(ruling.lesson.pk), ruling.submitted_ids
+    for start in range(0, len(ids), PLANNED_AT_ONCE):
+        attempts = Attempt.objects.filter(pk__in=ids[start : start + PLANNED_AT_ONCE])
+        yield plan_regrade(ruling, attempts.only("learner", "pass_mark", "passed"), cases)
 
 
 def basis_of(lesson: Lesson) -> str:

@@ -56,6 +56,11 @@ class Ruling(ABC):
         so_far = Attempt.objects.filter(lesson=self.lesson, revision__lte=self.lesson.live_revision)
         return so_far.filter(learner__in=learner_ids) if learner_ids else self.cohort.own(so_far)
 
+    @cached_property
+    def submitted_ids(self) -> list[int]:
+        """The latest first. To sort them, SQLite would read all of the quiz's attempts."""
+        return sorted(self.attempts().submitted().values_list("pk", flat=True), reverse=True)
+
     def as_data(self) -> dict[str, Any]:
         """JSON, from which `applying.restore` makes the ruling again."""
         own = [field.name for field in fields(self) if field not in fields(Ruling)]

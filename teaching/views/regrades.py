@@ -77,7 +77,7 @@ def _preview(request: HttpRequest, scope: Scope, ruling: Ruling) -> dict[str, An
     shown = Attempt.objects.select_related("learner").in_bulk([old.pk for old, _ in page])
     own = None if scope.cohort.class_ids is None else Q(changes__attempt__in=ruling.attempts())
     history = ruling.lesson.regrades.select_related("instructor").order_by("-created_at")
-    submitted = ruling.attempts().submitted().count()
+    submitted = len(ruling.submitted_ids)
     sample = PLANNED_AT_ONCE if submitted > PLANNED_AT_ONCE else None
     return {
         "scope": scope,
