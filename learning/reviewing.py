@@ -14,7 +14,7 @@ from courses.models import Course, Lesson
 from markup.document import QuizRules
 from quizzes.attempts import close_overdue
 from quizzes.dealing import lay_out
-from quizzes.history import Hidden, Taker, hidden_keys, is_restricted
+from quizzes.history import Hidden, Taker, hidden_keys, restricted_quizzes
 from quizzes.models import Answer, Card, QuestionVersion
 from quizzes.readiness import topic_of
 from quizzes.review import is_due
@@ -39,13 +39,6 @@ def _asked_in(course: Course) -> dict[int, tuple[int, int, str, str]]:
     return {row[0]: row[1:] for row in rows}
 
 
-@per_version
-def _restricted_in(course: Course) -> dict[int, QuizRules]:
-    stored = course.lessons.live().values_list("id", "published__quiz")
-    rules = {lesson_id: QuizRules(**quiz) for lesson_id, quiz in stored}
-    return {lesson_id: each for lesson_id, each in rules.items() if is_restricted(each)}
-
-
 def _shown(
     request: HttpRequest, cards: QuerySet[Card], courses: list[Course], *, only_due: bool = False
 ) -> list[CardRow]:
@@ -63,7 +56,7 @@ def _shown(
     for course in courses:
         if course.pk in with_cards:
             asked |= _asked_in(course)
-            rules |= _restricted_in(course)
+            rules |= restricted_quizzes(course)
             left_out |= locked_lessons(request, course)
     rows = [CardRow(id_, *asked[question]) for id_, question, _ in found if question in asked]
     at_stake = {row.lesson_id: rules[row.lesson_id] for row in rows if row.lesson_id in rules}

@@ -7,7 +7,8 @@ from datetime import datetime
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
-from courses.models import ExtraTime, Window
+from courses.cache import per_version
+from courses.models import Course, ExtraTime, Window
 from courses.schedule import extra_minutes, has_passed, read_closes
 from markup.document import QuizRules
 from quizzes.models import Allowance, Attempt, AttemptQuerySet
@@ -189,3 +190,11 @@ def hidden_keys(learner_id: int, rules: Mapping[int, QuizRules]) -> dict[int, Hi
 
 def restricted_histories(learner_ids: list[int], rules: Mapping[int, QuizRules]) -> Histories:
     return read_histories(learner_ids, {i: rules[i] for i in rules if is_restricted(rules[i])})
+
+
+@per_version
+def restricted_quizzes(course: Course) -> dict[int, QuizRules]:
+    """The rules of the published quizzes that limit attempts or time, or hold their key back."""
+    quizzes = course.lessons.live().filter(published__question_count__gt=0)
+    rules = {id_: QuizRules(**quiz) for id_, quiz in quizzes.values_list("id", "published__quiz")}
+    return {id_: each for id_, each in rules.items() if is_restricted(each)}

@@ -15,7 +15,7 @@ from courses.models import Content, CourseClass, Lesson, Revision
 from markup import document
 from quizzes.kinds import kind_of
 from quizzes.kinds.base import Kind, Pick
-from quizzes.scores import FractionField, percent, points
+from quizzes.scores import FractionField, percent, points, read_fraction
 
 
 class Question(models.Model):
@@ -282,7 +282,7 @@ class Answer(models.Model):
 
     @property
     def worth(self) -> Fraction:
-        return Fraction(str((self.correction or self.version).content.points))
+        return read_fraction(str((self.correction or self.version).content.points))
 
 
 class Result(models.Model):

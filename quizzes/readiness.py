@@ -12,7 +12,7 @@ from courses.cache import per_version
 from courses.models import Course
 from markup.document import QuizRules
 from quizzes.attempts import close_overdue
-from quizzes.history import Hidden, is_restricted, restricted_histories
+from quizzes.history import Hidden, restricted_histories, restricted_quizzes
 from quizzes.models import Attempt, Card, Question, QuestionVersion
 from quizzes.review import FRESH
 
@@ -91,7 +91,6 @@ class Syllabus(NamedTuple):
 
     topics: list[Topic]  # the heaviest first, with nothing answered
     places: dict[int, tuple[int, int | None]]  # by question: its lesson, and its topic's rank
-    rules: dict[int, QuizRules]  # by lesson, where the key may be hidden
 
     def unanswered(self) -> Readiness:
         return Readiness([Topic(each.name, each.weight, each.questions) for each in self.topics])
@@ -100,11 +99,8 @@ class Syllabus(NamedTuple):
 @per_version
 def read_syllabus(course: Course) -> Syllabus:
     names = sorted(course.topics, key=lambda name: (-course.topics[name], name))
-    syllabus = Syllabus([Topic(name, course.topics[name]) for name in names], {}, {})
+    syllabus = Syllabus([Topic(name, course.topics[name]) for name in names], {})
     quizzes = course.lessons.live().filter(published__question_count__gt=0)
-    for lesson_id, stored in quizzes.values_list("id", "published__quiz"):
-        if is_restricted(rules := QuizRules(**stored)):
-            syllabus.rules[lesson_id] = rules
     versions = QuestionVersion.objects.filter(revision__in=quizzes.values("published"))
     rows = versions.values_list("question", "revision__lesson", "section", "revision__topic")
     for question_id, lesson_id, section, lesson_topic in rows:
@@ -137,7 +133,8 @@ def readiness_of(
     readiness.untaken = {id_ for id_, rank in syllabus.places.values() if rank is not None}
     if begun is not None and not begun:
         return readiness
-    rules = {id_: each for id_, each in syllabus.rules.items() if not begun or str(id_) in begun}
+    rules = restricted_quizzes(course)
+    rules = {id_: each for id_, each in rules.items() if not begun or str(id_) in begun}
     hidden = _hidden([learner_id], rules)
     cards = Card.objects.filter(learner=learner_id).annotate(
         due=Q(due_at__lte=now), cooled=Q(answered_at__lte=now - FRESH)
@@ -160,7 +157,7 @@ def readiness_of(
 def strengths_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]:
     """The same figures for many learners, whose cards the database counts."""
     syllabus = read_syllabus(course)
-    hidden = _hidden(learner_ids, syllabus.rules)
+    hidden = _hidden(learner_ids, restricted_quizzes(course))
     hiding = {lesson_id for _, lesson_id in hidden}
     void = Question.objects.filter(lesson__course=course, voided=True).only("id").in_bulk()
     # Questions count alike unless their topic differs, they are void, or someone's key is hidden.

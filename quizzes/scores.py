@@ -8,7 +8,7 @@ from typing import Any
 from django.db import models
 
 # Reading one is slow, and a report reads the same few thousands of times.
-_fraction = lru_cache(maxsize=4096)(Fraction)
+read_fraction = lru_cache(maxsize=4096)(Fraction)
 
 
 class FractionField(models.Field):
@@ -21,7 +21,7 @@ class FractionField(models.Field):
         return self.to_python(value)
 
     def to_python(self, value: Any) -> Any:
-        return None if value is None else _fraction(value)
+        return None if value is None else read_fraction(value)
 
     def get_prep_value(self, value: Any) -> str | None:
         return None if value is None else str(value)

@@ -9,14 +9,11 @@ from django.db.models import FilteredRelation, Q, QuerySet
 
 from accounts.models import User
 from courses.access import STAFF
-from courses.cache import per_version
 from courses.models import Course, Role, Standing
 from courses.published import LiveLesson, live_lessons
 from courses.standings import catch_up
-from markup.document import QuizRules
 from playground.models import LabAttempt
-from quizzes.history import is_restricted
-from quizzes.models import Attempt, Result
+from quizzes.models import Attempt, AttemptQuerySet, Result
 
 Rows = TypeVar("Rows", bound=QuerySet)
 LEARNER = Role.Kind.LEARNER
@@ -78,12 +75,9 @@ class Cohort:
         """At published quizzes, with a score."""
         return self._at(self.quizzes, Result.objects.filter(first_share__isnull=False))
 
-    def attempts(self) -> QuerySet[Attempt]:
-        """Submitted attempts at published quizzes."""
-        return self._at(self.quizzes, Attempt.objects.submitted())
-
-    def open_attempts(self) -> QuerySet[Attempt]:
-        return self._at(self.quizzes, Attempt.objects.open())
+    def attempts(self) -> AttemptQuerySet:
+        """At published quizzes, open or submitted."""
+        return self._at(self.quizzes, Attempt.objects.all())
 
     def lab_attempts(self) -> QuerySet[LabAttempt]:
         return self._at([each for each in self.lessons if each.labs], LabAttempt.objects.all())
@@ -112,11 +106,3 @@ class Cohort:
         roles = self.course.roles.filter(kind__in=[*STAFF, Role.Kind.GUEST])
         administrators = User.objects.filter(is_superuser=True)
         return [*roles.values_list("user", flat=True), *administrators.values_list("pk", flat=True)]
-
-
-@per_version
-def restricted_quizzes(course: Course) -> dict[int, QuizRules]:
-    """The rules of the published quizzes that limit attempts or time, or hold their key back."""
-    quizzes = course.lessons.live().filter(published__question_count__gt=0)
-    rules = {id_: QuizRules(**quiz) for id_, quiz in quizzes.values_list("id", "published__quiz")}
-    return {id_: each for id_, each in rules.items() if is_restricted(each)}

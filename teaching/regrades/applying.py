@@ -1,4 +1,4 @@
-"""Storing what a ruling changes, a few learners to a transaction.
+"""Storing new marks: one that staff set, or all that a ruling changes, a few learners at a time.
 
 The ruling itself is stored first, so every attempt that is submitted from then on follows it.
 From that moment the regrade is unfinished, until some job has brought every attempt under it.
@@ -6,6 +6,7 @@ From that moment the regrade is unfinished, until some job has brought every att
 
 from collections import defaultdict
 from datetime import datetime
+from fractions import Fraction
 from operator import attrgetter
 from typing import Any
 
@@ -15,7 +16,7 @@ from django.utils import timezone
 from accounts.models import User
 from courses.models import Lesson
 from courses.pacing import Pace, Tally
-from quizzes.marking import SCORE_FIELDS
+from quizzes.marking import SCORE_FIELDS, set_credit, set_score
 from quizzes.models import Answer, Attempt
 from quizzes.results import store_results
 from quizzes.review import replay_answers
@@ -140,3 +141,23 @@ def _record(regrade: Regrade, old: Attempt, new: Attempt) -> ScoreChange:
         new_possible=new.possible,
         new_passed=new.passed,
     )
+
+
+def override_mark(answer: Answer, credit: Fraction | None, reason: str, by: User) -> None:
+    """Without a credit, the key marks it again. Lock its quiz and attempt before reading it."""
+    last = answer.overrides.last()
+    sent_twice = last and (last.credit, last.reason) == (credit, reason)
+    if sent_twice or (credit is None and not answer.overridden):
+        return
+    answer.overrides.create(credit=credit, reason=reason, instructor=by)
+    answer.overridden = credit is not None
+    answer.credit = credit or Fraction(0)
+    set_credit(answer)
+    answer.save(update_fields=["credit", "overridden"])
+    attempt = answer.attempt
+    set_score(attempt, attempt.paper)
+    attempt.regraded_at = timezone.now()
+    attempt.save(update_fields=["regraded_at", *SCORE_FIELDS])
+    if attempt.learner_id:
+        store_results(attempt.lesson, [attempt.learner_id])
+        replay_answers([attempt.learner_id], [answer.question_id], trusted_since=attempt.started_at)

@@ -13,6 +13,16 @@ from teaching.cohorts import Cohort
 from teaching.reports.learners import Learner, score_text
 
 
+class Cell(NamedTuple):
+    complete: bool
+    first: float | None
+    best: float | None
+    passed: bool
+    solved: int | None  # None until a lab is tried
+    labs: int
+    state: State | None
+
+
 class Row(NamedTuple):
     learner: Learner
     grade: Grade
@@ -41,29 +51,13 @@ def _cell(standing: Standing, lesson: LiveLesson, state: State | None) -> SafeSt
     if labs := standing.labs.get(key):
         tried = [LabWork._make(labs[name]) for name in lesson.labs if name in labs]
         solved = len([lab for lab in tried if lab.solved]) if tried else None
-    return _render(key in standing.ticks, first, best, passed, solved, len(lesson.labs), state)
+    complete = key in standing.ticks
+    return _render(Cell(complete, first, best, passed, solved, len(lesson.labs), state))
 
 
 @lru_cache(maxsize=2048)
-def _render(
-    complete: bool,
-    first: float | None,
-    best: float | None,
-    passed: bool,
-    solved: int | None,
-    labs: int,
-    state: State | None,
-) -> SafeString:
-    """A page has thousands of cells, but few that differ. `solved` is None until a lab is tried."""
-    context = {
-        "complete": complete,
-        "first": score_text(first),
-        "best": score_text(best),
-        "whole": score_text(best).partition(".")[0],
-        "passed": passed,
-        "solved": solved,
-        "labs": labs,
-        "excused": state == State.EXCUSED,
-        "missed": state == State.MISSED,
-    }
-    return render_to_string("teaching/cell.html", context)
+def _render(cell: Cell) -> SafeString:
+    """A page has thousands of cells, but few that differ."""
+    first, best = score_text(cell.first), score_text(cell.best)
+    scores = {"first": first, "best": best, "whole": best.partition(".")[0]}
+    return render_to_string("teaching/cell.html", cell._asdict() | scores)

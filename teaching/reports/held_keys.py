@@ -7,10 +7,10 @@ from django.db.models import Exists, OuterRef
 
 from courses.models import CourseClass
 from courses.published import LiveLesson
+from quizzes.history import restricted_quizzes
 from quizzes.models import Attempt
 from quizzes.releases import read_releases
 from teaching.access import Scope
-from teaching.cohorts import restricted_quizzes
 
 
 class KeyStatus(NamedTuple):

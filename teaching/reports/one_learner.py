@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from courses.models import Standing
 from courses.standings import LabWork, LiveLesson
-from quizzes.history import History, read_histories
+from quizzes.history import History, read_histories, restricted_quizzes
 from quizzes.models import Attempt, Result
-from teaching.cohorts import Cohort, restricted_quizzes
+from teaching.cohorts import Cohort
 from teaching.reports.labs import live_labs
 
 
@@ -35,7 +35,7 @@ def read_work(own: Cohort) -> tuple[list[LessonWork], list[Event]]:
     events = [Event(_time(at), f"Completed {titles[id_]}") for id_, at in ticks.items()]
 
     attempts = defaultdict(list)
-    for attempt in [*own.attempts().order_by("number"), *own.open_attempts()]:
+    for attempt in own.attempts().order_by("number"):
         attempts[attempt.lesson_id].append(attempt)
         what = f"attempt {attempt.number} at {titles[attempt.lesson_id]}"
         if attempt.submitted_at:

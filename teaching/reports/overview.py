@@ -20,8 +20,8 @@ class Overview:
     started: int
     active: int
     finished: int
-    mean_first: float | None
-    mean_best: float | None
+    first: float | None  # the mean of the learners' means
+    best: float | None
     charts: list[Chart]
     in_need: int
     most_in_need: list[int]  # their ids
@@ -40,11 +40,8 @@ def summarise(cohort: Cohort) -> Overview:
     charts = [_how_far(cohort, patterns)] if figures["started"] else []
     most_in_need, in_need = Attention(cohort).most_urgent()
     return Overview(
-        started=figures["started"],
-        active=figures["active"],
+        **figures,
         finished=patterns.get("1" * len(cohort.lessons), 0) if cohort.lessons else 0,
-        mean_first=figures["first"],
-        mean_best=figures["best"],
         charts=charts if figures["best"] is None else [*charts, _spread(cohort)],
         in_need=in_need,
         most_in_need=most_in_need,

@@ -80,21 +80,8 @@ class QuizReport:
     items: list[Item]
     learners: int
     alpha: float | None
-    complete_sheets: int
+    no_alpha: str  # why it is None
     earlier_answers: int  # to questions that are no longer in the lesson
-
-    @property
-    def flagged(self) -> list[Item]:
-        return [item for item in self.items if item.flag]
-
-    @property
-    def no_alpha(self) -> str:
-        """Why `alpha` is None."""
-        if self.learners < ENOUGH:
-            return "Too few answers"
-        if self.complete_sheets < ENOUGH:
-            return "Questions differ by learner"
-        return "Scores do not vary" if len(self.items) > 1 else "Needs two questions"
 
 
 def report_on_quiz(cohort: Cohort, quiz: LiveLesson) -> QuizReport:
@@ -134,8 +121,16 @@ def report_on_quiz(cohort: Cohort, quiz: LiveLesson) -> QuizReport:
         marks = ((given.credit, rest, n) for (given, rest), n in item.answers.items())
         item.correlation = correlate(marks)
         item.flag = _flag(item)
-    alpha = cronbach_alpha(complete)
-    return QuizReport(list(items.values()), total, alpha, complete.total(), earlier)
+    no_alpha = _why_no_alpha(total, complete.total(), len(items))
+    return QuizReport(list(items.values()), total, cronbach_alpha(complete), no_alpha, earlier)
+
+
+def _why_no_alpha(learners: int, complete_sheets: int, questions: int) -> str:
+    if learners < ENOUGH:
+        return "Too few answers"
+    if complete_sheets < ENOUGH:
+        return "Questions differ by learner"
+    return "Scores do not vary" if questions > 1 else "Needs two questions"
 
 
 def _first_sheets(

@@ -1,16 +1,16 @@
 """The list of quizzes. What it says of a quiz's questions is worked out only when that changes."""
 
 import threading
+from dataclasses import replace
 from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 from django.db.models import Avg, Count, F, Q, Sum
 
 from courses.standings import LiveLesson
-from markup.document import Question as Content
 from quizzes.models import Question
 from teaching.cohorts import Cohort
-from teaching.reports.questions import report_on_quiz
+from teaching.reports.questions import QuizReport, report_on_quiz
 
 
 class QuizSummary(NamedTuple):
@@ -19,21 +19,6 @@ class QuizSummary(NamedTuple):
     mean_best: float
     passed: int
     sheets: int  # changes with any first attempt's answers or marks
-
-
-class Flag(NamedTuple):
-    text: str
-    doubtful: bool
-    number: int
-    question: Content
-    right: int
-    answered: int
-
-
-class Verdict(NamedTuple):
-    alpha: float | None
-    no_alpha: str
-    flags: list[Flag]
 
 
 def quiz_summaries(cohort: Cohort) -> dict[int, QuizSummary]:
@@ -51,25 +36,21 @@ def quiz_summaries(cohort: Cohort) -> dict[int, QuizSummary]:
 
 def report_on_quizzes(
     cohort: Cohort,
-) -> list[tuple[LiveLesson, QuizSummary | None, Verdict | None]]:
-    """A quiz that nobody has taken has neither summary nor verdict."""
+) -> list[tuple[LiveLesson, QuizSummary | None, QuizReport | None]]:
+    """A quiz that nobody has taken has neither summary nor report."""
     summaries = quiz_summaries(cohort)
     void = Question.objects.filter(lesson__course=cohort.course, voided=True).order_by("pk")
     content = cohort.course.version, tuple(void.values_list("pk", flat=True))
-    verdicts = {
-        quiz.id: _verdict(cohort, quiz, (content, quiz.id, summaries[quiz.id].sheets))
+    reports = {
+        quiz.id: _flagged_in(cohort, quiz, (content, quiz.id, summaries[quiz.id].sheets))
         for quiz in cohort.quizzes
         if quiz.id in summaries
     }
-    return [(quiz, summaries.get(quiz.id), verdicts.get(quiz.id)) for quiz in cohort.quizzes]
+    return [(quiz, summaries.get(quiz.id), reports.get(quiz.id)) for quiz in cohort.quizzes]
 
 
 @cached(LRUCache(2000), key=lambda cohort, quiz, facts: facts, lock=threading.Lock())
-def _verdict(cohort: Cohort, quiz: LiveLesson, facts: tuple[object, ...]) -> Verdict:
-    """`facts` names all that it depends on: the questions, and the answers to them."""
+def _flagged_in(cohort: Cohort, quiz: LiveLesson, facts: tuple[object, ...]) -> QuizReport:
+    """Of its items only the flagged are kept. `facts` names all that it depends on."""
     report = report_on_quiz(cohort, quiz)
-    flags = [
-        Flag(item.flag, item.doubtful, item.number, item.version.content, item.right, item.answered)
-        for item in report.flagged
-    ]
-    return Verdict(report.alpha, report.no_alpha, flags)
+    return replace(report, items=[item for item in report.items if item.flag])

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -18,7 +18,47 @@ from courses.terms import days_later
 from learning.forms import TimeZoneSelect, time_zones
 from quizzes.deadlines import follow_closes, set_extra_time
 from teaching.forms import NoColons
-from teaching.schedules.fields import ClockField
+
+YEARS = range(2000, 2100)
+FORMAT = "%Y-%m-%dT%H:%M"
+
+
+class ClockField(forms.Field):
+    """A time on the clocks of a class's zone. It is naive, since the form may change the zone."""
+
+    def __init__(self, label: str, moment: datetime | None, zone: ZoneInfo) -> None:
+        self.moment, self.zone = moment, zone
+        limits = {"min": f"{YEARS[0]}-01-01T00:00", "max": f"{YEARS[-1]}-12-31T23:59"}
+        super().__init__(
+            label=label,
+            required=False,
+            initial=moment.astimezone(zone).strftime(FORMAT) if moment else "",
+            widget=forms.TextInput({"type": "datetime-local", **limits}),
+        )
+
+    def to_python(self, value: Any) -> datetime | None:
+        if not (text := (value or "").strip()):
+            return None
+        try:
+            clock = datetime.strptime(text.replace(" ", "T"), FORMAT)  # noqa: DTZ007
+        except ValueError:
+            raise ValidationError(
+                "Write the date and the time, such as 2027-03-01 09:00."
+            ) from None
+        if clock.year not in YEARS:
+            raise ValidationError(f"The year is {clock.year}. Write it in full, such as 2027.")
+        return clock
+
+    def instant(self, clock: datetime | None, zone: ZoneInfo) -> datetime | None:
+        """Of a time that the clocks show twice, the first. One left alone keeps its instant."""
+        if clock is None:
+            return None
+        if zone == self.zone and clock.strftime(FORMAT) == self.initial:
+            return self.moment
+        moment = clock.replace(tzinfo=zone).astimezone(UTC)
+        if moment.astimezone(zone).replace(tzinfo=None) != clock:
+            raise ValidationError(f"The clocks in {zone} skip that time. Choose another.")
+        return moment
 
 
 @dataclass
@@ -80,8 +120,9 @@ class WindowsForm(GuardedForm, NoColons, forms.Form):
         self.fields[f"{name}-opens"] = ClockField("Opens", stored.opens_at, zone)
         self.fields[f"{name}-ends"] = ClockField(ends, stored.ends_at, zone)
         row = Row(subject, self[f"{name}-opens"], self[f"{name}-ends"], stored, stored, is_live)
+        what = f"the quiz in {row.title}" if row.quiz else row.title
         for each in row.opens, row.ends:
-            each.field.widget.attrs["aria-label"] = f"{each.label}: {name_of(row)}"
+            each.field.widget.attrs["aria-label"] = f"{each.label}: {what}"
         self.rows.append(row)
 
     def instant(self, name: str, zone: ZoneInfo) -> datetime | None:
@@ -111,10 +152,6 @@ class WindowsForm(GuardedForm, NoColons, forms.Form):
                 Window.objects.update_or_create(**named, defaults=row.times._asdict())
             else:
                 Window.objects.filter(**named).delete()
-
-
-def name_of(row: Row) -> str:
-    return f"the quiz in {row.title}" if row.quiz else row.title
 
 
 class ScheduleForm(WindowsForm):

@@ -1,9 +1,8 @@
 """What staff should know of a schedule, since it may not be what they meant."""
 
-from courses.models import Course, CourseClass, Window
-from courses.schedule import Times
+from courses.models import Course, CourseClass
+from quizzes.history import restricted_quizzes
 from quizzes.releases import read_releases
-from teaching.cohorts import restricted_quizzes
 
 
 def keys_out(course: Course) -> set[int]:
@@ -25,8 +24,3 @@ def classes_without_times(course_class: CourseClass) -> dict[int, list[str]]:
         for lesson_id, class_id in pairs
         if class_id == course_class.pk
     }
-
-
-def ends_sooner(own: Window, shared: Times) -> bool:
-    """An extension that the class's own close has since overtaken."""
-    return bool(own.ends_at and shared.ends_at and own.ends_at < shared.ends_at)

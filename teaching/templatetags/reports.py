@@ -5,7 +5,6 @@ from datetime import datetime
 from fractions import Fraction
 
 from django import template
-from django.template import Context
 from django.template.defaultfilters import truncatechars
 from django.utils import timezone
 from django.utils.html import strip_tags
@@ -75,14 +74,3 @@ def acceptable(answer: Answer) -> list[Pick]:
 @register.filter
 def with_gaps(question: Question) -> SafeString:
     return fill_labels(question.prompt_html.replace(BLANK, "______"))
-
-
-@register.inclusion_tag("teaching/sort_heading.html", takes_context=True)
-def sort_heading(context: Context, label: str, key: str, style: str = "") -> dict[str, str]:
-    """A column heading that sorts by `key`, or turns the order around."""
-    current = context["listing"].sort
-    query = context["request"].GET.copy()
-    query["sort"] = f"-{key}" if current == key else key
-    query.pop("page", None)
-    order = {key: "ascending", f"-{key}": "descending"}.get(current, "none")
-    return {"label": label, "style": style, "order": order, "query": query.urlencode()}

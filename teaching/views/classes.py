@@ -1,4 +1,4 @@
-"""Making, showing, renaming and deleting a class, and its join link."""
+"""A class's page, and what is done there to the class, its join link and its learners."""
 
 from django.conf import settings
 from django.contrib import messages
@@ -7,6 +7,7 @@ from django.db.models import Count, QuerySet
 from django.db.models.functions import Lower
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -15,13 +16,23 @@ from accounts.links import absolute_url, is_local_only
 from accounts.models import User
 from courses.locks import lock_course
 from courses.models import CourseClass, Role
-from teaching.access import Scope, get_scope
-from teaching.classes.join_links import make_join_link, revoke_join_link, working_token
+from jobs.models import Job
+from jobs.running import Busy, start
+from jobs.views import follow
+from quizzes.deadlines import follow_closes
+from teaching.access import Scope, get_course_scope, get_scope
+from teaching.classes.join_links import (
+    make_join_link,
+    replace_join_link,
+    revoke_join_link,
+    working_token,
+)
+from teaching.classes.members import put_back, remove_learners, unused_invitations
 from teaching.cohorts import Cohort
 from teaching.forms import ClassForm
-from teaching.models import JoinLink
 from teaching.rosters.forms import RosterForm
-from teaching.views.confirming import fingerprint, is_confirmed
+from teaching.tasks import simulate
+from teaching.views.confirming import fingerprint, ids_in, is_confirmed
 
 LEARNER, INSTRUCTOR = Role.Kind.LEARNER, Role.Kind.INSTRUCTOR
 
@@ -60,11 +71,7 @@ def classes(request: HttpRequest, course: str) -> HttpResponse:
                 make_join_link(form.save(), scope.user)
                 return back_to(form.instance)
     sizes = dict(scope.everyone.members().values_list("course_class").annotate(Count("user")))
-    links = JoinLink.objects.ended().filter(course_class__course=scope.course)
-    ended = set(links.values_list("course_class", flat=True))
-    rows = [
-        (c, sizes.get(c.pk, 0), bool(c.join_token) and c.pk not in ended) for c in scope.classes
-    ]
+    rows = [(each, sizes.get(each.pk, 0), bool(working_token(each))) for each in scope.classes]
     return render(request, "teaching/classes.html", {"scope": scope, "rows": rows, "form": form})
 
 
@@ -152,3 +159,86 @@ def delete(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
             return redirect("teaching:classes", course)
     context = {"scope": scope, "class": course_class, "confirm": fingerprint(losses), **losses}
     return render(request, "teaching/delete_class.html", context)
+
+
+@require_POST
+def members(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
+    scope, course_class = get_class(request, course, class_id)
+    with transaction.atomic():
+        lock_course(scope.course)
+        if "put_back" in request.POST:
+            return _put_back(request, course_class)
+        ids = ids_in(request, "learner")
+        ticked = course_class.roles.filter(kind=LEARNER, user_id__in=ids)
+        if not ids:
+            messages.error(request, "Tick at least one learner first.")
+        elif not ticked.exists():
+            messages.info(request, "The learners that you ticked are no longer in this class.")
+        elif "remove" in request.POST:
+            return _remove(request, scope, course_class, ticked)
+        else:
+            target = scope.get_class(request.POST.get("to", ""))
+            if target.simulated:
+                raise Http404
+            count = ticked.update(course_class=target)
+            follow_closes(scope.course, course_class=target)
+            messages.success(request, f"{count} learner{pluralize(count)} moved to {target}.")
+    return back_to(course_class)
+
+
+def _remove(
+    request: HttpRequest, scope: Scope, course_class: CourseClass, ticked: QuerySet[Role]
+) -> HttpResponse:
+    shown = ticked.select_related("user").order_by("user__name", "user__email")
+    has_link = bool(working_token(course_class))
+    state = sorted(role.pk for role in shown), has_link
+    if is_confirmed(request, state):
+        count = remove_learners(course_class, [role.user_id for role in shown])
+        outcome = "Their work is kept, and you can put them back."
+        messages.success(request, f"{count} learner{pluralize(count)} removed. {outcome}")
+        if has_link and request.POST.get("replace"):
+            replace_join_link(course_class, scope.user)
+            messages.info(request, "The class has a new join link, for those yet to join.")
+        return back_to(course_class)
+    context = {
+        "scope": scope,
+        "class": course_class,
+        "roles": shown,
+        "invitations": unused_invitations(scope.course, ticked).count(),
+        "has_link": has_link,
+        "confirm": fingerprint(state),
+    }
+    return render(request, "teaching/remove_learners.html", context)
+
+
+def _put_back(request: HttpRequest, course_class: CourseClass) -> HttpResponse:
+    removal = course_class.removals.filter(pk__in=ids_in(request, "put_back")).first()
+    if removal:
+        put_back(removal)
+        messages.success(request, f"{removal.user.display_name} is back in {course_class}.")
+    else:
+        messages.info(request, "That learner has already been put back, or joined another class.")
+    return back_to(course_class)
+
+
+@require_POST
+def simulated(request: HttpRequest, course: str) -> HttpResponse:
+    scope = get_course_scope(request, course)
+    remove, report = "remove" in request.POST, reverse("teaching:report", args=[course])
+    if not (remove or scope.cohort.lessons):
+        messages.error(request, "This course has no published lessons to simulate results for.")
+        return redirect(report)
+    job = Job(
+        user=scope.user,
+        title="Removing the simulated class" if remove else "Adding a simulated class",
+        subject=f"simulated class {scope.course.pk}",
+        arguments={"course": scope.course.pk, "remove": remove},
+        next_url=report,
+        back_url=report,
+        if_broken=f"The simulated class could not be {'removed' if remove else 'made'}. Try again.",
+    )
+    try:
+        return follow(request, start(simulate, job))
+    except Busy:
+        messages.error(request, "The simulated class is being changed. Try again in a minute.")
+        return redirect(report)

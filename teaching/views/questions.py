@@ -21,7 +21,7 @@ def quizzes(request: HttpRequest, course: str) -> HttpResponse:
     if (summary := read_summary("quizzes", scope.cohort)) is None:
         return render(request, "teaching/working.html", {"scope": scope})
     rows = summary.figures
-    flagged = [(quiz, flag) for quiz, _, verdict in rows if verdict for flag in verdict.flags]
+    flagged = [(quiz, item) for quiz, _, report in rows if report for item in report.items]
     flagged.sort(key=lambda pair: not pair[1].doubtful)
     context = {
         "rows": rows,

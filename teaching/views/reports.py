@@ -1,23 +1,30 @@
+"""The tabs of a course's report, and its downloads."""
+
+from dataclasses import replace
 from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.db import transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.models import User
 from courses.access import rights_in, roles_of
+from courses.locks import lock_course
 from courses.models import Course, Role
+from learning.grades import read_scheme, work_out
 from learning.problems import open_reports
 from quizzes.readiness import strengths_of
 from teaching.access import Scope, get_scope
+from teaching.forms import GradeRulesForm
 from teaching.reports.attention import Attention
 from teaching.reports.background import Summary, has_true_totals, read_summary
 from teaching.reports.downloads import answer_lines, csv_response, progress_lines, warn_of_regrades
-from teaching.reports.grade_files import canvas_lines, grade_lines, moodle_lines
+from teaching.reports.grade_files import canvas_lines, grade_lines, moodle_lines, retired_quizzes
 from teaching.reports.grid import grid_rows
 from teaching.reports.held_keys import waiting_keys
 from teaching.reports.learners import list_page, read_learners
@@ -58,7 +65,6 @@ def report(request: HttpRequest, course: str) -> HttpResponse:
         "only_in_need": only_in_need,
         "listing": listing,
         "rows": [(learner, attention.reasons(learner)) for learner in listing.learners],
-        "total": len(cohort.lessons),
     }
     return render(request, "teaching/report.html", context)
 
@@ -69,14 +75,40 @@ def grid(request: HttpRequest, course: str) -> HttpResponse:
     if not has_true_totals(scope.cohort):
         return render(request, "teaching/working.html", {"scope": scope})
     listing = list_page(scope.cohort, request.GET)
+    rows = grid_rows(scope.cohort, listing.learners)
+    return render(request, "teaching/grid.html", {"scope": scope, "listing": listing, "rows": rows})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def grades(request: HttpRequest, course: str) -> HttpResponse:
+    scope = get_scope(request, course)
+    scheme = read_scheme(scope.course)
+    form = _save_rules(request, scope) if request.method == "POST" else GradeRulesForm(scheme)
+    if form.is_valid():
+        messages.success(request, "Saved. Every grade follows at once.")
+        return redirect(request.get_full_path())
     context = {
         "scope": scope,
-        "anyone": bool(listing.learners) or scope.cohort.learners().exists(),
-        "listing": listing,
-        "rows": grid_rows(scope.cohort, listing.learners),
-        "total": len(scope.cohort.lessons),
+        "form": form,
+        "marks": work_out(replace(scheme, drops={}), {}).marks,
+        "drops": [
+            (min(scheme.drops[module_id], len(quizzes) - 1), [quiz.title for quiz in quizzes])
+            for module_id, quizzes in scheme.droppable.items()
+            if module_id in scheme.drops and len(quizzes) > 1
+        ],
+        "retired": retired_quizzes(scope.cohort, scheme),
     }
-    return render(request, "teaching/grid.html", context)
+    return render(request, "teaching/grades.html", context)
+
+
+@transaction.atomic
+def _save_rules(request: HttpRequest, scope: Scope) -> GradeRulesForm:
+    scope.need_whole_course()
+    lock_course(scope.course)
+    form = GradeRulesForm(read_scheme(scope.course), request.POST)
+    if form.is_valid():
+        form.save()
+    return form
 
 
 @require_safe
@@ -103,7 +135,6 @@ def readiness(request: HttpRequest, course: str) -> HttpResponse:
     by_learner = strengths_of(scope.course, [each.id for each in listing.learners])
     context = {
         "scope": scope,
-        "anyone": bool(listing.learners) or scope.cohort.learners().exists(),
         "topics": summary.figures,
         "made_at": summary.made_at,
         "listing": listing,

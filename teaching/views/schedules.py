@@ -7,13 +7,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from courses.locks import lock_course
-from courses.models import Course, CourseClass, Role
-from courses.schedule import Times, has_passed
+from courses.models import Role
+from courses.schedule import has_passed
 from teaching.access import get_scope
 from teaching.cohorts import Cohort
 from teaching.schedules.forms import OwnTimesForm, ScheduleForm, WindowsForm
 from teaching.schedules.sittings import count_states, read_seats
-from teaching.schedules.warnings import classes_without_times, ends_sooner, keys_out
+from teaching.schedules.warnings import classes_without_times, keys_out
 
 MAX_SEATS = 500
 
@@ -33,26 +33,19 @@ def schedule(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
     else:
         form = ScheduleForm(shown)
     elsewhere = classes_without_times(shown)
+    members = shown.roles.filter(kind=Role.Kind.LEARNER).values("user")
+    own = scope.course.windows.filter(learner__in=members).order_by("learner__name", "pk")
+    own = own.select_related("learner", "lesson")
+    extra = scope.course.extra_times.filter(learner__in=members).select_related("learner")
     context = {
         "scope": scope,
         "class": shown,
         "form": form,
         "rows": [(row, elsewhere.get(row.quiz.pk) if row.quiz else None) for row in form.rows],
-        **_departures(scope.course, shown, form),
+        "own_times": [(each, form.stored.get((None, each.lesson_id))) for each in own],
+        "extra_times": extra,
     }
     return render(request, "teaching/schedule.html", context)
-
-
-def _departures(course: Course, shown: CourseClass, form: ScheduleForm) -> dict[str, object]:
-    members = shown.roles.filter(kind=Role.Kind.LEARNER).values("user")
-    own = course.windows.filter(learner__in=members).select_related("learner", "lesson")
-    return {
-        "own_times": [
-            (each, ends_sooner(each, form.stored.get((None, each.lesson_id), Times())))
-            for each in own.order_by("learner__name", "pk")
-        ],
-        "extra_times": course.extra_times.filter(learner__in=members).select_related("learner"),
-    }
 
 
 def _save(request: HttpRequest, form: WindowsForm) -> None:
