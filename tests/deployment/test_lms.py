@@ -11,7 +11,7 @@ from tests.exercises.pages import button, press
 from tests.factories import PASSWORD, quiz
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
 from tests.harness.chromium import chromium_on_path
-from tests.harness.site import wait_until
+from tests.harness.site import Site, wait_until
 from tests.lti.lms import LEARNER, TEACHER, Lms
 
 pytestmark = pytest.mark.usefixtures("_runtime")
@@ -121,3 +121,18 @@ def test_from_registration_to_a_grade_in_the_lms(site, lms, new_page, tmp_path):
         expect(phone.locator("h1")).to_have_text(heading)
         assert_accessible(phone)
         assert_no_sideways_scroll(phone)
+
+
+def test_a_restored_site_has_the_same_keys(site, lms, new_page, tmp_path):
+    page = new_page()
+    register(page, site, lms)
+    before = page.request.get(f"{site.url}/lti/jwks/").json()
+    site.run("backup", tmp_path / "site.zip")
+    site.stop()
+
+    restored = Site(tmp_path / "restored")
+    restored.run("restore", tmp_path / "site.zip")
+
+    with restored:
+        assert page.request.get(f"{restored.url}/lti/jwks/").json() == before
+    assert len(before["keys"]) == 1
