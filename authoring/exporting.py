@@ -14,11 +14,12 @@ from formats.folders.course import CourseState, Folder, digest_of
 from formats.folders.findings import read_text
 from formats.folders.layout import banks_of, split_title
 from formats.folders.names import home_of, is_index
-from formats.folders.output import write_config, write_mark
+from formats.folders.output import write_config
 from formats.folders.reading import read_folder, with_questions
 from formats.folders.tree import tree_of
 from formats.paths import paths_used_by
 
+MARK_COMMENT = "# Tells an import which state of the site these files started from. Keep it."
 NAVIGATION_FILES = ("summary.md", ".toml", ".yml", ".yaml")
 
 
@@ -54,18 +55,17 @@ def export_course(course: Course, download: bool = False) -> Export:
         course.refresh_from_db()
     shown = _without_archived(site)
     files |= _structure_files(originals, site, shown) | _lesson_files(originals, shown)
-    read = _add_config(course, files, originals, shown).state
+    read = _add_config(course, files, originals, shown)
 
     # Equal folders name the same state, so git sees no change. Uploads cannot be told apart by
     # their place as folders can, so each download gets a name of its own.
     mark = digest_of(repr(sorted(read.files.items())))[:12]
     if download or course.baselines.filter(name=mark, imported_at__isnull=False).exists():
         mark = token_hex(6)
-    files[MARK_FILE] = write_mark(mark)
     state = replace(shown, settings=read.settings, assets=read.assets)
-    digests = {path: digest_of(data) for path, data in files.items() if path != MARK_FILE}
-    values = {"state": state.as_data(), "files": digests}
+    values = {"state": state.as_data(), "files": {path: digest_of(x) for path, x in files.items()}}
     course.baselines.update_or_create(name=mark, sender="", defaults=values)
+    files[MARK_FILE] = f"{MARK_COMMENT}\nexported: '{mark}'\n".encode()
     earlier = course.baselines.values_list("files", flat=True).iterator()
     return Export(files, _notes(site, shown), {pair for row in earlier for pair in row.items()})
 
@@ -85,53 +85,43 @@ def _restore_used_assets(course: Course) -> None:
 
 def _add_config(
     course: Course, files: dict[str, bytes], originals: dict[str, Original], shown: CourseState
-) -> Folder:
+) -> CourseState:
     """Say as little in course.yml as it takes for `files` to read as `shown`."""
     name = next((path for path in originals if path.lower() in CONFIG_NAMES), CONFIG_NAMES[0])
-    original = bytes(originals[name].data) if name in originals else b""
-    converted = read_banks(course)
+    original, banks = bytes(originals[name].data) if name in originals else b"", read_banks(course)
 
     def read_with(config: bytes) -> Folder:
         files[name] = config
-        return read_folder(tree_of(course.slug, files), converted)
+        return read_folder(tree_of(course.slug, files), banks)
 
     folder = read_with(original)
-    if _drop_strays(files, folder, shown):
-        folder = read_with(original)
-    excluded = folder.config.exclude and folder.skipped
-    if not original or excluded or not _same(folder.state, shown):
+    # Without its archived lesson beside it, a handout would come back as a lesson.
+    wanted = {path for x in shown.lessons.values() for path in [x.path, *x.attachments]}
+    for path in shown.assets.keys() & {x.path for x in folder.state.lessons.values()} - wanted:
+        del files[path]
+    excludes = folder.config.exclude and folder.skipped
+    if not original or excludes or _content(folder.state) != _content(shown):
         folder = read_with(write_config(original, shown, list(files), outline=False))
-    if not _same(folder.state, shown):
+    if _content(folder.state) != _content(shown):
         folder = read_with(write_config(original, shown, list(files), outline=True))
-    return folder
+    return folder.state
 
 
 def _without_archived(state: CourseState) -> CourseState:
-    lessons = {
-        key: lesson
-        for key, lesson in state.lessons.items()
-        if not lesson.archived and not state.modules[lesson.module].archived
-    }
+    modules = {key: x for key, x in state.modules.items() if not x.archived}
+    lessons = {key: x for key, x in state.lessons.items() if x.module in modules and not x.archived}
     used = {lesson.module for lesson in lessons.values()}
-    modules = {
-        key: module
-        for key, module in state.modules.items()
-        if not module.archived and (module.title or key in used)
-    }
+    modules = {key: module for key, module in modules.items() if module.title or key in used}
     return replace(state, modules=modules, lessons=lessons)
 
 
-def _same(one: CourseState, other: CourseState) -> bool:
-    """Whether two courses read alike, whatever their ids."""
-
-    def content(state: CourseState) -> object:
-        members = state.lessons_by_module()
-        return DEFAULTS | {"access": Course.Access.INVITED} | state.settings, [
-            (module, [replace(state.lessons[pk], module=0, draft="") for pk in members[key]])
-            for key, module in state.modules.items()
-        ]
-
-    return content(one) == content(other)
+def _content(state: CourseState) -> object:
+    """Equal for two courses that read alike, whatever their ids."""
+    outline = [
+        (state.modules[key], [replace(state.lessons[pk], module=0, draft="") for pk in members])
+        for key, members in state.lessons_by_module().items()
+    ]
+    return outline, DEFAULTS | {"access": Course.Access.INVITED} | state.settings
 
 
 def _lesson_files(originals: dict[str, Original], shown: CourseState) -> dict[str, bytes]:
@@ -176,15 +166,6 @@ def _structure_files(
 
 def _text(row: Original) -> str:
     return read_text(row.path, bytes(row.data))
-
-
-def _drop_strays(files: dict[str, bytes], folder: Folder, shown: CourseState) -> bool:
-    """Without its archived lesson beside it, a handout would come back as a lesson."""
-    wanted = {path for x in shown.lessons.values() for path in [x.path, *x.attachments]}
-    strays = {lesson.path for lesson in folder.state.lessons.values()} - wanted
-    for path in strays & shown.assets.keys():
-        del files[path]
-    return bool(strays)
 
 
 def _notes(site: CourseState, shown: CourseState) -> list[str]:

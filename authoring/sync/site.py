@@ -6,7 +6,7 @@ from django.db.models import Case, F, When
 from django.db.models.functions import Coalesce
 
 from courses.models import Course, Revision
-from formats.folders.config import SETTINGS
+from formats.folders.config import SETTINGS, plain_number
 from formats.folders.course import CourseState, LessonState, ModuleState, digest_of
 from markup.source import normalise
 
@@ -16,6 +16,7 @@ def read_site(course: Course) -> CourseState:
     if course.pk is None:
         return CourseState()
     settings = {name: getattr(course, name) for name in SETTINGS}
+    settings["pass_mark"] = plain_number(course.pass_mark)
     settings["title"] = " ".join(course.title.split())
     settings["description"] = normalise(course.description)
     assets = course.assets.filter(removal=None).values_list("path", "digest")

@@ -1,1 +1,1 @@
-"""Course files: what a folder, a zip or a single file says a course is."""
+"""Reading a folder, a zip or a single file as a course, and writing a course as a folder."""

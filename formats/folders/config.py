@@ -2,19 +2,19 @@
 
 import math
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 from unicodedata import normalize
 
 import yaml
 from pathspec import GitIgnoreSpec
 
-from formats.folders.findings import FileError, Finding, findings_in, read_text, refusals_in
+from formats.folders.findings import FileError, Finding, read_text, refusals_in
 from formats.folders.names import is_slug
 from formats.paths import PICTURE, is_course_path
 from markup import yaml_nodes
 from markup.document import Problem
-from markup.yaml_nodes import Readers
+from markup.yaml_nodes import Readers, boolean, listed, text
 
 CONFIG_NAMES = ("course.yml", "course.yaml")
 MARK_FILE = "parley-export.yml"
@@ -23,8 +23,6 @@ MAX_PATTERNS = 200
 # The settings of a course whose files state none. Its title and access have no such value.
 DEFAULTS = {"pass_mark": 70, "sequential": False, "topics": {}}
 DEFAULTS |= dict.fromkeys(["language", "cover", "description"], "")
-# Other tools have keys of these names too, so a value that Parley cannot use stops no import.
-FORGIVEN = ("`language` must", "`cover` must")
 
 
 @dataclass
@@ -51,6 +49,7 @@ class Group:
 class Config:
     """`settings` holds only what the file states."""
 
+    path: str = CONFIG_NAMES[0]
     settings: dict[str, Any] = field(default_factory=dict)
     exclude: list[str] = field(default_factory=list)
     outline: list[Group] | None = None
@@ -77,16 +76,17 @@ def compose_yaml(path: str, data: bytes, lists: bool = False) -> yaml.Node | Non
 
 
 def read_config(path: str, data: bytes) -> Config:
-    root = compose_yaml(path, data)
-    reader = _Reader()
+    root, reader = compose_yaml(path, data), _Reader()
     structure: Readers = {"exclude": _patterns, "exported": _mark, "outline": reader.outline}
     values = reader.mapping(root, {**SETTINGS, **structure}) if root else {}
     settings = {name: values.pop(name) for name in SETTINGS if name in values}
-    findings = [
-        replace(finding, error=False) if finding.message.startswith(FORGIVEN) else finding
-        for finding in findings_in(path, reader.problems)
-    ]
-    return Config(settings, findings=findings, **values)
+    findings = [Finding(path, x.line, x.message, _is_fatal(x)) for x in reader.problems]
+    return Config(path, settings, findings=findings, **values)
+
+
+def _is_fatal(problem: Problem) -> bool:
+    """Other tools have these two keys too, so a value that Parley cannot use stops no import."""
+    return problem.error and not problem.message.startswith(("`language` must", "`cover` must"))
 
 
 class _Reader:
@@ -95,36 +95,29 @@ class _Reader:
         self.seen: set[yaml.Node] = set()
 
     def mapping(self, node: yaml.Node, readers: Readers) -> dict[str, Any]:
-        if not isinstance(self.once(node), yaml.MappingNode):
+        if not isinstance(node, yaml.MappingNode):
             raise ValueError("a list of modules, each with its `title` and `lessons`")
         return yaml_nodes.read_keys(node, readers, self.problems)
 
-    def once(self, node: yaml.Node) -> yaml.Node:
+    def items(self, node: yaml.Node) -> list[yaml.Node]:
         """An alias could repeat the work without making the file any longer."""
-        if node in self.seen:
-            raise ValueError("written out, not repeated with an alias")
-        self.seen.add(node)
-        return node
+        for item in listed(node):
+            if item in self.seen:
+                raise ValueError("written out, not repeated with an alias")
+            self.seen.add(item)
+        return listed(node)
 
     def outline(self, node: yaml.Node) -> list[Group]:
-        readers = {"title": yaml_nodes.text, "folder": _path, "unpublished": yaml_nodes.boolean}
-        return [
-            Group(**self.mapping(item, {**readers, "lessons": self.lessons}))
-            for item in yaml_nodes.listed(node)
-        ]
-
-    def lessons(self, node: yaml.Node) -> list[Entry]:
-        return [self.lesson(item) for item in yaml_nodes.listed(self.once(node))]
-
-    def paths(self, node: yaml.Node) -> list[str]:
-        return [_path(item) for item in yaml_nodes.listed(self.once(node))]
+        readers: Readers = {"title": text, "folder": _path, "unpublished": boolean}
+        readers = {**readers, "lessons": lambda node: list(map(self.lesson, self.items(node)))}
+        return [Group(**self.mapping(item, readers)) for item in self.items(node)]
 
     def lesson(self, node: yaml.Node) -> Entry:
         if isinstance(node, yaml.ScalarNode):
             return Entry(_path(node))
-        readers = {"file": _path, "slug": _slug, "unpublished": yaml_nodes.boolean}
-        values = self.mapping(node, {**readers, "attachments": self.paths})
-        if "file" not in values:
+        readers: Readers = {"file": _path, "slug": _slug, "unpublished": boolean}
+        readers = {**readers, "attachments": lambda node: list(map(_path, self.items(node)))}
+        if "file" not in (values := self.mapping(node, readers)):
             raise ValueError("a list of files, or of entries that each have a `file`")
         return Entry(**values)
 
@@ -136,17 +129,13 @@ def _path(node: yaml.Node) -> str:
 
 
 def _slug(node: yaml.Node) -> str:
-    if not is_slug(slug := yaml_nodes.text(node)):
+    if not is_slug(text(node)):
         raise ValueError("letters, digits and hyphens")
-    return str(slug)
+    return text(node)
 
 
 def _patterns(node: yaml.Node) -> list[str]:
-    items = [
-        yaml_nodes.text(item).replace("\\", "/").removeprefix("./")
-        for item in yaml_nodes.listed(node)
-    ]
-    return checked_patterns(items)
+    return checked_patterns([text(x).replace("\\", "/").removeprefix("./") for x in listed(node)])
 
 
 def checked_patterns(patterns: list[str]) -> list[str]:
@@ -162,7 +151,7 @@ def checked_patterns(patterns: list[str]) -> list[str]:
 
 
 def _mark(node: yaml.Node) -> str:
-    if not re.fullmatch("[0-9a-f]{12}", mark := yaml_nodes.text(node)):
+    if not re.fullmatch("[0-9a-f]{12}", mark := text(node)):
         raise ValueError("as the export wrote it")
     return mark
 
@@ -177,10 +166,7 @@ def _access(node: yaml.Node) -> str:
 def _topics(node: yaml.Node) -> dict[str, float]:
     pairs = node.value if isinstance(node, yaml.MappingNode) else [(node, node)]
     try:
-        topics = {
-            yaml_nodes.text(name): float(yaml_nodes.text(weight).rstrip("% "))
-            for name, weight in pairs
-        }
+        topics = {text(name): float(text(weight).rstrip("% ")) for name, weight in pairs}
         if not all(0 < weight < math.inf for weight in topics.values()):
             raise ValueError
     except ValueError:
@@ -201,10 +187,10 @@ def plain_number(number: float) -> float:
 
 
 SETTINGS: Readers = {
-    "title": yaml_nodes.text,
+    "title": text,
     "access": _access,
     "pass_mark": yaml_nodes.percent,
-    "sequential": yaml_nodes.boolean,
+    "sequential": boolean,
     "topics": _topics,
     "language": lambda node: yaml_nodes.language(node) if node.value else "",
     "cover": _cover,

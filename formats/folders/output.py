@@ -2,22 +2,13 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 from pathspec import GitIgnoreSpec
 
-from formats.folders.config import (
-    CONFIG_NAMES,
-    DEFAULTS,
-    MARK_FILE,
-    SETTINGS,
-    compose_yaml,
-    plain_number,
-    read_config,
-)
+from formats.folders.config import DEFAULTS, MARK_FILE, SETTINGS, compose_yaml, read_config
 from formats.folders.course import CourseState, Folder, LessonState, digest_of
 from formats.folders.findings import FileError, read_text
 from formats.folders.names import is_markdown, slugs_of, title_from
@@ -30,44 +21,28 @@ from markup.yaml_nodes import key_name
 TANGLED = re.compile(r"(?m)^\.\.\.|[\s\[,]&\w|[\x85\u2028\u2029]")  # an end, an anchor, odd breaks
 
 
-def write_mark(mark: str) -> bytes:
-    comment = "# Tells an import which state of the site these files started from. Keep it.\n"
-    return (comment + _dump({"exported": mark})).encode()
-
-
 def write_config(original: bytes, state: CourseState, paths: list[str], outline: bool) -> bytes:
     """The course.yml for `state`. What still holds in the `original` stays, comments included."""
     before = read_config("course.yml", original)
-    stated = DEFAULTS | before.settings
-    values = {
-        name: state.settings[name] for name in SETTINGS if state.settings[name] != stated.get(name)
-    }
-    if "pass_mark" in values:
-        values["pass_mark"] = plain_number(values["pass_mark"])
+    stated, wanted = DEFAULTS | before.settings, DEFAULTS | state.settings
+    values = {name: wanted[name] for name in SETTINGS if wanted.get(name) != stated.get(name)}
     # Something made in the browser may have the very name that the author's files leave out.
-    exclude = [
-        p for p in before.exclude if not any(GitIgnoreSpec.from_lines([p]).match_files(paths))
-    ]
+    harmful = [x for x in before.exclude if any(GitIgnoreSpec.from_lines([x]).match_files(paths))]
     if any(GitIgnoreSpec.from_lines(before.exclude).match_files(paths)):
-        values["exclude"] = exclude
+        values["exclude"] = [pattern for pattern in before.exclude if pattern not in harmful]
     if outline:
         values["outline"] = _outline(state)
     kept = _without_keys(original, {*values, "outline"})
-    return (kept + _dump(values) if values else kept).encode()
-
-
-def _dump(values: dict[str, Any]) -> str:
-    return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=1000)
+    added = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=1000)
+    return (kept + added if values else kept).encode()
 
 
 def _without_keys(original: bytes, names: set[str]) -> str:
     root = compose_yaml("course.yml", original)
-    if not isinstance(root, yaml.MappingNode):
+    kept = [pair for pair in root.value if key_name(pair[0]) not in names] if root else []
+    if not isinstance(root, yaml.MappingNode) or not kept:
         return ""
-    kept = [(key, value) for key, value in root.value if key_name(key) not in names]
     text = read_text("course.yml", original)
-    if not kept:
-        return ""
     if root.flow_style or root.start_mark.column or TANGLED.search(text):
         # Such a file cannot be changed line by line.
         return str(yaml.serialize(yaml.MappingNode(root.tag, kept), allow_unicode=True))
@@ -104,12 +79,11 @@ def _entry(lesson: LessonState, slugs: dict[str, str]) -> str | dict[str, Any]:
 
 def write_course(folder: Folder) -> dict[str, bytes]:
     """The files of a folder as Parley has read it, with its order spelt out in course.yml."""
-    state = replace(folder.state, settings={"access": None} | DEFAULTS | folder.state.settings)
+    state, name = folder.state, folder.config.path
     state.settings.setdefault("title", title_from(folder.tree.name))
     files = folder.assets | {x.path: x.source.encode() for x in state.lessons.values()}
-    if description := state.settings["description"]:
+    if description := state.settings.get("description"):
         files[folder.description_path] = description.encode()
-    name = next((path for path in folder.originals if path.lower() in CONFIG_NAMES), "course.yml")
     config = write_config(folder.originals.get(name, b""), state, list(files), outline=True)
     return files | {name: config}
 
@@ -126,45 +100,34 @@ def write_folder(
     found = {}
     for path in files.keys() | {path for path, _ in known}:
         target = root / path
-        if not is_course_path(path) or target.resolve() != target:
-            if path in files and _holds(root, target, files[path]):
-                found[path] = digest_of(files[path])
-            elif path in files:
-                raise FileError(
-                    str(target), 0, "This leads out of the folder. Nothing was written."
-                )
-        elif target.is_file():
+        is_plain = is_course_path(path) and target.resolve() == target
+        if path in files and not is_plain and not _leads_to(root, target, files[path]):
+            raise FileError(str(target), 0, "This leads out of the folder. Nothing was written.")
+        if (is_plain or path in files) and target.is_file():
             found[path] = digest_of(target.read_bytes())
-    changed = [path for path, data in files.items() if found.get(path) != digest_of(data)]
-    replaced = (found.keys() & changed) - {MARK_FILE}
-    foreign = sorted(path for path in replaced if (path, found[path]) not in known)
-    if foreign and not force:
-        raise FileError(
-            str(root),
-            0,
-            f"Nothing was written, since the site does not have what is in {', '.join(foreign)}. "
-            "Import that first, choose another folder, or write over it with --force.",
-        )
-    removed = sorted(path for path in found.keys() - files.keys() if (path, found[path]) in known)
-    for path in removed:
+    changed = {path for path, data in files.items() if found.get(path) != digest_of(data)}
+    ours = {path for path, digest in found.items() if (path, digest) in known}
+    if not force and (foreign := sorted((changed & found.keys()) - ours - {MARK_FILE})):
+        message = f"Nothing was written, since the site lacks what is in {', '.join(foreign)}."
+        advice = "Import that first, choose another folder, or write over it with --force."
+        raise FileError(str(root), 0, f"{message} {advice}")
+    for path in ours - files.keys():
         (root / path).unlink()
     for path in changed:
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(files[path])
-    return removed
+    return sorted(ours - files.keys())
 
 
-def _holds(root: Path, link: Path, data: bytes) -> bool:
+def _leads_to(root: Path, link: Path, data: bytes) -> bool:
     """Whether a symbolic link leads to these very bytes, within the folder."""
     return link.resolve().is_relative_to(root) and link.is_file() and link.read_bytes() == data
 
 
 def _spare_originals(root: Path, files: dict[str, bytes]) -> None:
     """Converted text has lost includes, hidden cells and more, so it never replaces its source."""
-    pages = {
-        path: data.decode(errors="replace") for path, data in files.items() if is_markdown(path)
-    }
-    converted = [path for path, text in pages.items() if is_converted(text)]
+    pages = filter(is_markdown, files)
+    converted = [path for path in pages if is_converted(files[path].decode(errors="replace"))]
     if not converted or not root.is_dir():
         return
     tree = read_path(root)

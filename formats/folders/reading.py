@@ -49,10 +49,8 @@ def _read_course(tree: Tree, folder: Folder) -> None:
     folder.findings += config.findings
     if MARK_FILE in tree.sizes:
         config.exported = read_config(MARK_FILE, tree.read(MARK_FILE)).exported
-        if not config.exported:
-            raise FileError(
-                MARK_FILE, 0, "This names no export. Put it back as the export wrote it."
-            )
+    if MARK_FILE in tree.sizes and not config.exported:
+        raise FileError(MARK_FILE, 0, "This names no export. Put it back as the export wrote it.")
     outlined = config.outlined
     listed = outlined or {item.path for item in navigation.items}
     readme = tree.find("README.md")
@@ -74,7 +72,7 @@ def _read_course(tree: Tree, folder: Folder) -> None:
     if not layout.lessons and not config_path and not folder.findings:
         message = "There are no lessons here. A lesson is a Markdown file other than README.md."
         raise FileError(tree.name, 0, f"{message} Import a question bank by its own path.")
-    _check_listing(folder, navigation, set(layout.lessons) - drafts.keys(), tree, config_path)
+    _check_listing(folder, navigation, set(layout.lessons) - drafts.keys(), tree)
     folder.banks = banks_of(layout.lessons, paths)
     for path in [*kept, *layout.lessons, *layout.titles, *folder.banks.values()]:
         folder.originals[path] = tree.read(path)
@@ -117,14 +115,13 @@ def _read_texts(tree: Tree, paths: list[str], folder: Folder) -> dict[str, str]:
     return texts
 
 
-def _check_listing(
-    folder: Folder, navigation: Navigation, lessons: set[str], tree: Tree, config_path: str
-) -> None:
-    if folder.config.outline is not None:
-        for path in folder.config.outlined - tree.sizes.keys():
-            folder.warn(config_path, 0, f"The outline lists {path}, but there is no such file.")
+def _check_listing(folder: Folder, navigation: Navigation, lessons: set[str], tree: Tree) -> None:
+    config = folder.config
+    if config.outline is not None:
+        for path in config.outlined - tree.sizes.keys():
+            folder.warn(config.path, 0, f"The outline lists {path}, but there is no such file.")
         if navigation.items:
-            folder.warn(navigation.source, 0, f"The outline in {config_path} overrides this order.")
+            folder.warn(navigation.source, 0, f"The outline in {config.path} overrides this order.")
     elif navigation.items:
         for item in navigation.items:
             if item.path not in tree.sizes and is_markdown(item.path):

@@ -24,8 +24,9 @@ MAX_UPLOAD_BYTES = 100_000_000
 MAX_COURSE_BYTES = 250_000_000
 MAX_COURSE_FILES = 10_000
 MAX_LISTED_FILES = 200_000  # before `exclude` applies
-CLUTTER = {"node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
-GITHUB = ".github"  # hidden, but public, and lessons quote its workflows
+CLUTTER = r"node_modules|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini"
+HIDDEN = re.compile(rf"(?:[^/]*+/)*?(?:\.[^/]*+|{CLUTTER})(?:/|\Z)")  # as far as the hidden name
+GITHUB = ".github/"  # hidden, but public, and lessons quote its workflows
 ZIP_ENTRY = b"PK\x01\x02"  # counted before the list of files is read, which is slow
 UTF8 = 0x800  # the flag of an entry whose name is in UTF-8
 ZIP_ERRORS = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error)
@@ -51,15 +52,16 @@ class Tree:
 
     def add(self, path: str, size: int, reader: Callable[[], bytes]) -> None:
         path = normalize("NFC", path)
-        parts = path.split("/")
-        if depth := next((n for n, part in enumerate(parts, 1) if is_hidden(part)), 0):
-            self.skipped["/".join(parts[:depth]) + "/" * (depth < len(parts))] = "not course files"
-            if parts[0] == GITHUB and parts[-1] and not any(map(is_hidden, parts[1:])):
+        if hidden := HIDDEN.match(path):
+            self.skipped[hidden[0]] = "not course files"
+            if hidden[0] == GITHUB and not HIDDEN.match(path.removeprefix(GITHUB)):
                 self.quotable[path], self.readers[path] = size, reader
         elif not is_course_path(path):
             self.skipped[ascii(path[:80])] = "its name cannot be stored"
         else:
             self.sizes[path], self.readers[path] = size, reader
+        if len(self.readers) > MAX_LISTED_FILES:
+            raise FileError(self.name, 0, f"This folder has over {MAX_LISTED_FILES:,} files.")
 
     def add_links(self, links: dict[str, str]) -> None:
         """Symbolic links, with their targets, give further names to the tree's own pictures."""
@@ -74,11 +76,6 @@ class Tree:
                     if PICTURE.search(name := link + picture[edge.start() :]):
                         self.skipped.pop(link, None)
                         self.add(name, self.sizes[picture], self.readers[picture])
-                    self.check_count()
-
-    def check_count(self) -> None:
-        if len(self.readers) > MAX_LISTED_FILES:
-            raise FileError(self.name, 0, f"This folder has over {MAX_LISTED_FILES:,} files.")
 
     def read(self, path: str) -> bytes:
         if self.readable[path] > MAX_ASSET_BYTES:
@@ -104,7 +101,7 @@ class Tree:
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in CLUTTER
+    return bool(HIDDEN.match(name))
 
 
 def tree_of(name: str, files: dict[str, bytes], single: str = "") -> Tree:
@@ -150,11 +147,10 @@ def _walk(tree: Tree, folder: Path, prefix: str, links: dict[str, str]) -> None:
             links[path] = Path(entry).readlink().as_posix()
         elif entry.is_file():
             tree.add(path, entry.stat().st_size, Path(entry).read_bytes)
-        elif (is_hidden(entry.name) and path != GITHUB) or not is_course_path(path):
+        elif (is_hidden(entry.name) and f"{path}/" != GITHUB) or not is_course_path(path):
             tree.add(f"{path}/", 0, bytes)
         elif entry.is_dir():
             _walk(tree, Path(entry), f"{path}/", links)
-        tree.check_count()
 
 
 def _read_lesson(file: Path, data: bytes) -> Tree:
@@ -167,12 +163,8 @@ def _read_lesson(file: Path, data: bytes) -> Tree:
     tree.neighbours = {name for name in linked if os.path.lexists(root / name)}
     bank = home / BANK if is_index(path) else file.with_suffix(f".{BANK}")
     for other in [bank, *(root / name for name in tree.neighbours if not is_markdown(name))]:
-        # Resolving changes any path with `..` or a symbolic link in it.
-        if (
-            other.is_relative_to(home)
-            and other == Path(os.path.realpath(other))
-            and other.is_file()
-        ):
+        is_plain = other == Path(os.path.realpath(other))  # with no `..` and no symbolic link
+        if is_plain and other.is_relative_to(home) and other.is_file():
             tree.add(other.relative_to(root).as_posix(), other.stat().st_size, other.read_bytes)
     return tree
 
@@ -180,33 +172,23 @@ def _read_lesson(file: Path, data: bytes) -> Tree:
 def _read_zip(file: PurePath, data: bytes) -> Tree:
     if data.count(ZIP_ENTRY) > MAX_LISTED_FILES:
         raise FileError(file.name, 0, f"This zip has over {MAX_LISTED_FILES:,} files.")
+    tree, links = Tree(file.stem), {}
     try:
         encoding = _encoding_of_names(data)
         archive = ZipFile(BytesIO(data), metadata_encoding=encoding)
+        entries = _entries_of(file.name, archive)
+        for path, entry in entries.items():
+            if stat.S_ISLNK(entry.external_attr >> 16):
+                links[path] = _unzip(archive, entry, MAX_PATH_LENGTH).decode(errors="replace")
+            else:
+                tree.add(path, entry.file_size, partial(_unzip, archive, entry, entry.file_size))
     except ZIP_ERRORS:
         raise FileError(file.name, 0, "This is not a zip file, or it is damaged.") from None
-    # Python unpacks any other kind without a bound, whatever size the zip states.
-    if any(entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for entry in archive.infolist()):
-        message = "This zip is packed in an unusual way. Zip it again with the default, Deflate."
-        raise FileError(file.name, 0, message)
-    entries = {_zip_path(file, entry): entry for entry in archive.infolist()}
-    entries = {path: entry for path, entry in entries.items() if path and path[-1] != "/"}
-    # Zipping a folder puts everything under its name.
-    tops = {path[: path.find("/") + 1] for path in entries if not is_hidden(path.split("/")[0])}
-    wrapper = tops.pop() if len(tops) == 1 else ""
-    tree = Tree(file.stem)
     if encoding == "cp850":
         example = next((path for path in entries if not path.isascii()), "")
         message = f"Its names were read as Western European, as in “{example[:200]}”. If that is "
         advice = "wrong, zip the files with a tool that writes UTF-8."
         tree.findings.append(Finding(file.name, 0, message + advice, error=False))
-    links = {}
-    for name, entry in entries.items():
-        path = name.removeprefix(wrapper)
-        if stat.S_ISLNK(entry.external_attr >> 16):
-            links[path] = _target_of_link(archive, entry)
-        else:
-            tree.add(path, entry.file_size, partial(_unzip, archive, entry))
     tree.add_links(links)
     return tree
 
@@ -219,22 +201,23 @@ def _encoding_of_names(data: bytes) -> str | None:
     return guess.encoding if guess else None
 
 
-def _zip_path(file: PurePath, entry: ZipInfo) -> str:
-    path = entry.filename.replace("\\", "/").removeprefix("./")
-    if path.startswith("/") or path[1:3] == ":/" or ".." in path.split("/"):
-        raise FileError(file.name, 0, f"The path “{path[:80]}” leads outside the zip.")
-    return path
+def _entries_of(name: str, archive: ZipFile) -> dict[str, ZipInfo]:
+    entries = {x.filename.replace("\\", "/").removeprefix("./"): x for x in archive.infolist()}
+    for path, entry in entries.items():
+        # Python unpacks any other kind without a bound, whatever size the zip states.
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            message = "This zip is packed unusually. Zip it again with the default, Deflate."
+            raise FileError(name, 0, message)
+        if path.startswith("/") or path[1:3] == ":/" or ".." in path.split("/"):
+            raise FileError(name, 0, f"The path “{path[:80]}” leads outside the zip.")
+    files = [path for path in entries if path and not path.endswith("/")]
+    # Zipping a folder puts everything under its name.
+    tops = {path[: path.find("/") + 1] for path in files if not is_hidden(path.split("/")[0])}
+    wrapper = tops.pop() if len(tops) == 1 else ""
+    return {path.removeprefix(wrapper): entries[path] for path in files}
 
 
-def _target_of_link(archive: ZipFile, entry: ZipInfo) -> str:
-    try:
-        with archive.open(entry) as stream:
-            return stream.read(MAX_PATH_LENGTH).decode()
-    except ZIP_ERRORS:
-        return "/"  # which is outside every course
-
-
-def _unzip(archive: ZipFile, entry: ZipInfo) -> bytes:
+def _unzip(archive: ZipFile, entry: ZipInfo, size: int) -> bytes:
     # The stated size is what the limits were checked against, so no more is unpacked.
     with archive.open(entry) as stream:
-        return stream.read(entry.file_size)
+        return stream.read(size)
