@@ -12,7 +12,7 @@ from authoring.publishing import Progress
 from courses.access import Rights
 from courses.models import AssetBytes, Course, Lesson, Role
 from courses.pacing import Pace, delete_gently
-from quizzes.models import Card
+from quizzes.models import Card, Question
 
 FILE_WEIGHT = 10_000  # an empty file takes as long to delete as so many bytes
 
@@ -40,6 +40,7 @@ def delete_course(course: Course, report: Progress) -> None:
 
 def delete_content(course: Course) -> None:
     """Delete a course that has no learners' records."""
+    delete_gently(Question.objects.filter(lesson__course=course), least=50)
     delete_gently(course.lessons.all())
     for files in AssetBytes.objects.filter(asset__course=course), course.originals.all():
         sizes = dict(files.values_list("pk", Length("data") + FILE_WEIGHT))

@@ -97,8 +97,10 @@ def _add_config(
     folder = read_with(original)
     # Without its archived lesson beside it, a handout would come back as a lesson.
     wanted = {path for x in shown.lessons.values() for path in [x.path, *x.attachments]}
-    for path in shown.assets.keys() & {x.path for x in folder.state.lessons.values()} - wanted:
+    strays = (shown.assets.keys() - wanted) & {x.path for x in folder.state.lessons.values()}
+    for path in strays:
         del files[path]
+    folder = read_with(original) if strays else folder
     excludes = folder.config.exclude and folder.skipped
     if not original or excludes or _content(folder.state) != _content(shown):
         folder = read_with(write_config(original, shown, list(files), outline=False))

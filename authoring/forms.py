@@ -1,3 +1,5 @@
+"""The forms of the authors' pages."""
+
 import math
 import re
 from datetime import date
@@ -10,7 +12,7 @@ from yaml import ScalarNode
 
 from authoring.editing.inserts import PICTURES, is_picture, upload_path
 from authoring.editing.outline import moved_since
-from authoring.publishing import read_source
+from authoring.publishing import describe_course, read_source
 from courses.assets import store_asset
 from courses.forms import GuardedForm
 from courses.models import Course, Lesson, Module
@@ -167,12 +169,13 @@ class SettingsForm(GuardedForm, CourseForm):
     cover = forms.ChoiceField(label="Cover picture", required=False)
     new_cover = forms.FileField(label="Or upload a cover", required=False)
     field_order = ["title", "description", "language", "cover", "new_cover"]
+    uploaded = b""
 
     class Meta:
         model = Course
         fields = [*SETTINGS, "description"]
 
-    def __init__(self, course: Course, data: QueryDict | None, files: Any = None) -> None:
+    def __init__(self, course: Course, data: QueryDict | None, files: Any) -> None:
         # Read again, under the lock. The page's heading then never shows a refused title.
         course = Course.objects.get(pk=course.pk)
         super().__init__(data, files, instance=course)
@@ -201,20 +204,20 @@ class SettingsForm(GuardedForm, CourseForm):
         except ValueError as error:
             raise forms.ValidationError(f"Give {error}.") from None
 
-    def clean_new_cover(self) -> tuple[str, bytes] | None:
-        if not (upload := self.cleaned_data["new_cover"]):
-            return None
-        data = upload.read(MAX_ASSET_BYTES + 1)
-        if len(data) > MAX_ASSET_BYTES or not is_picture(upload.name, data):
-            raise forms.ValidationError(
-                f"Choose {PICTURES} of up to {MAX_ASSET_BYTES // 10**6} MB."
-            )
-        return upload_path("images", upload.name, data), data
+    def clean_new_cover(self) -> None:
+        if upload := self.cleaned_data["new_cover"]:
+            data = upload.read(MAX_ASSET_BYTES + 1)
+            if len(data) > MAX_ASSET_BYTES or not is_picture(upload.name, data):
+                megabytes = MAX_ASSET_BYTES // 10**6
+                raise forms.ValidationError(f"Choose {PICTURES} of up to {megabytes} MB.")
+            self.uploaded = data
+            self.cleaned_data["cover"] = upload_path("images", upload.name, data)
 
     def save(self, commit: bool = True) -> Course:
-        if upload := self.cleaned_data["new_cover"]:
-            self.instance.cover = store_asset(self.instance, *upload).path
         course: Course = super().save(commit)
+        if self.uploaded:
+            store_asset(course, course.cover, self.uploaded)
+        describe_course(course, course.description, self.document)
         return course
 
     def clean_pass_mark(self) -> float:

@@ -1,3 +1,5 @@
+"""What is kept beside a course for its authors: typing, and what imports and exports need."""
+
 from datetime import timedelta
 
 from django.conf import settings

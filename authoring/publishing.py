@@ -36,6 +36,10 @@ class Overtaken(Exception):
     """The site has something newer than what this change began from."""
 
 
+def may_create_courses(user: User) -> bool:
+    return user.is_superuser or user.roles.filter(kind=Role.Kind.AUTHOR).exists()
+
+
 @transaction.atomic
 def create_course(course: Course, founder: User) -> None:
     course.save()
@@ -176,10 +180,11 @@ def refresh_renderings(only: Course | None = None, progress: Progress = unwatche
             # Someone else may have rendered it meanwhile.
             if revision := stale.filter(pk=key).select_related("lesson__course").first():
                 store_rendering(revision, read_source(revision.source, revision.lesson.path, files))
-        _refresh_description(course, files)
+        refresh_description(course, files)
 
 
-def _refresh_description(course: Course, files: CourseFiles) -> None:
+def refresh_description(course: Course, files: CourseFiles) -> None:
+    """Unless someone replaces it meanwhile."""
     source = course.description
     document = read_source(source, "README.md", files)
     with transaction.atomic():

@@ -6,11 +6,11 @@ from django_tasks import task
 
 from authoring.copying import copy_course
 from authoring.deleting import delete_content, delete_course, may_delete
-from authoring.publishing import refresh_renderings
+from authoring.publishing import may_create_courses, refresh_renderings
 from authoring.staging import abandoned_stages
 from authoring.sync.report import Report
 from authoring.uploads import Upload
-from courses.models import Course, Role
+from courses.models import Course
 from jobs.models import Job
 from jobs.running import Stopped, as_job, rights_today, upload_of, user_today
 
@@ -36,8 +36,7 @@ def import_upload(job: Job) -> str:
 def _course_to_change(job: Job) -> Course | None:
     """None stands for a new one."""
     if job.arguments["course"] is None:
-        user = user_today(job)
-        if user.is_superuser or user.roles.filter(kind=Role.Kind.AUTHOR).exists():
+        if may_create_courses(user_today(job)):
             return None
         raise Stopped("You are no longer an author, so nothing was imported.")
     course = Course.objects.filter(pk=job.arguments["course"]).first()

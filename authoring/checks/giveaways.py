@@ -23,7 +23,7 @@ def find_giveaways(lessons: Collection[Document]) -> Iterator[str]:
     for name, questions, guess in habits:
         single = [question for question in questions if len(question.key) == 1]
         guessable = [question for question in single if guess(question) is not None]
-        hits = sum(guess(question) in question.key for question in guessable)
+        hits = len([question for question in guessable if guess(question) in question.key])
         chances = [1 / len(question.choices) for question in guessable]
         if hits >= 1.5 * sum(chances) and _chance_of_at_least(hits, chances) < UNLIKELY:
             yield (

@@ -5,18 +5,29 @@ from contextlib import contextmanager
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, QueryDict
 
 from accounts.models import User
+from authoring.publishing import may_create_courses
 from courses.access import SignInNeeded, get_course, rights_in
 from courses.locks import lock_course
-from courses.models import Course, Lesson
+from courses.models import Course, Lesson, Role
 
 
 def signed_in_user(request: HttpRequest) -> User:
     if not isinstance(request.user, User):
         raise SignInNeeded
     return request.user
+
+
+def get_own_courses(request: HttpRequest) -> QuerySet[Course]:
+    """Someone who writes no course, and may start none, gets a 403."""
+    user = signed_in_user(request)
+    if not may_create_courses(user):
+        raise PermissionDenied("Only authors can write courses. Ask one for an invitation.")
+    courses, roles = Course.objects.filter(staging=None), user.roles.filter(kind=Role.Kind.AUTHOR)
+    return courses if user.is_superuser else courses.filter(pk__in=roles.values("course"))
 
 
 def get_own_course(request: HttpRequest, slug: str) -> Course:

@@ -1,3 +1,5 @@
+"""Copying a course for a new term."""
+
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

@@ -1,5 +1,6 @@
+"""An author's list of courses, and each course's settings and deletion."""
+
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
@@ -13,8 +14,8 @@ from authoring.checks.targets import check_hidden_links
 from authoring.deleting import may_delete, members_of
 from authoring.editing.links import hidden_lessons
 from authoring.forms import DeleteCourseForm, NewCourseForm, SettingsForm
-from authoring.publishing import create_course, describe_course
-from authoring.views.access import get_own_course, posting, signed_in_user
+from authoring.publishing import create_course
+from authoring.views.access import get_own_course, get_own_courses, posting, signed_in_user
 from authoring.views.transfer import answer_import, import_form
 from courses.access import rights_in
 from courses.models import Course, Role
@@ -31,19 +32,14 @@ STATES = {
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def home(request: HttpRequest) -> HttpResponse:
-    user = signed_in_user(request)
-    courses = Course.objects.filter(staging=None)
-    if not user.is_superuser:
-        courses = courses.filter(pk__in=user.roles.filter(kind=Role.Kind.AUTHOR).values("course"))
-        if not courses.exists():
-            raise PermissionDenied("Only authors can write courses. Ask one for an invitation.")
+    courses = get_own_courses(request)
     context = import_form(request, None)
     if response := answer_import(request, context):
         return response
     form = NewCourseForm(request.POST if "title" in request.POST else None)
     if form.is_valid():
         try:
-            create_course(form.instance, user)
+            create_course(form.instance, signed_in_user(request))
             return redirect("authoring:outline", form.instance.slug)
         except IntegrityError:
             form.add_error("slug", form.fields["slug"].error_messages["unique"])
@@ -56,14 +52,14 @@ def home(request: HttpRequest) -> HttpResponse:
 def settings(request: HttpRequest, course_slug: str) -> HttpResponse:
     course = get_own_course(request, course_slug)
     state = request.POST.get("state", "")
+    if state in STATES:
+        Course.objects.filter(pk=course.pk).update(archived=state == "archive")
+        messages.success(request, STATES[state])
+        return redirect("authoring:settings", course.slug)
     with posting(request, course) as data:
-        if state in STATES:
-            Course.objects.filter(pk=course.pk).update(archived=state == "archive")
-            messages.success(request, STATES[state])
-            return redirect("authoring:settings", course.slug)
         form = SettingsForm(course, data, request.FILES or None)
         if form.is_valid():
-            describe_course(form.save(), form.instance.description, form.document)
+            form.save()
             messages.success(request, "The settings are saved.")
             files, hidden = CourseFiles(course), hidden_lessons(course)
             for problem in check_hidden_links(form.document, files, hidden):

@@ -1,3 +1,5 @@
+"""A lesson's revisions, and restoring one."""
+
 from contextlib import suppress
 
 from django.contrib import messages

@@ -1,3 +1,5 @@
+"""A course's outline: adding and moving lessons and modules."""
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render

@@ -101,10 +101,10 @@ class _Reader:
 
     def items(self, node: yaml.Node) -> list[yaml.Node]:
         """An alias could repeat the work without making the file any longer."""
-        for item in listed(node):
-            if item in self.seen:
-                raise ValueError("written out, not repeated with an alias")
-            self.seen.add(item)
+        nested = {each for each in [node, *listed(node)] if isinstance(each, yaml.CollectionNode)}
+        if nested & self.seen or len(set(listed(node))) < len(listed(node)):
+            raise ValueError("written out, not repeated with an alias")
+        self.seen |= nested
         return listed(node)
 
     def outline(self, node: yaml.Node) -> list[Group]:

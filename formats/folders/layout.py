@@ -146,7 +146,7 @@ def arrange(layout: Layout, navigation: Navigation, outline: list[Group] | None)
     for folder in [] if navigation.items else sorted(titles.keys() - used, key=natural_key):
         key = natural_key(f"{folder}/README.md")
         firsts = (g.lessons[0].file if g.lessons else f"{g.folder}/README.md" for g in groups)
-        groups.insert(sum(natural_key(first) < key for first in firsts), new_group(folder))
+        groups.insert(len([x for x in firsts if natural_key(x) < key]), new_group(folder))
     return groups
 
 

@@ -113,7 +113,7 @@ def write_folder(
         raise FileError(str(root), 0, f"{message} {advice}")
     for path in ours - files.keys():
         (root / path).unlink()
-    for path in changed:
+    for path in sorted(changed):
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(files[path])
     return sorted(ours - files.keys())

@@ -2,24 +2,23 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.template.defaultfilters import pluralize
 
+from authoring.management.base import FileCommand
 from formats.banks import MAX_BANK_BYTES, read_bank
 from formats.banks.bank import TOO_LONG
-from formats.folders.findings import FileError
 from formats.folders.output import write_course, write_folder
 from formats.folders.reading import read_folder
 from formats.folders.tree import is_hidden, read_path
 from markup.limits import MAX_LESSON_BYTES, Refusal
 
 
-class Command(BaseCommand):
+class Command(FileCommand):
     help = (
         "Print a question bank as <quiz> Markdown, or write another tool's course as a folder of "
         "Parley's. What to check goes to standard error."
     )
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         banks = "a spreadsheet, CSV, quiz.json, GIFT, Aiken or Moodle XML"
@@ -34,12 +33,7 @@ class Command(BaseCommand):
             return
         if out.resolve().is_relative_to(path.resolve()):
             raise CommandError(f"{out} is part of {path}. Choose a folder outside it.")
-        try:
-            self.convert_course(path, out)
-        except FileError as error:
-            raise CommandError(error) from None
-        except OSError as error:
-            raise CommandError(f"{error.filename or out}: {error.strerror}.") from None
+        self.convert_course(path, out)
 
     def convert_course(self, path: Path, out: Path) -> None:
         if out.exists() and not all(is_hidden(entry.name) for entry in out.iterdir()):
@@ -59,8 +53,6 @@ class Command(BaseCommand):
         try:
             with file.open("rb") as stream:
                 bank = read_bank(file.name, stream.read(MAX_BANK_BYTES + 1))
-        except OSError as error:
-            raise CommandError(f"{file}: {error.strerror}.") from None
         except Refusal as error:
             raise CommandError(f"{file}:{error.line}: {error}") from None
         for line, message in bank.warnings:

@@ -5,22 +5,21 @@ from time import monotonic
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.template.defaultfilters import pluralize
 
 from authoring.importing import import_course
+from authoring.management.base import FileCommand
 from authoring.sync.report import Report
 from courses.models import Course
-from formats.folders.findings import FileError
 from formats.folders.names import is_slug, slug_from
 from formats.folders.tree import read_path
 
 PROGRESS_SECONDS = 1
 
 
-class Command(BaseCommand):
+class Command(FileCommand):
     help = "Import a folder, a zip, a lesson or a question bank. Edits made on the site are kept."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path)
@@ -36,10 +35,7 @@ class Command(BaseCommand):
         if course is not None and (len(course) > 100 or not is_slug(course)):
             example = slug_from(course, 100) or "my-course"
             raise CommandError(f"A slug is up to 100 letters, digits and hyphens, as in {example}.")
-        try:
-            tree = read_path(path)
-        except FileError as error:
-            raise CommandError(error) from None
+        tree = read_path(path)
         self.told_at = monotonic()
         report = import_course(
             tree,

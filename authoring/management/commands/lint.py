@@ -3,34 +3,31 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.template.defaultfilters import pluralize
 
 from authoring.linting import lint_tree
-from formats.folders.findings import FileError
+from authoring.management.base import FileCommand
 from formats.folders.tree import read_path
 
 
-class Command(BaseCommand):
+class Command(FileCommand):
     help = "List the problems in a course's files. Fails if any of them is an error."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path, help="a folder, a zip, a lesson or a question bank")
         parser.add_argument("--strict", action="store_true", help="fail on warnings too")
 
     def handle(self, *, path: Path, strict: bool, **options: Any) -> None:
-        try:
-            tree = read_path(path)
-        except FileError as error:
-            raise CommandError(error) from None
+        tree = read_path(path)
         findings = lint_tree(tree)
         for finding in findings:
             # As seen from here, so that a terminal or an editor can open the file.
-            whole = finding.path in (tree.name, tree.single)
-            place = path if whole else path / finding.path if path.is_dir() else finding.path
+            place = path / finding.path if path.is_dir() else Path(finding.path)
+            if finding.path in (tree.name, tree.single):
+                place = path
             self.stdout.write(str(replace(finding, path=str(place))))
-        errors = sum(finding.error for finding in findings)
+        errors = len([finding for finding in findings if finding.error])
         warnings = len(findings) - errors
         total = f"{errors} error{pluralize(errors)}, {warnings} warning{pluralize(warnings)}."
         if errors or (strict and warnings):

@@ -2,16 +2,16 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
+from authoring.management.base import FileCommand
 from authoring.publishing import read_source
 from authoring.standalone import body_html
 from formats.folders.findings import FileError, findings_in, read_text
 
 
-class Command(BaseCommand):
+class Command(FileCommand):
     help = "Print a lesson's body as HTML or, with --out, write a file for each lesson."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path, help="a Markdown file, or a folder of them")
@@ -28,18 +28,15 @@ class Command(BaseCommand):
             raise CommandError(f"There is no .md file in {path}.")
         failed = 0
         for file in files:
-            try:
-                html = self.render(file)
-                if html is None:
-                    failed += 1
-                elif out is None:
-                    self.stdout.write(html)
-                else:
-                    target = out / file.relative_to(root).with_suffix(".html")
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    target.write_text(html, encoding="utf-8")
-            except OSError as error:
-                raise CommandError(f"{error.filename or file}: {error.strerror}.") from None
+            html = self.render(file)
+            if html is None:
+                failed += 1
+            elif out is None:
+                self.stdout.write(html)
+            else:
+                target = out / file.relative_to(root).with_suffix(".html")
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_text(html, encoding="utf-8")
         if failed:
             raise CommandError(f"{failed} of {len(files)} could not be rendered.")
 
