@@ -1,4 +1,4 @@
-"""An exercise in Firefox, at a plain-HTTP address that is not localhost, as in a classroom."""
+"""The main flows in Firefox, at a plain-HTTP address that is not localhost, as in a classroom."""
 
 import shutil
 
@@ -8,6 +8,7 @@ from marionette_driver.marionette import Marionette
 
 from tests.exercises.examples import SERVER, example_lesson
 from tests.exercises.reaching import assert_reaches_nothing
+from tests.factories import PASSWORD, make_lesson, quiz
 from tests.harness.site import free_port, wait_until
 
 HOST = "classroom.test"
@@ -57,3 +58,35 @@ def test_firefox_solves_an_exercise_confines_it_and_stops_it(
 
     firefox.navigate(site + example_lesson(course, "server").get_absolute_url())
     assert "You solved the lab" in press(firefox, "check", SERVER)
+
+
+def shows(firefox, selector, text):
+    script = "return document.querySelector(arguments[0])?.innerText ?? ''"
+    wait_until(lambda: text in firefox.execute_script(script, [selector]), seconds=30)
+
+
+def test_firefox_signs_in_searches_takes_a_quiz_and_keeps_its_theme(
+    firefox, live_server, course, learner, settings
+):
+    settings.ALLOWED_HOSTS = [HOST]
+    site = live_server.url.replace("127.0.0.1", HOST)
+    make_lesson(course, body=f"## Errors\n\nIt is -32021.\n\n{quiz(1)}")
+    firefox.set_window_rect(width=1280, height=900)
+    firefox.navigate(f"{site}/accounts/login/")
+    find(firefox, "[name=login]").send_keys(learner.email)
+    find(firefox, "[name=password]").send_keys(PASSWORD, Keys.ENTER)
+    shows(firefox, ".shelf", "Demo")
+
+    find(firefox, ".i-moon").click()
+    find(firefox, ".brand").send_keys("/")
+    find(firefox, "#p-search input").send_keys("what is -32021?")
+    shows(firefox, "#p-hits", "Errors")
+    find(firefox, "#p-hits a").click()
+    shows(firefox, "h1", "Tools")
+    assert find(firefox, "body").value_of_css_property("background-color") == "rgb(22, 24, 29)"
+
+    firefox.find_element("xpath", "//label[contains(., 'Right 1')]").click()
+    firefox.find_element("xpath", "//button[normalize-space() = 'Submit']").click()
+    shows(firefox, "#p-quiz-status", "1 of 1")
+    find(firefox, "#p-mark").click()
+    shows(firefox, "#p-outline", "1 of 1 complete")

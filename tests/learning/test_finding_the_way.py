@@ -61,6 +61,7 @@ def test_the_outline_keeps_a_late_lesson_in_view(page, course):
 
     page.goto(lessons[-1].get_absolute_url())
     expect(current).to_be_in_viewport()
+    assert_accessible(page)
     page.set_viewport_size(PHONE)
     page.get_by_text("Course outline").click()
     expect(current).to_be_in_viewport()

@@ -88,6 +88,13 @@ def test_a_mailed_link_is_shown_to_nobody_and_proves_the_address(red, teach, cli
 
 
 @pytest.mark.usefixtures("with_mail")
+def test_an_invitation_shows_the_sites_logo(red, teach, settings, mailoutbox):
+    settings.SITE_LOGO_URL = "/logo"
+    invite(teach, red)
+    assert '<img src="http://testserver/logo"' in mailoutbox[0].alternatives[0].content
+
+
+@pytest.mark.usefixtures("with_mail")
 def test_when_mail_fails_the_link_is_shown_and_proves_nothing(
     red, teach, client, settings, mailoutbox
 ):
