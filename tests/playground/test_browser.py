@@ -214,6 +214,9 @@ def test_app_calls_a_tool_through_the_host_and_reaches_nothing_else(
         ["resources/read", "ui/initialize", "tool-result", "tools/call", "chart_data", "result"]
     )
     assert console_errors == []
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    page.evaluate("dispatchEvent(new Event('themechange'))")
+    expect(app.locator("html")).to_have_css("color-scheme", "dark")
 
     assert page.frames[1].evaluate(REACH, live_server.url) == ["null"]
     assert not [url for url in answered if "from=app" in url]
