@@ -345,8 +345,12 @@ class Role(models.Model):
                 name="learners_have_a_class_and_authors_none",
             ),
         ]
-        # Finds a course's few staff among its many learners, and counts its classes.
-        indexes = [models.Index(fields=["course", "kind", "course_class", "user"], name="places")]
+        indexes = [
+            # Finds a course's few staff among its many learners, and counts its classes.
+            models.Index(fields=["course", "kind", "course_class", "user"], name="places"),
+            # Without it, SQLite reads all of the one above to find some learners' classes.
+            models.Index(fields=["course", "kind", "user", "course_class"], name="classes_of"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.user}, {self.kind} of {self.course_class or self.course}"

@@ -27,7 +27,7 @@ from teaching.regrades import applying
 from teaching.reports.downloads import warn_of_regrades
 from teaching.reports.grade_files import grade_lines
 from teaching.tasks import resume_regrades
-from tests.factories import client_of, make_lesson
+from tests.factories import client_of, give_role, make_lesson, quiz
 from tests.jobs.faults import break_down, lose_the_database
 from tests.learning.forms import at_once
 from tests.teaching.school import answer, complete, csv_rows, enrol, soup_of, words
@@ -89,11 +89,14 @@ def test_one_that_is_cut_off_is_finished_as_it_was_begun(lesson, red, tutor, wor
     assert Job.objects.get().outcome == "Regraded. 12 attempts changed."
 
 
-@pytest.mark.parametrize("change", ["role", "account", "quiz"])
-def test_it_does_not_begin_after_a_change_that_forbids_it(lesson, tutor, work, change):
+@pytest.mark.parametrize("change", ["role", "one class", "account", "quiz"])
+def test_it_does_not_begin_after_a_change_that_forbids_it(lesson, blue, tutor, work, change):
+    give_role(tutor, blue.course, "instructor", blue)
     apply(client_of(tutor))
     if change == "role":
         tutor.roles.all().delete()
+    elif change == "one class":
+        blue.roles.all().delete()
     elif change == "account":
         tutor.is_active = False
         tutor.save()
@@ -179,6 +182,17 @@ def test_the_next_regrade_first_finishes_one_that_broke_down(broken, lesson, tea
 
     changes = [regrade.changes.count() for regrade in Regrade.objects.finished().order_by("pk")]
     assert changes == [12, 12]
+
+
+def test_one_that_is_resumed_leaves_attempts_at_a_later_revision(broken, lesson, red, work):
+    rewrite(lesson, which("abC") + "\n\n" + quiz(1), "quiz: {pass_mark: 50}")
+    later = answer(enrol(red, "later"), lesson, "C")
+
+    resume_regrades()
+    work()
+
+    later.refresh_from_db()
+    assert (passed(), later.regraded_at) == (13, None)
 
 
 def test_an_answer_accepted_for_a_class_that_has_gone_is_accepted_for_nobody(

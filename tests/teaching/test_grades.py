@@ -6,11 +6,11 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from courses.models import Lesson, Role
-from learning.models import Drop, Excusal
+from learning.models import CertificateRule, Drop, Excusal
 from teaching.simulation import add_simulated_class, remove_simulated
 from tests.factories import client_of, make_lesson, quiz
 from tests.learning.forms import text_of
-from tests.teaching.school import csv_rows, enrol, score, soup_of, table
+from tests.teaching.school import complete, csv_rows, enrol, score, soup_of, table
 
 GRADES = "/teach/demo/grades/"
 
@@ -169,3 +169,13 @@ def test_a_phone_shows_the_grades_and_the_shares(live_server, term, instructor, 
     ]:
         page.goto(f"/teach/demo/{address}")
         expect(page.locator(part).first).to_be_in_viewport(ratio=0.99)
+
+
+@pytest.mark.parametrize(("needed", "issued"), [(60, 1), (60.1, 0)])
+def test_a_grade_of_exactly_what_is_needed_earns_the_certificate(term, course, needed, issued):
+    CertificateRule.objects.create(course=course, grade=needed)
+    complete(term[0], *course.lessons.all())
+
+    client_of(term[0]).post(reverse("learning:claim_certificate", args=["demo"]))
+
+    assert term[0].certificates.count() == issued

@@ -265,3 +265,27 @@ def test_another_attempt_is_one_more_even_for_someone_over_the_limit(lesson, lea
 
     assert "1 attempt left" in LessonPage(client_of(learner), lesson).text
     assert Attempt.objects.count() == 3
+
+
+def test_answers_from_before_a_rewording_do_not_follow_a_later_key(lesson, learner, teach):
+    answer(learner, lesson, "C")
+    for choices in "aBc", "abC":
+        rewrite(lesson, which(choices).replace("Which?", "Which one?"))
+    assert lesson.questions.count() == 1
+
+    page = text_of(teach.get(PAGE))
+
+    assert "No attempt would change" in page
+    assert "Questions that were reworded or deleted" in page
+
+
+def test_undoing_one_classs_acceptance_leaves_anothers(course, red, blue, teach):
+    lesson = make_lesson(course, body="<quiz>\nBlue is a [[colour]].\n</quiz>")
+    blank = {"question": lesson.questions.get().pk, "part": 0, "text": "color"}
+    for each in red, blue:
+        answer(enrol(each, each.name), lesson, ["color"])
+        regrade(teach, ACCEPT, **blank, **{"class": each.pk})
+
+    regrade(teach, ACCEPT, undo=1, **blank, **{"class": red.pk})
+
+    assert [earned for earned, _, _ in results()] == [0, 1]
