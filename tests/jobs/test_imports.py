@@ -135,6 +135,22 @@ def test_what_a_killed_import_left_is_cleared_after_a_day(client, work, interrup
     assert rows() == before
 
 
+def test_an_import_that_slept_until_it_was_partly_cleared_starts_again(
+    client, work, interrupt, monkeypatch
+):
+    def sleep_through_a_clearing():
+        Asset.objects.exclude(course__staging=None).delete()
+        tomorrow = timezone.now() + timedelta(days=1)
+        monkeypatch.setattr("django.utils.timezone.now", lambda: tomorrow)
+
+    send(client, CHANGED)
+    interrupt(Writer, "_stage_lessons", 1, sleep_through_a_clearing)
+
+    work()
+
+    assert exported()["1-basics/plan.png"] == png()
+
+
 def test_the_form_shows_progress_and_keeps_its_file_for_the_import(
     transactional_db, client, author, page, sign_in, live_server, work
 ):

@@ -288,3 +288,10 @@ def test_a_replaced_image_gets_its_new_size_and_a_removed_one_goes():
 
     assert 'width="40"' in lesson("a").published.parts[0]
     assert (Asset.objects.get(removal=None).path, Revision.objects.count()) == ("a.png", 1)
+
+
+def test_a_file_with_another_id_is_another_lesson_though_it_has_the_same_name():
+    load({"a.md": f"---\nid: one\n---\n{ERRORS}"})
+    before = lesson("a")
+    load({"a.md": f"---\nid: two\n---\n{INTRO}"})
+    assert lesson("a") != before

@@ -319,3 +319,24 @@ def test_hiding_a_lesson_and_showing_it_again_does_not_publish_its_waiting_draft
 
     assert lesson("intro").published.source == INTRO
     assert lesson("intro").latest.source == INTRO + "Not yet."
+
+
+def test_the_files_cannot_publish_a_text_that_only_the_site_has():
+    draft = "---\ndraft: true\n---\n"
+    load({"a.md": draft + INTRO})
+    save_draft("a", f"{draft}{INTRO}\nNot ready.\n")
+
+    load({"a.md": INTRO})
+
+    assert (lesson("a").published, lesson("a").latest.source) == (None, f"{INTRO}\nNot ready.\n")
+
+
+def test_a_lesson_that_the_outline_shows_again_has_the_very_questions_that_it_had():
+    load({"a.md": TOOLS})
+    before = lesson("a").published
+    load({"a.md": TOOLS, "course.yml": "outline: [{lessons: [{file: a.md, unpublished: true}]}]"})
+    assert lesson("a").published is None
+
+    load({"a.md": TOOLS})
+
+    assert (lesson("a").published, lesson("a").withdrawn) == (before, None)
