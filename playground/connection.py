@@ -57,10 +57,11 @@ class Caller:
         return cls(f"{request.scheme}://{request.get_host()}", address)
 
 
-class Reply:
+class Reply(ExitStack):
     """The sandbox's answer, from its headers on. Close it, or use it in a `with`."""
 
     def __init__(self, request: httpx2.Request, response: httpx2.Response) -> None:
+        super().__init__()
         self.sent_target = request.url.raw_path.decode()
         self.sent_headers = _text(request.headers)
         self.status = response.status_code
@@ -69,8 +70,7 @@ class Reply:
         self.is_stream = is_stream(self.headers)
         self._response = response
         self._deadline = time.monotonic() + limits.REPLY_SECONDS
-        self.held = ExitStack()
-        self.held.callback(response.close)
+        self.callback(response.close)
 
     def __iter__(self) -> Iterator[bytes]:
         with self, _explained():
@@ -83,15 +83,6 @@ class Reply:
 
     def read(self) -> bytes:
         return b"".join(self)
-
-    def close(self) -> None:
-        self.held.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
 
 def send(
@@ -124,7 +115,7 @@ def send(
         if not limits.streams.take(caller.address):
             reply.close()
             raise LimitReached("Too many streams are open. Close one, or try again in a minute.")
-        reply.held.callback(limits.streams.release, caller.address)
+        reply.callback(limits.streams.release, caller.address)
     return reply
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any
 
-from django.core.signing import BadSignature
+from django.core import signing
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
@@ -84,7 +84,7 @@ def resume(request: HttpRequest) -> HttpResponseBase:
     lab = open_lab(request, request.POST.get("lab", ""))
     try:
         run = Run.unsign(Caller.of(request), request.POST.get("run", ""))
-    except BadSignature:
+    except signing.BadSignature:
         error = "This exchange is too old to go on with. Press “Send” to start again."
         if _in_place(request):
             return HttpResponse(error, content_type="text/plain; charset=utf-8", status=410)
@@ -144,8 +144,8 @@ def code(request: HttpRequest) -> HttpResponse:
 def app(request: HttpRequest) -> HttpResponse:
     """The empty document into which the host loads an MCP App."""
     try:
-        policy = app_frame.unsign_policy(request.GET.get("policy", ""))
-    except BadSignature:
+        policy = signing.loads(request.GET.get("policy", ""), salt=app_frame.SALT)
+    except signing.BadSignature:
         raise Http404 from None
     return HttpResponse(_html("app.html", {}), headers={"Content-Security-Policy": policy})
 

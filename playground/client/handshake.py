@@ -20,7 +20,7 @@ def initialize(run: Run) -> Exchange:
     def prepare() -> Request:
         params = requests.handshake_params(run.setup)
         message = requests.envelope("initialize", params, run.next_id())
-        return run.post(message, requests.BASE_HEADERS)
+        return run.post(message, [])
 
     opening = _authorized(run, prepare)
     run.handshake = opening.handshake = opening
@@ -30,7 +30,7 @@ def initialize(run: Run) -> Exchange:
 
 def finish(run: Run) -> None:
     message = requests.envelope("notifications/initialized", {}, None)
-    run.send(run.post(message, requests.BASE_HEADERS + requests.session_headers(run.session)))
+    run.send(run.post(message, requests.session_headers(run.session)))
 
 
 def end_session(run: Run) -> None:

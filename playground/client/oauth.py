@@ -6,6 +6,8 @@ import re
 import secrets
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from django.utils.http import urlsafe_base64_encode
+
 from playground.client.recorder import Client
 from playground.exchanges import FORM_TYPE, Exchange, Request, header
 from playground.jsontext import dig, dig_text
@@ -48,14 +50,13 @@ def _identity_assertion(client: Client, wanted: dict[str, str]) -> str:
     issuer = client.caller.origin + IDENTITY_PROVIDER
     metadata = _describe(client, issuer)
     verifier, redirect_uri = secrets.token_urlsafe(32), f"{issuer}/callback"
-    challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest())
     query = {
         "response_type": "code",
         "client_id": CLIENT_ID,
         "redirect_uri": redirect_uri,
         "scope": "openid",
         "state": secrets.token_urlsafe(8),
-        "code_challenge": challenge.decode().rstrip("="),
+        "code_challenge": urlsafe_base64_encode(hashlib.sha256(verifier.encode()).digest()),
         "code_challenge_method": "S256",
         "login_hint": client.setup.user,
     }

@@ -42,14 +42,13 @@ class Client(Transcript):
     ) -> Request:
         if self.session:
             message = requests.envelope(method, params, self.next_id())
-            return self.post(
-                message, requests.BASE_HEADERS + requests.session_headers(self.session)
-            )
+            return self.post(message, requests.session_headers(self.session))
         message = requests.modern(self.setup, method, params, self.next_id())
-        return self.post(message, [*requests.headers_for(message), *headers])
+        return self.post(message, [*requests.mirrored_headers(message), *headers])
 
     def post(self, message: dict[str, Any], headers: Headers) -> Request:
-        return Request("POST", self.setup.target, headers + self.credentials, dumps(message))
+        headers = requests.BASE_HEADERS + headers + self.credentials
+        return Request("POST", self.setup.target, headers, dumps(message))
 
     def call(self, method: str, params: dict[str, Any]) -> Exchange:
         return self.send(self.prepare(method, params))

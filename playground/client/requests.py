@@ -67,14 +67,14 @@ def handshake_params(setup: Setup) -> dict[str, Any]:
     return {"protocolVersion": OLD_VERSION, "capabilities": capabilities, "clientInfo": CLIENT_INFO}
 
 
-def headers_for(message: Any) -> Headers:
+def mirrored_headers(message: Any) -> Headers:
     """Return the headers that mirror a message."""
     mirrored = {
         "MCP-Protocol-Version": dig_text(message, "params", "_meta", VERSION_KEY) or VERSION,
         "Mcp-Method": dig_text(message, "method"),
         "Mcp-Name": name_in(message),
     }
-    return BASE_HEADERS + [(name, header_value(text)) for name, text in mirrored.items() if text]
+    return [(name, header_value(text)) for name, text in mirrored.items() if text]
 
 
 def session_headers(session: str) -> Headers:
@@ -102,7 +102,8 @@ def usual_headers(message: Any, in_session: bool) -> Headers:
     if in_session:
         return BASE_HEADERS + ([] if method == "initialize" else session_headers(SESSION))
     marks = HEADER_ARGUMENTS.get(name_in(message), {}) if method == "tools/call" else {}
-    return headers_for(message) + _marked_headers(marks, dig_object(message, "params", "arguments"))
+    arguments = dig_object(message, "params", "arguments")
+    return BASE_HEADERS + mirrored_headers(message) + _marked_headers(marks, arguments)
 
 
 def raw_request(setup: Setup) -> Request:

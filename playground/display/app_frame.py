@@ -3,10 +3,9 @@
 import re
 from typing import Any
 
-from django.core import signing
-
 from playground.jsontext import children
 
+SALT = "playground.app_frame"  # the policy travels in the frame's address, signed
 _ORIGIN = re.compile(r"(https|wss)://(\*\.)?[a-z0-9.-]+(:\d+)?")
 
 
@@ -33,12 +32,3 @@ def policy_for(declared: dict[str, Any]) -> str:
         "frame-ancestors": "'self'",
     }
     return "; ".join(f"{name} {sources}".strip() for name, sources in directives.items())
-
-
-def sign_policy(declared: dict[str, Any]) -> str:
-    return signing.Signer(salt=__name__).sign_object(policy_for(declared), compress=True)
-
-
-def unsign_policy(token: str) -> str:
-    """Raises BadSignature."""
-    return signing.Signer(salt=__name__).unsign_object(token)

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from django.core import signing
 from django.http import HttpRequest
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -38,12 +39,13 @@ def standing(request: HttpRequest, run: Run, lab: Lab | None) -> dict[str, Any]:
 
 def whole(run: Run) -> dict[str, Any]:
     """Describe the parts of a run that are drawn once."""
-    link = diagram.link_to(run.setup.to_keys())
-    return {"columns": diagram.columns(run), "link": run.caller.origin + link} | app_of(run)
+    link = run.caller.origin + diagram.link_to(run.setup.to_keys())
+    return {"columns": diagram.columns(run), "link": link} | app_of(run)
 
 
 def app_of(run: Run) -> dict[str, Any]:
     """Describe the MCP App that the run has just loaded, if any."""
     if not run.app:
         return {}
-    return {"app": dumps(run.app), "app_policy": app_frame.sign_policy(run.app["csp"])}
+    policy = signing.dumps(app_frame.policy_for(run.app["csp"]), salt=app_frame.SALT, compress=True)
+    return {"app": dumps(run.app), "app_policy": policy}

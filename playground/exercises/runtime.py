@@ -9,10 +9,6 @@ FOLDER = Path(__file__).resolve().parents[1] / "runtime_files"
 MANIFEST = FOLDER / "manifest.json"
 
 
-def is_installed() -> bool:
-    return MANIFEST.is_file()
-
-
 def manifest() -> dict[str, Any]:
     """Return each bundle's name, size and modules, and the text of each file of the runner."""
     modules = sorted(files("runner").iterdir(), key=lambda file: file.name)

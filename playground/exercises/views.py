@@ -161,7 +161,7 @@ def frame(request: HttpRequest) -> HttpResponse:
 @cache_control(no_cache=True)
 @conditional_page
 def manifest(request: HttpRequest) -> HttpResponse:
-    if not runtime.is_installed():
+    if not runtime.MANIFEST.is_file():
         message = _("This site was installed without Python for the browser. Tell its operator.")
         return HttpResponse(message, content_type="text/plain; charset=utf-8", status=503)
     return JsonResponse(runtime.manifest())

@@ -23,18 +23,17 @@ _TOKEN, _PERSON = SafeString("<csrf>"), SafeString("<person>")
 
 
 def render_blocks(
-    request: HttpRequest, lesson: Lesson | None, playgrounds: Sequence[Playground]
+    request: HttpRequest, lesson: Lesson, playgrounds: Sequence[Playground]
 ) -> list[SafeString]:
-    """Return each block's HTML. With no lesson they are a preview, which stores nothing."""
+    """Return each block's HTML. In a lesson that is not stored they are a preview."""
     sources = [playground.source for playground in playgrounds]
     labs = [block.lab if (block := read_sound_block(source)) else "" for source in sources]
-    progress = progress_in(request, lesson.pk) if lesson and lesson.pk and any(labs) else {}
-    lesson_id, token = lesson.pk if lesson else None, page_token(request)
+    progress = progress_in(request, lesson.pk) if lesson.pk and any(labs) else {}
     blocks = (
-        _render(source, lesson_id, request.path, number, progress.get(lab, 0))
+        _render(source, lesson.pk, request.path, number, progress.get(lab, 0))
         for number, (source, lab) in enumerate(zip(sources, labs, strict=True), start=1)
     )
-    person = person_of(request)
+    token, person = page_token(request), person_of(request)
     return [SafeString(html.replace(_TOKEN, token).replace(_PERSON, person)) for html in blocks]
 
 

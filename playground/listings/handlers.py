@@ -110,14 +110,11 @@ def source_of(handler: str) -> Source:
     path, *names = handler.split()
     text = resources.files("sandbox").joinpath(path).read_text(encoding="utf-8")
     lines, statements = text.splitlines(), ast.parse(text).body
+    found = [statement for name in names for statement in statements if _subject(statement) == name]
     parts = []
-    for name in names:
-        for statement in statements:
-            if _subject(statement) == name:
-                first = min(
-                    node.lineno for node in [statement, *getattr(statement, "decorator_list", [])]
-                )
-                parts.append("\n".join(lines[first - 1 : statement.end_lineno]))
+    for statement in found:
+        first = next(iter(getattr(statement, "decorator_list", [])), statement)
+        parts.append("\n".join(lines[first.lineno - 1 : statement.end_lineno]))
     return Source(f"sandbox/{path}", "\n\n\n".join(parts))
 
 

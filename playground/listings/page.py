@@ -18,10 +18,9 @@ def listings(setup: Setup, origin: str, understood: bool) -> dict[str, Any]:
     sent = Exchange(raw_request(setup))
     context: dict[str, Any] = {"has_token": bool(sent.bearer_token)}
     for name, language in [("python", python), ("typescript", typescript)]:
-        if call and language.can_send(call):
-            context[name] = {"sdk": True, "html": _html(language.with_sdk(call), name)}
-        else:
-            context[name] = {"sdk": False, "html": _html(language.with_http(setup, origin), name)}
+        is_sdk = call is not None and language.can_send(call)
+        text = language.with_sdk(call) if call and is_sdk else language.with_http(setup, origin)
+        context[name] = {"sdk": is_sdk, "html": _html(text, name)}
     sources = handlers.sources_for(sent)
     return context | {"sources": [(path, _html(text, "python")) for path, text in sources]}
 

@@ -5,6 +5,7 @@ from bs4 import BeautifulSoup
 from django.contrib.auth.models import AnonymousUser
 from django.test import Client
 
+from courses.models import Lesson
 from markup.document import Playground
 from playground.labs.embed import render_blocks
 from playground.models import LabAttempt
@@ -230,7 +231,7 @@ def test_visitor_s_half_done_lab_moves_as_half_done(client, learner, lesson):
 def test_preview_judges_and_stores_nothing(rf, author):
     request = rf.get("/")
     request.user = author
-    page = BeautifulSoup(render_blocks(request, None, [Playground(SOURCE)])[0], "html.parser")
+    page = BeautifulSoup(render_blocks(request, Lesson(), [Playground(SOURCE)])[0], "html.parser")
     client, form = client_of(author), fields_of(page.form, page)
 
     halfway = soup(send(client, form)).select_one("[name=lab]")["value"]
