@@ -48,7 +48,7 @@ class Copy:
             self.base.lessons.setdefault(key, self.singles.lessons[key])
 
     def is_known(self) -> bool:
-        """Whether the course has been imported from this very place before."""
+        """Whether these files lie where a copy did at its last import."""
         return bool(self.place) and self.rows.filter(place=self.place).exists()
 
     def is_news(self) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from heapq import nsmallest
+from heapq import nlargest, nsmallest
 from itertools import pairwise
 from posixpath import dirname, join, normpath, relpath
 from typing import Generic, TypeVar
@@ -75,8 +75,12 @@ class Pairing(Generic[T]):
                 holders[trait].append(old)
         fits: dict[tuple[int, int], float] = {}
         for new, item in self.new.items() if holders else []:
-            sharing = Counter(old for trait in traits(item) for old in holders[trait][:COMMON])
-            fits |= {(new, old): fit(item, self.old[old]) for old, _ in sharing.most_common(COMMON)}
+            shared: defaultdict[int, float] = defaultdict(float)
+            for trait in traits(item):
+                for old in holders[trait][:COMMON]:
+                    shared[old] += 1 / len(holders[trait])  # What many have says little.
+            for old in nlargest(COMMON, shared, key=shared.__getitem__):
+                fits[new, old] = fit(item, self.old[old])
         for new, old in sorted(fits, key=fits.__getitem__, reverse=True):
             if fits[new, old]:
                 self.take(new, old)

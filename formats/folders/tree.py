@@ -176,8 +176,7 @@ def _read_zip(file: PurePath, data: bytes) -> Tree:
     try:
         encoding = _encoding_of_names(data)
         archive = ZipFile(BytesIO(data), metadata_encoding=encoding)
-        entries = _entries_of(file.name, archive)
-        for path, entry in entries.items():
+        for path, entry in _entries_of(file.name, archive).items():
             if stat.S_ISLNK(entry.external_attr >> 16):
                 links[path] = _unzip(archive, entry, MAX_PATH_LENGTH).decode(errors="replace")
             else:
@@ -185,7 +184,7 @@ def _read_zip(file: PurePath, data: bytes) -> Tree:
     except ZIP_ERRORS:
         raise FileError(file.name, 0, "This is not a zip file, or it is damaged.") from None
     if encoding == "cp850":
-        example = next((path for path in entries if not path.isascii()), "")
+        example = next((path for path in archive.namelist() if not path.isascii()), "")
         message = f"Its names were read as Western European, as in “{example[:200]}”. If that is "
         advice = "wrong, zip the files with a tool that writes UTF-8."
         tree.findings.append(Finding(file.name, 0, message + advice, error=False))

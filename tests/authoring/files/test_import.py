@@ -295,3 +295,15 @@ def test_a_file_with_another_id_is_another_lesson_though_it_has_the_same_name():
     before = lesson("a")
     load({"a.md": f"---\nid: two\n---\n{INTRO}"})
     assert lesson("a") != before
+
+
+def test_lessons_that_share_a_template_are_told_apart_when_all_are_renamed_and_edited():
+    template = " ".join(f"word{n}" for n in range(60))
+    texts = [f"{template} " + " ".join(f"own{n}x{k}" for k in range(20)) for n in range(25)]
+    load({f"old{n}.md": text for n, text in enumerate(texts)})
+    before = dict(Lesson.objects.values_list("pk", "slug"))
+
+    load({f"new{n}.md": f"{text} Edited." for n, text in enumerate(texts)})
+
+    after = dict(Lesson.objects.values_list("pk", "slug"))
+    assert after == {pk: slug.replace("old", "new") for pk, slug in before.items()}
