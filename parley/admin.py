@@ -29,8 +29,8 @@ class AccountForm(GuardedForm, UserChangeForm):
     # In one box, since the guard cannot compare a value that is split over two.
     deletion_requested_at = forms.DateTimeField(required=False)
     replace_links = forms.BooleanField(
-        label="If this takes access away, replace the links that they know",
-        help_text="Their classes’ join links, and the invitations that were shown to them.",
+        label="Replace known links",
+        help_text="If you take either away: their classes’ join links, and invitations they saw.",
         initial=True,
         required=False,
     )
