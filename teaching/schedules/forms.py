@@ -120,9 +120,6 @@ class WindowsForm(GuardedForm, NoColons, forms.Form):
         self.fields[f"{name}-opens"] = ClockField("Opens", stored.opens_at, zone)
         self.fields[f"{name}-ends"] = ClockField(ends, stored.ends_at, zone)
         row = Row(subject, self[f"{name}-opens"], self[f"{name}-ends"], stored, stored, is_live)
-        what = f"the quiz in {row.title}" if row.quiz else row.title
-        for each in row.opens, row.ends:
-            each.field.widget.attrs["aria-label"] = f"{each.label}: {what}"
         self.rows.append(row)
 
     def instant(self, name: str, zone: ZoneInfo) -> datetime | None:
