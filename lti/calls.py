@@ -11,8 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from lti import keys
 from lti.addresses import origin_of
-from lti.messages import AccessToken, KeySet
 from lti.models import Platform, new_token
+from lti.schemas import AccessToken, KeySet
 
 Shape = TypeVar("Shape")
 
@@ -67,10 +67,16 @@ class Caller(httpx2.Client):
         except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
             raise LmsError(f"{origin} could not be reached: {error}") from None
         if not response.is_success:
-            said = " ".join(body[:200].decode(errors="replace").replace("\0", "").split())
-            status = response.status_code
-            raise LmsError(f"The LMS answered {status} {response.reason_phrase}. {said}", status)
+            raise LmsError(_complaint(response, body), response.status_code)
         return Answer(bytes(body), response.links.get("next", {}).get("url"))
+
+
+def _complaint(response: httpx2.Response, body: bytearray) -> str:
+    # Moodle gives its reason in the status line, followed by the JSON that it was sent.
+    reason = response.reason_phrase.partition("{")[0]
+    is_page = "html" in response.headers.get("Content-Type", "")
+    said = "" if is_page else body[:200].decode(errors="replace").replace("\0", "")
+    return f"The LMS answered {response.status_code} {reason}. {said}".strip()
 
 
 class Services(Caller):

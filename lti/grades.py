@@ -9,11 +9,12 @@ from urllib.parse import urlsplit
 
 from django.utils import timezone
 
+from courses.models import Role
 from courses.pacing import Pace
 from learning.grades import Grade, State, grades_of, read_scheme
 from lti.calls import LmsError, Services
-from lti.messages import SCORE_SCOPE
 from lti.models import Column, Link, Score
+from lti.schemas import SCORE_SCOPE
 from teaching.cohorts import Cohort
 
 MEDIA_TYPE = "application/vnd.ims.lis.v1.score+json"
@@ -53,7 +54,7 @@ def cells_of(link: Link) -> Iterator[Cell]:
     if not columns:
         return
     here = Cohort.of(link.course, [link.course_class_id]).members().values("user")
-    there = link.members.filter(kind="learner", user__in=here).values("user")
+    there = link.members.filter(kind=Role.Kind.LEARNER, user__in=here).values("user")
     subjects = dict(link.platform.identities.filter(user__in=there).values_list("user", "subject"))
     for learner_ids in Pace(500).batches(subjects):
         scores = Score.objects.filter(column__in=columns, learner__in=learner_ids)

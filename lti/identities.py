@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from courses.models import Standing
-from lti.messages import Person
+from lti.members import place
 from lti.models import Identity, Link, Platform
-from lti.places import place
+from lti.schemas import Person
 from quizzes.models import Attempt, Result
 from teaching.rebuilding import rebuild_learners
 

@@ -10,9 +10,10 @@ from django.utils import translation
 
 from courses.access import roles_of
 from courses.models import Role
+from jobs.models import Job
 from lti.identities import is_lms_only
 from lti.models import Identity, Platform
-from lti.sessions import CLASSES, IDENTITY, LaunchedRequest
+from lti.sessions import BEGAN, CLASSES, IDENTITY, LaunchedRequest
 
 Handler = Callable[[LaunchedRequest], HttpResponseBase]
 
@@ -89,15 +90,15 @@ def confining_middleware(get_response: Handler) -> Handler:
 
         identities = Identity.objects.select_related("platform", "user")
         identity = identities.filter(pk=request.session[IDENTITY]).first()
-        is_closed = identity and _is_closed(request.path, identity)
+        is_closed = identity and _is_closed(request, identity)
         if identity is None or (is_closed and request.user.is_anonymous):
             logout(request)
             return get_response(request)
         request.lms_identity = identity
         _confine(request, dict(request.session.get(CLASSES, [])))
-        response = (
-            render(request, "lti/closed.html", status=403) if is_closed else get_response(request)
-        )
+        if is_closed:
+            return render(request, "lti/closed.html", status=403)
+        response = get_response(request)
         if IDENTITY not in request.session:  # they signed out
             request.lms_identity = None
         return response
@@ -119,7 +120,11 @@ def _confine(request: LaunchedRequest, classes: dict[int, int]) -> None:
     ]
 
 
-def _is_closed(path: str, identity: Identity) -> bool:
+def _is_closed(request: LaunchedRequest, identity: Identity) -> bool:
+    path = request.path
+    if path.startswith("/jobs/"):
+        jobs = Job.objects.filter(user=identity.user, created_at__gte=request.session[BEGAN])
+        return path not in [job.get_absolute_url() for job in jobs.only("pk")]
     if path.startswith("/me/"):
         return not is_lms_only(identity.user)
     return path.startswith(CLOSED) and path not in OPEN

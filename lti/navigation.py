@@ -8,6 +8,8 @@ from lti.models import Platform
 
 
 def links(request: HttpRequest) -> dict[str, object]:
+    identity = getattr(request, "lms_identity", None)
+
     def more_tabs() -> list[dict[str, str]]:
         assert request.resolver_match
         slug = request.resolver_match.kwargs.get("course")
@@ -16,21 +18,17 @@ def links(request: HttpRequest) -> dict[str, object]:
         return [{"title": "LMS", "url": reverse("lti:status", args=[slug])}]
 
     def more_account_links() -> list[dict[str, str]]:
-        if getattr(request, "lms_identity", None):
-            return [
-                {
-                    "title": _("Connect an account that you already have"),
-                    "url": reverse("lti:connect"),
-                }
-            ]
-        if request.user.is_superuser:
-            return [
-                {
-                    "title": _("Connect Moodle or Canvas"),
-                    "url": reverse("admin:app_list", args=["lti"]),
-                }
-            ]
-        return []
+        if identity:
+            title, url = _("Connect an account that you already have"), reverse("lti:connect")
+        elif request.user.is_superuser:
+            title, url = _("Connect Moodle or Canvas"), reverse("admin:app_list", args=["lti"])
+        else:
+            return []
+        return [{"title": title, "url": url}]
 
     # Templates call these, so other pages cost no query.
-    return {"more_tabs": more_tabs, "more_account_links": more_account_links}
+    return {
+        "more_tabs": more_tabs,
+        "more_account_links": more_account_links,
+        "signed_in_through": identity and identity.platform.name,
+    }

@@ -10,8 +10,8 @@ from django.urls import reverse
 from lti import keys
 from lti.addresses import origin_of
 from lti.calls import Caller, LmsError
-from lti.messages import COLUMN_SCOPE, ROSTER_SCOPE, SCORE_SCOPE, Configuration, Registered
 from lti.models import Platform
+from lti.schemas import COLUMN_SCOPE, ROSTER_SCOPE, SCORE_SCOPE, Configuration, Registered
 
 CANVAS = "https://canvas.instructure.com/lti/"
 

@@ -4,13 +4,13 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from courses.models import Role
 from courses.pacing import Pace
 from lti.calls import Services
 from lti.identities import identify
-from lti.messages import ROSTER_SCOPE, Person, Roster
+from lti.members import GUEST, INSTRUCTOR, LEARNER, place
 from lti.models import Link, Member
-from lti.places import place
+from lti.schemas import ROSTER_SCOPE, Person, Roster
+from lti.sessions import LIFE
 
 MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 
@@ -26,26 +26,28 @@ def follow_roster(link: Link, services: Services) -> None:
         for person in page.read(Roster).members
         if person.status == "Active"
     }
+    pace = Pace()
+    for batch in pace.batches(_unsettled(link, listed)):
+        with pace.writing():
+            for subject in batch:
+                _follow(link, subject, listed.get(subject), began)
+    link.roster_read_at = began
+    link.save(update_fields=["roster_read_at"])
+
+
+def _unsettled(link: Link, listed: dict[str, Person]) -> list[str]:
+    """Everyone, there or here, but for the members who are already what the roster says."""
     identities = link.platform.identities.filter(user__lms_places__link=link)
     subjects = dict(identities.values_list("user", "subject"))
     roles = set(link.course_class.roles.values_list("user", "kind"))
-    settled, known = set(), set(subjects.values())
+    settled = set()
     for member in link.members.all():
         subject = subjects.get(member.user_id)
         said = listed[subject].kind if subject in listed else ""
         is_placed = not said or (member.user_id, said) in roles
         if member.kind == member.listed_as == said and is_placed:
             settled.add(subject)
-
-    pace = Pace()
-    for batch in pace.batches(
-        each for each in [*listed, *(known - listed.keys())] if each not in settled
-    ):
-        with pace.writing():
-            for subject in batch:
-                _follow(link, subject, listed.get(subject), began)
-    link.roster_read_at = began
-    link.save(update_fields=["roster_read_at"])
+    return sorted({*listed, *subjects.values()} - settled)
 
 
 def _follow(link: Link, subject: str, person: Person | None, began: datetime) -> None:
@@ -54,7 +56,8 @@ def _follow(link: Link, subject: str, person: Person | None, began: datetime) ->
     if member.launched_at and member.launched_at > began:
         return  # the launch is the later news
     said = person.kind if person else ""
-    member.kind, member.listed_as = _kind_after(member, said), said
+    member.kind = _kind_after(member, said)
+    member.listed_as = said
     member.save()
     place(member)
 
@@ -67,7 +70,10 @@ def _kind_after(member: Member, said: str) -> str:
     has_changed = member.listed_as not in ("", said)
     if has_changed or not member.kind:
         return said
-    if member.kind != Role.Kind.LEARNER:
-        return member.kind
-    # A teacher who launched as a learner is looking at the student's view.
-    return Role.Kind.GUEST if said == Role.Kind.INSTRUCTOR else said
+    if member.kind == LEARNER:
+        # A teacher who launched as a learner is looking at the student's view.
+        return GUEST if said == INSTRUCTOR else said
+    is_recent = member.launched_at and timezone.now() - member.launched_at < LIFE
+    if member.kind == INSTRUCTOR and said != INSTRUCTOR and not is_recent:
+        return GUEST  # since the roster would never tell of their demotion
+    return member.kind

@@ -5,13 +5,14 @@ from datetime import timedelta
 from django.contrib.auth import login, logout
 from django.core.cache import cache
 from django.http import HttpRequest
+from django.utils import timezone
 
 from accounts.recent import note_sign_in
 from lti.identities import is_proven
-from lti.messages import Launch
 from lti.models import Identity, Link, new_token
+from lti.schemas import Launch
 
-IDENTITY, CLASSES = "lti_identity", "lti_classes"
+IDENTITY, CLASSES, BEGAN = "lti_identity", "lti_classes", "lti_began"
 LIFE = timedelta(hours=12)
 KEPT_SECONDS = 3600
 
@@ -32,6 +33,7 @@ def begin_session(request: LaunchedRequest, identity: Identity) -> None:
         if is_proven(identity):
             login(request, identity.user)
     request.session.update({IDENTITY: identity.pk, CLASSES: classes})
+    request.session.setdefault(BEGAN, timezone.now().isoformat())
     request.session.set_expiry(LIFE)
     note_sign_in(request)
     request.lms_identity = identity
@@ -44,7 +46,7 @@ def open_class(request: HttpRequest, link: Link) -> None:
 
 
 def keep_launch(identity: Identity, launch: Launch) -> str:
-    """Hold a launch while its person answers a question. Return the key to it."""
+    """Hold a launch while its teacher answers a question. Return the key to it."""
     key = new_token()
     cache.set(f"lti:{identity.pk}:{key}", launch.model_dump(), KEPT_SECONDS)
     return key

@@ -12,12 +12,12 @@ from django_tasks import task
 
 from learning.grades import is_being_regraded
 from lti.calls import LmsError, Services, refresh_keys
-from lti.changes import hurry_changed
-from lti.columns import make_columns
+from lti.gradebook import make_columns
 from lti.grades import TOO_SOON, cells_of, send
+from lti.members import dismiss_staff
 from lti.models import Link
-from lti.places import dismiss_staff
 from lti.roster import follow_roster
+from lti.sweep import hurry_changed
 
 logger = logging.getLogger(__name__)
 

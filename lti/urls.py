@@ -9,7 +9,6 @@ urlpatterns = [
     path("jwks/", registering.jwks, name="jwks"),
     path("login/", launching.login, name="login"),
     path("launch/", launching.launch, name="launch"),
-    path("enter/<slug:token>/", launching.enter, name="enter"),
     path("pick/<slug:token>/", linking.pick, name="pick"),
     path("class/<slug:token>/", linking.choose_class, name="choose_class"),
     path("connect/", connecting.connect, name="connect"),

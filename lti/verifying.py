@@ -10,8 +10,8 @@ from accounts.signatures import signature
 from lti.addresses import origin_of
 from lti.calls import LmsError, first_fault, refresh_keys
 from lti.keys import CLOCK_DRIFT
-from lti.messages import Launch
 from lti.models import Platform, UsedNonce
+from lti.schemas import Launch
 
 STATE_LIFE = timedelta(minutes=10)
 

@@ -2,6 +2,7 @@
 
 const words = document.getElementById("p-words").dataset;
 const root = document.documentElement;
+const isFramed = window !== top; // by an LMS
 
 // The second click of a double click would land on whatever replaced the button.
 addEventListener("click", (event) => {
@@ -14,7 +15,8 @@ addEventListener("click", (event) => {
 // Signing in again in another tab changes the CSRF token under this page. "formdata" covers
 // plain forms, htmx and every `new FormData(form)` of the other scripts.
 addEventListener("formdata", ({ formData }) => {
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+  const cookie = (name) => document.cookie.match(`(?:^|; )${name}=([^;]+)`)?.[1];
+  const token = cookie("csrftoken") ?? cookie("__Host-lti-csrftoken");
   if (token && formData.has("csrfmiddlewaretoken")) formData.set("csrfmiddlewaretoken", token);
 });
 
@@ -37,10 +39,10 @@ addEventListener("htmx:beforeSwap", ({ detail }) => detail.isError || clearFailu
 // `data-copy="ID"` copies that element's value or text. Code blocks get such a button.
 async function copy(button, source) {
   const label = (button.dataset.label ??= button.textContent);
-  if (navigator.clipboard) {
+  if (navigator.clipboard && !isFramed) {
     await navigator.clipboard.writeText(source.value ?? source.textContent);
   } else {
-    // Plain http on a classroom's network has no clipboard API.
+    // Plain http on a classroom's network has no clipboard API, and a frame may not use it.
     source.select ? source.select() : getSelection().selectAllChildren(source);
     document.execCommand("copy");
   }
@@ -72,8 +74,19 @@ addEventListener("click", (event) => {
   frame.focus();
 });
 
-// The next person at this computer must not find the playground's history.
-addEventListener("submit", ({ target }) => target.matches("[action='/accounts/logout/']") && localStorage.clear());
+// Most other sites refuse to be shown in a frame, and a new tab of this one would be signed out.
+addEventListener("click", ({ target }) => {
+  const link = isFramed && target.closest("a[href]");
+  if (link && link.origin !== location.origin) link.target = "_blank";
+  else if (link && link.matches(".report")) link.target = "_self";
+});
+
+// The next person at this computer must not find the playground's history. A frame may have no storage.
+addEventListener("submit", ({ target }) => {
+  try {
+    if (target.matches("[action='/accounts/logout/']")) localStorage.clear();
+  } catch {}
+});
 
 // The server reads this cookie, so the next page arrives in its theme. Choosing the system's own
 // theme forgets the choice, and the site follows the system again.
@@ -81,7 +94,8 @@ document.getElementById("p-theme").addEventListener("submit", (event) => {
   event.preventDefault();
   const theme = event.submitter.value;
   const isSystems = matchMedia(`(prefers-color-scheme: ${theme})`).matches;
-  document.cookie = `theme=${theme}; path=/; samesite=lax; max-age=${isSystems ? 0 : 365 * 24 * 3600}`;
+  const reach = isFramed ? "samesite=none; secure; partitioned" : "samesite=lax";
+  document.cookie = `theme=${theme}; path=/; ${reach}; max-age=${isSystems ? 0 : 365 * 24 * 3600}`;
   if (isSystems) delete root.dataset.theme;
   else root.dataset.theme = theme;
   document.querySelector(`[form=p-theme]:not([value=${theme}])`).focus();

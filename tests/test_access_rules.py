@@ -88,7 +88,7 @@ RULES = {
     **rule(COURSE_INSTRUCTORS | AUTHORS, "teaching:people teaching:remove_person"),
     **rule(ANYONE, "lti:jwks lti:login lti:launch"),
     # These need a token or a launch, which tests/lti makes.
-    **rule(NOBODY, "lti:register lti:enter lti:pick lti:choose_class lti:connect"),
+    **rule(NOBODY, "lti:register lti:pick lti:choose_class lti:connect"),
     **rule(INSTRUCTORS, "lti:status"),
     **rule(COURSE_INSTRUCTORS, "lti:offers"),
     **rule(ITS_INSTRUCTORS, "lti:class_status"),

@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
@@ -8,8 +9,7 @@ from django.views.decorators.http import require_http_methods
 
 from lti import identities
 from lti.forms import ProofForm
-from lti.sessions import LaunchedRequest, begin_session, kept_launch
-from lti.views.launching import go_on
+from lti.sessions import LaunchedRequest, begin_session
 
 
 @never_cache
@@ -20,8 +20,9 @@ def connect(request: LaunchedRequest) -> HttpResponse:
     identity = request.lms_identity
     if identity is None:
         raise Http404
-    token = request.GET.get("launch", "")
-    message = kept_launch(identity, token)
+    next_url = request.GET.get("next", "")
+    if not (next_url.startswith("/") and url_has_allowed_host_and_scheme(next_url, None)):
+        next_url = "/"
     form = ProofForm(request)
     if form.is_valid():
         try:
@@ -31,6 +32,6 @@ def connect(request: LaunchedRequest) -> HttpResponse:
         else:
             begin_session(request, identity)
             messages.success(request, _("Your account is connected, with all your work."))
-            return go_on(request, identity, message, token) if message else redirect("/")
-    context = {"form": form, "platform": identity.platform, "token": message and token}
+            return redirect(next_url)
+    context = {"form": form, "platform": identity.platform, "next_url": next_url}
     return render(request, "lti/connect.html", context)

@@ -1,10 +1,10 @@
-"""From a press in the LMS to the lesson: login, launch, enter."""
+"""From a press in the LMS to the lesson: first the login, then the launch."""
 
 import logging
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.html import format_html
@@ -16,13 +16,13 @@ from django.views.decorators.http import require_http_methods, require_POST
 from accounts.links import absolute_url
 from accounts.models import User
 from courses.published import live_lessons
-from lti.columns import note_column
+from lti.gradebook import note_column
 from lti.identities import identify, is_lms_only
-from lti.messages import Launch
+from lti.members import follow_launch, links_of
 from lti.middleware import add_twin, all_origins
 from lti.models import Identity, Link, Platform, new_token
-from lti.places import admit, links_of
-from lti.sessions import LaunchedRequest, begin_session, keep_launch, kept_launch, open_class
+from lti.schemas import Launch
+from lti.sessions import LaunchedRequest, begin_session, keep_launch, open_class
 from lti.verifying import STATE_LIFE, BadLaunch, nonce_for, verify
 
 logger = logging.getLogger(__name__)
@@ -31,13 +31,13 @@ HINTS = ("iss", "client_id", "login_hint", "lti_message_hint")
 PROBE = "cookies_work"
 
 
-def notice(request: HttpRequest, text: str, detail: str = "", status: int = 403) -> HttpResponse:
+def _notice(request: HttpRequest, text: str, detail: str = "", status: int = 403) -> HttpResponse:
     return render(request, "lti/notice.html", {"text": text, "detail": detail}, status=status)
 
 
 def _failed(request: HttpRequest, detail: str) -> HttpResponse:
     logger.warning("A launch from an LMS was refused: %r", detail[:300])
-    return notice(request, _("Go back to your course and open the link again."), detail, 400)
+    return _notice(request, _("Go back to your course and open the link again."), detail, 400)
 
 
 @csrf_exempt
@@ -103,18 +103,35 @@ def launch(request: LaunchedRequest) -> HttpResponse:
     except BadLaunch as error:
         return _failed(request, str(error))
 
-    identity = identify(platform, message)
-    if not identity.user.is_active:
-        return notice(request, _("Your account here has been turned off."))
-    begin_session(request, identity)
-    token = keep_launch(identity, message)
-    response: HttpResponse
-    if request.user.is_anonymous or _welcome(request, identity, message):
-        response = redirect(f"{reverse('lti:connect')}?launch={token}")
-    else:
-        response = go_on(request, identity, message, token)
+    response = _let_in(request, identify(platform, message), message)
     response.delete_cookie(f"state-{state}")
     return response
+
+
+def _let_in(request: LaunchedRequest, identity: Identity, message: Launch) -> HttpResponse:
+    if not identity.user.is_active:
+        return _notice(request, _("Your account here has been turned off."))
+    begin_session(request, identity)
+    follow_launch(identity, message)
+    course_id = message.target.course
+    link = links_of(identity.platform, message).filter(course=course_id).first()
+    if message.picking:
+        address = reverse("lti:pick", args=[keep_launch(identity, message)])
+    elif link:
+        address = enter_class(request, link, message)
+    elif course_id is None:
+        text = _("Your teacher has yet to choose what this link opens.")
+        return _notice(request, text, status=200)
+    elif not identity.platform.courses().filter(pk=course_id).exists():
+        return _notice(request, _("This course is no longer open to your institution."))
+    elif message.may_link:
+        address = reverse("lti:choose_class", args=[keep_launch(identity, message)])
+    else:
+        text = _("Your teacher has to open this link once before you can.")
+        return _notice(request, text, status=200)
+    if request.user.is_anonymous or _welcome(request, identity, message):
+        return redirect(f"{reverse('lti:connect')}?{urlencode({'next': address})}")
+    return redirect(address)
 
 
 def _welcome(request: HttpRequest, identity: Identity, message: Launch) -> bool:
@@ -130,43 +147,11 @@ def _welcome(request: HttpRequest, identity: Identity, message: Launch) -> bool:
     return False
 
 
-def get_launch(request: LaunchedRequest, token: str) -> tuple[Identity, Launch]:
-    """Return a launch of the past hour, to the person who made it."""
-    identity = request.lms_identity
-    message = identity and request.user.is_authenticated and kept_launch(identity, token)
-    if not (identity and message):
-        raise Http404
-    return identity, message
-
-
-@require_POST
-def enter(request: LaunchedRequest, token: str) -> HttpResponse:
-    """For someone who does not connect an account."""
-    return go_on(request, *get_launch(request, token), token)
-
-
-def go_on(request: HttpRequest, identity: Identity, message: Launch, token: str) -> HttpResponse:
-    if message.picking:
-        return redirect("lti:pick", token)
-    if message.target.course is None:
-        return notice(
-            request, _("Your teacher has yet to choose what this link opens."), status=200
-        )
-    course = identity.platform.courses().filter(pk=message.target.course).first()
-    if course is None:
-        return notice(request, _("This course is no longer open to your institution."))
-    if link := links_of(identity.platform, message).filter(course=course).first():
-        return land(request, link, identity, message)
-    if message.may_link:
-        return redirect("lti:choose_class", token)
-    return notice(request, _("Your teacher has to open this link once before you can."), status=200)
-
-
-def land(request: HttpRequest, link: Link, identity: Identity, message: Launch) -> HttpResponse:
-    admit(link, identity.user, message)
+def enter_class(request: HttpRequest, link: Link, message: Launch) -> str:
+    """Add the class to the session, and return the address that the launch leads to."""
     note_column(link, message)
     open_class(request, link)
     for lesson in live_lessons(link.course):
         if lesson.id == message.target.lesson or lesson.module_id == message.target.module:
-            return redirect("learning:lesson", link.course.slug, lesson.slug)
-    return redirect(link.course)
+            return reverse("learning:lesson", args=[link.course.slug, lesson.slug])
+    return link.course.get_absolute_url()

@@ -1,11 +1,10 @@
 """A teacher picks what a link opens, by Deep Linking, and says which class a copied course is."""
 
-from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
@@ -13,19 +12,22 @@ from django.views.decorators.http import require_http_methods
 from accounts.links import absolute_url
 from courses.published import live_lessons
 from lti import keys
-from lti.calls import LmsError, Services
-from lti.columns import ask_for_column, line_item, read_columns
 from lti.forms import ClassForm
-from lti.messages import CLAIM, COLUMN_SCOPE, DEEP_LINKING, Launch
+from lti.gradebook import ask_for_column, line_item, needs_column
+from lti.members import free_name, make_link, was_demoted_since
 from lti.models import Identity, Link, new_token
-from lti.places import admit, free_name, make_link
-from lti.sessions import LaunchedRequest
-from lti.views.launching import get_launch, land
+from lti.schemas import CLAIM, COLUMN_SCOPE, DEEP_LINKING, Launch
+from lti.sessions import LaunchedRequest, kept_launch
+from lti.views.launching import enter_class
 
 
 def _get_teachers_launch(request: LaunchedRequest, token: str) -> tuple[Identity, Launch]:
-    identity, message = get_launch(request, token)
-    if not message.may_link:
+    """Return a launch of the past hour, to the teacher who made it."""
+    identity = request.lms_identity
+    message = identity and request.user.is_authenticated and kept_launch(identity, token)
+    if not (identity and message):
+        raise Http404
+    if not message.may_link or was_demoted_since(identity, message):
         raise PermissionDenied("Only a teacher can do this.")
     return identity, message
 
@@ -42,9 +44,11 @@ def pick(request: LaunchedRequest, token: str) -> HttpResponse:
         return render(request, "lti/pick.html", {"courses": courses, "platform": platform})
 
     course = get_object_or_404(platform.courses(), slug=request.POST.get("course"))
-    link = make_link(platform, message, course, message.title)
-    admit(link, identity.user, message)
-    item = _item(link, request.POST.get("module", ""), request.POST.get("lesson", ""))
+    link = make_link(identity, message, course, message.title)
+    if module_id := request.POST.get("module"):
+        item = _module_item(link, module_id)
+    else:
+        item = _item(link, request.POST.get("lesson", ""), message.picking.title)
     item |= {"type": "ltiResourceLink", "url": absolute_url(request, reverse("lti:launch"))}
     claims = {
         "iss": platform.client_id,
@@ -61,28 +65,32 @@ def pick(request: LaunchedRequest, token: str) -> HttpResponse:
     return render(request, "lti/picked.html", context)
 
 
-def _item(link: Link, module_id: str, lesson_id: str) -> dict[str, Any]:
-    """A course or a quiz brings its column with it. A module's quizzes get theirs from the job."""
-    course, lessons = link.course, live_lessons(link.course)
-    custom = {"parley_course": str(course.pk)}
-    if in_module := [each for each in lessons if str(each.module_id) == module_id]:
-        for each in in_module:
-            if each.questions and COLUMN_SCOPE in link.scopes:
-                ask_for_column(link, each.id)
-        return {"title": in_module[0].module_title, "custom": custom | {"parley_module": module_id}}
-
-    lesson = next((each for each in lessons if str(each.id) == lesson_id), None)
-    if lesson:
-        custom["parley_lesson"] = lesson_id
-    elif module_id or lesson_id:
+def _module_item(link: Link, module_id: str) -> dict[str, Any]:
+    """A link brings one column at most, so a module's quizzes get theirs from the job."""
+    lessons = [each for each in live_lessons(link.course) if str(each.module_id) == module_id]
+    if not lessons:
         raise Http404
-    item: dict[str, Any] = {"title": (lesson or course).title, "custom": custom}
-    if any(each.questions for each in ([lesson] if lesson else lessons)):
-        with suppress(LmsError), Services(link.platform) as services:
-            read_columns(link, services)
-        graded = lesson.id if lesson else None
-        if not link.columns.filter(lesson=graded).exists():
-            item["lineItem"] = line_item(course, graded, item["title"])
+    for lesson in lessons:
+        if lesson.questions and COLUMN_SCOPE in link.scopes:
+            ask_for_column(link, lesson.id)
+    custom = {"parley_course": str(link.course_id), "parley_module": module_id}
+    return {"title": lessons[0].module_title, "custom": custom}
+
+
+def _item(link: Link, lesson_id: str, activity_title: str | None) -> dict[str, Any]:
+    """For a lesson or, with none, the whole course."""
+    lessons = live_lessons(link.course)
+    custom = {"parley_course": str(link.course_id)}
+    title, graded = link.course.title, None
+    if lesson_id:
+        lessons = [each for each in lessons if str(each.id) == lesson_id]
+        if not lessons:
+            raise Http404
+        custom["parley_lesson"] = lesson_id
+        title, graded = lessons[0].title, lessons[0].id
+    item: dict[str, Any] = {"title": title, "custom": custom}
+    if any(each.questions for each in lessons) and needs_column(link, graded, activity_title):
+        item["lineItem"] = line_item(link.course, graded, title)
     return item
 
 
@@ -94,7 +102,7 @@ def choose_class(request: LaunchedRequest, token: str) -> HttpResponse:
     data = request.POST if request.method == "POST" else None
     form = ClassForm(data, course, identity, free_name(course, message.title))
     if form.is_valid():
-        link = make_link(identity.platform, message, course, **form.cleaned_data)
-        return land(request, link, identity, message)
+        link = make_link(identity, message, course, **form.cleaned_data)
+        return redirect(enter_class(request, link, message))
     context = {"form": form, "course": course, "title": message.title}
     return render(request, "lti/choose_class.html", context)

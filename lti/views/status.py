@@ -9,12 +9,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import User
-from lti.columns import ask_for_column
+from lti.gradebook import ask_for_column
 from lti.grades import cells_of
-from lti.messages import COLUMN_SCOPE
+from lti.members import dismiss_staff
 from lti.models import Link, Offer, Platform, Score
-from lti.places import dismiss_staff
-from teaching.access import get_scope
+from lti.schemas import COLUMN_SCOPE
+from teaching.access import get_course_scope, get_scope
 
 SHOWN = 100
 
@@ -37,8 +37,7 @@ def status(request: HttpRequest, course: str) -> HttpResponse:
 
 @require_POST
 def offers(request: HttpRequest, course: str) -> HttpResponse:
-    scope = get_scope(request, course)
-    scope.need_whole_course()
+    scope = get_course_scope(request, course)
     for platform in Platform.objects.all():
         links = platform.links.filter(course=scope.course)
         if request.POST.get("allow") == str(platform.pk):
@@ -87,6 +86,9 @@ def class_status(request: HttpRequest, course: str, class_id: int) -> HttpRespon
             {"id": id_, "title": title, "has_column": id_ in present, "counts": dict(counts[id_])}
             for id_, title in titles.items()
         ],
-        "unsent": [(c, learners[c.learner_id], titles[c.column.lesson_id]) for c in unsent],
+        "unsent": [
+            {"cell": c, "learner": learners[c.learner_id], "title": titles[c.column.lesson_id]}
+            for c in unsent
+        ],
     }
     return render(request, "lti/class_status.html", context)

@@ -62,11 +62,29 @@ def register(page, site, lms):
     expect(page).to_have_title("org.imsglobal.lti.close")
 
 
+def use_the_lessons_links_and_buttons(page, frame):
+    with page.context.expect_page() as opened:
+        frame.get_by_role("link", name="The library").click()
+    opened.value.close()
+
+    button(frame, "Copy").first.click()
+    frame.locator(".question a.report").first.click()
+    note = frame.locator("main textarea")
+    note.press("ControlOrMeta+v")
+    expect(note).to_have_value(re.compile("shelf 7"))
+
+    page.frames[1].evaluate("document.querySelector('[form=p-theme][value=dark]').click()")
+    frame.locator("main").get_by_role("link", name="Basics").click()
+    expect(frame.get_by_label("Right 1")).to_be_checked()
+    expect(frame.locator("html")).to_have_attribute("data-theme", "dark")
+
+
 def test_from_registration_to_a_grade_in_the_lms(site, lms, new_page, tmp_path):
     folder = tmp_path / "demo"
     folder.mkdir()
     (folder / "course.yml").write_text("title: Demo\naccess: public\n")
-    (folder / "basics.md").write_text(f"# Basics\n\n{quiz(2)}\n\n{fence_of('python')}")
+    prose = f"[The library]({lms.url}/library)\n\n```\nshelf 7\n```"
+    (folder / "basics.md").write_text(f"# Basics\n\n{prose}\n\n{quiz(2)}\n\n{fence_of('python')}")
     site.run("import", folder)
     register(new_page(), site, lms)
 
@@ -82,6 +100,9 @@ def test_from_registration_to_a_grade_in_the_lms(site, lms, new_page, tmp_path):
     frame = framed(learner, lms, lms.login_url("ada", link, full_name="Ada Lovelace"))
     frame.get_by_label("Right 1").check()
     assert not learner.frames[1].evaluate(KEEPS_PLAIN_COOKIE)
+    use_the_lessons_links_and_buttons(learner, frame)
+    # A launch in a second tab begins a new session under the first.
+    learner.context.clear_cookies()
     second_tab = learner.context.new_page()
     expect(framed(second_tab, lms, lms.login_url("ada", link)).locator("h1")).to_have_text("Basics")
     second_tab.close()
@@ -105,7 +126,7 @@ def test_from_registration_to_a_grade_in_the_lms(site, lms, new_page, tmp_path):
     frame.get_by_role("link", name="Autumn").click()
     expect(frame.locator("#columns tr").last).to_have_text(re.compile(r"Basics\s*1\s*0\s*0"))
 
-    learner.frames[1].evaluate("document.querySelector('[action$=\"/logout/\"]').submit()")
+    learner.frames[1].evaluate("document.querySelector('[action$=\"/logout/\"]').requestSubmit()")
     expect(learner.frame_locator("iframe").locator("h1")).to_have_text("You are signed out")
 
     # In a tab of its own, on a phone.

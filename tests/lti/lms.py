@@ -128,9 +128,10 @@ class Lms:
         self.registration.set_deeplink_launch_url(f"{site}/lti/launch/")
         self.registration.set_tool_key_set_url(f"{site}/lti/jwks/")
 
-    def login_url(self, who, link=None, roles=(LEARNER,), course="autumn", **person):
-        """With no link, it is a request to pick one."""
-        self.hints.append(SimpleNamespace(link=link, roles=roles, course=course, person=person))
+    def login_url(self, who, link=None, roles=(LEARNER,), course="autumn", title="", **person):
+        """With no link, it is a request to pick one, for the activity that has this `title`."""
+        hint = SimpleNamespace(link=link, roles=roles, course=course, title=title, person=person)
+        self.hints.append(hint)
         login = Login(None, self.platform)
         login.set_lti_message_hint(str(len(self.hints)))
         return login.initiate_login(who)
@@ -148,13 +149,14 @@ class Lms:
             message.set_resource_link_claim("link")
             message.set_custom_parameters_claim(hint.link["custom"])
         else:
-            message.set_dl(f"{base}/picked", extra_data="opaque")
+            message.set_dl(f"{base}/picked", title=hint.title, extra_data="opaque")
         return message.lti_launch()
 
     def accept(self, course, form):
         for item in self.platform.validate_deeplinking_resp(form):
             if "lineItem" in item:
-                item["column"] = self.add_column(course, item["lineItem"])["id"]
+                column = item["lineItem"] | {"resourceLinkId": str(len(self.links) + 1)}
+                item["column"] = self.add_column(course, column)["id"]
             self.links.append(item)
         return self.links[-1]
 

@@ -27,8 +27,8 @@ def enrol(lms, who, link, course="autumn", **about):
     return launch(lms, who, link, course=course, **about)
 
 
-def pick(lms, slug="demo", course="autumn", **chosen):
-    picker = launch(lms, "tess", None, roles=[TEACHER], course=course)
+def pick(lms, slug="demo", course="autumn", title="", **chosen):
+    picker = launch(lms, "tess", None, roles=[TEACHER], course=course, title=title)
     picked = picker.client.post(path_of(picker), {"course": slug, **chosen})
     return lms.accept(course, {"JWT": soup_of(picked).select_one("[name=JWT]")["value"]})
 

@@ -7,7 +7,7 @@ from lti.models import Column, Identity, Link, Member, Score
 from tests.factories import PASSWORD, client_of, make_lesson, quiz
 from tests.learning.forms import LessonPage, text_of
 from tests.lti.steps import account_of, enrol, launch, path_of, roles_in, sync
-from tests.teaching.school import complete, press, score
+from tests.teaching.school import complete, score, soup_of
 
 
 def connect(client, user, password=PASSWORD):
@@ -18,9 +18,7 @@ def test_an_address_links_no_account(lms, link, learner):
     asked = launch(lms, "ada", link, email_address=learner.email.upper(), full_name="Ada L")
     assert "password is wrong" in text_of(connect(asked.client, learner, "guess"))
 
-    landed = press(asked.client, asked, "Go on without it")
-
-    assert path_of(landed) == "/courses/demo/tools/"
+    assert soup_of(asked).find("a", string="Go on without it")["href"] == "/courses/demo/tools/"
     assert account_of("ada") != learner
     assert account_of("ada").name == "Ada L"
     assert path_of(launch(lms, "ada", link, email_address=learner.email)) == "/courses/demo/tools/"
@@ -46,6 +44,13 @@ def test_connecting_leaves_one_account_with_all_the_work(lms, link, course, less
     assert (learner.attempts.count(), learner.standings.get().completed) == (3, 2)
     assert roles_in()["ada"] == "learner"
     assert lms.gradebook() == {"Tools": {"ada": 100}}
+
+
+def test_connecting_leads_to_no_other_site(lms, link, learner):
+    client = launch(lms, "ada", link).client
+    proof = {"email": learner.email, "password": PASSWORD}
+
+    assert client.post("/lti/connect/?next=//other.example/", proof)["Location"] == "/"
 
 
 def test_connecting_waits_for_a_quiz_that_is_under_way(lms, link, lesson, learner):

@@ -1,16 +1,20 @@
 """Linking, roles and the roster."""
 
+from datetime import timedelta
+
 import jwt
+from django.utils import timezone
 
 from courses.models import Course, Role
-from lti.messages import DEEP_LINKING, TEST_USER
-from lti.models import Link, Platform
+from lti.models import Link, Member, Platform
+from lti.schemas import DEEP_LINKING, TEST_USER
+from teaching.classes.join_links import working_token
 from teaching.cohorts import Cohort
-from tests.factories import client_of, give_role, make_lesson, quiz
+from tests.factories import client_of, give_role, make_course, make_lesson, quiz
 from tests.learning.forms import LessonPage, text_of
 from tests.lti.lms import LEARNER, LIS, TEACHER
 from tests.lti.steps import account_of, enrol, launch, path_of, pick, roles_in, sync
-from tests.teaching.school import score, soup_of
+from tests.teaching.school import press, score, soup_of
 
 
 def test_a_link_opens_its_course_module_or_lesson(lms, course, lesson):
@@ -89,6 +93,78 @@ def test_roles_follow_each_launch_downward_too(lms, link):
 
     assert roles_in() == {"tess": "learner", "ta": "instructor"}
     assert earlier.get("/teach/demo/").status_code == 404
+
+
+def test_a_launch_demotes_in_every_class_of_the_lms_course(lms, link):
+    make_lesson(make_course("second"), "More")
+    second = pick(lms, "second")
+    teacher = launch(lms, "tess", second, roles=[TEACHER]).client
+
+    launch(lms, "tess", link, teacher)
+
+    assert teacher.get("/teach/second/").status_code == 404
+
+
+def test_a_picker_that_was_left_open_gives_no_role_back(lms, link):
+    make_lesson(make_course("second"), "More")
+    picker = launch(lms, "tess", None, roles=[TEACHER])
+    sync()
+    lms.people["autumn"]["tess"] = LEARNER
+    sync(an_hour_later=True)
+
+    for slug in "demo", "second":
+        assert picker.client.post(path_of(picker), {"course": slug}).status_code == 403
+
+    assert [role.kind for role in account_of("tess").roles.all()] == ["learner"]
+
+
+def test_a_teacher_who_switches_role_is_a_guest_and_one_who_is_demoted_a_learner(lms, link, lesson):
+    sync()
+    launch(lms, "tess", link)
+    assert roles_in() == {"tess": "guest"}
+    score(account_of("tess"), lesson, 1, 1)
+    sync()
+    assert (roles_in(), lms.scores) == ({"tess": "guest"}, [])
+
+    launch(lms, "tess", link, roles=[TEACHER])
+    sync()
+    lms.people["autumn"]["tess"] = LEARNER
+    launch(lms, "tess", link)
+    sync()
+
+    assert roles_in() == {"tess": "learner"}
+
+
+def test_a_teacher_whom_the_roster_does_not_confirm_is_one_while_their_launch_lasts(lms, link):
+    lms.people["autumn"]["assistant"] = LEARNER
+    for who in "assistant", "administrator":
+        launch(lms, who, link, roles=[TEACHER])
+    Member.objects.update(launched_at=timezone.now() - timedelta(hours=13))
+
+    sync()
+
+    assert roles_in() == {"tess": "instructor", "assistant": "guest", "administrator": "guest"}
+
+
+def test_a_demoted_teachers_join_link_does_not_come_back_with_the_role(lms, link, course):
+    teacher = launch(lms, "tess", link, roles=[TEACHER]).client
+    page = teacher.get(f"/teach/demo/classes/{course.classes.get().pk}/")
+    press(teacher, page, "Make a join link")
+    assert working_token(course.classes.get())
+
+    launch(lms, "tess", link)
+    launch(lms, "tess", link, roles=[TEACHER])
+
+    assert not working_token(course.classes.get())
+
+
+def test_teachers_lose_their_class_as_soon_as_the_course_is_closed(lms, link):
+    sync()
+    Course.objects.update(access="invited")
+
+    sync()
+
+    assert roles_in() == {}
 
 
 def test_student_view_designer_and_administrator_get_in_and_have_no_grade(

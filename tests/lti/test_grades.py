@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 
 from learning.models import Drop, Excusal
-from lti.changes import hurry_changed
 from lti.models import Link, Score
+from lti.sweep import hurry_changed
 from tests.factories import client_of, lesson_source, make_lesson, publish, quiz
 from tests.lti.lms import TEACHER
 from tests.lti.steps import account_of, enrol, launch, pick, sync
@@ -135,6 +135,35 @@ def test_a_column_that_is_asked_for_twice_is_made_once(lms, ada, lesson, status)
 
     assert [column["label"] for column in lms.columns.values()] == ["Tools", "Demo"]
     assert lms.gradebook() == {"Tools": {"ada": 50}, "Demo": {"ada": 50}}
+
+
+def test_picking_the_same_quiz_again_for_an_activity_keeps_its_column(lms, link, lesson):
+    """Moodle deletes the column, and its grades, of an activity whose new content has none."""
+    assert "lineItem" not in pick(lms, title="Another activity", lesson=lesson.pk)
+    assert "lineItem" in pick(lms, title="Tools", lesson=lesson.pk)
+
+    lms.faults["items"] = 503
+    assert "lineItem" in pick(lms, title="Tools", lesson=lesson.pk)
+
+
+def test_a_learner_who_comes_back_has_their_grades_sent_again(lms, ada):
+    sync()
+    role = lms.people["autumn"].pop("ada")
+    sync(an_hour_later=True)
+    lms.scores.clear()  # as Moodle does when it unenrols someone
+    lms.people["autumn"]["ada"] = role
+
+    sync(an_hour_later=True)
+
+    assert lms.gradebook() == {"Tools": {"ada": 50}}
+
+
+def test_an_error_page_of_the_lms_is_not_quoted(lms, ada, status):
+    lms.faults["token"] = (503, "<h1>Down</h1>", {})
+    sync()
+
+    assert "503 Service Unavailable" in status().text
+    assert "<h1>" not in status().text
 
 
 def test_a_column_that_the_teacher_deleted_is_not_made_again(lms, ada, status):

@@ -5,12 +5,14 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from accounts.models import User
+from jobs.models import Job
 from lti.middleware import TWIN
 from lti.models import Platform
 from tests.factories import PASSWORD, client_of, give_role, make_course, make_lesson
 from tests.learning.forms import text_of
 from tests.lti.lms import TEACHER
 from tests.lti.steps import account_of, launch, path_of, pick
+from tests.teaching.school import soup_of
 
 FRAMED = {"Sec-Fetch-Dest": "iframe"}
 
@@ -102,6 +104,26 @@ def test_a_launch_has_only_its_class_even_in_an_administrators_account(
     client.post("/accounts/language/", {"language": "en"})
     assert User.objects.get(pk=administrator.pk).is_superuser
     assert client_of(administrator).get("/author/demo/").status_code == 200
+
+
+def test_a_launch_shows_no_job_from_before_it(lms, link):
+    earlier = Job.objects.create(user=account_of("tess"), title="Importing a private course")
+    client = launch(lms, "tess", link, roles=[TEACHER]).client
+    own = Job.objects.create(user=account_of("tess"), title="Regrading the class")
+    launch(lms, "tess", link, client, roles=[TEACHER])
+
+    assert client.get(earlier.get_absolute_url()).status_code == 403
+    assert client.get(own.get_absolute_url()).status_code == 200
+
+
+def test_the_account_page_offers_nothing_that_a_launch_has_closed(lms, link):
+    client = launch(lms, "ada", link).client
+
+    page = client.get("/me/")
+
+    assert "You sign in through Moodle" in text_of(page)
+    addresses = [each["href"] for each in soup_of(page).select("main a")]
+    assert {client.get(address).status_code for address in addresses} == {200}
 
 
 def test_a_teacher_of_two_classes_has_those_that_they_have_launched(lms, link, lesson, course):

@@ -8,8 +8,8 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from lti.messages import CLAIM, DEEP_LINKING
 from lti.models import Identity, Platform, UsedNonce
+from lti.schemas import CLAIM, DEEP_LINKING
 from lti.verifying import forget_old_nonces
 from tests.learning.forms import text_of
 from tests.lti.lms import key_pair, private_key

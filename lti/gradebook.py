@@ -8,8 +8,8 @@ from courses.locks import lock_course
 from courses.models import Course
 from courses.published import live_lessons
 from lti.calls import LmsError, Services
-from lti.messages import COLUMN_SCOPE, Launch, LineItem
 from lti.models import Column, Link
+from lti.schemas import COLUMN_SCOPE, Launch, LineItem
 
 LIST_TYPE = "application/vnd.ims.lis.v2.lineitemcontainer+json"
 ITEM_TYPE = "application/vnd.ims.lis.v2.lineitem+json"
@@ -33,7 +33,8 @@ def ask_for_column(link: Link, lesson_id: int | None) -> None:
 
 def note_column(link: Link, launch: Launch) -> None:
     """A launch names the column of its own link, if that has one."""
-    url, lesson_id = launch.gradebook and launch.gradebook.lineitem, launch.target.lesson
+    url = launch.gradebook and launch.gradebook.lineitem
+    lesson_id = launch.target.lesson
     quizzes = [lesson.id for lesson in live_lessons(link.course) if lesson.questions]
     if url and not launch.target.module and lesson_id in (None, *quizzes):
         column, is_new = link.columns.get_or_create(url=url, defaults={"lesson_id": lesson_id})
@@ -45,13 +46,28 @@ def note_column(link: Link, launch: Launch) -> None:
             link.hurry()
 
 
-def read_columns(link: Link, services: Services) -> None:
+def needs_column(link: Link, lesson_id: int | None, activity_title: str | None) -> bool:
+    """Say whether a link that is being picked should bring a column. The LMS is asked.
+
+    Moodle deletes an activity's column, with its grades, if it is picked again without one.
+    """
+    try:
+        with Services(link.platform) as services:
+            items = _read_columns(link, services)
+    except LmsError:
+        return True
+    same = [item for item in items if item.resource == resource_id(link.course, lesson_id)]
+    is_picked_again = any(item.activity and item.label == activity_title for item in same)
+    return is_picked_again or not link.columns.filter(lesson=lesson_id).exists()
+
+
+def _read_columns(link: Link, services: Services) -> list[LineItem]:
     """Learn of columns that came with a link or a copied course, and forget deleted ones."""
     readable = [
         scope for scope in (COLUMN_SCOPE, f"{COLUMN_SCOPE}.readonly") if scope in link.scopes
     ]
     if not (link.columns_url and readable):
-        return
+        return []
     before = list(link.columns.exclude(url="").values_list("pk", flat=True))
     pages = services.pages(readable[0], link.columns_url, LIST_TYPE)
     items = [item for page in pages for item in page.read(list[LineItem])]
@@ -61,11 +77,12 @@ def read_columns(link: Link, services: Services) -> None:
         if item.resource in ours:
             link.columns.get_or_create(url=item.id, defaults={"lesson_id": ours[item.resource]})
     link.columns.filter(pk__in=before).exclude(url__in=[item.id for item in items]).delete()
+    return items
 
 
 def make_columns(link: Link, services: Services) -> None:
     """Make those that were asked for. The list is read first, since a reply may have been lost."""
-    read_columns(link, services)
+    _read_columns(link, services)
     for asked in link.columns.filter(url=""):
         if not link.columns.exclude(url="").filter(lesson=asked.lesson).exists():
             if not (link.columns_url and COLUMN_SCOPE in link.scopes):

@@ -69,6 +69,8 @@ class Roster(Message):
 class LineItem(Message):
     id: Text
     resource: str | None = Field(None, validation_alias="resourceId")
+    activity: str | None = Field(None, validation_alias="resourceLinkId")
+    label: str = ""
 
 
 class Context(Message):
@@ -97,6 +99,7 @@ class RosterService(Message):
 
 class Picking(Message):
     deep_link_return_url: str
+    title: str | None = None  # of the activity, if it has one already
     data: Any = None
 
 

@@ -25,17 +25,19 @@ def hurry_changed() -> None:
         return
     now = timezone.now()
     courses = Course.objects.filter(pk__in=Link.objects.values("course"))
-    schemes, facts = {course.pk: _scheme_of(course) for course in courses}, _class_facts(now)
+    of_course = {course.pk: _course_facts(course) for course in courses}
+    of_class = _class_facts(now)
     for pk, course_id, class_id, old_stamp in links:
-        stamp = sha256(f"{schemes.get(course_id)}{facts[class_id]}".encode()).hexdigest()
+        stamp = sha256(f"{of_course.get(course_id)}{of_class[class_id]}".encode()).hexdigest()
         if stamp != old_stamp:
             Link.objects.filter(pk=pk).update(stamp=stamp, due_at=now)
 
 
-def _scheme_of(course: Course) -> str:
+def _course_facts(course: Course) -> str:
+    """How it is graded, and whether an LMS may use it."""
     scheme = read_scheme(course)
-    drops = sorted(scheme.drops.items())
-    return repr([scheme.quizzes, drops, sorted(scheme.void), is_being_regraded(course)])
+    grading = [scheme.quizzes, sorted(scheme.drops.items()), sorted(scheme.void)]
+    return repr([grading, is_being_regraded(course), course.access, course.archived])
 
 
 def _class_facts(now: datetime) -> dict[int | None, list[object]]:
