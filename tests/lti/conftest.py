@@ -7,6 +7,21 @@ from tests.lti.lms import TEACHER, Lms, key_pair
 from tests.lti.steps import pick
 
 
+def register(lms, name):
+    lms.install("http://testserver")
+    lms.people["autumn"] = {"tess": TEACHER}
+    Platform.objects.create(
+        name=name,
+        issuer=lms.url,
+        client_id="parley",
+        deployments="1",
+        login_url=f"{lms.url}/auth",
+        token_url=f"{lms.url}/token",
+        keys_url=f"{lms.url}/keys",
+    )
+    return lms
+
+
 @pytest.fixture
 def new_lms(db):
     """An LMS that Parley has not heard of."""
@@ -19,18 +34,14 @@ def new_lms(db):
 
 @pytest.fixture
 def lms(new_lms):
-    new_lms.install("http://testserver")
-    new_lms.people["autumn"] = {"tess": TEACHER}
-    Platform.objects.create(
-        name="Moodle",
-        issuer=new_lms.url,
-        client_id="parley",
-        deployments="1",
-        login_url=f"{new_lms.url}/auth",
-        token_url=f"{new_lms.url}/token",
-        keys_url=f"{new_lms.url}/keys",
-    )
-    return new_lms
+    return register(new_lms, "Moodle")
+
+
+@pytest.fixture
+def other_lms(lms):
+    other = Lms()
+    yield register(other, "Canvas")
+    other.stop()
 
 
 @pytest.fixture

@@ -46,6 +46,14 @@ def test_connecting_leaves_one_account_with_all_the_work(lms, link, course, less
     assert lms.gradebook() == {"Tools": {"ada": 100}}
 
 
+def test_an_account_that_is_turned_off_cannot_be_connected(lms, link, learner):
+    User.objects.filter(pk=learner.pk).update(is_active=False)
+
+    connect(launch(lms, "ada", link).client, learner)
+
+    assert account_of("ada") != learner
+
+
 def test_connecting_leads_to_no_other_site(lms, link, learner):
     client = launch(lms, "ada", link).client
     proof = {"email": learner.email, "password": PASSWORD}

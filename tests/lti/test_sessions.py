@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from accounts.models import User
 from jobs.models import Job
 from lti.middleware import TWIN
-from lti.models import Platform
+from lti.models import Identity, Platform
 from tests.factories import PASSWORD, client_of, give_role, make_course, make_lesson
 from tests.learning.forms import text_of
 from tests.lti.lms import TEACHER
@@ -56,6 +56,29 @@ def test_a_second_launch_leaves_the_first_tab_working(lms, link):
 
     launch(lms, "bob", link, client)
     assert client.session["_auth_user_id"] == str(account_of("bob").pk)
+
+
+def test_another_lms_gets_neither_the_account_nor_the_frame(lms, other_lms, link):
+    launch(lms, "ada", link)
+
+    client = launch(other_lms, "ada", link).client
+
+    assert client.session["_auth_user_id"] == str(
+        Identity.objects.get(subject="ada", platform__name="Canvas").user_id
+    )
+    assert ancestors(client.get("/")) == (other_lms.url, None)
+
+
+def test_a_session_lasts_twelve_hours_and_hands_no_class_to_the_next_person(lms, link, lesson):
+    spring = pick(lms, course="spring", lesson=lesson.pk)
+    launch(lms, "theo", link, roles=[TEACHER])
+    client = launch(lms, "tess", link, roles=[TEACHER]).client
+    autumn = account_of("theo").roles.get().course_class_id
+
+    launch(lms, "theo", spring, client, roles=[TEACHER], course="spring")
+
+    assert client.get(f"/teach/demo/classes/{autumn}/").status_code == 404
+    assert round(client.session.get_expiry_age() / 3600) == 12
 
 
 def test_a_frame_says_that_its_session_has_ended(lms, link):

@@ -35,6 +35,7 @@ def assert_refused(client, form, reason):
 
 
 def test_each_wrong_claim_is_refused(client, lms):
+    Platform.objects.update(deployments="1\n23")
     form, now = log_in(client, lms, "ada", LINK), int(time.time())
     picking = {
         f"{DEEP_LINKING}deep_linking_settings": {"deep_link_return_url": "https://x.example"}
@@ -78,6 +79,13 @@ def test_only_the_platforms_signature_counts(client, lms):
         client, altered(form, {}, jwt.Key.from_secret(key_pair("first")[1]), "HS256"), "alg"
     )
     assert_refused(client, form | {"id_token": "nonsense"}, "segments")
+
+
+def test_another_deployments_course_of_the_same_id_is_another_course(client, lms, link):
+    Platform.objects.update(deployments="1\n2")
+    form = altered(log_in(client, lms, "ada", link), {f"{CLAIM}deployment_id": "2"})
+
+    assert "Your teacher has to open" in text_of(client.post("/lti/launch/", form))
 
 
 def test_state_belongs_to_one_browser_for_ten_minutes(client, lms, monkeypatch):
