@@ -1,4 +1,8 @@
-"""Who may read, write and teach a course."""
+"""Who may read, write and teach a course.
+
+Nearly every request reads its course and roles. Those two queries are written out, since building
+one takes longer than running it.
+"""
 
 from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
@@ -36,20 +40,22 @@ class Rights:
         return self.author or self.teaches
 
 
-def roles_of(request: HttpRequest) -> list[tuple[int, str, int | None]]:
-    """Return the user's (course id, kind, class id) rows: one list, which middleware may trim."""
+def roles_of(request: HttpRequest) -> list[Role]:
+    """Return the roles that count for this request. They are read once."""
     if "_roles" not in vars(request):
-        vars(request)["_roles"] = _roles(request.user.pk) if request.user.pk else []
+        roles = Role.objects.raw("SELECT * FROM courses_role WHERE user_id = %s", [request.user.pk])
+        limit_roles(request, list(roles) if request.user.pk else [])
     return vars(request)["_roles"]
 
 
-def _roles(user_id: int) -> list[tuple[int, str, int | None]]:
-    roles = Role.objects.filter(user_id=user_id)
-    return list(roles.values_list("course_id", "kind", "course_class_id"))
+def limit_roles(request: HttpRequest, roles: list[Role]) -> None:
+    """Let only these of the user's roles count, until the request ends."""
+    vars(request)["_roles"] = roles
 
 
 def rights_in(request: HttpRequest, course: Course) -> Rights:
-    held = [(kind, class_id) for id_, kind, class_id in roles_of(request) if id_ == course.pk]
+    roles = [role for role in roles_of(request) if role.course_id == course.pk]
+    held = [(role.kind, role.course_class_id) for role in roles]
     administrator = request.user.is_superuser
     staff = administrator or any(kind in STAFF for kind, _ in held)
     admitted = bool(held) or course.access in _open_to(request)
@@ -80,7 +86,6 @@ def refusal(request: HttpRequest) -> Http404:
 
 def get_course(request: HttpRequest, slug: str) -> Course:
     """Return a course that the user may read."""
-    # Every page asks this, and building a query takes longer than running it.
     found = list(Course.objects.raw("SELECT * FROM courses_course WHERE slug = %s", [slug]))
     if not found or not rights_in(request, found[0]).read:
         raise refusal(request)

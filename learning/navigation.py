@@ -24,7 +24,7 @@ def site(request: HttpRequest) -> dict[str, object]:
 
 def holds_role(request: HttpRequest, kind: str) -> bool:
     """In any course."""
-    return request.user.is_superuser or any(role[1] == kind for role in roles_of(request))
+    return request.user.is_superuser or any(role.kind == kind for role in roles_of(request))
 
 
 def come_back(request: HttpRequest) -> str:

@@ -8,7 +8,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils import translation
 
-from courses.access import roles_of
+from courses.access import limit_roles, roles_of
 from courses.models import Role
 from jobs.models import Job
 from lti.identities import is_lms_only
@@ -112,12 +112,13 @@ def _confine(request: LaunchedRequest, classes: dict[int, int]) -> None:
     A learner keeps their place if they are moved to another class of the course.
     """
     request.user.is_superuser = False  # never stored, as the pages that save a user are closed
-    roles = roles_of(request)
-    roles[:] = [
-        (course_id, kind, class_id)
-        for course_id, kind, class_id in roles
-        if class_id in classes or (kind == Role.Kind.LEARNER and course_id in classes.values())
+    roles = [
+        role
+        for role in roles_of(request)
+        if role.course_class_id in classes
+        or (role.kind == Role.Kind.LEARNER and role.course_id in classes.values())
     ]
+    limit_roles(request, roles)
 
 
 def _is_closed(request: LaunchedRequest, identity: Identity) -> bool:

@@ -66,7 +66,7 @@ def _is_form_longer_than(request: HttpRequest, limit: int) -> bool:
 
 
 def _is_staff(request: HttpRequest) -> bool:
-    kinds = {kind for _, kind, _ in roles_of(request)}
+    kinds = {role.kind for role in roles_of(request)}
     return request.user.is_superuser or bool(kinds & STAFF)
 
 

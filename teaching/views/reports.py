@@ -35,7 +35,7 @@ from teaching.reports.learners import list_page, read_learners
 def home(request: HttpRequest) -> HttpResponse:
     courses = Course.objects.filter(staging=None).only("slug", "title", "access", "archived")
     if not request.user.is_superuser:
-        own = [id_ for id_, kind, _ in roles_of(request) if kind == Role.Kind.INSTRUCTOR]
+        own = [role.course_id for role in roles_of(request) if role.kind == Role.Kind.INSTRUCTOR]
         courses = courses.filter(pk__in=own)
     scopes = [
         Scope(cast(User, request.user), course, rights_in(request, course)) for course in courses
