@@ -9,6 +9,7 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 
 from benchmarks.exercises import exercise
+from benchmarks.lms import lms_launch
 from benchmarks.rows import LESSON, TEACH
 from tests.harness.chromium import chromium_on_path
 from tests.harness.site import ROOT, Site
@@ -110,6 +111,14 @@ def commands(stage):
         ("`parley import`, unchanged", site.run, "import", stage.files, "--course", "copy"),
         ("`parley export`", site.run, "export", "bench", out / "exported"),
         ("`parley convert`, 500 questions", site.run, "convert", out / "bank.gift"),
+        (
+            "`parley convert`, a course",
+            site.run,
+            "convert",
+            stage.files,
+            "--out",
+            out / "converted",
+        ),
         ("`parley report`", site.run, "report", "bench"),
         ("`parley rebuild`", site.run, "rebuild", "bench"),
         ("`parley demo`, 60 learners", site.run, "demo", "copy"),
@@ -120,4 +129,4 @@ def commands(stage):
 
 
 MAIN_MEASURES = [first_visit, csv_memory, memory]
-OTHER_MEASURES = [exercise, throughput, start_up, commands]
+OTHER_MEASURES = [exercise, throughput, start_up, lms_launch, commands]

@@ -34,11 +34,11 @@ class Row:
         return self.work if isinstance(self.work, dict) else {"": self.work}
 
 
-def page(who, pattern, words=""):
+def page(who, pattern, words="", **headers):
     def steps(stage):
         person = stage.person(who)
         while True:
-            yield person.get(stage.path(pattern)).saying(words).seconds
+            yield person.get(stage.path(pattern), **headers).saying(words).seconds
 
     return steps
 
@@ -230,7 +230,17 @@ OTHERS = [
     Row("Exam: open, start, see the questions", exam("start")),
     Row("Exam: submit, see the result", exam("submit")),
     Row("Search", page("learner", "/search/?q=server+request", "<mark>")),
+    Row(
+        "Search as you type", page("learner", "/search/?q=serv", "<mark>", **{"HX-Request": "true"})
+    ),
+    Row("Lesson page in Arabic", page("learner", LESSON, 'dir="rtl"', **{"Accept-Language": "ar"})),
     Row("Review", reviewing),
+    Row("Own grade, learners with results", browsing(COURSE + "-/grade/")),
+    Row("Own schedule, learners with results", browsing(COURSE + "-/schedule/")),
+    Row("Report a problem", page("learner", LESSON + "problem/")),
+    Row("Own problem reports", page("learner", "/me/reports/")),
+    Row("Choose a language", page("learner", "/accounts/language/")),
+    Row("Sitemap", page("visitor", "/sitemap.xml", "<loc>")),
     Row("Account", page("learner", "/me/")),
     Row("Own data", page(0, "/me/data.json")),
     Row("Sign-in page", page("visitor", "/accounts/login/")),
@@ -248,6 +258,7 @@ OTHERS = [
     Row("Author: module details", page("teacher", AUTHOR + "modules/{module}/")),
     Row("Author: lesson details", page("teacher", EDITOR + "details/")),
     Row("Author: before deleting a course", page("teacher", AUTHOR + "delete/")),
+    Row("Author: before copying a course", page("teacher", AUTHOR + "copy/")),
     Row("Author: editor", page("teacher", EDITOR)),
     Row("Author: history", page("teacher", EDITOR + "history/")),
     Row("Author: one revision", page("teacher", EDITOR + "history/{revision}/")),
