@@ -17,10 +17,10 @@ from authoring.publishing import (
 from authoring.staging import staged
 from authoring.sync.site import read_history
 from courses.assets import store_asset
+from courses.links import CourseFiles
 from courses.models import AssetBytes, AssetUse, Course, Revision, Role, Section
 from courses.pacing import Pace
-from courses.paths import CourseFiles
-from courses.terms import copy_schedule, first_day
+from courses.schedule.windows import copy_schedule, first_day
 from learning.models import CertificateRule, Drop
 from quizzes.models import Acceptance, Question, QuestionVersion
 

@@ -15,9 +15,9 @@ from authoring.editing.outline import moved_since
 from authoring.publishing import describe_course, read_source
 from courses.assets import store_asset
 from courses.forms import GuardedForm
+from courses.links import CourseFiles
 from courses.models import Course, Lesson, Module
-from courses.paths import CourseFiles
-from courses.terms import first_day
+from courses.schedule.windows import first_day
 from formats.folders.config import SETTINGS
 from formats.folders.names import free_slug
 from formats.paths import MAX_ASSET_BYTES, PICTURE

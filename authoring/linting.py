@@ -6,8 +6,8 @@ from authoring.checks.giveaways import find_giveaways
 from authoring.checks.messages import check_messages
 from authoring.checks.targets import check_alternatives, check_hidden_links, check_links
 from authoring.sync.rendering import Pages
+from courses.links import CourseFiles
 from courses.models import Course
-from courses.paths import CourseFiles
 from formats.folders.course import CourseState, Folder, LessonState
 from formats.folders.findings import Finding
 from formats.folders.reading import read_folder

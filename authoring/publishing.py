@@ -13,10 +13,10 @@ from django.db.models.functions import Coalesce
 from django.template.defaultfilters import truncatechars
 
 from accounts.models import User
+from courses.links import CourseFiles
 from courses.locks import lock_course
 from courses.models import AssetUse, Course, Lesson, Revision, Role
 from courses.parts import encode, parts_of
-from courses.paths import CourseFiles
 from courses.search import index_lesson
 from formats.paths import path_of
 from markup.document import Document

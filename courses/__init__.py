@@ -1,0 +1,1 @@
+"""Courses and their lessons, who may open them and when, progress and search."""

@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from courses.models import Course, CourseClass, Lesson, Role, Standing
 from courses.progress import Outline, outline_of, read_standing
-from courses.schedule import is_scheduled
-from courses.timetable import Timetable, class_timetable, outsider_timetable
+from courses.schedule.timetable import Timetable, class_timetable, outsider_timetable
+from courses.schedule.windows import is_scheduled
 
 STAFF = {Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR}
 

@@ -10,8 +10,8 @@ from django.db import transaction
 
 from courses.models import Completion, Course, Lesson, Standing
 from courses.published import live_lessons
+from courses.schedule.timetable import Timetable
 from courses.standings import TICKS, QuizWork, write_standings
-from courses.timetable import Timetable
 
 
 class Entry(NamedTuple):

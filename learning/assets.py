@@ -7,8 +7,8 @@ from html import unescape
 from django.http import HttpRequest
 
 from courses.access import locked_lessons, rights_in
+from courses.links import file_url
 from courses.models import AssetUse, Course, Lesson
-from courses.paths import file_url
 from learning.visitors import taker_of
 from quizzes.attempts import history_of
 from quizzes.dealing import deal

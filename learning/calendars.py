@@ -8,7 +8,7 @@ from icalendar import Calendar, Event
 from accounts.links import absolute_url
 from accounts.signatures import is_same, signature
 from courses.models import Role
-from courses.timetable import class_timetable
+from courses.schedule.timetable import class_timetable
 
 
 def _token(role: Role) -> str:

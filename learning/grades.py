@@ -12,7 +12,7 @@ from django.db.models import Count, TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from courses.models import Course
-from courses.schedule import closed_quizzes
+from courses.schedule.closes import closed_quizzes
 from learning.models import Drop, Excusal
 from quizzes.models import QuestionVersion, Result
 

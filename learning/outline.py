@@ -12,9 +12,9 @@ from courses.cache import fragment
 from courses.models import Course, Lesson, Standing
 from courses.progress import Entry, Outline
 from courses.published import live_lessons
-from courses.schedule import Times, has_passed
+from courses.schedule.timetable import Timetable
+from courses.schedule.windows import Times, has_passed
 from courses.standings import QuizWork
-from courses.timetable import Timetable
 
 # With more lessons than these, only the module at hand is unfolded.
 UNFOLDED_IN_SIDEBAR = 16

@@ -15,7 +15,7 @@ from django.utils.translation import ngettext
 
 from courses.cache import fragment
 from courses.models import Lesson
-from courses.schedule import is_scheduled
+from courses.schedule.windows import is_scheduled
 from learning.answer_forms import in_milliseconds, seen_fields
 from learning.visitors import restore_answers, take_kept_answers, taker_of
 from markup.quiz.rules import drawn_count

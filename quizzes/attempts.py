@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy
 
 from courses.models import Lesson
-from courses.schedule import is_scheduled
+from courses.schedule.windows import is_scheduled
 from quizzes.changes import Changes, fill_in
 from quizzes.dealing import Ticket, deal, dealt_with
 from quizzes.history import History, Taker, is_restricted, read_history

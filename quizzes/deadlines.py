@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from courses.models import Course, Role
-from courses.schedule import extra_minutes, percent_of, read_closes
+from courses.schedule.closes import extra_minutes, percent_of, read_closes
 from quizzes.models import Attempt, AttemptQuerySet
 
 

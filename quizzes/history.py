@@ -9,7 +9,8 @@ from django.utils.translation import gettext_lazy as _
 
 from courses.cache import per_version
 from courses.models import Course, ExtraTime, Window
-from courses.schedule import extra_minutes, has_passed, read_closes
+from courses.schedule.closes import extra_minutes, read_closes
+from courses.schedule.windows import has_passed
 from markup.document import QuizRules
 from quizzes.models import Allowance, Attempt, AttemptQuerySet
 from quizzes.releases import needs_release, unreleased

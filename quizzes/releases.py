@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import F
 
 from courses.models import CourseClass, Lesson, Role, Window
-from courses.schedule import LastClose, last_closes
+from courses.schedule.closes import LastClose, last_closes
 from markup.document import QuizRules
 from quizzes.models import KeyRelease
 

@@ -6,8 +6,8 @@ from django.utils.text import slugify
 
 from accounts.models import User
 from authoring.publishing import publish_revision, read_source, save_revision
+from courses.links import CourseFiles
 from courses.models import Course, Lesson, Role
-from courses.paths import CourseFiles
 
 PASSWORD = "correct horse battery"
 

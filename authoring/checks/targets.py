@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from django.utils.encoding import iri_to_uri
 
-from courses.paths import CourseFiles
+from courses.links import CourseFiles
 from formats.paths import lesson_files, path_of
 from markup.document import Document, Link, Problem
 

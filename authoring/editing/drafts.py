@@ -19,9 +19,9 @@ from authoring.publishing import (
     save_revision,
     store_rendering,
 )
+from courses.links import CourseFiles
 from courses.locks import lock_course
 from courses.models import Lesson, Revision
-from courses.paths import CourseFiles
 from formats.folders.course import digest_of
 from markup.document import Document
 from markup.source import normalise

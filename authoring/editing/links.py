@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from django.db.models import Q, QuerySet
 from django.utils.text import get_text_list
 
+from courses.links import CourseFiles
 from courses.models import AssetUse, Course, Lesson
-from courses.paths import CourseFiles
 
 
 def hidden_lessons(course: Course, seen_from: Lesson | None = None) -> dict[str, str]:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from authoring.publishing import Progress, read_source, unwatched
 from courses.assets import image_size
+from courses.links import CourseFiles
 from courses.models import AssetUse, Course
-from courses.paths import CourseFiles
 from formats.folders.course import CourseState, Folder
 from formats.paths import code_files, path_of
 from markup.document import Document

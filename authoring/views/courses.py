@@ -18,8 +18,8 @@ from authoring.publishing import create_course
 from authoring.views.access import get_own_course, get_own_courses, posting, signed_in_user
 from authoring.views.transfer import answer_import, import_form
 from courses.access import rights_in
+from courses.links import CourseFiles
 from courses.models import Course, Role
-from courses.paths import CourseFiles
 from jobs.models import Job
 from jobs.running import Busy, start
 from jobs.views import follow

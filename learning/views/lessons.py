@@ -11,8 +11,8 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from courses.access import get_course, outline_for, rights_in, timetable_for
 from courses.cache import fragment
+from courses.links import file_url
 from courses.models import Course, Lesson
-from courses.paths import file_url
 from courses.progress import Outline, mark_not_complete
 from learning.answer_forms import read_ticket
 from learning.answering import PostedQuiz

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.languages import language_for
 from courses.access import STAFF, get_course, timetable_for
-from courses.schedule import percent_of
+from courses.schedule.closes import percent_of
 from learning.calendars import calendar_url, find_subscriber, write_calendar
 
 

@@ -13,8 +13,8 @@ from django.db.models import Q
 from accounts.models import User
 from courses.forms import GuardedForm
 from courses.models import Course, CourseClass, Lesson, Module, Window
-from courses.schedule import Times, percent_of
-from courses.terms import days_later
+from courses.schedule.closes import percent_of
+from courses.schedule.windows import Times, days_later
 from learning.forms import TimeZoneSelect, time_zones
 from quizzes.deadlines import follow_closes, set_extra_time
 from teaching.forms import NoColons

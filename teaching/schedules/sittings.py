@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from accounts.models import User
 from courses.models import Lesson
-from courses.schedule import has_passed, read_closes
+from courses.schedule.closes import read_closes
+from courses.schedule.windows import has_passed
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
 

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from courses.locks import lock_course
 from courses.models import Role
-from courses.schedule import has_passed
+from courses.schedule.windows import has_passed
 from teaching.access import get_scope
 from teaching.cohorts import Cohort
 from teaching.schedules.forms import OwnTimesForm, ScheduleForm, WindowsForm

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from authoring.publishing import read_source
 from authoring.standalone import body_html
-from courses.paths import CourseFiles
+from courses.links import CourseFiles
 from markup.document import Exercise
 from playground.activities import check_activities
 from playground.exercises.blocks import KEYS, read_block

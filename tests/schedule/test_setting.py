@@ -3,7 +3,7 @@
 import pytest
 
 from authoring.publishing import unpublish_lesson
-from courses.schedule import closed_quizzes
+from courses.schedule.closes import closed_quizzes
 from teaching.simulation import add_simulated_class
 from tests.factories import client_of, make_lesson, quiz
 from tests.learning.forms import LessonPage, text_of

@@ -2,8 +2,8 @@ from datetime import UTC, date, datetime, timedelta
 
 from django.utils import timezone
 
-from courses.schedule import closed_quizzes
-from courses.terms import copy_schedule, first_day
+from courses.schedule.closes import closed_quizzes
+from courses.schedule.windows import copy_schedule, first_day
 from tests.factories import make_course, make_lesson, make_user, quiz
 from tests.teaching.school import enrol
 

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from authoring.linting import lint_lesson, lint_tree
 from authoring.publishing import read_source
-from courses.paths import CourseFiles
+from courses.links import CourseFiles
 from formats.folders.tree import tree_of
 from tests.authoring.files.folders import COURSE, as_bytes, parley, png, write
 from tests.factories import make_lesson

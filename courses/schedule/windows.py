@@ -1,12 +1,39 @@
-"""Moving a schedule by whole days, as from one week or term to the next."""
+"""The stored times of a course, and moving them by whole days to another week or term."""
 
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
-from courses.models import Course, CourseClass, Window
+from courses.cache import per_version
+from courses.models import Course, CourseClass, ExtraTime, Window
+
+
+class Times(NamedTuple):
+    """A module is due at its end, and a quiz closes."""
+
+    opens_at: datetime | None = None
+    ends_at: datetime | None = None
+
+
+def has_passed(moment: datetime | None) -> bool:
+    return moment is not None and moment <= timezone.now()
+
+
+def real_windows(windows: QuerySet[Window]) -> QuerySet[Window]:
+    return windows.filter(Q(course_class__simulated=False) | Q(learner__simulated=False))
+
+
+@per_version
+def is_scheduled(course: Course) -> bool:
+    """False means that no real learner has a time or a standing allowance, so none need be read."""
+    windows = real_windows(Window.objects.filter(course=OuterRef("pk")))
+    allowances = ExtraTime.objects.filter(course=OuterRef("pk"), learner__simulated=False)
+    return Course.objects.filter(Exists(windows) | Exists(allowances), pk=course.pk).exists()
 
 
 def days_later(moment: datetime, days: int, zone: ZoneInfo) -> datetime:

@@ -9,14 +9,8 @@ from django.utils.translation import gettext_lazy
 
 from courses.models import Course
 from courses.published import live_lessons
-from courses.schedule import (
-    Times,
-    has_passed,
-    last_closes,
-    percent_of,
-    quiz_schedules,
-    real_windows,
-)
+from courses.schedule.closes import last_closes, percent_of, quiz_schedules
+from courses.schedule.windows import Times, has_passed, real_windows
 
 
 class Happens(TextChoices):

@@ -1,4 +1,4 @@
-"""When quizzes open and close, for one learner and for everyone. Times are instants."""
+"""When a quiz closes, for one learner and for everyone, with extensions and extra time."""
 
 import math
 from collections import defaultdict
@@ -7,24 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from courses.cache import per_version
 from courses.models import Course, CourseClass, ExtraTime, Role, Window
-
-LEARNER = Role.Kind.LEARNER
-
-
-class Times(NamedTuple):
-    """A module is due at its end, and a quiz closes."""
-
-    opens_at: datetime | None = None
-    ends_at: datetime | None = None
-
-
-def has_passed(moment: datetime | None) -> bool:
-    return moment is not None and moment <= timezone.now()
+from courses.schedule.windows import Times, has_passed, real_windows
 
 
 def extra_minutes(minutes: int, percent: int) -> int:
@@ -35,18 +22,6 @@ def percent_of(course_id: int, learner_id: int) -> int:
     """A learner's standing allowance."""
     found = ExtraTime.objects.filter(course_id=course_id, learner_id=learner_id)
     return found.values_list("percent", flat=True).first() or 0
-
-
-def real_windows(windows: QuerySet[Window]) -> QuerySet[Window]:
-    return windows.filter(Q(course_class__simulated=False) | Q(learner__simulated=False))
-
-
-@per_version
-def is_scheduled(course: Course) -> bool:
-    """False means that no real learner has a time or a standing allowance, so none need be read."""
-    windows = real_windows(Window.objects.filter(course=OuterRef("pk")))
-    allowances = ExtraTime.objects.filter(course=OuterRef("pk"), learner__simulated=False)
-    return Course.objects.filter(Exists(windows) | Exists(allowances), pk=course.pk).exists()
 
 
 @dataclass
@@ -91,10 +66,10 @@ class Place(NamedTuple):
 def read_places(roles: QuerySet[Role]) -> dict[int, list[Place]]:
     """By course, for the learners among these roles."""
     allowance = ExtraTime.objects.filter(course=OuterRef("course"), learner=OuterRef("user"))
-    rows = roles.filter(kind=LEARNER).annotate(percent=allowance.values("percent"))
+    rows = roles.filter(kind=Role.Kind.LEARNER).annotate(percent=allowance.values("percent"))
     places = defaultdict(list)
-    for course_id, *ids, percent in rows.values_list("course", "user", "course_class", "percent"):
-        places[course_id].append(Place._make([*ids, percent or 0]))
+    for row in rows.values("course", "user", "course_class", "percent"):
+        places[row["course"]].append(Place(row["user"], row["course_class"], row["percent"] or 0))
     return places
 
 

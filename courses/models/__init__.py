@@ -1,0 +1,36 @@
+"""A course's content, its classes, and its learners' progress."""
+
+from courses.models.classes import CourseClass, ExtraTime, Role, Window
+from courses.models.content import (
+    Asset,
+    AssetBytes,
+    AssetUse,
+    Content,
+    Course,
+    Lesson,
+    Module,
+    OldAddress,
+    Revision,
+    Section,
+)
+from courses.models.progress import Completion, PendingRebuild, Standing
+
+__all__ = [
+    "Asset",
+    "AssetBytes",
+    "AssetUse",
+    "Completion",
+    "Content",
+    "Course",
+    "CourseClass",
+    "ExtraTime",
+    "Lesson",
+    "Module",
+    "OldAddress",
+    "PendingRebuild",
+    "Revision",
+    "Role",
+    "Section",
+    "Standing",
+    "Window",
+]
