@@ -1,0 +1,1 @@
+"""The user, and signing up and in through django-allauth."""

@@ -16,10 +16,10 @@ from django.shortcuts import redirect, render
 from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
+from accounts.email_ownership import has_proven_address
 from accounts.letterhead import with_letterhead
 from accounts.models import User
-from accounts.proof import has_proven_address
-from accounts.recent import need_recent_sign_in
+from accounts.reauthentication import need_recent_sign_in
 
 logger = logging.getLogger(__name__)
 

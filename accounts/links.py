@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from accounts.models import User
-from accounts.network import is_loopback, network_address
+from accounts.this_machine import is_loopback, network_address
 
 
 def absolute_url(request: HttpRequest, path: str) -> str:

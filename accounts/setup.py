@@ -3,8 +3,8 @@
 from django.db import transaction
 from django.urls import reverse
 
+from accounts.email_ownership import hand_over
 from accounts.models import User
-from accounts.proof import hand_over
 from accounts.signatures import is_same, signature
 
 

@@ -3,7 +3,7 @@ from django.conf import settings
 from django.urls import path
 
 from accounts.languages import choose_language
-from accounts.limits import limited
+from accounts.rate_limits import limited
 from accounts.views import needing_mail, setup
 
 app_name = "accounts"

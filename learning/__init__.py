@@ -1,0 +1,1 @@
+"""The learner's pages, and the completion, grades and certificates behind them."""

@@ -1,48 +1,119 @@
-"""Who may fetch an asset: whoever Parley would show a page that points to it."""
+"""Sending an asset, whole or in part, without holding it in memory."""
 
+import os
 import re
-from collections.abc import Iterator
-from html import unescape
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
 
-from django.http import HttpRequest
+from django.conf import settings
+from django.db.models import BinaryField, QuerySet
+from django.db.models.functions import Length, Substr
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 
-from courses.access import locked_lessons, rights_in
-from courses.links import file_url
-from courses.models import AssetUse, Course, Lesson
-from learning.visitors import taker_of
-from quizzes.attempts import history_of
-from quizzes.dealing import deal
-from quizzes.display import attempt_html, question_html
-from quizzes.history import Taker, is_restricted
+from courses.models import Asset, AssetBytes
 
+SMALL = 256 * 1024
+SLICE = 2**20
+KEEP_COPIES = 24 * 3600  # seconds
+ONE_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
 
-def may_fetch(request: HttpRequest, course: Course, path: str) -> bool:
-    """In a restricted quiz, a picture is as private as its question or its explanation."""
-    rights = rights_in(request, course)
-    uses = AssetUse.objects.filter(course=course, path=path)
-    if rights.author or path == course.cover or uses.filter(lesson=None).exists():
-        return True
-    lessons = course.lessons.live().exclude(pk__in=locked_lessons(request, course))
-    lessons = lessons.select_related("published").defer("published__source", "published__parts")
-    using = list(lessons.filter(pk__in=uses.values("lesson")))
-    for lesson in using:
-        if rights.staff or path in lesson.attachments:
-            return True
-        if not is_restricted(lesson.live_revision.rules):
-            return True
-
-    # An earlier attempt keeps its pictures after the lesson has dropped them.
-    taker, link = taker_of(request), re.compile(re.escape(file_url(course, path)) + '["#]')
-    suspects = using or lessons.filter(pk__in=taker.attempts.values("lesson"))
-    return any(link.search(unescape(html)) for each in suspects for html in _shown(taker, each))
+_copying = threading.Lock()
 
 
-def _shown(taker: Taker, lesson: Lesson) -> Iterator[str]:
-    """Yield all the HTML of a lesson that this person can see now."""
-    revision, history = lesson.live_revision, history_of(taker, lesson)
-    yield from (part for part in revision.body if isinstance(part, str))
-    for attempt in reversed(history.attempts):
-        yield attempt_html(attempt, show_key=history.may_see_key and bool(attempt.submitted_at))
-    if taker.learner_id and history.may_start and not (history.open or history.minutes):
-        _, answers = deal(lesson, history.next_number, taker.learner_id)
-        yield from (question_html(answer, None) for answer in answers)
+def download(request: HttpRequest, asset: Asset, headers: dict[str, str]) -> HttpResponseBase:
+    """Answer with the asset's bytes, or with those that the Range header asks for."""
+    headers = headers | {"Accept-Ranges": "bytes"}
+    file = _open(asset)
+    if isinstance(file, BytesIO) and "Range" not in request.headers:
+        return HttpResponse(file.getvalue(), headers=headers)
+    size = file.seek(0, 2)
+    wanted = _range(request, headers["ETag"], size)
+    if wanted is not None and not wanted:
+        file.close()
+        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+    span = wanted or range(size)
+    response = FileResponse(_Part(file, span), status=206 if wanted else 200)
+    for name, value in headers.items():
+        response[name] = value
+    response["Content-Length"] = len(span)
+    if wanted:
+        response["Content-Range"] = f"bytes {span[0]}-{span[-1]}/{size}"
+    return response
+
+
+def _range(request: HttpRequest, etag: str, size: int) -> range | None:
+    """Return the positions asked for, or None for all. HTTP lets a server ignore several ranges."""
+    asked = ONE_RANGE.fullmatch(request.headers.get("Range", ""))
+    if not asked or not any(asked.groups()) or request.headers.get("If-Range", etag) != etag:
+        return None
+    first, last = asked.groups()
+    if not first:
+        return range(max(0, size - int(last)), size)
+    return range(int(first), min(int(last) + 1, size) if last else size)
+
+
+class _Part:
+    """A file that ends where `span` does."""
+
+    def __init__(self, file: BinaryIO, span: range) -> None:
+        file.seek(span.start)
+        self.file = file
+        self.end = span.stop
+        self.close = file.close
+
+    def read(self, size: int) -> bytes:
+        return self.file.read(min(size, self.end - self.file.tell()))
+
+
+def _open(asset: Asset) -> BinaryIO:
+    """A large file is copied out of the database once, so that no download holds a connection."""
+    path = _folder() / asset.digest
+    with suppress(FileNotFoundError):
+        return path.open("rb")
+    # SQLite loads a whole value to give any part of it, but not to give its length.
+    if small := _row(asset).alias(size=Length("data")).filter(size__lte=SMALL).first():
+        return BytesIO(small.data)
+    with _copying:
+        if not path.exists():
+            _copy(asset, path)
+        return path.open("rb")
+
+
+def _row(asset: Asset) -> QuerySet[AssetBytes]:
+    return AssetBytes.objects.filter(asset=asset, asset__digest=asset.digest)
+
+
+def _slice(asset: Asset, offset: int) -> bytes:
+    part = Substr("data", offset + 1, SLICE, output_field=BinaryField())
+    for data in _row(asset).values_list(part, flat=True):
+        return bytes(data or b"")
+    raise Http404("The file has just been replaced.")
+
+
+def _copy(asset: Asset, path: Path) -> None:
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
+        while data := _slice(asset, draft.tell()):
+            draft.write(data)
+        draft.flush()
+        os.fsync(draft.fileno())
+        # A link appears whole or not at all. Another worker may have been quicker.
+        with suppress(FileExistsError):
+            path.hardlink_to(draft.name)
+
+
+def _folder() -> Path:
+    return Path(settings.DATA_DIR, "downloads")
+
+
+def remove_old_copies() -> None:
+    """A download under way keeps its copy until it ends, and the next makes another."""
+    for path in _folder().glob("*"):
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < time.time() - KEEP_COPIES:
+                path.unlink()

@@ -10,8 +10,8 @@ from django.utils.safestring import SafeString
 from courses.labels import fill_labels
 from courses.models import Course, Lesson
 from courses.parts import Part, parts_of
-from learning.answer_forms import read_changes
-from learning.quiz_state import QuizState
+from learning.quiz_display import QuizState
+from learning.quiz_form import read_changes
 from markup.document import Activity, Document
 from playground.activities import render_activities
 from quizzes.changes import fill_in

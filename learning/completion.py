@@ -10,11 +10,13 @@ from django.utils.translation import ngettext
 from courses.access import outline_for
 from courses.models import Lesson
 from courses.progress import Outline, mark_complete
+from learning.access import taker_of
 from learning.certificates import NotEarned, issue_certificate
-from learning.visitors import taker_of
 from playground.progress import unsolved_labs
 from quizzes.attempts import history_of
 from quizzes.history import History
+
+WANTED_TICKS = "wanted_ticks"  # in the session
 
 
 def _quiz_counts(request: HttpRequest, lesson: Lesson) -> bool:
@@ -66,3 +68,14 @@ def complete_lesson(request: HttpRequest, lesson: Lesson) -> Outline:
         with suppress(NotEarned):
             issue_certificate(request.user.pk, lesson.course, outline)
     return outline
+
+
+def want_tick(request: HttpRequest, lesson: Lesson, owner: str) -> None:
+    """`owner` is the id of the user whose sign-in has expired, or empty for a visitor."""
+    request.session[WANTED_TICKS] = request.session.get(WANTED_TICKS, {}) | {str(lesson.pk): owner}
+
+
+def take_wanted_ticks(request: HttpRequest) -> list[str]:
+    """Return, once, the ids of the lessons that this user marked before signing in."""
+    wanted = request.session.pop(WANTED_TICKS, {})
+    return [id_ for id_, owner in wanted.items() if owner in ("", str(request.user.pk))]

@@ -9,8 +9,8 @@ from django_htmx.http import HttpResponseClientRedirect
 from accounts.models import User
 from courses.access import SignInNeeded, may_read_lesson
 from courses.models import Lesson
-from learning.completion import complete_lesson, missing_for
-from learning.visitors import VISITOR, take_wanted_ticks
+from learning.access import VISITOR
+from learning.completion import complete_lesson, missing_for, take_wanted_ticks
 from playground.exercises.work import claim_solutions
 from playground.progress import claim_labs
 from quizzes.claims import claim_attempts

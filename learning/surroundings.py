@@ -6,7 +6,7 @@ from django.utils.safestring import SafeString
 from courses.cache import fragment
 from courses.models import Lesson
 from courses.progress import Outline
-from learning.quiz_state import QuizState
+from learning.quiz_display import QuizState
 
 
 def heading(lesson: Lesson, outline: Outline, quiz: QuizState | None, may_edit: bool) -> SafeString:

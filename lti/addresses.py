@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.core.exceptions import ValidationError
 
-from accounts.network import is_loopback
+from accounts.this_machine import is_loopback
 
 # Strict, since an origin goes into a Content-Security-Policy header.
 ORIGIN = re.compile(r"(https?://[a-z0-9.-]+(?::\d{1,5})?)(?:[/?][!-~]*)?", re.I | re.A)

@@ -7,7 +7,7 @@ from django.core.cache import cache
 from django.http import HttpRequest
 from django.utils import timezone
 
-from accounts.recent import note_sign_in
+from accounts.reauthentication import note_sign_in
 from lti.identities import is_proven
 from lti.models import Identity, Link, new_token
 from lti.schemas import Launch

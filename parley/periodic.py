@@ -10,7 +10,7 @@ from django.core.management import call_command
 from authoring.staging import abandoned_stages
 from authoring.tasks import clear_stages
 from jobs.running import forget_old_jobs
-from learning.downloads import remove_old_copies
+from learning.assets import remove_old_copies
 from lti.tasks import sync_with_lms
 from lti.verifying import forget_old_nonces
 from quizzes.attempts import close_overdue, forget_visitors

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from csp.constants import NONE, SELF
 
-from accounts.network import own_addresses
+from accounts.this_machine import own_addresses
 from markup.media import FRAME_ORIGINS
 from parley import environment
 
@@ -116,16 +116,16 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "parley.health.health_middleware",
-    "parley.middleware.proxy_middleware",
+    "parley.middleware.health.health_middleware",
+    "parley.middleware.proxy.proxy_middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "parley.compression.CompressionMiddleware",
+    "parley.middleware.compression.CompressionMiddleware",
     "lti.middleware.framing_middleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "parley.languages.LanguageMiddleware",
-    "parley.middleware.InputMiddleware",
+    "parley.middleware.languages.LanguageMiddleware",
+    "parley.middleware.input.InputMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -152,7 +152,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "learning.navigation.site",
+                "learning.context_processors.site",
                 "lti.navigation.links",
             ],
         },
@@ -211,7 +211,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # allauth counts failed sign-ins here, so every worker and host must share it.
 CACHES = {
     "default": {
-        "BACKEND": "accounts.cache.DatabaseCache",
+        "BACKEND": "accounts.rate_limits.DatabaseCache",
         "LOCATION": "cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
@@ -253,7 +253,7 @@ ACCOUNT_REAUTHENTICATION_REQUIRED = True
 ACCOUNT_REAUTHENTICATION_METHODS = ["password", "code"] if MAIL_ENABLED else ["password"]
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_SESSION_REMEMBER = True
-# A whole school can share one IP address, so these count by account. See also accounts/limits.py.
+# A whole school can share one IP address, so these count by account. See accounts.rate_limits.
 ACCOUNT_RATE_LIMITS = {
     "login": None,
     "login_failed": "10/5m/key",

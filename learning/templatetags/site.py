@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 from courses.cache import fragment
 from courses.models import Course, Role
 from courses.published import overview_of
-from learning.navigation import come_back, holds_role
+from learning.context_processors import come_back, holds_role
 from learning.outline import progress_bar
 from markup.direction import direction_of
 

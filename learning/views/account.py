@@ -9,7 +9,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import User
-from accounts.recent import need_recent_sign_in
+from accounts.reauthentication import need_recent_sign_in
 from learning.forms import DeleteForm, ProfileForm
 from learning.own_data import ask_for_deletion, needs_approval, own_data
 

@@ -17,7 +17,7 @@ from courses.labels import fill_labels
 from courses.published import overview_of
 from learning.outline import course_modules
 from learning.problems import open_reports
-from learning.resuming import running_clocks
+from learning.quiz_display import running_clocks
 from learning.sharing import course_tags
 from quizzes.readiness import readiness_of
 

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_safe
 
 from courses.access import get_course
 from formats.paths import lesson_files
-from learning.assets import may_fetch
-from learning.downloads import download
+from learning.access import may_fetch
+from learning.assets import download
 
 SHOWN_INLINE = ("image/", "audio/", "video/", "text/vtt")
 

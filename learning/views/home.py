@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.timezone import get_current_timezone
@@ -13,11 +14,11 @@ from courses.access import class_zone, outline_for, readable_courses, rights_in,
 from courses.models import Course, Role, Standing
 from courses.progress import Outline
 from courses.published import overview_of
-from learning.navigation import holds_role
+from learning.context_processors import holds_role
 from learning.outline import overdue_modules
 from learning.problems import unread_replies
-from learning.resuming import running_clocks, standings_of
-from learning.reviewing import due_cards
+from learning.quiz_display import running_clocks
+from learning.review_cards import due_cards
 from learning.sharing import site_tags
 
 COMING = 3  # events for each course
@@ -60,9 +61,12 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def _own_courses(request: HttpRequest, courses: list[Course]) -> dict[Course, Outline]:
     """Those that the user has worked on, the latest first, and then those of their classes."""
+    if request.user.pk is None:
+        return {}
+    standings = Standing.objects.filter(learner_id=request.user.pk)
     left = {course.pk: course for course in courses}
     own = {}
-    for standing in standings_of(request):
+    for standing in standings.order_by(F("last_active").desc(nulls_last=True)):
         if course := left.pop(standing.course_id, None):
             own[course] = outline_for(request, course, standing)
     for course in left.values():

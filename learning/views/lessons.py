@@ -14,18 +14,17 @@ from courses.cache import fragment
 from courses.links import file_url
 from courses.models import Course, Lesson
 from courses.progress import Outline, mark_not_complete
-from learning.answer_forms import read_ticket
-from learning.answering import PostedQuiz
+from learning.access import find_lesson, get_lesson
 from learning.body import lesson_body
-from learning.completion import complete_lesson, missing_for
-from learning.lookup import find_lesson, get_lesson
+from learning.completion import complete_lesson, missing_for, want_tick
+from learning.htmx import HtmxRequest, go_to
+from learning.kept_answers import keep_answers
 from learning.outline import sidebar
 from learning.problems import open_reports
-from learning.quiz_state import Step, quiz_state
-from learning.responses import HtmxRequest, go_to
+from learning.quiz_display import Step, quiz_state
+from learning.quiz_form import PostedQuiz, read_ticket
 from learning.sharing import lesson_tags
 from learning.surroundings import heading, pager
-from learning.visitors import keep_answers, want_tick
 from quizzes.attempts import NotTaken
 from quizzes.history import History
 

@@ -13,12 +13,19 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import trigger_client_event
 
 from courses.models import Lesson
-from learning.answer_forms import in_milliseconds, posted_changes, read_ticket, seen_fields
-from learning.answering import EXPIRED, OTHER_USER, PostedQuiz
-from learning.lookup import get_lesson
-from learning.quiz_state import Step, quiz_state, seconds_left, topic_results
-from learning.responses import HtmxRequest, go_to
-from learning.visitors import keep_answers, taker_of
+from learning.access import get_lesson, taker_of
+from learning.htmx import HtmxRequest, go_to
+from learning.kept_answers import keep_answers
+from learning.quiz_display import Step, quiz_state, seconds_left, topic_results
+from learning.quiz_form import (
+    EXPIRED,
+    OTHER_USER,
+    PostedQuiz,
+    in_milliseconds,
+    posted_changes,
+    read_ticket,
+    seen_fields,
+)
 from quizzes import attempts
 from quizzes.attempts import CHANGED, NothingAnswered, NotTaken
 from quizzes.display import attempt_html

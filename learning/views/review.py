@@ -10,9 +10,9 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_safe
 
 from courses.access import get_course, readable_courses
-from learning.answer_forms import posted_changes
-from learning.responses import HtmxRequest, go_to
-from learning.reviewing import (
+from learning.htmx import HtmxRequest, go_to
+from learning.quiz_form import posted_changes
+from learning.review_cards import (
     PRACTICE_SIZE,
     CardRow,
     ask,

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_safe
 
 from courses import search as sections
 from courses.access import readable_lessons
-from learning.responses import HtmxRequest
+from learning.htmx import HtmxRequest
 
 
 @require_safe

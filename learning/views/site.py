@@ -12,7 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
 from courses.access import readable_courses, readable_lessons
-from learning.navigation import THEMES
+from learning.context_processors import THEMES
 
 YEAR = 365 * 24 * 3600
 

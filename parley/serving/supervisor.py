@@ -14,7 +14,7 @@ from typing import Any, NoReturn, Self
 from django.conf import settings
 from django.core.management import CommandError
 
-from parley.health import sandbox_answers
+from parley.middleware.health import sandbox_answers
 from parley.serving import processes
 
 logger = logging.getLogger(__name__)

@@ -2,8 +2,8 @@
 
 from django.db import transaction
 
+from accounts.email_ownership import has_proven_address
 from accounts.models import User
-from accounts.proof import has_proven_address
 from courses.models import CourseClass, Role, Window
 from teaching.classes.members import join_class
 from teaching.models import JoinLink, new_token

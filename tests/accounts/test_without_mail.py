@@ -104,7 +104,7 @@ def test_a_class_on_one_address_gets_in_and_only_the_guessed_account_waits(learn
 
 
 def test_one_address_past_its_limit_waits_and_others_do_not(client, monkeypatch):
-    monkeypatch.setattr("accounts.limits.POSTS_A_MINUTE", 2)
+    monkeypatch.setattr("accounts.rate_limits.POSTS_A_MINUTE", 2)
     statuses = [client.post("/accounts/login/").status_code for _ in range(2)]
     assertContains(client.post("/accounts/login/"), "Wait a minute", status_code=429)
     statuses.append(client.post("/accounts/login/", REMOTE_ADDR="192.0.2.7").status_code)
@@ -143,7 +143,7 @@ def test_a_full_disk_is_not_called_too_many_wrong_passwords(settings, learner):
 
 
 def test_the_addresses_of_one_ipv6_network_share_a_limit(client, monkeypatch):
-    monkeypatch.setattr("accounts.limits.POSTS_A_MINUTE", 1)
+    monkeypatch.setattr("accounts.rate_limits.POSTS_A_MINUTE", 1)
     senders = [
         "2001:db8::1",
         "2001:db8::2",
@@ -166,7 +166,7 @@ def test_an_account_with_no_password_sets_one_only_just_after_signing_in(learner
     session.save()
 
     with monkeypatch.context() as later:
-        later.setattr("accounts.recent.RECENT_SECONDS", 0)
+        later.setattr("accounts.reauthentication.RECENT_SECONDS", 0)
         assertContains(client.post("/accounts/password/set/", form), "again")
     assert not sign_in(learner.email, "a brand new one")[1]
     client.post("/accounts/password/set/", form)

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from courses.assets import store_asset
-from learning import downloads
+from learning import assets
 from tests.factories import client_of
 
 DATA = bytes(range(251)) * 5000
@@ -67,8 +67,8 @@ def test_a_copy_follows_its_asset_and_is_made_again_once_it_has_gone(course, fet
     asset = store_asset(course, "film.mp4", DATA[1:])
     assert fetch().body == DATA[1:]
     copy = settings.DATA_DIR / "downloads" / asset.digest
-    downloads.remove_old_copies()
+    assets.remove_old_copies()
     os.utime(copy, (0, 0))
-    downloads.remove_old_copies()
+    assets.remove_old_copies()
     assert not copy.exists()
     assert fetch().body == DATA[1:]

@@ -1,7 +1,7 @@
 """Whose account a launch opens, and what becomes of its records."""
 
+from accounts.email_ownership import hand_over
 from accounts.models import User
-from accounts.proof import hand_over
 from authoring.deleting import delete_course
 from lti.models import Column, Identity, Link, Member, Score
 from tests.factories import PASSWORD, client_of, make_lesson, quiz

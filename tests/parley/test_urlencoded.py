@@ -6,7 +6,7 @@ from django.http import QueryDict
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parley import urlencoded
+from parley.middleware import urlencoded
 from tests.factories import client_of
 
 PIECES = ["%", "%2", "%26", "%C3%A9", "%F0%9F%8D%9E", "%ff", "%00", "+", "&", "=", "a", "5", "é"]

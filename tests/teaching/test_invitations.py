@@ -8,8 +8,8 @@ from django.test import Client
 from django.utils import timezone
 from django.utils.http import int_to_base36
 
+from accounts.email_ownership import has_proven_address
 from accounts.models import User
-from accounts.proof import has_proven_address
 from teaching.models import Invitation
 from tests.accounts.test_with_mail_and_providers import Mailbox
 from tests.factories import PASSWORD, client_of, give_role, make_course, make_lesson, make_user

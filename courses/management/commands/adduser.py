@@ -8,8 +8,8 @@ from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
+from accounts.email_ownership import hand_over, has_proven_address
 from accounts.models import User
-from accounts.proof import hand_over, has_proven_address
 from courses.management.lookup import find_course
 from courses.models import Role
 

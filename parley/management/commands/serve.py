@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from accounts.network import network_address
+from accounts.this_machine import network_address
 from parley.serving.processes import run_apart
 from parley.serving.supervisor import Supervisor, add_sandbox, sandbox_socket, wait_for_sandbox
 from parley.serving.web_worker import claim, is_listening, load_application

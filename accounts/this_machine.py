@@ -1,4 +1,4 @@
-"""How other machines can reach this one."""
+"""The names and addresses of the machine that Parley runs on."""
 
 import socket
 from contextlib import suppress

@@ -1,29 +1,19 @@
-"""What the session holds for someone until they have signed in."""
+"""Answers that could not be taken, as after a sign-in has expired, wait in the session."""
 
-import secrets
 from datetime import datetime
 from typing import Any
 
 from django.http import HttpRequest
 
 from courses.models import Lesson, Revision
-from learning.answer_forms import posted_changes
+from learning.quiz_form import posted_changes
 from quizzes.attempts import attempts_named
 from quizzes.changes import is_newer
 from quizzes.dealing import Ticket, dealt_with
 from quizzes.history import Taker
 from quizzes.models import Answer, Attempt
 
-VISITOR, KEPT_ANSWERS, WANTED_TICKS = "visitor", "kept_answers", "wanted_ticks"
-
-
-def taker_of(request: HttpRequest, *, create: bool = False) -> Taker:
-    """Only a request that writes passes `create`, so that reading makes no session."""
-    if request.user.is_authenticated:
-        return Taker(request.user.pk)
-    if create:
-        request.session.setdefault(VISITOR, secrets.token_hex(16))
-    return Taker(None, request.session.get(VISITOR, ""))
+KEPT_ANSWERS = "kept_answers"
 
 
 def keep_answers(request: HttpRequest, ticket: Ticket) -> None:
@@ -69,14 +59,3 @@ def restore_answers(answers: list[Answer], kept: dict[str, Any]) -> bool:
             if is_newer(given_at := datetime.fromisoformat(at), answer.given_at):
                 answer.response, answer.given_at, restored = response, given_at, True
     return restored
-
-
-def want_tick(request: HttpRequest, lesson: Lesson, owner: str) -> None:
-    """`owner` is the id of the user whose sign-in has expired, or empty for a visitor."""
-    request.session[WANTED_TICKS] = request.session.get(WANTED_TICKS, {}) | {str(lesson.pk): owner}
-
-
-def take_wanted_ticks(request: HttpRequest) -> list[str]:
-    """Return, once, the ids of the lessons that this user marked before signing in."""
-    wanted = request.session.pop(WANTED_TICKS, {})
-    return [id_ for id_, owner in wanted.items() if owner in ("", str(request.user.pk))]

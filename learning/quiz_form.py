@@ -1,4 +1,4 @@
-"""Between a quiz's form and the rules.
+"""Reading a quiz's posted form: whose it is, which attempt it belongs to, and its answers.
 
 A question's fields are `q3` and `flag3`. Beside each stands `q3-seen`, JSON of when its values
 were given and what they were. Values that still equal those keep that time, so a page that was
@@ -8,19 +8,66 @@ left open never undoes what the learner did later elsewhere.
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Self
 
 from django.core.signing import BadSignature
 from django.http import HttpRequest, QueryDict
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
+from courses.models import Lesson
+from learning.access import taker_of
+from quizzes import attempts
+from quizzes.attempts import CHANGED, NotTaken
 from quizzes.changes import Changes, Given
+from quizzes.claims import claim_form
 from quizzes.dealing import Ticket
+from quizzes.history import History, Taker
 from quizzes.models import Answer
 
 FIELD = re.compile(r"(?P<name>(?P<what>q|flag)(?P<position>0|[1-9][0-9]{0,8}))(?:-seen)?")
 EPOCH = datetime.fromtimestamp(0, UTC)
 MILLISECOND = timedelta(milliseconds=1)
+
+EXPIRED = _("Your sign-in has expired. Sign in again: your answers are kept.")
+OTHER_USER = _("Someone else has signed in since this quiz was opened, so nothing was graded.")
+
+
+@dataclass
+class PostedQuiz:
+    taker: Taker
+    lesson: Lesson
+    ticket: Ticket
+    changes: Changes
+
+    @classmethod
+    def of(cls, request: HttpRequest, lesson: Lesson, ticket: Ticket | None) -> Self:
+        """Raises `NotTaken`. A visitor's form goes to the account that they have signed in to."""
+        if ticket is None or ticket.lesson_id != lesson.pk:
+            raise NotTaken(CHANGED)
+        if ticket.learner_id not in (None, request.user.pk):
+            raise NotTaken(OTHER_USER)
+        changes = posted_changes(request)
+        if request.user.pk and not ticket.learner_id:
+            ticket, changes = claim_form(request.user.pk, lesson, ticket, changes)
+        return cls(taker_of(request, create=True), lesson, ticket, changes)
+
+    def start(self) -> None:
+        attempts.start_attempt(self.taker, self.lesson, self.ticket)
+
+    def save(self) -> None:
+        if attempts.save_answers(self.taker, self.ticket, self.changes):
+            return
+        if self.changes.positions:
+            attempts.begin_by_answering(self.taker, self.lesson, self.ticket)
+            if not attempts.save_answers(self.taker, self.ticket, self.changes):
+                raise NotTaken(CHANGED)
+
+    def submit(self, *, anyway: bool) -> History:
+        posted = self.taker, self.lesson, self.ticket, self.changes
+        return attempts.submit_attempt(*posted, anyway=anyway)
 
 
 def read_ticket(form: QueryDict) -> Ticket | None:

@@ -1,11 +1,8 @@
-"""What every request passes before any app sees it."""
+"""Limits on what a request may hold, applied before any app sees it."""
 
-from collections.abc import Callable
-from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import MiddlewareNotUsed
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.template.defaultfilters import filesizeformat
@@ -13,37 +10,8 @@ from django.utils.translation import gettext
 
 from courses.access import STAFF, roles_of
 from parley.errors import error_page, too_large, too_much_text
-from parley.urlencoded import SLICE, read_form
-
-Handler = Callable[[HttpRequest], HttpResponseBase]
-
-
-def _address(text: str) -> Any:
-    """Return the IP address in `text`, or None."""
-    try:
-        address = ip_address(text.strip())
-    except ValueError:
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
-
-
-def proxy_middleware(get_response: Handler) -> Handler:
-    """Take the client's address and scheme from a trusted proxy, and from nobody else."""
-    if not settings.TRUSTED_PROXIES:
-        raise MiddlewareNotUsed
-
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        meta = request.META
-        peer = _address(meta.get("REMOTE_ADDR", ""))
-        if peer and any(peer in network for network in settings.TRUSTED_PROXIES):
-            # The proxy adds the last entry. Any before it are the client's own claim.
-            if client := _address(meta.get("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2]):
-                meta["REMOTE_ADDR"] = str(client)
-            if meta.get("HTTP_X_FORWARDED_PROTO") == "https":
-                meta["wsgi.url_scheme"] = "https"
-        return get_response(request)
-
-    return middleware
+from parley.middleware import Handler
+from parley.middleware.urlencoded import SLICE, read_form
 
 
 def _without_nul(fields: QueryDict) -> QueryDict:

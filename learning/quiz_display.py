@@ -14,10 +14,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from courses.cache import fragment
-from courses.models import Lesson
+from courses.models import Course, Lesson
 from courses.schedule.windows import is_scheduled
-from learning.answer_forms import in_milliseconds, seen_fields
-from learning.visitors import restore_answers, take_kept_answers, taker_of
+from learning.access import taker_of
+from learning.kept_answers import restore_answers, take_kept_answers
+from learning.quiz_form import in_milliseconds, seen_fields
 from markup.quiz.rules import drawn_count
 from quizzes.attempts import history_of
 from quizzes.dealing import Ticket, deal
@@ -124,6 +125,18 @@ def seconds_left(attempt: Attempt) -> int | None:
     if attempt.clock_ends_at is None or attempt.deadline is None:
         return None
     return max(1, math.ceil((attempt.deadline - timezone.now()).total_seconds()))
+
+
+def running_clocks(request: HttpRequest, course: Course | None = None) -> list[Attempt]:
+    """The signed-in user's timed attempts that are under way, in one course or in any."""
+    assert request.user.pk
+    running = Attempt.objects.filter(
+        learner_id=request.user.pk, submitted_at=None, deadline__gt=timezone.now()
+    )
+    attempts = (
+        running.exclude(clock_ends_at=None).order_by("deadline").prefetch_related("lesson__course")
+    )
+    return [each for each in attempts if course in (None, each.lesson.course)]
 
 
 def quiz_state(
