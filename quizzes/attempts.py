@@ -132,12 +132,12 @@ def insert_attempt(attempt: Attempt) -> None:
 @transaction.atomic
 def save_answers(taker: Taker, ticket: Ticket, changes: Changes) -> Attempt | None:
     """Store what has changed. None means that the attempt is not yet made."""
-    attempt = attempts_named(taker, ticket).select_for_update().first()
+    attempt = attempts_named(taker, ticket).locked().first()
     if attempt is None:
         return None
     if attempt.submitted_at and not attempt.timed_out:
         raise NotTaken(SUBMITTED)
-    if _is_late(attempt, changes.arrived_at):
+    if attempt.is_late_at(changes.arrived_at):
         raise NotTaken(TIME_UP)
     if attempt.revision_id != ticket.revision_id:
         raise NotTaken(CHANGED)
@@ -173,7 +173,7 @@ def _submit(
         return history
     if attempt.revision_id != ticket.revision_id or not lesson.live_revision.question_count:
         raise NotTaken(CHANGED)
-    if _is_late(attempt, changes.arrived_at):  # only what was saved in time counts
+    if attempt.is_late_at(changes.arrived_at):  # only what was saved in time counts
         return history
 
     attempt.lesson = lesson
@@ -190,10 +190,6 @@ def _submit(
 
 def _is_loose_end(answer: Answer) -> bool:
     return answer.flagged or not answer.is_complete
-
-
-def _is_late(attempt: Attempt, arrived_at: datetime) -> bool:
-    return attempt.deadline is not None and arrived_at >= attempt.deadline
 
 
 def _check_repeat(history: History, attempt: Attempt | None, changes: Changes) -> None:
@@ -247,5 +243,5 @@ def close_overdue(attempts: AttemptQuerySet) -> None:
     for pk in list(attempts.open().filter(deadline__lte=now).values_list("pk", flat=True)):
         with transaction.atomic():
             still_overdue = Attempt.objects.open().filter(pk=pk, deadline__lte=now)
-            for attempt in still_overdue.select_for_update():
+            for attempt in still_overdue.locked():
                 _close(attempt, attempt.deadline or now)

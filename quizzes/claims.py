@@ -24,7 +24,7 @@ def _lock(learner_id: int) -> None:
 def claim_attempts(visitor: str, learner_id: int) -> None:
     """Move a visitor's attempts into their account, where the quiz still allows them."""
     _lock(learner_id)
-    made = Taker(None, visitor).attempts.order_by("number").select_for_update()
+    made = Taker(None, visitor).attempts.locked()
     for attempt in made:
         lesson = Lesson.objects.live().filter(pk=attempt.lesson_id).first()
         if lesson is None or is_restricted(lesson.live_revision.rules):

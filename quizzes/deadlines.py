@@ -11,27 +11,23 @@ from quizzes.models import Attempt, AttemptQuerySet
 
 
 def running(course: Course) -> AttemptQuerySet:
-    """One whose time is up stays over, whatever changes afterwards."""
+    """Locked. One whose time is up stays over, whatever changes afterwards."""
     attempts = Attempt.objects.open().filter(lesson__course=course, learner__isnull=False)
-    return attempts.exclude(deadline__lte=timezone.now()).select_for_update(of=["self"])
+    return attempts.exclude(deadline__lte=timezone.now()).locked()
 
 
 @transaction.atomic
 def follow_closes(course: Course, **only: object) -> None:
     """End the running attempts of class members at today's close, but never in the past."""
     members = course.roles.filter(kind=Role.Kind.LEARNER, **only).values("user")
-    attempts = list(running(course).filter(learner__in=members).order_by("learner", "number"))
+    attempts = list(running(course).filter(learner__in=members))
     closes = read_closes({each.learner_id or 0 for each in attempts}, course.windows.all())
     now, moved = timezone.now(), []
     for attempt in attempts:
-        before, closes_at = (
-            attempt.deadline,
-            closes.get((attempt.learner_id or 0, attempt.lesson_id)),
-        )
-        attempt.end_by(closes_at)
-        if attempt.deadline and attempt.deadline != before:
-            attempt.deadline = max(attempt.deadline, now)
+        before = attempt.deadline
+        attempt.end_by(closes.get((attempt.learner_id or 0, attempt.lesson_id)))
         if attempt.deadline != before:
+            attempt.deadline = attempt.deadline and max(attempt.deadline, now)
             moved.append(attempt)
     Attempt.objects.bulk_update(moved, ["deadline"], batch_size=200)
 

@@ -137,7 +137,7 @@ def read_history(
 ) -> History:
     """Where `is_scheduled` is known to be false, saying so saves looking for times."""
     attempts = taker.attempts.filter(lesson_id=lesson_id).order_by("number")
-    history = History(rules, list(attempts.select_for_update() if lock else attempts))
+    history = History(rules, list(attempts.locked() if lock else attempts))
     if taker.learner_id is None:
         history.unreleased = needs_release(rules)
     elif scheduled or is_restricted(rules):

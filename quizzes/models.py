@@ -138,6 +138,10 @@ class AttemptQuerySet(models.QuerySet["Attempt"]):
     def submitted(self) -> Self:
         return self.filter(submitted_at__isnull=False)
 
+    def locked(self) -> Self:
+        """In one order for all writers. `no_key` lets others store a `Result` that names one."""
+        return self.order_by("learner", "number").select_for_update(of=["self"], no_key=True)
+
 
 class Attempt(models.Model):
     """One go at a lesson's quiz, by a learner or by a visitor who may sign up later."""
@@ -194,9 +198,12 @@ class Attempt(models.Model):
     def end_by(self, closes_at: datetime | None) -> None:
         self.deadline = min(filter(None, [self.clock_ends_at, closes_at]), default=None)
 
+    def is_late_at(self, moment: datetime) -> bool:
+        return self.deadline is not None and self.deadline <= moment
+
     @property
     def is_late(self) -> bool:
-        return bool(self.deadline and self.deadline <= timezone.now())
+        return self.is_late_at(timezone.now())
 
     @property
     def timed_out(self) -> bool:

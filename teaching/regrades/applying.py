@@ -4,13 +4,14 @@ The ruling itself is stored first, so every attempt that is submitted from then 
 From that moment the regrade is unfinished, until some job has brought every attempt under it.
 """
 
+import time
 from collections import defaultdict
 from datetime import datetime
 from fractions import Fraction
 from operator import attrgetter
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from accounts.models import User
@@ -71,10 +72,10 @@ def _rescore(ruling: Ruling, regrade: Regrade, tally: Tally) -> None:
     """Bring every attempt under a stored ruling. Completions stay. A second run is harmless."""
     cases, pace = Cases(ruling.lesson.pk), Pace(least=5)
     seen: set[tuple[int, int]] = set()
-    # On PostgreSQL, the first list misses an attempt whose transaction has yet to commit.
-    for _ in range(2):
+
+    def rescore_unseen() -> None:
         unseen = set(ruling.attempts().values_list("learner", "pk")) - seen
-        seen |= unseen
+        seen.update(unseen)
         learner_ids, done = sorted({learner_id for learner_id, _ in unseen}), 0
         for batch in pace.batches(learner_ids):
             tally(done, len(learner_ids))
@@ -82,12 +83,39 @@ def _rescore(ruling: Ruling, regrade: Regrade, tally: Tally) -> None:
                 _rescore_learners(ruling, regrade, cases, batch)
             done += len(batch)
 
+    rescore_unseen()
+    # That missed any new attempt that was marked before the ruling's commit and stored after it.
+    transaction.on_commit(_wait_for_marking)
+    transaction.on_commit(rescore_unseen)
+
+
+def _wait_for_marking() -> None:
+    """Let the transactions end that are marking now. Each has asked for a lock on attempts.
+
+    To wait with a lock of our own would hold learners up. SQLite has one writer at a time anyway.
+    """
+    if connection.vendor != "postgresql":
+        return
+    marking = _transactions_locking_attempts()
+    while marking:
+        time.sleep(0.02)
+        marking &= _transactions_locking_attempts()
+
+
+def _transactions_locking_attempts() -> set[tuple[str]]:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT virtualtransaction FROM pg_locks"
+            " JOIN pg_database ON oid = database AND datname = current_database()"
+            " WHERE relation = 'quizzes_attempt'::regclass AND mode = 'RowShareLock'"
+        )
+        return set(cursor.fetchall())
+
 
 def _rescore_learners(ruling: Ruling, regrade: Regrade, cases: Cases, ids: list[int]) -> None:
     lock_quiz(ruling.lesson)
     # Open ones too: one that is being submitted may have read the rulings before this one.
-    own = ruling.attempts(ids)
-    own = own.order_by("learner", "number").select_for_update()
+    own = ruling.attempts(ids).locked()
     plan = plan_regrade(ruling, [attempt for attempt in own if attempt.submitted_at], cases)
     if not plan.learner_ids:
         return

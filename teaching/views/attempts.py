@@ -43,7 +43,7 @@ def attempt(request: HttpRequest, course: str, attempt_id: int) -> HttpResponse:
 def _override(request: HttpRequest, scope: Scope, attempt: Attempt) -> OverrideForm | None:
     """Return the form if it is faulty."""
     lock_quiz(attempt.lesson)
-    attempt = Attempt.objects.select_for_update().get(pk=attempt.pk)
+    attempt = Attempt.objects.locked().get(pk=attempt.pk)
     answers = {str(answer.position): answer for answer in attempt.paper}
     if (answer := answers.get(request.POST.get("position", ""))) is None:
         raise BadRequest("The form must name one of the attempt's answers.")

@@ -16,11 +16,13 @@ from jobs.models import Job
 from learning.models import CertificateRule
 from parley.periodic import PERIODIC
 from parley.serving import job_worker as worker
+from quizzes import attempts
 from quizzes.attempts import start_attempt, submit_attempt
 from quizzes.changes import Changes, Given
 from quizzes.dealing import deal
 from quizzes.history import Taker
 from quizzes.models import Acceptance, Attempt, Result
+from teaching import rebuilding
 from teaching.cohorts import Cohort
 from teaching.models import Regrade, ScoreChange
 from teaching.regrades import applying
@@ -29,7 +31,7 @@ from teaching.reports.grade_files import grade_lines
 from teaching.tasks import resume_regrades
 from tests.factories import client_of, give_role, make_lesson, quiz
 from tests.jobs.faults import break_down, lose_the_database
-from tests.learning.forms import at_once
+from tests.learning.forms import at_once, meanwhile
 from tests.teaching.school import answer, complete, csv_rows, enrol, soup_of, words
 from tests.teaching.test_regrading import PAGE, form_of, rewrite, void_page, which
 
@@ -252,3 +254,32 @@ def test_attempts_submitted_while_it_runs_end_with_the_corrected_key(
     at_once(work, *sittings)
 
     assert passed() == 12
+
+
+@pytest.mark.parametrize("queued", [False, True])
+def test_a_first_attempt_that_is_being_stored_as_it_runs_is_not_missed(
+    transactional_db, course, red, teach, work, interrupt, queued
+):
+    lesson, ann = make_lesson(course, body=quiz(2)), enrol(red, "ann")
+    page = void_page(lesson.questions.latest("pk").pk)
+    if queued:
+        answer(enrol(red, "bo"), lesson, "Wrong 1a")
+        apply(teach, page)
+    regrade = work if queued else partial(teach.post, page, form_of(teach.get(page)))
+
+    with meanwhile(regrade) as overtake:
+        interrupt(attempts, "_store", 1, overtake)  # it is marked by then
+        answer(ann, lesson, "Right 1", "Wrong 2a")
+
+    assert passed() == 1
+
+
+def test_a_rebuild_and_a_second_submit_do_not_deadlock(transactional_db, course, red, interrupt):
+    lesson, ann = make_lesson(course, body=quiz(1)), enrol(red, "ann")
+    answer(ann, lesson, "Wrong 1a")
+
+    with meanwhile(partial(answer, ann, lesson, "Right 1")) as submit:
+        interrupt(rebuilding, "write_standings", 1, submit)
+        rebuilding.rebuild_course(course.pk)
+
+    assert passed() == 1

@@ -1,7 +1,8 @@
 """Reading and posting the lesson page's forms, as a browser without JavaScript does."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from threading import Barrier
 
 from bs4 import BeautifulSoup
@@ -93,3 +94,17 @@ def at_once(*calls):
 
     with ThreadPoolExecutor(len(calls)) as pool:
         return list(pool.map(run, calls))
+
+
+@contextmanager
+def meanwhile(call):
+    """Yield what starts `call` in another thread, and lets it run until it ends or is stuck."""
+    started = []
+
+    def start():
+        started.append(pool.submit(at_once, call))
+        wait(started, timeout=1)
+
+    with ThreadPoolExecutor(1) as pool:
+        yield start
+    started[0].result()
