@@ -8,6 +8,8 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from jobs.models import Job
 
+FOLLOWED = "followed_jobs"  # in the session: the pages of the jobs that it has been sent to
+
 
 @require_safe
 @login_required
@@ -27,6 +29,7 @@ def job(request: HttpRequest, job_id: int) -> HttpResponse:
 def follow(request: HttpRequest, job: Job) -> HttpResponse:
     """Send the user to the job's page or, once it has finished, to its outcome."""
     if not job.finished_at:
+        request.session[FOLLOWED] = [*request.session.get(FOLLOWED, []), job.get_absolute_url()]
         return redirect(job)
     if job.failed:
         messages.error(request, job.outcome)

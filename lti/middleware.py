@@ -10,10 +10,10 @@ from django.utils import translation
 
 from courses.access import limit_roles, roles_of
 from courses.models import Role
-from jobs.models import Job
+from jobs.views import FOLLOWED
 from lti.identities import is_lms_only
 from lti.models import Identity, Platform
-from lti.sessions import BEGAN, CLASSES, IDENTITY, LaunchedRequest
+from lti.sessions import CLASSES, IDENTITY, LaunchedRequest
 
 Handler = Callable[[LaunchedRequest], HttpResponseBase]
 
@@ -124,8 +124,7 @@ def _confine(request: LaunchedRequest, classes: dict[int, int]) -> None:
 def _is_closed(request: LaunchedRequest, identity: Identity) -> bool:
     path = request.path
     if path.startswith("/jobs/"):
-        jobs = Job.objects.filter(user=identity.user, created_at__gte=request.session[BEGAN])
-        return path not in [job.get_absolute_url() for job in jobs.only("pk")]
+        return path not in request.session.get(FOLLOWED, [])
     if path.startswith("/me/"):
         return not is_lms_only(identity.user)
     return path.startswith(CLOSED) and path not in OPEN

@@ -5,14 +5,13 @@ from datetime import timedelta
 from django.contrib.auth import login, logout
 from django.core.cache import cache
 from django.http import HttpRequest
-from django.utils import timezone
 
 from accounts.reauthentication import note_sign_in
 from lti.identities import is_proven
 from lti.models import Identity, Link, new_token
 from lti.schemas import Launch
 
-IDENTITY, CLASSES, BEGAN = "lti_identity", "lti_classes", "lti_began"
+IDENTITY, CLASSES = "lti_identity", "lti_classes"
 LIFE = timedelta(hours=12)
 KEPT_SECONDS = 3600
 
@@ -33,7 +32,6 @@ def begin_session(request: LaunchedRequest, identity: Identity) -> None:
         if is_proven(identity):
             login(request, identity.user)
     request.session.update({IDENTITY: identity.pk, CLASSES: classes})
-    request.session.setdefault(BEGAN, timezone.now().isoformat())
     request.session.set_expiry(LIFE)
     note_sign_in(request)
     request.lms_identity = identity

@@ -12,7 +12,8 @@ from tests.factories import PASSWORD, client_of, give_role, make_course, make_le
 from tests.learning.forms import text_of
 from tests.lti.lms import TEACHER
 from tests.lti.steps import account_of, launch, path_of, pick
-from tests.teaching.school import soup_of
+from tests.teaching.school import answer, enrol, soup_of
+from tests.teaching.test_regrading import form_of, rewrite, which
 
 FRAMED = {"Sec-Fetch-Dest": "iframe"}
 
@@ -129,14 +130,22 @@ def test_a_launch_has_only_its_class_even_in_an_administrators_account(
     assert client_of(administrator).get("/author/demo/").status_code == 200
 
 
-def test_a_launch_shows_no_job_from_before_it(lms, link):
+def test_a_launch_shows_only_the_jobs_that_it_started(lms, link, course, settings, monkeypatch):
+    settings.TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+    monkeypatch.setattr("teaching.views.regrades.FEW_ANSWERS", 0)
+    exam = make_lesson(course, "Exam", which("aBc"))
+    answer(enrol(course.classes.get(), "ada"), exam, "C")
+    rewrite(exam, which("abC"))
     earlier = Job.objects.create(user=account_of("tess"), title="Importing a private course")
     client = launch(lms, "tess", link, roles=[TEACHER]).client
-    own = Job.objects.create(user=account_of("tess"), title="Regrading the class")
+    meanwhile = Job.objects.create(user=account_of("tess"), title="Deleting a private course")
+    regrade = "/teach/demo/questions/exam/regrade/"
+    own = client.post(regrade, form_of(client.get(regrade))).url
     launch(lms, "tess", link, client, roles=[TEACHER])
 
     assert client.get(earlier.get_absolute_url()).status_code == 403
-    assert client.get(own.get_absolute_url()).status_code == 200
+    assert client.get(meanwhile.get_absolute_url()).status_code == 403
+    assert "Regrading Exam" in text_of(client.get(own))
 
 
 def test_the_account_page_offers_nothing_that_a_launch_has_closed(lms, link):
