@@ -7,8 +7,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from accounts.forms import AdministratorForm
+from accounts.models import User
 from accounts.rate_limits import View
 from accounts.setup import is_setup_token, make_administrator
+
+
+class SignedInRequest(HttpRequest):
+    user: User
 
 
 @never_cache

@@ -54,8 +54,5 @@ urlpatterns = [
     path("sitemap.xml", sitemap, {"sitemaps": {"public": site.PublicPages}}, name="sitemap"),
     path("me/", account.account, name="account"),
     path("me/reports/", problems.own_reports, name="problems"),
-    path("me/data.json", account.download, name="download"),
-    path("me/delete/", account.delete, name="delete_account"),
-    path("me/deletions/<int:user_id>/", account.approve_deletion, name="approve_deletion"),
     path("certificates/<uuid:certificate_id>/", certificates.certificate, name="certificate"),
 ]

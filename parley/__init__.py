@@ -1,1 +1,1 @@
-"""The site as a whole: its settings, the `parley` command, serving and backups."""
+"""The site as a whole: its settings, the `parley` command, serving, backups and own data."""

@@ -18,7 +18,13 @@ from django.shortcuts import render
 from accounts.links import is_local_only, reset_link
 from accounts.models import User
 from courses.forms import GuardedForm
-from teaching.classes.leavers import delete_ended_links, links_known_to, replace_links
+from teaching.classes.leavers import (
+    REPLACED,
+    delete_account,
+    delete_ended_links,
+    links_known_to,
+    replace_links,
+)
 
 # Roles take the place of groups, and outside sign-ins are set up in the environment.
 admin.site.unregister([Group, SocialApp, SocialToken])
@@ -74,7 +80,16 @@ class UserAdmin(DjangoUserAdmin):
         known = links_known_to(user, was_administrator=form.initial["is_superuser"])
         if form.cleaned_data["replace_links"] and any(known):
             transaction.on_commit(partial(replace_links, known, cast(User, request.user)))
-            self.message_user(request, "Their links are replaced. Tell the classes’ instructors.")
+            self.message_user(request, REPLACED)
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        if delete_account(obj):
+            self.message_user(request, REPLACED)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        with_links = [user for user in queryset if delete_account(user)]
+        if with_links:
+            self.message_user(request, REPLACED)
 
     @admin.action(description="Make password reset links")
     def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse:

@@ -7,6 +7,7 @@ admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-a
 
 urlpatterns = [
     path("", include("learning.urls")),
+    path("me/", include("parley.own_data.urls")),
     path("", include("playground.relay")),
     path("playground/", include("playground.urls")),
     path("playground/", include("playground.exercises.urls")),

@@ -6,10 +6,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods
 
+from accounts.views import SignedInRequest
 from learning.access import get_lesson
 from learning.forms import ProblemForm
 from learning.problems import TooMany, send_report, unread_replies
-from learning.views.account import SignedInRequest
 
 
 @login_required

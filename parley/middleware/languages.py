@@ -19,7 +19,7 @@ ENGLISH_VIEWS = {
     "lti:status",
     "accounts:setup",
     "exercises:your_server",
-    "learning:approve_deletion",
+    "own_data:approve_deletion",
 }
 TRANSLATED_VIEWS = {"teaching:invitation", "teaching:join"}
 

@@ -1,6 +1,7 @@
 """A class's join link, which admits anyone for as long as its maker teaches the class."""
 
 from django.db import transaction
+from django.utils import timezone
 
 from accounts.email_ownership import has_proven_address
 from accounts.models import User
@@ -37,6 +38,14 @@ def revoke_join_link(course_class: CourseClass) -> None:
 def replace_join_link(course_class: CourseClass, by: User) -> None:
     revoke_join_link(course_class)
     make_join_link(course_class, by)
+
+
+@transaction.atomic
+def renew_join_token(course_class: CourseClass) -> None:
+    """Unlike a replaced link it keeps its maker, so one that has ended stays ended."""
+    JoinLink.objects.filter(course_class=course_class).update(created_at=timezone.now())
+    with_link = CourseClass.objects.filter(pk=course_class.pk).exclude(join_token="")
+    with_link.update(join_token=new_token())
 
 
 def is_shut_out(user: User, course_class: CourseClass) -> bool:

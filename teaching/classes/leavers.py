@@ -1,6 +1,7 @@
 """Ending the links that someone made, and replacing those that they know, when they lose a role."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from django.db import transaction
@@ -9,8 +10,15 @@ from django.db.models import Q, QuerySet
 from accounts.models import User
 from courses.models import CourseClass, Role
 from courses.pacing import Pace
-from teaching.classes.join_links import replace_join_link, revoke_join_link, working_token
+from teaching.classes.join_links import (
+    renew_join_token,
+    replace_join_link,
+    revoke_join_link,
+    working_token,
+)
 from teaching.models import Invitation, JoinLink, new_token
+
+REPLACED = "The links that they knew are replaced. Tell the classes’ instructors."
 
 
 class Links(NamedTuple):
@@ -67,7 +75,7 @@ def links_known_to(user: User, *, was_administrator: bool) -> Links:
         kept = taught if user.is_active else taught.none()
         still_shown = Q(kind=Role.Kind.LEARNER, course_class__in=kept)
         return _links(~still_shown, CourseClass.objects.exclude(pk__in=kept))
-    joined = user.roles.values("course_class")
+    joined = user.roles.filter(kind=Role.Kind.LEARNER).values("course_class")
     classes = CourseClass.objects.filter(Q(pk__in=taught) | Q(pk__in=joined))
     return _links(Q(kind=Role.Kind.LEARNER, course_class__in=taught), classes)
 
@@ -76,12 +84,31 @@ def replace_links(links: Links, by: User) -> None:
     """Call it outside a transaction, since a sheet may hold thousands."""
     for course_class in links.classes:
         replace_join_link(course_class, by)
+    _renew_invitations(links.invitations)
+
+
+@transaction.atomic
+def delete_account(user: User) -> bool:
+    """The links that it knew are replaced. Say whether there were any."""
+    if not user.is_active:  # whoever turned it off has settled its links
+        user.delete()
+        return False
+    user.is_active = False
+    known = links_known_to(user, was_administrator=user.is_superuser)
+    user.delete()
+    for course_class in known.classes:
+        renew_join_token(course_class)
+    transaction.on_commit(partial(_renew_invitations, known.invitations))
+    return any(known)
+
+
+def _renew_invitations(invitations: list[Invitation]) -> None:
     pace = Pace(least=50)
-    for invitations in pace.batches(links.invitations):
-        for invitation in invitations:
+    for batch in pace.batches(invitations):
+        for invitation in batch:
             invitation.token = new_token()
         with pace.writing():
-            Invitation.objects.bulk_update(invitations, ["token"])
+            Invitation.objects.bulk_update(batch, ["token"])
 
 
 def _classes_taught_by(user: User) -> QuerySet[CourseClass]:

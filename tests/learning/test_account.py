@@ -2,7 +2,7 @@ from pytest_django.asserts import assertContains
 
 from accounts.models import User
 from courses.models import Revision
-from learning.own_data import PLAIN_RECORDS
+from parley.own_data.records import SECTIONS
 from quizzes.models import Attempt
 from tests.factories import PASSWORD, client_of, give_role, make_lesson, quiz
 from tests.learning.forms import LessonPage, text_of
@@ -47,8 +47,9 @@ def test_download_covers_every_kind_of_record_that_points_to_a_user():
     about_others = {"accounts.User", "admin.LogEntry"}
     unused = {"accounts.User_groups", "accounts.User_user_permissions"}
     derived = {"courses.Standing", "quizzes.Result"}
+    listed = {section.model._meta.label for section in SECTIONS}
 
-    assert kinds - elsewhere - about_others - unused - derived == set(PLAIN_RECORDS)
+    assert kinds - elsewhere - about_others - unused - derived == listed
 
 
 def test_deleting_an_account_erases_records_and_keeps_revisions_unnamed(author, course):

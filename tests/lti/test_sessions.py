@@ -145,7 +145,7 @@ def test_a_launch_shows_only_the_jobs_that_it_started(lms, link, course, setting
 
     assert client.get(earlier.get_absolute_url()).status_code == 403
     assert client.get(meanwhile.get_absolute_url()).status_code == 403
-    assert "Regrading Exam" in text_of(client.get(own))
+    assert "Waiting for its turn" in text_of(client.get(own))
 
 
 def test_the_account_page_offers_nothing_that_a_launch_has_closed(lms, link):

@@ -2,8 +2,11 @@
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
-from tests.factories import client_of, give_role, make_user
+from accounts.models import User
+from teaching.classes.join_links import replace_join_link, working_token
+from tests.factories import PASSWORD, client_of, give_role, make_user
 from tests.teaching.school import confirm, enrol, invite, links_on, soup_of
 
 JOIN = "/teach/~join/redtoken/"
@@ -91,3 +94,65 @@ def test_turning_an_account_on_again_revives_no_link(red, blue, teach, tutor, ed
 
     assert not works(made)
     assert not works(received)
+
+
+@pytest.fixture
+def delete_account(administrator, django_capture_on_commit_callbacks):
+    def delete(user, way):
+        User.objects.filter(pk=user.pk).update(deletion_requested_at=timezone.now())
+        ticked = {"action": "delete_selected", "_selected_action": user.pk}
+        who, address, fields = {
+            "by its owner": (user, "/me/delete/", {"password": PASSWORD}),
+            "on request": (administrator, f"/me/deletions/{user.pk}/", {}),
+            "on its page": (administrator, f"/admin/accounts/user/{user.pk}/delete/", {}),
+            "from the list": (administrator, "/admin/accounts/user/", ticked),
+        }[way]
+        with django_capture_on_commit_callbacks(execute=True):
+            client_of(who).post(address, fields | {"post": "yes"})
+        assert not User.objects.filter(pk=user.pk).exists()
+
+    return delete
+
+
+@pytest.mark.parametrize(
+    ("who", "way", "left"),
+    [
+        ("learner", "on request", [False, True, True]),
+        ("guest", "by its owner", [True, True, True]),
+        ("tutor", "by its owner", [False, False, True]),
+        ("instructor", "from the list", [False, False, False]),
+        ("administrator", "on its page", [False, False, False]),
+    ],
+)
+def test_deleting_an_account_replaces_the_links_that_it_knew(
+    course, red, blue, teach, delete_account, who, way, left
+):
+    user = make_user("leaver", is_superuser=who == "administrator")
+    kind = who if who in ("learner", "guest") else "instructor"
+    give_role(user, course, kind, None if who == "instructor" else red)
+    links = [JOIN, *links_on(invite(teach, red)), *links_on(invite(teach, blue))]
+
+    delete_account(user, way)
+
+    assert list(map(works, links)) == left
+    red.refresh_from_db()
+    sheets = [teach.get(f"/teach/demo/classes/{each.pk}/invitations/") for each in (red, blue)]
+    assert [works(link) for sheet in sheets for link in links_on(sheet)] == [True, True]
+    assert works(f"/teach/~join/{red.join_token}/")
+
+
+def test_deleting_an_account_leaves_no_link_of_its_own_making(red, tutor, delete_account):
+    replace_join_link(red, tutor)
+
+    delete_account(tutor, "by its owner")
+
+    red.refresh_from_db()
+    assert working_token(red) == ""
+
+
+def test_deleting_an_account_that_is_turned_off_replaces_nothing_again(tutor, delete_account):
+    User.objects.filter(pk=tutor.pk).update(is_active=False)
+
+    delete_account(tutor, "on its page")
+
+    assert works(JOIN)
