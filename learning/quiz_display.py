@@ -21,7 +21,7 @@ from learning.kept_answers import restore_answers, take_kept_answers
 from learning.quiz_form import in_milliseconds, seen_fields
 from markup.quiz.rules import drawn_count
 from quizzes.attempts import history_of
-from quizzes.dealing import Ticket, deal
+from quizzes.dealing import Ticket, deal, draws_nothing
 from quizzes.display import question_html, scores_by_topic
 from quizzes.history import History, is_restricted
 from quizzes.marking import pass_mark_of
@@ -51,6 +51,7 @@ class QuizState:
     unsaved: bool = False  # the answers were kept through a sign-in
     confirming: bool = False
     needs_sign_in: bool = False
+    all_void: bool = False  # so there is nothing to draw
     report_url: str = ""  # for someone who is signed in
     size: int = 0
     topics: list[dict[str, Any]] = field(default_factory=list)
@@ -166,8 +167,10 @@ def quiz_state(
         return state
     elif history.minutes:
         state.ticket = Ticket(lesson.pk, revision.pk, history.next_number, request.user.pk)
+        state.all_void = draws_nothing(lesson)
     else:
         state.ticket, state.answers = deal(lesson, history.next_number, request.user.pk)
+        state.all_void = not state.answers
 
     if state.ticket:
         state.unsaved = restore_answers(state.answers, kept)

@@ -58,12 +58,9 @@ class PostedQuiz:
         attempts.start_attempt(self.taker, self.lesson, self.ticket)
 
     def save(self) -> None:
-        if attempts.save_answers(self.taker, self.ticket, self.changes):
-            return
-        if self.changes.positions:
-            attempts.begin_by_answering(self.taker, self.lesson, self.ticket)
-            if not attempts.save_answers(self.taker, self.ticket, self.changes):
-                raise NotTaken(CHANGED)
+        saved = attempts.save_answers(self.taker, self.ticket, self.changes)
+        if not saved and self.changes.positions:
+            attempts.save_first_answers(self.taker, self.lesson, self.ticket, self.changes)
 
     def submit(self, *, anyway: bool) -> History:
         posted = self.taker, self.lesson, self.ticket, self.changes

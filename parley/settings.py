@@ -46,6 +46,7 @@ else:
 # Parley does not speak TLS, so an https address means that a proxy stands in front of it.
 _nearby = "127.0.0.0/8 ::1 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 fc00::/7"
 TRUSTED_PROXIES = environment.networks("PARLEY_PROXIES", _nearby if _https else "")
+CSRF_FAILURE_VIEW = "accounts.csrf.form_expired"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https

@@ -60,16 +60,19 @@ def attempts_named(taker: Taker, ticket: Ticket) -> AttemptQuerySet:
 
 
 @transaction.atomic
-def start_attempt(taker: Taker, lesson: Lesson, ticket: Ticket) -> None:
+def start_attempt(taker: Taker, lesson: Lesson, ticket: Ticket, at: datetime | None = None) -> None:
     """Make sure that the ticket's attempt exists. A second call changes nothing."""
     history = history_of(taker, lesson)
     if ticket.number >= history.next_number:
-        insert_attempt(_begin(taker, lesson, ticket, history))
+        insert_attempt(_begin(taker, lesson, ticket, history, at or timezone.now()))
 
 
-def begin_by_answering(taker: Taker, lesson: Lesson, ticket: Ticket) -> None:
+def save_first_answers(taker: Taker, lesson: Lesson, ticket: Ticket, changes: Changes) -> None:
+    """For when `save_answers` has found no attempt."""
     _check_no_clock(lesson)
-    start_attempt(taker, lesson, ticket)
+    start_attempt(taker, lesson, ticket, changes.arrived_at)
+    if not save_answers(taker, ticket, changes):
+        raise NotTaken(CHANGED)
 
 
 def _check_no_clock(lesson: Lesson) -> None:
@@ -78,23 +81,24 @@ def _check_no_clock(lesson: Lesson) -> None:
         raise NotTaken(CHANGED)
 
 
-def _begin(taker: Taker, lesson: Lesson, ticket: Ticket, history: History) -> Attempt:
+def _begin(taker: Taker, lesson: Lesson, ticket: Ticket, history: History, at: datetime) -> Attempt:
     """Return the next attempt, not yet stored."""
+    if history.closes_at and history.closes_at <= at:
+        raise NotTaken(QUIZ_CLOSED)
     _check_start(taker, lesson, ticket, history)
     if history.minutes:  # no question has been shown yet
         ticket, answers = deal(lesson, ticket.number, taker.learner_id)
     else:
         answers = dealt_with(lesson.course, ticket, history.rules)
     attempt = new_attempt(taker, lesson, ticket, answers)
+    attempt.started_at = at
     if history.minutes:
-        attempt.clock_ends_at = attempt.started_at + timedelta(minutes=history.minutes)
+        attempt.clock_ends_at = at + timedelta(minutes=history.minutes)
     attempt.end_by(history.closes_at)
     return attempt
 
 
 def _check_start(taker: Taker, lesson: Lesson, ticket: Ticket, history: History) -> None:
-    if history.closed:
-        raise NotTaken(QUIZ_CLOSED)
     if history.left == 0:
         raise NotTaken(NONE_LEFT)
     if ticket.lesson_id != lesson.pk or not lesson.live_revision.question_count:
@@ -166,7 +170,7 @@ def _submit(
     history = history_of(taker, lesson, lock=True)
     if ticket.number >= history.next_number:
         _check_no_clock(lesson)
-        history.attempts.append(_begin(taker, lesson, ticket, history))
+        history.attempts.append(_begin(taker, lesson, ticket, history, changes.arrived_at))
     attempt = history.numbered(ticket.number)
     if attempt is None or (attempt.submitted_at and not attempt.timed_out):
         _check_repeat(history, attempt, changes)
@@ -194,7 +198,7 @@ def _is_loose_end(answer: Answer) -> bool:
 
 def _check_repeat(history: History, attempt: Attempt | None, changes: Changes) -> None:
     """Only the same answers may come again, as after a double click or a lost reply."""
-    if history.left == 0:
+    if history.left == 0:  # every later form is told so, whatever it holds
         raise NotTaken(NONE_LEFT)
     if attempt is None:
         raise NotTaken(SUBMITTED)

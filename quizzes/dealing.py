@@ -106,6 +106,11 @@ def deal(lesson: Lesson, number: int, learner_id: int | None) -> tuple[Ticket, l
     return ticket, lay_out(versions, ticket.seed, shuffle=revision.rules.shuffle)
 
 
+def draws_nothing(lesson: Lesson) -> bool:
+    """A draw leaves void questions out, which may be all of them."""
+    return bool(lesson.live_revision.rules.draw) and not deal(lesson, 1, None)[0].drawn
+
+
 def dealt_with(course: Course, ticket: Ticket, rules: QuizRules) -> list[Answer]:
     """Return again the unsaved answers that `deal` gave with this ticket."""
     versions = versions_of(course, ticket.revision_id)

@@ -142,6 +142,19 @@ def test_an_attempt_whose_questions_are_all_void_neither_passes_nor_is_used(clie
     assert "Completed." in page.mark().text
 
 
+@pytest.mark.parametrize("rules", ["draw: 1", "draw: 1, minutes: 5"])
+def test_a_draw_with_only_void_questions_says_so_and_offers_no_start(client, course, rules):
+    lesson = make_lesson(course, body=quiz(2), front=f"quiz: {{{rules}}}")
+    lesson.questions.filter(prompt="Question 1?").update(voided=True)
+    stale = LessonPage(client, lesson)
+    assert stale.soup.select("#p-quiz button")
+
+    lesson.questions.update(voided=True)
+
+    assert "withdrawn every question" in stale.reload().text
+    assert not stale.reload().soup.select("#p-quiz button")
+
+
 def test_voiding_changes_later_draws_but_no_page_that_is_open(client, course):
     lesson = make_lesson(course, body=quiz(4), front="quiz: {draw: 3}")
     page = LessonPage(client, lesson)

@@ -6,6 +6,7 @@ from courses.models import Completion
 from quizzes.attempts import forget_visitors
 from quizzes.models import Attempt
 from tests.factories import PASSWORD, client_of, make_lesson, make_user, quiz
+from tests.harness.visitor import read_form
 from tests.learning.forms import LessonPage
 
 
@@ -99,6 +100,36 @@ def test_signing_up_in_a_second_tab_leaves_the_first_one_working(course):
         assert first.submit("Right 1", "Right 2", "Right 3").result.startswith("3 of 3")
 
     assert Attempt.objects.get().learner.email == "new@example.com"
+
+
+def test_without_scripts_a_form_from_before_signing_up_is_offered_again_whole(course):
+    browser = Client(enforce_csrf_checks=True, headers={"Origin": "http://testserver"})
+    first = LessonPage(browser, make_lesson(course, body=quiz(6), front="quiz: {draw: 3}"))
+    picks = [text for text in first.choices if text.startswith("Right")]
+    _, fields = read_form(browser.get("/accounts/signup/").text, "Sign up")
+    browser.post("/accounts/signup/", fields | {"email": "new@example.com", "password1": PASSWORD})
+
+    offer = first.submit(*picks)
+    assert "expired" not in offer.text
+    assert not Attempt.objects.exists()
+
+    assert first.post(read_form(offer.html, "Send it now")[1]).result.startswith("3 of 3")
+    assert Attempt.objects.get().learner.email == "new@example.com"
+
+
+@pytest.mark.parametrize(
+    ("origin", "extra"),
+    [("https://example.org", {}), ("null", {}), ("http://testserver", {"password": "ZEBRA"})],
+)
+def test_another_sites_form_or_one_with_a_password_is_not_offered_again(course, origin, extra):
+    browser = Client(enforce_csrf_checks=True, headers={"Origin": origin})
+    page = LessonPage(browser, make_lesson(course, body=quiz(1)))
+
+    refused = page.submit("Right 1", csrfmiddlewaretoken="a" * 32, **extra)
+
+    assert "This form has expired" in refused.text
+    assert not refused.soup.select("main form")
+    assert ("PARLEY_URL" in refused.text) == (origin != "http://testserver")
 
 
 @pytest.mark.parametrize("front", ["", "quiz: {draw: 6}"])

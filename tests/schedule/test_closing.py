@@ -55,6 +55,21 @@ def test_an_untimed_quiz_grades_what_was_saved_and_takes_no_stale_form(course, r
     assert Attempt.objects.get().learner == ann
 
 
+@pytest.mark.parametrize("path", ["quiz/", "quiz/save/"])
+@pytest.mark.parametrize(("arrival", "scores"), [("17:59:59", [1]), ("18:00:00", [])])
+def test_first_answers_are_judged_by_their_arrival(course, red, ann, clock, path, arrival, scores):
+    lesson = make_lesson(course, body=quiz(1))
+    course.windows.create(course_class=red, lesson=lesson, ends_at=at("2031-03-05 18:00"))
+    form, arrived = page(ann, lesson), {"parley.arrived_at": at(f"2031-03-05 {arrival}")}
+    clock("2031-03-05 18:00:02")
+
+    form.client.post(form.url + path, form.fields("Right 1"), **arrived)
+    form.reload()
+
+    assert [attempt.earned for attempt in Attempt.objects.submitted()] == scores
+    assert not Attempt.objects.filter(submitted_at__gt=at("2031-03-05 18:00")).exists()
+
+
 def test_signing_out_is_no_way_round_the_close(course, red, ann):
     lesson, browser = make_lesson(course, body=quiz(1)), Client()
     course.windows.create(course_class=red, lesson=lesson, ends_at=at("2031-03-01 07:00"))
