@@ -109,7 +109,7 @@ def _copy_baselines(old: Course, new: Course, modules: Ids, lessons: Ids) -> Non
     """So that a folder which went into the old course merges into the new one too."""
     texts = read_history(lessons)
     for baseline in old.baselines.order_by("id"):
-        baseline.state = baseline.read(texts).rekeyed(modules, lessons).as_data()
+        baseline.state |= baseline.read(texts).rekeyed(modules, lessons).as_data()
         baseline.pk, baseline.course = None, new
         baseline.save()
 

@@ -17,6 +17,7 @@ from authoring.models import Baseline
 from authoring.sync.matching import identify, identify_single
 from authoring.sync.site import read_history, read_site
 from courses.models import Course
+from formats.folders.config import DEFAULTS
 from formats.folders.course import CourseState, Folder, digest_of
 
 
@@ -54,6 +55,11 @@ class Copy:
     def is_news(self) -> bool:
         return (self.base.as_data(), self.base.files) != (self.files.as_data(), self.files.files)
 
+    def revised(self) -> set[str]:
+        """The files and settings that unmarked imports have changed. They have no revisions."""
+        lists = self.rows.filter(name=Baseline.PLAIN).values_list("state__revised", flat=True)
+        return {name for names in lists for name in names or []}
+
     def may_be_outdated(self, key: int) -> bool:
         """Whether a lesson's file may as well stem from an older text as from its base."""
         base, source = self.base.lessons[key].source, self.files.lessons[key].source
@@ -69,6 +75,8 @@ class Copy:
             state.files = self.singles.files | state.files
         row = Baseline(name=self.name, sender=self.sender, place=self.place, files=state.files)
         row.course, row.state, row.imported_at = self.course, state.as_data(), timezone.now()
+        if self.name == Baseline.PLAIN and self.base.settings:
+            row.state["revised"] = sorted(self.revised() | changed_values(self.base, self.files))
         # Only an export has several copies for one sender.
         earlier = self.rows.filter(name=self.name, sender=self.sender)
         (earlier.filter(place=self.place) if self.is_export else earlier).delete()
@@ -128,6 +136,13 @@ class Copy:
                 distance = max(_distance(source, text), 1)
                 ranked[distance, not is_own, age if is_own else -age] = state
         return ranked[min(ranked)] if ranked else CourseState()
+
+
+def changed_values(old: CourseState, new: CourseState) -> set[str]:
+    """Each setting that differs, and each image or other file that `new` replaces."""
+    before, after = DEFAULTS | old.settings, DEFAULTS | new.settings
+    settings = {f"the course's {name}" for name in before if before[name] != after.get(name)}
+    return settings | {path for path, x in new.assets.items() if old.assets.get(path, x) != x}
 
 
 def _distance(one: str, other: str) -> int:

@@ -37,7 +37,7 @@ QUESTION = re.compile(r"(?s)<quiz>.*?(?:</quiz>|\Z)")
 class Clash(NamedTuple):
     key: str  # changes with the site's version, so a choice holds only for what was shown
     message: str
-    texts: tuple[str, str] | None  # what the site and the files would make of a lesson
+    texts: tuple[str, str] | None  # what the site and the files would make of a text
 
 
 class Merge:
@@ -83,10 +83,16 @@ class Merge:
         # Files that state `access` for the first time must not leave an open course open unasked.
         closed = Course.Access.INVITED if site.get("access") == Course.Access.INVITED else None
         base = DEFAULTS | {"access": closed, "title": files.get("title")} | self.base.settings
-        picked = {
-            key: self._pick(f"course: {key}", base[key], files[key], site[key]) for key in files
-        }
+        picked = {key: self._setting(key, base[key], files[key], site[key]) for key in files}
         return site | picked | ({"access": access} if access else {})
+
+    def _setting(self, name: str, base: Any, files: Any, site: Any) -> Any:
+        if name != "description" or base in (files, site):
+            return self._pick(f"course: {name}", base, files, site)
+        merged, side = merge_texts(base, site, files), None
+        if merged.clashes:
+            side = self._ask(f"course: {name} {BOTH}.", site, (merged.site, merged.files))
+        return getattr(merged, side or "site")
 
     def _assets(self) -> dict[str, str]:
         base, files, site = self.base.assets, self.files.assets, self.site.assets

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from authoring.editing.consequences import effect_on_grades
 from authoring.models import Baseline
-from authoring.sync.baselines import Copy
+from authoring.sync.baselines import Copy, changed_values
 from authoring.sync.merging import Clash, Merge, Part
 from authoring.sync.rendering import Pages
 from courses.models import Course, OldAddress
@@ -27,7 +27,7 @@ class Report:
     losses: list[str] = field(default_factory=list)  # what it takes away from learners
     agreed: bool = True  # to the losses
     related: bool = True  # whether the files are recognisably of this course
-    is_fragment: bool = False  # whether they come from a new place and lack most of its lessons
+    caution: str = ""  # why a script should not go on unasked
 
     @property
     def skipped(self) -> list[str]:
@@ -49,11 +49,14 @@ class Report:
         site, result, linked = merge.site, merge.result, pages.linked()
         self.kept, self.clashes, self.notes = merge.kept, merge.clashes, merge.notes
         self.changes = [*_course_changes(site, result), *_file_changes(site, result)]
-        self.losses = [*_losses(copy, merge, linked), *_doubts(copy, merge)]
+        undone = list(_undone(copy, merge))
+        self.losses = [*_losses(copy, merge, linked), *undone]
         self.related = copy.related
         archived = [key for key in site.live() if result.lessons[key].archived]
-        lacks_most = len(archived) > len(site.live()) / 2
-        self.is_fragment = copy.related and lacks_most and not copy.is_known()
+        if copy.related and len(archived) > len(site.live()) / 2 and not copy.is_known():
+            self.caution = "These files lack most of the course."
+        elif undone and not copy.folder.tree.is_in_git():  # There, git merges the authors' copies.
+            self.caution = "These files may lack what an earlier import brought."
         for path, page in linked.items():
             if path in result.assets and could_be_bank(path, self.folder.assets.get(path, b"")):
                 note = f"{path}: {page} links to it, so learners can download it."
@@ -65,7 +68,9 @@ def _course_changes(old: CourseState, new: CourseState) -> Iterator[str]:
     if not old.settings:
         yield f"Added course “{new.settings['title']}”"
     for name, value in new.settings.items() if old.settings else []:
-        if value != old.settings[name]:
+        if old.settings[name] and value == "":
+            yield f"Removed the course's {name}"
+        elif value != old.settings[name]:
             yield f"Changed the course's {name}" + ("" if name == "description" else f" to {value}")
     for key, module in new.modules.items():
         yield from _module_changes(old.modules.get(key), module)
@@ -140,21 +145,26 @@ def _losses(copy: Copy, merge: Merge, linked: dict[str, str]) -> Iterator[str]:
             yield f"Unpublish {lesson.path}"
     for path in sorted((old.assets.keys() - new.assets.keys()) & linked.keys()):
         yield f"Delete {path}, which {linked[path]} links to"
+    for key in merge.history:
+        lesson = old.lessons[key]
+        if new.lessons[key].source == lesson.source and not lesson.unpublished:
+            for path in sorted(code_files(lesson.source, lesson.path)):
+                if old.assets.get(path) != new.assets.get(path):
+                    yield f"Change {path} under the exercise in {lesson.path}, whose text stays"
     if hidden and (effect := effect_on_grades(copy.course.lessons.filter(pk__in=hidden))):
         yield effect
 
 
-def _doubts(copy: Copy, merge: Merge) -> Iterator[str]:
-    old, new = merge.site, merge.result
-    may_be_second_copy = copy.name == Baseline.PLAIN and not copy.is_known()
-    for key, lesson in old.lessons.items():
-        if new.lessons[key].source != lesson.source:
-            if may_be_second_copy and key in copy.base.lessons and copy.may_be_outdated(key):
-                yield f"Undo earlier edits to {new.lessons[key].path}"
-        elif key in merge.history and not lesson.unpublished:
-            for path in sorted(code_files(lesson.source, lesson.path)):
-                if old.assets.get(path) != new.assets.get(path):
-                    yield f"Change {path} under the exercise in {lesson.path}, whose text stays"
+def _undone(copy: Copy, merge: Merge) -> Iterator[str]:
+    """What earlier imports would lose, if these files are a second copy of an unmarked folder."""
+    if copy.name != Baseline.PLAIN or copy.is_known():
+        return
+    for key, lesson in merge.result.lessons.items():
+        is_edited = key > 0 and lesson.source != merge.site.lessons[key].source
+        if is_edited and key in copy.base.lessons and copy.may_be_outdated(key):
+            yield f"Undo earlier edits to {lesson.path}"
+    for name in sorted(changed_values(merge.site, merge.result) & copy.revised()):
+        yield f"Change {name}, which an earlier import changed"
 
 
 def _warn_of_taken_addresses(folder: Folder, site: CourseState, result: CourseState) -> None:

@@ -16,7 +16,7 @@ PICTURES = {"image/png": "png", "image/jpeg": "jpg", "image/gif": "gif"}
 
 def holds_solutions(data: bytes) -> bool:
     """Whether a notebook or script is the source of an assignment, not its release to learners."""
-    if re.search(rb"[#=] *BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)\b", data):
+    if re.search(rb"[#=/%*;!-] *BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)\b", data):
         return True
     settings = re.findall(rb'"nbgrader": *\{[^{}]*+\}', data)
     return any(_is_solution(each.decode(errors="ignore")) for each in settings)

@@ -28,7 +28,9 @@ class Command(FileCommand):
         parser.add_argument(
             "--prefer", choices=["files", "site", "both"], help="what stays in a clash"
         )
-        parser.add_argument("--yes", action="store_true", help="archive and unpublish unasked")
+        parser.add_argument(
+            "--yes", action="store_true", help="archive, unpublish and undo unasked"
+        )
         parser.add_argument("--dry-run", action="store_true", help="list what would happen")
 
     def handle(self, *, path: Path, course: str | None, dry_run: bool, **options: Any) -> None:
@@ -63,10 +65,10 @@ class Command(FileCommand):
         if report.errors or not report.agreed:
             raise CommandError("Nothing was imported.")
         if report.clashes:
-            raise CommandError(
-                "Nothing was imported. Choose a side with --prefer files or --prefer site, "
-                "or combine two texts with --prefer both."
-            )
+            advice = "Choose a side with --prefer files or --prefer site"
+            if all(clash.texts for clash in report.clashes):
+                advice += ", or combine two texts with --prefer both"
+            raise CommandError(f"Nothing was imported. {advice}.")
         self.stdout.write("Dry run: nothing was changed." if dry_run else summary(report))
 
     def tell(self, step: str, done: int, total: int) -> None:
@@ -75,16 +77,14 @@ class Command(FileCommand):
             self.told_at = monotonic()
 
     def ask(self, report: Report) -> bool:
-        """A script cannot answer. It goes ahead, unless it has only a part of the course."""
+        """A script cannot answer. It goes ahead, unless the files look like the wrong ones."""
         is_script = sys.stdin is None or not sys.stdin.isatty()
-        opening = (
-            "This import will:" if is_script and not report.is_fragment else "This import would:"
-        )
+        opening = "This import will:" if is_script and not report.caution else "This import would:"
         self.stderr.write("\n  ".join([opening, *report.losses]), style_func=str)
-        if is_script and report.is_fragment:
-            self.stderr.write("These files lack most of the course. If that is meant, add --yes.")
+        if is_script and report.caution:
+            self.stderr.write(f"{report.caution} If that is meant, add --yes.")
         if is_script:
-            return not report.is_fragment
+            return not report.caution
         self.stderr.write("Go on? [y/N] ", style_func=str, ending="")
         self.stderr.flush()
         return sys.stdin.readline().strip().lower() in ("y", "yes")

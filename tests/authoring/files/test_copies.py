@@ -260,11 +260,79 @@ def test_an_unmarked_folder_reworks_a_line_unasked_only_in_its_own_place(
     assert stays in text("a")
 
 
-def test_a_script_with_a_fresh_checkout_each_time_goes_on_and_says_what_it_replaces(tmp_path):
+@pytest.mark.parametrize("inside", ["", "courses/demo"])
+def test_a_script_with_a_fresh_checkout_each_time_goes_on_and_says_what_it_replaces(
+    tmp_path, inside
+):
     for name in "one", "first", "second":
-        output = send(write(tmp_path / name, FILES | {"a.md": FILES["a.md"].replace("one", name)}))
+        checkout = write(tmp_path / name, {".git/HEAD": "ref: refs/heads/main\n"})
+        output = send(
+            write(checkout / inside, FILES | {"a.md": FILES["a.md"].replace("one", name)})
+        )
     assert "a second." in text("a")
     assert "Undo earlier edits to a.md" in output
+
+
+@pytest.mark.parametrize("line", ["one", "three"])
+def test_a_script_does_not_let_a_second_unmarked_copy_undo_the_first(tmp_path, line):
+    send(write(tmp_path / "start", FILES))
+    send(write(tmp_path / "ann", FILES | {"a.md": FILES["a.md"].replace("one", "Ann")}))
+    bob = write(tmp_path / "bob", FILES | {"a.md": FILES["a.md"].replace(line, "Bob")})
+
+    ok, output = parley("import", bob, "--course", "demo")
+
+    assert (ok, "add --yes" in output, "a Ann." in text("a")) == (False, True, True)
+    send(bob, "--yes")
+    assert "a Bob." in text("a")
+
+
+@pytest.mark.parametrize(
+    ("change", "asked"),
+    [
+        ({"cover.png": png(9)}, "cover.png"),
+        ({"course.yml": "cover: cover.png\nlanguage: ar\n"}, "the course's language"),
+        ({"README.md": "# Demo\n\nCorrected.\n"}, "the course's description"),
+    ],
+    ids=["picture", "setting", "description"],
+)
+def test_a_stale_unmarked_copy_asks_before_it_undoes_a_picture_or_a_setting(change, asked):
+    start = FILES | {"cover.png": png(3), "course.yml": "cover: cover.png\n", "README.md": "# Demo"}
+    load(start)
+    assert load(start | change).losses == []
+    assert load(start | change | {"b.md": FILES["b.md"].replace("one", "Ann")}).losses == []
+
+    stale = start | {"b.md": FILES["b.md"].replace("one", "Ann")}
+
+    assert load(stale).losses == [f"Change {asked}, which an earlier import changed"]
+
+
+def test_two_edits_of_the_description_merge_as_a_lessons_do(tmp_path):
+    course = load(FILES | {"README.md": "# Demo\n\nOne.\n\nTwo.\n"}).course
+    for name, old in ("ann", "One"), ("bob", "Two"), ("cat", "Two"):
+        parley("export", "demo", tmp_path / name)
+        edit(tmp_path / name / "README.md", old, name)
+
+    send(tmp_path / "ann")
+    send(tmp_path / "bob")
+    assert not parley("import", tmp_path / "cat", "--course", "demo")[0]
+    send(tmp_path / "cat", "--prefer", "both")
+
+    course.refresh_from_db()
+    assert course.description == "# Demo\n\nann.\n\nbob.\ncat.\n"
+
+
+def test_combining_is_not_advised_for_two_pictures(copies):
+    ann, bob = copies
+    send(write(ann, {"pot.png": png(3)}))
+
+    ok, output = parley("import", write(bob, {"pot.png": png(9)}), "--course", "demo")
+
+    assert (ok, "--prefer site" in output, "--prefer both" in output) == (False, True, False)
+
+
+def test_a_setting_that_is_taken_away_is_reported_as_removed():
+    load(FILES | {"course.yml": "language: ar\n"})
+    assert load(FILES).changes == ["Removed the course's language"]
 
 
 @pytest.mark.parametrize(

@@ -119,3 +119,10 @@ def test_a_lesson_written_in_the_browser_stays_published_in_a_books_export():
     make_lesson(load(BOOK).course, "Extra", module=lesson("a").module)
     load(exported() | {"src/more-answers.md": "# More"}, "copy")
     assert [x.slug for x in Lesson.objects.live().filter(course__slug="copy")] == ["a", "extra"]
+
+
+@pytest.mark.parametrize("comment", ["###", "//", "%", "--", "/*", ";;"])
+def test_an_assignments_source_is_not_served_in_any_language(comment):
+    code = f"{comment} BEGIN SOLUTION\nreturn 42\n{comment} END SOLUTION\n"
+    files = {"lab/README.md": "# Lab\n\n[Code](sum.src)", "lab/sum.src": code}
+    assert not load(files).course.assets.exists()
