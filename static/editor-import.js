@@ -14,5 +14,7 @@ form.addEventListener("htmx:beforeSend", ({ detail: { elt, xhr } }) => {
   xhr.addEventListener("loadend", () => {
     status.textContent = "";
     document.getElementById("p-report").hidden = false;
+    // Another press would make a second course of the same file.
+    if (document.getElementById("p-imported")) form.reset();
   });
 });

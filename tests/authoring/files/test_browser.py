@@ -32,3 +32,17 @@ def test_a_clash_is_combined_and_archiving_agreed_to_with_one_upload(page, sign_
     expect(page.get_by_text("Imported.")).to_be_visible()
     [left] = Lesson.objects.live()
     assert left.published.source == TEXT.replace("One", "From the site.\nFrom the files")
+
+
+def test_a_second_press_makes_no_second_course(page, sign_in, live_server):
+    sign_in(page, give_role(make_user("ann"), load({"intro.md": TEXT}).course, "author"))
+    page.goto("/author/")
+    file = page.get_by_label("File", exact=True)
+    file.set_input_files({"name": "new.md", "mimeType": "text/markdown", "buffer": TEXT.encode()})
+
+    page.get_by_role("button", name="Check first").click()
+    expect(page.get_by_text("Nothing has been changed yet")).to_be_visible()
+    page.get_by_role("button", name="Import", exact=True).click()
+
+    expect(page.get_by_text("Imported.")).to_be_visible()
+    assert file.evaluate("input => input.validity.valueMissing")
