@@ -6,8 +6,3 @@ addEventListener("submit", ({ submitter }) => {
   submitter.textContent = submitter.dataset.busy;
   addEventListener("pagehide", () => (submitter.textContent = label), { once: true });
 });
-
-// The second half of a double click would find the first one's work half done.
-addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.dataset?.busy) event.preventDefault();
-});

@@ -70,7 +70,9 @@ def test_from_a_new_class_to_a_regraded_download(
     assert_accessible(page)
     page.evaluate("addEventListener('submit', (event) => event.preventDefault(), {once: true})")
     press(page, "Apply the regrade")  # held back, as by a slow server
-    press(page, "Regrading…")
+    expect(page.get_by_role("button", name="Regrading…")).to_be_visible()
+    page.reload()
+    press(page, "Apply the regrade")
     expect(page.get_by_text("Regraded. 2 attempts changed.")).to_be_visible()
     ann.reload()
     expect(ann.get_by_role("status").filter(has_text="1 of 1")).to_be_visible()
