@@ -62,16 +62,16 @@ def _is_hidden(tag: str) -> bool:
     return "hidden" in names or bool(NO_DISPLAY.search(tag))
 
 
-def _end_of(name: str, html: str, position: int) -> int | None:
-    """Where the element whose opening tag ends at `position` closes, if it does in this HTML."""
-    if name in ("img", "br", "hr"):
+def _end_of_hidden(name: str, html: str, position: int, line: int) -> int:
+    """Where the element whose opening tag ends at `position` closes. It must, in this HTML."""
+    if name in ("img", "br", "hr", "input"):
         return position
     depth = 1
     for tag in re.compile(rf"<(/?){name}(?:\s[^<>]*)?>", re.I).finditer(html, position):
         depth += -1 if tag[1] else 1
         if not depth:
             return tag.end()
-    return None
+    raise Refusal(line, f"Learners would see this hidden <{name}>. Make it a <!-- comment -->.")
 
 
 class RawHtml:
@@ -108,15 +108,8 @@ class RawHtml:
                     unclosed.add(name)
                     kept.append(self._tag(match[0], name, line))
             elif name and _is_hidden(match[0]):
-                # After one unclosed tag no end is sought, or each would read all the rest.
-                if "hidden" not in unclosed and (after := _end_of(name, html, position)):
-                    message = f"This <{name}> is hidden, so it is left out with all it holds."
-                    position = after
-                else:
-                    message = f"Learners see this hidden <{name}>. Make it a <!-- comment -->."
-                    unclosed.add("hidden")
-                    kept.append(self._tag(match[0], name, line))
-                self.warn(line, message)
+                position = _end_of_hidden(name, html, position, line)
+                self.warn(line, f"This <{name}> is hidden, so it is left out with all it holds.")
             elif name:
                 kept.append(self._tag(match[0], name, line))
             elif match[0] == "<":

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from markup.lessons import parse_lesson
 from tests.formats.sources import Course, page
 
 
@@ -85,6 +86,7 @@ def test_a_notebooks_hidden_text_starts_folded():
         ":::: {.instructor}\n::: note\nSECRET\n:::\nSECRET\n::::",
         "::: instructor\n<quiz>\nSECRET [[SECRET]]\n</quiz>\n:::",
         "<div hidden>SECRET</div>",
+        '<input hidden value="SECRET">',
         '<div style="color: red; display: none">\n<div>SECRET</div>\nSECRET</div>',
     ],
 )
@@ -96,9 +98,15 @@ def test_a_lesson_of_no_tool_keeps_it_back_too(text):
     assert [(each.line, "left out" in each.message) for each in document.problems] == [(3, True)]
 
 
-def test_hidden_html_that_cannot_be_left_out_is_reported():
-    (warning,) = Course({"a.md": "# A\n\n<div hidden>\n\nText\n\n</div>"}).document.problems
-    assert "Learners see" in warning.message
+@pytest.mark.parametrize(
+    "text", ["<div hidden>\n\nSECRET\n\n</div>", 'It is <span style="display:none">SECRET</span>.']
+)
+def test_hidden_html_that_cannot_be_left_out_is_an_error(text):
+    document = parse_lesson(f"# A\n\n{text}")
+
+    assert "SECRET" not in repr(document)
+    (error,) = document.errors
+    assert (error.line, "Make it a <!-- comment -->" in error.message) == (3, True)
 
 
 SOLVED = "def f():\n    ### BEGIN SOLUTION\n    return 'SECRET'\n    ### END SOLUTION\nshown()"
