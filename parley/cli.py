@@ -17,7 +17,7 @@ usage: parley COMMAND [options]
   lint       List the problems in a course's files
   prove      Play a course's solutions and near misses
   render     Print a lesson as HTML
-  convert    Print a question bank as Markdown
+  convert    Turn a question bank, or another tool's course, into Markdown
 
   adduser    Make or update an account
   report     Print a course's progress as CSV
