@@ -2,10 +2,11 @@
 
 from django.db import transaction
 from django.urls import reverse
+from django.utils.crypto import constant_time_compare
 
 from accounts.email_ownership import hand_over
 from accounts.models import User
-from accounts.signatures import is_same, signature
+from accounts.signatures import signature
 
 
 def _token() -> str | None:
@@ -17,12 +18,12 @@ def _token() -> str | None:
 def setup_path() -> str | None:
     """Return the link's path, or None once the site has an administrator."""
     token = _token()
-    return token and reverse("accounts:setup", args=[token])
+    return reverse("accounts:setup", args=[token]) if token else None
 
 
 def is_setup_token(token: str) -> bool:
     expected = _token()
-    return expected is not None and is_same(token, expected)
+    return expected is not None and constant_time_compare(token, expected)
 
 
 @transaction.atomic

@@ -84,3 +84,8 @@ def _in_words(field: forms.BoundField) -> str:
         return "ticked" if texts else "not ticked"
     labels = {str(value): label for value, label in getattr(field.field, "choices", [])}
     return ", ".join(f"“{labels.get(text, text)}”" for text in texts if text) or "empty"
+
+
+def read_id(text: str) -> int:
+    """Return the id in a field or an address, or 0, which no row has."""
+    return int(text) if text.isdecimal() and len(text) < 19 else 0

@@ -31,7 +31,7 @@ class Stopped(Exception):
 
 
 def as_job(work: Callable[[Job], str]) -> Callable[[int], None]:
-    """Make a task's function of one that takes a job and returns what to tell its user."""
+    """Wrap `work`, which returns what to tell the user, as a task that takes a job's id."""
 
     @wraps(work)
     def run(job_id: int) -> None:

@@ -31,9 +31,9 @@ def download(request: HttpRequest, asset: Asset, headers: dict[str, str]) -> Htt
     file = _open(asset)
     if isinstance(file, BytesIO) and "Range" not in request.headers:
         return HttpResponse(file.getvalue(), headers=headers)
-    size = file.seek(0, 2)
+    size = file.seek(0, os.SEEK_END)
     wanted = _range(request, headers["ETag"], size)
-    if wanted is not None and not wanted:
+    if wanted is not None and len(wanted) == 0:
         file.close()
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
     span = wanted or range(size)

@@ -3,10 +3,12 @@
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import constant_time_compare
 from icalendar import Calendar, Event
 
 from accounts.links import absolute_url
-from accounts.signatures import is_same, signature
+from accounts.signatures import signature
+from courses.forms import read_id
 from courses.models import Role
 from courses.schedule.timetable import class_timetable
 
@@ -22,12 +24,10 @@ def calendar_url(request: HttpRequest, role: Role) -> str:
 
 
 def find_subscriber(token: str) -> Role | None:
-    number = token.partition("-")[0]
-    if not (number.isdecimal() and len(number) < 19):
-        return None
+    role_id = read_id(token.partition("-")[0])
     roles = Role.objects.filter(kind=Role.Kind.LEARNER, user__is_active=True)
-    role = roles.filter(pk=number, course__archived=False).select_related("user", "course").first()
-    return role if role and is_same(token, _token(role)) else None
+    role = roles.filter(pk=role_id, course__archived=False).select_related("user", "course").first()
+    return role if role and constant_time_compare(token, _token(role)) else None
 
 
 def write_calendar(request: HttpRequest, role: Role) -> bytes:

@@ -1,6 +1,7 @@
 """What a certificate needs, and what it says."""
 
 from fractions import Fraction
+from typing import Any
 
 from django.utils import timezone
 from django.utils.formats import number_format
@@ -8,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from courses.models import Course
 from courses.progress import Outline
-from learning.grades import State, grade_of, is_being_regraded
+from learning.grades import UNCOUNTED, grade_of, is_being_regraded
 from learning.models import Certificate, CertificateRule
 from quizzes.models import Result
 from quizzes.scores import percent
@@ -27,14 +28,12 @@ def issue_certificate(learner_id: int, course: Course, outline: Outline) -> Cert
         if earlier is None:
             raise
         return earlier
-    if earlier and earlier.quizzes_passed >= facts.quizzes_passed:
+    if earlier and earlier.quizzes_passed >= facts["quizzes_passed"]:
         return earlier
-    names = ["course_title", "lessons", "quizzes", "quizzes_passed", "issued_at", "issued_on"]
-    defaults = {name: getattr(facts, name) for name in names}
-    return Certificate.objects.update_or_create(defaults, learner_id=learner_id, course=course)[0]
+    return Certificate.objects.update_or_create(facts, learner_id=learner_id, course=course)[0]
 
 
-def _facts(learner_id: int, course: Course, outline: Outline) -> Certificate:
+def _facts(learner_id: int, course: Course, outline: Outline) -> dict[str, Any]:
     if not outline.finished:
         raise NotEarned(_("Complete every lesson to get the certificate."))
     grade = grade_of(course, learner_id)
@@ -47,12 +46,13 @@ def _facts(learner_id: int, course: Course, outline: Outline) -> Certificate:
         message = _("The certificate needs a grade of %(needed)s%%. Yours is %(own)s%%.")
         needed, own = number_format(f"{rule.grade:g}"), number_format(percent(grade.final))
         raise NotEarned(message % {"needed": needed, "own": own})
-    asked = [mark.quiz.id for mark in grade.marks if mark.state not in (State.VOID, State.EXCUSED)]
+    asked = [mark.quiz.id for mark in grade.marks if mark.state not in UNCOUNTED]
     passed = Result.objects.filter(learner_id=learner_id, lesson__in=asked, passed=True)
-    return Certificate(
-        course_title=course.title,
-        lessons=[entry.title for entry in outline.entries],
-        quizzes=len(asked),
-        quizzes_passed=passed.count(),
-        issued_on=timezone.localdate(),
-    )
+    return {
+        "course_title": course.title,
+        "lessons": [entry.title for entry in outline.entries],
+        "quizzes": len(asked),
+        "quizzes_passed": passed.count(),
+        "issued_at": timezone.now(),
+        "issued_on": timezone.localdate(),
+    }

@@ -29,6 +29,8 @@ def holds_role(request: HttpRequest, kind: str) -> bool:
 
 def come_back(request: HttpRequest) -> str:
     """The query that leads back to this page from one under /accounts/."""
-    signing_in = request.path.startswith("/accounts/")
-    target = request.GET.get("next") if signing_in else request.method == "GET" and request.path
+    if request.path.startswith("/accounts/"):
+        target = request.GET.get("next", "")
+    else:
+        target = request.path if request.method == "GET" else ""
     return f"?{urlencode({'next': target})}" if target else ""

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from courses.cache import fragment
+from courses.forms import read_id
 from courses.models import Lesson
 from learning.models import ProblemReport
 from quizzes.models import QuestionVersion
@@ -55,8 +56,8 @@ class ProblemForm(forms.ModelForm):
     def __init__(self, lesson: Lesson, named: QueryDict, data: QueryDict | None) -> None:
         """`named` may give the `question` version or the `revision` that the page showed."""
         versions = QuestionVersion.objects.filter(revision__lesson=lesson)
-        version = versions.filter(pk=_id(named.get("question", ""))).first()
-        seen = lesson.revisions.filter(pk=_id(named.get("revision", ""))).only("id").first()
+        version = versions.filter(pk=read_id(named.get("question", ""))).first()
+        seen = lesson.revisions.filter(pk=read_id(named.get("revision", ""))).only("id").first()
         report = ProblemReport(lesson=lesson, version=version)
         report.revision_id = version.revision_id if version else (seen or lesson.live_revision).pk
         super().__init__(data, instance=report, label_suffix="")
@@ -66,7 +67,3 @@ class ProblemForm(forms.ModelForm):
         else:
             places = [("", _("The lesson as a whole")), *((text, text) for text in headings)]
             self.fields["place"].choices = places  # type: ignore[attr-defined]
-
-
-def _id(text: str) -> int:
-    return int(text) if text.isdecimal() and len(text) < 19 else 0

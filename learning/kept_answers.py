@@ -32,7 +32,7 @@ def keep_answers(request: HttpRequest, ticket: Ticket) -> None:
     request.session[KEPT_ANSWERS] = {
         "lesson": ticket.lesson_id,
         "learner": ticket.learner_id or request.user.pk,
-        "attempt": attempt and attempt.pk,
+        "attempt": attempt.pk if attempt else None,
         "responses": responses,
     }
 
@@ -56,6 +56,8 @@ def restore_answers(answers: list[Answer], kept: dict[str, Any]) -> bool:
     for answer in answers:
         if str(answer.version_id) in kept:
             response, at = kept[str(answer.version_id)]
-            if is_newer(given_at := datetime.fromisoformat(at), answer.given_at):
-                answer.response, answer.given_at, restored = response, given_at, True
+            given_at = datetime.fromisoformat(at)
+            if is_newer(given_at, answer.given_at):
+                answer.response, answer.given_at = response, given_at
+                restored = True
     return restored

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils import timezone, translation
 from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
 
 from accounts.models import User
 from courses.access import SignInNeeded, may_read_lesson
@@ -49,8 +50,8 @@ class LearnerMiddleware:
 
 
 def _sign_in(request: HttpRequest) -> HttpResponse:
-    htmx = getattr(request, "htmx", None)
-    return redirect_to_login((htmx and htmx.current_url_abs_path) or request.get_full_path())
+    """They come back to the page that they were on, which for htmx is not the one asked for."""
+    return redirect_to_login(HtmxDetails(request).current_url_abs_path or request.get_full_path())
 
 
 def _claim(request: HttpRequest, user: User) -> None:

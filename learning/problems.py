@@ -34,7 +34,7 @@ def send_report(report: ProblemReport) -> None:
 
 
 def reports_for(course: Course, rights: Rights) -> QuerySet[ProblemReport]:
-    """Authors read every note, but only instructors are told whose it is: see `named`."""
+    """Authors read every note, but only instructors are told whose it is, which `named` says."""
     reports = ProblemReport.objects.filter(lesson__course=course)
     members = Role.objects.filter(kind=Role.Kind.LEARNER, course_class__in=rights.taught_classes)
     if not (rights.instructor or rights.author):

@@ -150,7 +150,7 @@ def quiz_state(
     url = reverse("learning:quiz", args=[lesson.course.slug, lesson.slug])
     state = QuizState(history, pass_mark_of(lesson), revision.question_count, url)
     if request.user.is_authenticated:
-        state.report_url = f"{url.removesuffix('quiz/')}problem/"
+        state.report_url = f"{url.removesuffix('quiz/')}problem/"  # quicker than another `reverse`
     state.size = drawn_count(revision.rules, revision.question_sections)
     kept = take_kept_answers(request, lesson, history.open)
     again = step == Step.AGAIN or (bool(kept) and not history.minutes)

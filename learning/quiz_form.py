@@ -63,8 +63,9 @@ class PostedQuiz:
             attempts.save_first_answers(self.taker, self.lesson, self.ticket, self.changes)
 
     def submit(self, *, anyway: bool) -> History:
-        posted = self.taker, self.lesson, self.ticket, self.changes
-        return attempts.submit_attempt(*posted, anyway=anyway)
+        return attempts.submit_attempt(
+            self.taker, self.lesson, self.ticket, self.changes, anyway=anyway
+        )
 
 
 def read_ticket(form: QueryDict) -> Ticket | None:

@@ -22,21 +22,27 @@ from quizzes.review import is_due
 PRACTICE_SIZE = 10
 
 
-class CardRow(NamedTuple):
-    id: int
+class LiveQuestion(NamedTuple):
     lesson_id: int
     version_id: int
-    section: str
-    lesson_topic: str
+    topic: str | None
+
+
+class CardRow(NamedTuple):
+    id: int
+    question: LiveQuestion
 
 
 @per_version
-def _asked_in(course: Course) -> dict[int, tuple[int, int, str, str]]:
-    """By question, for those in live lessons: a `CardRow` without its id."""
+def _live_questions(course: Course) -> dict[int, LiveQuestion]:
+    """By question."""
     published = course.lessons.live().values("published")
     versions = QuestionVersion.objects.filter(revision__in=published)
     rows = versions.values_list("question", "revision__lesson", "id", "section", "revision__topic")
-    return {row[0]: row[1:] for row in rows}
+    return {
+        question_id: LiveQuestion(lesson_id, version_id, topic_of(course.topics, section, topic))
+        for question_id, lesson_id, version_id, section, topic in rows
+    }
 
 
 def _shown(
@@ -50,18 +56,18 @@ def _shown(
     own = cards.filter(learner_id=request.user.pk, question__voided=False)
     found = list(own.values_list("id", "question_id", "question__lesson__course_id"))
     with_cards = {course_id for _, _, course_id in found}
-    asked: dict[int, tuple[int, int, str, str]] = {}
+    live: dict[int, LiveQuestion] = {}
     rules: dict[int, QuizRules] = {}
     left_out: set[int] = set()
     for course in courses:
         if course.pk in with_cards:
-            asked |= _asked_in(course)
+            live |= _live_questions(course)
             rules |= restricted_quizzes(course)
             left_out |= locked_lessons(request, course)
-    rows = [CardRow(id_, *asked[question]) for id_, question, _ in found if question in asked]
-    at_stake = {row.lesson_id: rules[row.lesson_id] for row in rows if row.lesson_id in rules}
-    left_out.update(hidden_keys(request.user.pk, at_stake))
-    return [row for row in rows if row.lesson_id not in left_out]
+    rows = [CardRow(id_, live[question]) for id_, question, _ in found if question in live]
+    at_stake = {row.question.lesson_id for row in rows} & rules.keys()
+    left_out.update(hidden_keys(request.user.pk, {id_: rules[id_] for id_ in at_stake}))
+    return [row for row in rows if row.question.lesson_id not in left_out]
 
 
 def hidden_quizzes(request: HttpRequest) -> list[tuple[Lesson, Hidden]]:
@@ -86,8 +92,7 @@ def due_cards(request: HttpRequest, courses: list[Course]) -> list[CardRow]:
 
 def practice_cards(request: HttpRequest, course: Course, topic: str) -> list[int]:
     """Return the ids of the topic's weakest cards: missed ones, then the soonest due."""
-    rows = open_cards(request, course)
-    ids = [r.id for r in rows if topic_of(course.topics, r.section, r.lesson_topic) == topic]
+    ids = [row.id for row in open_cards(request, course) if row.question.topic == topic]
     return ids[:PRACTICE_SIZE]
 
 
@@ -103,7 +108,7 @@ class Asked:
 def ask(row: CardRow) -> Asked:
     card = Card.objects.get(pk=row.id)
     versions = QuestionVersion.objects.select_related("revision")
-    version = versions.defer("revision__source", "revision__parts").get(pk=row.version_id)
+    version = versions.defer("revision__source", "revision__parts").get(pk=row.question.version_id)
     stamp = signature("review", f"{card.pk} {version.pk} {card.answered_at}")
     [answer] = lay_out([version], int(stamp, 16), shuffle=version.revision.rules.shuffle)
     return Asked(card, answer, stamp)

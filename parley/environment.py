@@ -153,7 +153,12 @@ def mail() -> dict[str, Any]:
     if not _has_host(url, ("smtp", "smtps", "smtp+tls", "smtp+ssl")):
         raise SettingError("EMAIL_URL must look like smtp+tls://user:password@host:587.")
     config: dict[str, Any] = environ.Env.email_url_config(url)
-    usual_port = 465 if config.get("EMAIL_USE_SSL") else 587 if config.get("EMAIL_USE_TLS") else 25
+    if config.get("EMAIL_USE_SSL"):
+        usual_port = 465
+    elif config.get("EMAIL_USE_TLS"):
+        usual_port = 587
+    else:
+        usual_port = 25
     return config | {"EMAIL_PORT": config["EMAIL_PORT"] or usual_port}
 
 
@@ -168,19 +173,21 @@ def sign_in_providers() -> dict[str, dict[str, Any]]:
     """Return allauth's settings for each outside sign-in that is set up."""
     providers: dict[str, dict[str, Any]] = {}
     if values := _all_or_none("GITHUB_CLIENT_ID", "GITHUB_CLIENT_SECRET"):
-        app: dict[str, Any] = {"client_id": values[0], "secret": values[1]}
+        client_id, secret = values
+        app: dict[str, Any] = {"client_id": client_id, "secret": secret}
         providers["github"] = {"APPS": [app], "SCOPE": ["user:email"]}
         if enterprise := origin("GITHUB_URL", "https://github.example.org"):
             providers["github"]["GITHUB_URL"] = enterprise
     if values := _all_or_none("OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET", "OIDC_URL"):
-        if not _has_host(values[2], ("http", "https")):
+        client_id, secret, url = values
+        if not _has_host(url, ("http", "https")):
             raise SettingError("OIDC_URL must be an address, such as https://id.example.org.")
         app = {
             "provider_id": "sso",
             "name": text("OIDC_NAME", "single sign-on"),
-            "client_id": values[0],
-            "secret": values[1],
-            "settings": {"server_url": values[2].rstrip("/")},
+            "client_id": client_id,
+            "secret": secret,
+            "settings": {"server_url": url.rstrip("/")},
         }
         providers["openid_connect"] = {"APPS": [app], "OAUTH_PKCE_ENABLED": True}
     return providers

@@ -34,8 +34,9 @@ def home(request: HttpRequest) -> HttpResponse:
     tagline = settings.SITE_TAGLINE
     if with_mcp and not tagline:
         tagline = _("Learn the Model Context Protocol by using it")
+    oldest_with_mcp = min(with_mcp, key=lambda course: course.pk, default=None)
     # An operator who gives the site a line of their own may be teaching something else.
-    first_course = None if settings.SITE_TAGLINE else _oldest(with_mcp)
+    first_course = None if settings.SITE_TAGLINE else oldest_with_mcp
     others = [course for course in overviews if course not in own]
     others.sort(key=lambda course: course != first_course)
     leaving = User.objects.exclude(deletion_requested_at=None)
@@ -73,10 +74,6 @@ def _own_courses(request: HttpRequest, courses: list[Course]) -> dict[Course, Ou
         if rights_in(request, course).class_id:
             own[course] = outline_for(request, course, Standing())
     return own
-
-
-def _oldest(courses: list[Course]) -> Course | None:
-    return min(courses, key=lambda course: course.pk, default=None)
 
 
 def _agendas(request: HttpRequest, own: dict[Course, Outline]) -> list[dict[str, Any]]:

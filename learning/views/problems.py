@@ -7,6 +7,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods
 
 from accounts.views import SignedInRequest
+from courses.forms import read_id
 from learning.access import get_lesson
 from learning.forms import ProblemForm
 from learning.problems import TooMany, send_report, unread_replies
@@ -35,7 +36,7 @@ def report(request: SignedInRequest, course_slug: str, lesson_slug: str) -> Http
 @cache_control(private=True, no_store=True)
 def own_reports(request: SignedInRequest) -> HttpResponse:
     if request.method == "POST":
-        shown = [id_ for id_ in request.POST.getlist("read") if id_.isdecimal() and len(id_) < 19]
+        shown = [read_id(text) for text in request.POST.getlist("read")]
         unread_replies(request.user.pk).filter(pk__in=shown).update(reply_read=True)
         return redirect("learning:home")
     reports = request.user.problem_reports.select_related("lesson__course", "version")

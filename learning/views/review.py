@@ -60,8 +60,8 @@ def _ask(request: HtmxRequest, queue: list[CardRow]) -> dict[str, Any]:
 def _answer(request: HtmxRequest, queue: list[CardRow]) -> dict[str, Any] | None:
     """Mark an answer. None means that the form is out of date, as after a double click."""
     row = next((row for row in queue if str(row.id) == request.POST.get("card")), None)
-    asked = row and ask(row)
-    if not asked or asked.stamp != request.POST.get("stamp"):
+    asked = ask(row) if row else None
+    if asked is None or asked.stamp != request.POST.get("stamp"):
         return None
     answer = asked.answer
     fill_in([answer], posted_changes(request))

@@ -28,11 +28,6 @@ def _is_longer_than(request: HttpRequest, limit: int) -> bool:
     return length.isdecimal() and int(length) > limit
 
 
-def _is_form_longer_than(request: HttpRequest, limit: int) -> bool:
-    encoded = request.content_type == "application/x-www-form-urlencoded"
-    return encoded and _is_longer_than(request, limit)
-
-
 def _is_staff(request: HttpRequest) -> bool:
     kinds = {role.kind for role in roles_of(request)}
     return request.user.is_superuser or bool(kinds & STAFF)
@@ -63,10 +58,11 @@ class InputMiddleware:
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
         # A view that is exempt from CSRF takes no form, and may want the raw body.
         if request.method == "POST" and not getattr(view, "csrf_exempt", False):
-            is_long = _is_form_longer_than(request, settings.MAX_LEARNER_FORM_SIZE)
+            encoded = request.content_type == "application/x-www-form-urlencoded"
+            is_long = encoded and _is_longer_than(request, settings.MAX_LEARNER_FORM_SIZE)
             if is_long and not _is_staff(request):
                 return too_much_text(settings.MAX_LEARNER_FORM_SIZE)
-            in_slices = _is_form_longer_than(request, SLICE)
+            in_slices = encoded and _is_longer_than(request, SLICE)
             fields = read_form(request.body) if in_slices else request.POST
             request.POST = _without_nul(fields)  # type: ignore[assignment]
         return None

@@ -1,7 +1,6 @@
 """Taking the client's address and scheme from a trusted proxy, and from nobody else."""
 
-from ipaddress import ip_address
-from typing import Any
+from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from django.conf import settings
 from django.core.exceptions import MiddlewareNotUsed
@@ -10,8 +9,7 @@ from django.http import HttpRequest, HttpResponseBase
 from parley.middleware import Handler
 
 
-def _address(text: str) -> Any:
-    """Return the IP address in `text`, or None."""
+def _address(text: str) -> IPv4Address | IPv6Address | None:
     try:
         address = ip_address(text.strip())
     except ValueError:

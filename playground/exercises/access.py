@@ -7,6 +7,7 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from courses.access import may_read_lesson, rights_in
+from courses.forms import read_id
 from courses.models import Course, Lesson
 from markup.document import Exercise
 from playground.exercises import workbench
@@ -53,7 +54,7 @@ def open_exercise(request: HttpRequest) -> Opened:
 
 def _published(request: HttpRequest) -> Opened:
     lessons = Lesson.objects.live().select_related("course", "published")
-    lesson = lessons.defer("published__source").filter(pk=_number(request, "lesson")).first()
+    lesson = lessons.defer("published__source").filter(pk=read_id(request.POST["lesson"])).first()
     if not lesson or not may_read_lesson(request, lesson):
         raise ExerciseError(GONE, 404)
     for activity in lesson.live_revision.activities:
@@ -65,13 +66,8 @@ def _published(request: HttpRequest) -> Opened:
 
 
 def _previewed(request: HttpRequest) -> Opened:
-    course = Course.objects.filter(pk=_number(request, "course")).first()
+    course = Course.objects.filter(pk=read_id(request.POST["course"])).first()
     if not course or not rights_in(request, course).author:
         raise ExerciseError(GONE, 404)
     source, path = request.POST.get("source", ""), request.POST.get("path", "")
     return Opened(whole_block(source, path, from_assets(course)), None)
-
-
-def _number(request: HttpRequest, name: str) -> int:
-    text = request.POST[name]
-    return int(text) if text.isdecimal() and len(text) < 18 else 0

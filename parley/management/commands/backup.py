@@ -9,7 +9,7 @@ from parley.backup import write_backup
 
 class Command(BaseCommand):
     help = "Write everything to one file. The site can go on running."
-    requires_system_checks: list[str] = []
+    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

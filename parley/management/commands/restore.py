@@ -9,7 +9,7 @@ from parley.backup import restore_backup
 
 class Command(BaseCommand):
     help = "Read a backup into an empty site, on either database."
-    requires_system_checks: list[str] = []
+    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

@@ -8,7 +8,7 @@ from parley.serving.supervisor import become_sandbox
 
 class Command(BaseCommand):
     help = "Run the sandbox alone. Sites reach it through PARLEY_SANDBOX_URL."
-    requires_system_checks: list[str] = []
+    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")

@@ -14,7 +14,7 @@ from parley.staticfiles import collect_static
 
 class Command(BaseCommand):
     help = "Prepare the database, import the bundled courses, and run the site, jobs and sandbox."
-    requires_system_checks: list[str] = []
+    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 serves your network")
