@@ -73,11 +73,9 @@ def draw(
     if isinstance(rules.draw, int):
         drawn = pool[: rules.draw]
     else:
-        wanted, drawn = dict(rules.draw), []
-        for version in pool:
-            wanted[version.section] = wanted.get(version.section, len(pool)) - 1
-            if wanted[version.section] >= 0:
-                drawn.append(version)
+        limits, drawn = dict(rules.draw), []
+        for section in {version.section for version in pool}:
+            drawn += [each for each in pool if each.section == section][: limits.get(section)]
     return sorted(drawn, key=lambda version: version.position)
 
 

@@ -142,7 +142,7 @@ def read_history(
         history.unreleased = needs_release(rules)
     elif scheduled or is_restricted(rules):
         histories = {(taker.learner_id, lesson_id): history}
-        _add_terms(histories, [taker.learner_id], {lesson_id: rules}, scheduled=scheduled)
+        _add_decisions(histories, [taker.learner_id], {lesson_id: rules}, scheduled=scheduled)
     return history
 
 
@@ -154,11 +154,11 @@ def read_histories(learner_ids: list[int], rules: Mapping[int, QuizRules]) -> Hi
         for attempt in attempts.order_by("number"):
             pair = attempt.learner_id or 0, attempt.lesson_id
             histories.setdefault(pair, History(rules[attempt.lesson_id])).attempts.append(attempt)
-        _add_terms(histories, learner_ids, rules, scheduled=True)
+        _add_decisions(histories, learner_ids, rules, scheduled=True)
     return histories
 
 
-def _add_terms(
+def _add_decisions(
     histories: Histories, learner_ids: list[int], rules: Mapping[int, QuizRules], *, scheduled: bool
 ) -> None:
     """Fill in what staff have decided: allowances, closes and releases."""

@@ -41,7 +41,7 @@ def read_rulings(
     class_id = _class_of(learner_id, lesson_id) if accepted or outdated else None
     return Rulings(
         voided=voided_in(lesson_id),
-        corrections=corrections_for(lesson_id, class_id) if outdated else {},
+        corrections=_corrections_for(lesson_id, class_id) if outdated else {},
         acceptances=[each for each in accepted if each.course_class_id in (None, class_id)],
     )
 
@@ -51,7 +51,7 @@ def _class_of(learner_id: int | None, lesson_id: int) -> int | None:
     return places.values_list("course_class", flat=True).first()
 
 
-def corrections_for(lesson_id: int, class_id: int | None) -> dict[int, Correction]:
+def _corrections_for(lesson_id: int, class_id: int | None) -> dict[int, Correction]:
     """The latest for each version."""
     made = Correction.objects.standing(lesson_id).filter(course_class=class_id)
     return {each.shown_id: each for each in made.select_related("source")}

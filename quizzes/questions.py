@@ -14,16 +14,12 @@ from quizzes.kinds import key_changed, kind_of
 from quizzes.models import Question, QuestionVersion
 
 
-def match_questions(lesson: Lesson, contents: list[document.Question]) -> list[Question]:
+def _match(old: list[Question], contents: list[document.Question]) -> list[Question]:
     """Return each question's identity, brought up to date but not saved. A new one has no id.
 
     A question stays the same while its wording does, or its choices and key and most of its
     wording. Anything else is new, until staff say otherwise in a regrade.
     """
-    return _match(list(lesson.questions.order_by("id")), contents)
-
-
-def _match(old: list[Question], contents: list[document.Question]) -> list[Question]:
     kinds = map(kind_of, contents)
     new = [Question(prompt=kind.wording, choices=kind.offers) for kind in kinds]
 

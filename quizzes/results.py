@@ -35,6 +35,7 @@ def store_results(lesson: Lesson, learner_ids: Collection[int], *at_hand: Attemp
 def _write_results(
     where: Q, at_hand: Sequence[Attempt] = ()
 ) -> Iterator[tuple[int, int, QuizWork]]:
+    """Store each result, and yield what its learner's standing keeps of it."""
     attempts: dict[tuple[int, int], list[Attempt]] = defaultdict(list)
     for attempt in Attempt.objects.filter(where).order_by("number"):
         attempts[attempt.learner_id or 0, attempt.lesson_id].append(attempt)
@@ -51,8 +52,15 @@ def _write_results(
     for pair, result in results.items():
         started = max(attempt.started_at for attempt in attempts[pair])
         active = max(attempt.submitted_at or attempt.started_at for attempt in attempts[pair])
-        scores = result.first_share, result.best_share, result.passed, result.attempts
-        yield *pair, QuizWork(*scores, started.timestamp(), active.timestamp())
+        work = QuizWork(
+            first=result.first_share,
+            best=result.best_share,
+            passed=result.passed,
+            attempts=result.attempts,
+            started_at=started.timestamp(),
+            active_at=active.timestamp(),
+        )
+        yield result.learner_id, result.lesson_id, work
 
 
 QUIZZES = Source("quizzes", _write_results)

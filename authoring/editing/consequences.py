@@ -9,7 +9,7 @@ from courses.models import Lesson
 from markup.document import Document, Question
 from quizzes.kinds import key_changed
 from quizzes.models import Answer, Result
-from quizzes.questions import match_questions
+from quizzes.questions import prepare_questions
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,8 @@ def _for_questions(lesson: Lesson, contents: list[Question]) -> list[Consequence
         return []
     before = {v.question_id: v.content for v in shown.question_versions.order_by("position")}
     found = []
-    for question, new in zip(match_questions(lesson, contents), contents, strict=True):
+    for version in prepare_questions(lesson, contents).versions:
+        question, new = version.question, version.content
         old = before.pop(question.pk, None)
         if old is None or question.pk not in answers:
             continue

@@ -28,4 +28,5 @@ def key_changed(old: Question, new: Question) -> bool:
         after = kind_of(before.corrected(new, before.key))
     except Unmappable:
         return True
-    return before.terms != after.terms
+    same_worth = (old.points, old.partial) == (new.points, new.partial)
+    return not same_worth or before.key_terms != after.key_terms

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from fractions import Fraction
 from html import unescape
+from itertools import zip_longest
 from operator import attrgetter
 from random import Random
 from typing import Any, ClassVar, NamedTuple
@@ -60,7 +61,9 @@ class Shown:
     def tone(self, part: int) -> str:
         if self.marks is None:
             return ""
-        return {0: "bad", 1: "good"}.get(self.marks[part], "caution")  # type: ignore[call-overload]
+        if self.marks[part] == 1:
+            return "good"
+        return "caution" if self.marks[part] else "bad"
 
 
 class Kind(ABC):
@@ -85,19 +88,10 @@ class Kind(ABC):
     def rows(self, shown: Shown) -> Sequence[object]:
         """What the template needs."""
 
-    @abstractmethod
-    def marks(self, response: Response) -> list[Fraction]:
-        """From 0 to 1 for each part."""
-
     @property
     @abstractmethod
     def key(self) -> Response:
         """A response that earns full marks."""
-
-    @property
-    @abstractmethod
-    def key_terms(self) -> Hashable:
-        """All that `marks` depends on."""
 
     @abstractmethod
     def carry_key(self, current: Question, response: Response) -> Question:
@@ -127,15 +121,22 @@ class Kind(ABC):
     @property
     def offers(self) -> list[str]:
         """With the wording, this tells a question from others."""
-        return sorted(each.text for each in (*self.question.choices, *self.question.stems))  # type: ignore[attr-defined]
+        choices, stems = self.question.choices, self.question.stems
+        return sorted([choice.text for choice in choices] + [stem.text for stem in stems])
 
     @property
     def key_in_words(self) -> list[str]:
         return self.describe(self.key)
 
     @property
-    def terms(self) -> Hashable:
-        return self.question.points, self.question.partial, self.key_terms
+    def key_terms(self) -> Hashable:
+        """All that `marks` depends on."""
+        return tuple(self.key)
+
+    def marks(self, response: Response) -> list[Fraction]:
+        """From 0 to 1 for each part. Unless a kind knows better, a part must equal the key's."""
+        parts = zip_longest(response, self.key)
+        return [Fraction(1 if given == right else 0) for given, right in parts]
 
     def is_complete(self, response: Response) -> bool:
         return bool(response) and None not in response

@@ -1,9 +1,8 @@
 """Choose a partner for each stem. A response is, for each stem, a choice's index or None."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
@@ -73,17 +72,9 @@ class MatchingKind(Kind):
             rows.append(Row(stem.html, options, chosen, tone, expected))
         return rows
 
-    def marks(self, response: Response) -> list[Fraction]:
-        given = response or [None] * len(self.key)
-        return [Fraction(a == b) for a, b in zip(given, self.key, strict=True)]
-
     @property
     def key(self) -> Response:
         return [stem.partner for stem in self.question.stems]
-
-    @property
-    def key_terms(self) -> Hashable:
-        return tuple(self.key)
 
     def carry_key(self, current: Question, response: Response) -> Question:
         self.need_same_kind(current)

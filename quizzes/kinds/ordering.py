@@ -1,6 +1,6 @@
 """Give each item its place. A response is, for each choice, a place from 0 or None."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from random import Random
@@ -51,17 +51,11 @@ class OrderingKind(Kind):
 
     def marks(self, response: Response) -> list[Fraction]:
         """A place that is given twice counts for neither item."""
-        given = response or [None] * len(self.key)
-        places = zip(given, self.key, strict=True)
-        return [Fraction(place == right and given.count(place) == 1) for place, right in places]
+        return super().marks([place if response.count(place) == 1 else None for place in response])
 
     @property
     def key(self) -> Response:
         return [choice.place for choice in self.question.choices]
-
-    @property
-    def key_terms(self) -> Hashable:
-        return tuple(self.key)
 
     def carry_key(self, current: Question, response: Response) -> Question:
         self.need_same_kind(current)

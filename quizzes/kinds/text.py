@@ -21,8 +21,6 @@ from quizzes.kinds.base import (
 )
 from quizzes.spelling import fold, same_text
 
-MAX_LENGTH = 1000
-
 
 class Row(NamedTuple):
     typed: str
@@ -34,7 +32,7 @@ class Row(NamedTuple):
 class TextKind(Kind):
     template = "quizzes/text.html"
     takes_text = True
-    max_length = MAX_LENGTH
+    max_length = 1000
 
     def meets(self, typed: str, key: str) -> bool:
         return self.is_same(typed, key)
@@ -53,7 +51,7 @@ class TextKind(Kind):
         return self.question.prompt_html.partition(BLANK)[0]
 
     def read(self, values: Sequence[str], order: Sequence[int]) -> Response:
-        texts = [value[:MAX_LENGTH] for value in self.values(list(values), order)]
+        texts = [value[: self.max_length] for value in self.values(list(values), order)]
         return texts if any(text.strip() for text in texts) else []
 
     def values(self, response: Response, order: Sequence[int]) -> list[str]:

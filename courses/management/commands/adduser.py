@@ -13,6 +13,8 @@ from accounts.models import User
 from courses.management.lookup import find_course
 from courses.models import Role
 
+KINDS = [Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR]
+
 
 class Command(BaseCommand):
     help = "Make or update an account. Asks for the password, or reads a line from standard input."
@@ -22,7 +24,7 @@ class Command(BaseCommand):
         parser.add_argument("email")
         parser.add_argument("--name")
         parser.add_argument("--admin", action="store_true", help="make an administrator")
-        for kind in (Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR):
+        for kind in KINDS:
             parser.add_argument(f"--{kind}", metavar="COURSE", action="append", default=[])
 
     def handle(self, *args: Any, email: str, name: str | None, admin: bool, **options: Any) -> None:
@@ -30,9 +32,8 @@ class Command(BaseCommand):
         user = User.objects.filter(email=email).first() or User(email=email)
         is_new = user.pk is None
         user.name = user.name if name is None else name
-        user.is_superuser |= admin
-        kinds = (Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR)
-        roles = [(kind, find_course(slug)) for kind in kinds for slug in options[kind]]
+        user.is_superuser = user.is_superuser or admin
+        roles = [(kind, find_course(slug)) for kind in KINDS for slug in options[kind]]
         try:
             user.clean_fields(exclude=["password"])
             if password := read_password(is_new):
