@@ -1,11 +1,13 @@
-"""Static files: hashed and compressed once `parley serve` has collected them."""
+"""Static files: hashed, minified and compressed once `parley serve` has collected them."""
 
 import hashlib
 from functools import cache
 
 from django.conf import settings
 from django.contrib.staticfiles.finders import get_finders
+from django.core.files.base import ContentFile, File
 from django.core.management import call_command
+from rcssmin import cssmin
 from whitenoise.storage import CompressedManifestStaticFilesStorage
 
 # htmx's extensions import a module that is not a file, and Parley uses none of them.
@@ -14,6 +16,12 @@ UNUSED = ["django_htmx/ext/*"]
 
 class Storage(CompressedManifestStaticFilesStorage):
     support_js_module_import_aggregation = True
+
+    def _save(self, name: str, content: File) -> str:
+        """A stylesheet's comments and spaces would weigh on every first visit."""
+        if name.endswith(".css"):
+            content = ContentFile(cssmin(b"".join(content.chunks()), keep_bang_comments=True))
+        return str(super()._save(name, content))
 
     def stored_name(self, name: str) -> str:
         """Return the hashed name or, before anything is collected, the file's own."""

@@ -6,12 +6,20 @@ import subprocess
 from contextlib import closing
 
 import pytest
+from django.conf import settings
 
 from tests.factories import PASSWORD
-from tests.harness.site import Site, is_listening, wait_until
+from tests.harness.site import ROOT, Site, is_listening, wait_until
 from tests.harness.visitor import Visitor
 
 WELL = {"database": "ok", "sandbox": "ok"}
+DOWNLOADS = "performance.getEntries().map((entry) => entry.encodedBodySize).filter(Boolean)"
+# In a condition, or a value that holds a variable, a browser keeps spaces that mean nothing.
+RULES = """(text) => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(text);
+  return [...sheet.cssRules].map((rule) => rule.cssText.replace(/(?<=[,:/])\\s+| (?=[/])/g, ""));
+}"""
 
 
 def have_ended(pids):
@@ -45,12 +53,26 @@ def test_static_files_are_hashed_compressed_and_cached(running):
     assert "immutable" in headers["Cache-Control"]
 
 
-def test_a_first_visit_to_a_lesson_is_light(running, page):
-    requests = []
-    page.on("requestfinished", lambda request: requests.append(request))
-    page.goto(f"{running.url}/courses/mcp/extension-negotiation/", wait_until="networkidle")
-    assert 1 < len(requests) <= 8
-    assert sum(request.sizes()["responseBodySize"] for request in requests) <= 100_000
+def test_a_first_visit_to_a_lesson_is_light_in_every_language(running, new_page):
+    visitor = Visitor(running.url)
+    visitor.sign_up("new@example.com", PASSWORD)
+    session = {"name": "sessionid", "value": visitor.cookies["sessionid"], "url": running.url}
+    for language, _ in settings.LANGUAGES:
+        page = new_page(locale=language)
+        page.context.add_cookies([session])
+        page.goto(f"{running.url}/courses/mcp/extension-negotiation/")
+        sizes = page.evaluate(DOWNLOADS)
+        assert page.locator(f"html[lang={language}] #p-sign-out").count() == 1
+        assert 1 < len(sizes) <= 8
+        assert sum(sizes) < 60_000, language
+
+
+def test_minified_stylesheets_hold_the_same_rules(running, page):
+    for source in (ROOT / "static").glob("*.css"):
+        served = (running.data / "static" / source.name).read_text(encoding="utf-8")
+        written = source.read_text(encoding="utf-8")
+        assert len(served) < len(written)
+        assert page.evaluate(RULES, served) == page.evaluate(RULES, written)
 
 
 def test_a_port_in_use_gets_one_line(running):
