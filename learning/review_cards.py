@@ -103,12 +103,14 @@ class Asked:
     card: Card
     answer: Answer
     stamp: str
+    language: str  # of its lesson
 
 
 def ask(row: CardRow) -> Asked:
     card = Card.objects.get(pk=row.id)
-    versions = QuestionVersion.objects.select_related("revision")
+    versions = QuestionVersion.objects.select_related("revision__lesson__course")
     version = versions.defer("revision__source", "revision__parts").get(pk=row.question.version_id)
     stamp = signature("review", f"{card.pk} {version.pk} {card.answered_at}")
     [answer] = lay_out([version], int(stamp, 16), shuffle=version.revision.rules.shuffle)
-    return Asked(card, answer, stamp)
+    language = version.revision.language or version.revision.lesson.course.language
+    return Asked(card, answer, stamp, language)

@@ -11,3 +11,9 @@ def reader_language() -> SafeString:
     """The attributes for Parley's own words where they stand inside an author's text."""
     direction = "rtl" if get_language_bidi() else "ltr"
     return format_html('lang="{}" dir="{}"', get_language(), direction)
+
+
+@register.simple_tag
+def author_language(language: str) -> str:
+    """The attribute for an author's text among Parley's own words, if its language is known."""
+    return format_html(' lang="{}"', language) if language else ""

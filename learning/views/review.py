@@ -54,7 +54,12 @@ def _ask(request: HtmxRequest, queue: list[CardRow]) -> dict[str, Any]:
         next_due = min(map(returns_at, cards.defer("schedule")), default=None)
         return {"next_due": next_due, "hidden": hidden_quizzes(request)}
     asked = ask(queue[0])
-    return {"asked": asked, "left": len(queue), "question": question_html(asked.answer, None)}
+    return {
+        "asked": asked,
+        "left": len(queue),
+        "question": question_html(asked.answer, None),
+        "language": asked.language,
+    }
 
 
 def _answer(request: HtmxRequest, queue: list[CardRow]) -> dict[str, Any] | None:
@@ -71,6 +76,7 @@ def _answer(request: HtmxRequest, queue: list[CardRow]) -> dict[str, Any] | None
     return {
         "answer": answer,
         "question": question_html(answer, None, closed=True, show_key=True),
+        "language": asked.language,
         "rest": ",".join(str(other.id) for other in queue[:PRACTICE_SIZE] if other != row),
     }
 

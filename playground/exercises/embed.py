@@ -42,6 +42,7 @@ def render_exercises(
         context |= {"work": saved.get(block.id), "solved": progress.get(block.id) == SOLVED}
         if lesson.pk:
             context["names"] = {"lesson": lesson.pk}
+            context["language"] = lesson.language
             context["shelf"] = f"{lesson.pk}:{block.id}"
         else:
             place = {"course": lesson.course.pk, "path": lesson.path}

@@ -81,6 +81,7 @@ def result(request: HttpRequest, opened: Opened) -> HttpResponse:
         context["is_visitor"] = opened.lesson and not request.user.is_authenticated
         solved = judged.solved
         if opened.lesson:
+            context["language"] = opened.lesson.language
             work.record_check(request, opened.lesson, opened.block.id, judged.passed, solved)
     elif report.sent:
         context["run"] = traffic_of(report.sent[0], has_one_request=True)

@@ -15,31 +15,9 @@ from courses.assets import store_asset
 from playground.jsontext import dumps
 from playground.models import ExerciseWork, LabAttempt
 from tests.exercises.examples import DOUBLE, SERVER, example_lesson, fence_of
+from tests.exercises.pages import Tab
 from tests.factories import client_of, lesson_source, make_course, make_user, publish
 from tests.teaching.school import enrol
-
-
-class Tab:
-    """An exercise's form as a page has it."""
-
-    def __init__(self, client, address, runner=None):
-        self.client, self.runner = client, runner
-        self.page = BeautifulSoup(client.get(address).text, "html.parser")
-        self.element = self.page.select_one("parley-exercise")
-        self.fields = {f["name"]: f.get("value", "") for f in self.element.select("input[name]")}
-        for area in self.element.select("textarea"):
-            self.fields[area["name"]] = area.text.removeprefix("\n")
-        for select in self.element.select("select"):
-            self.fields[select["name"]] = select.select_one("[selected]")["value"]
-
-    def post(self, name, **fields):
-        return self.client.post(f"/playground/exercise/{name}/", self.fields | fields)
-
-    def press(self, action, code, **fields):
-        job = self.post("job", action=action, code=code, **fields).json()
-        report = self.runner.run(job).model_dump_json()
-        html = self.post("result", action=action, report=report).json()["html"]
-        return BeautifulSoup(html, "html.parser").text
 
 
 @pytest.fixture
@@ -268,3 +246,18 @@ def test_a_new_visitor_who_solves_it_at_once_keeps_that(lesson, runner):
     tab.press("check", DOUBLE)
 
     assert not Tab(tab.client, lesson.get_absolute_url()).page.select(".ex-solved[hidden]")
+
+
+def test_the_authors_text_keeps_the_lessons_language(course, runner):
+    lesson = example_lesson(course, "server", front="lang: fr")
+    tab = Tab(Client(headers={"Accept-Language": "ar"}), lesson.get_absolute_url(), runner)
+    result = BeautifulSoup(tab.result("check", tab.fields["code"]), "html.parser")
+    authors = [*tab.element.select("bdi, .pg-steps"), *result.select("bdi, .pg-hint p")]
+    assert tab.element["lang"] == "ar"
+    assert {element.get("lang") for element in authors} == {"fr"}
+
+
+def test_the_goal_is_shown_before_any_check(client, course):
+    tab = Tab(client, example_lesson(course, "server").get_absolute_url())
+    steps = [step.text for step in tab.element.select(".pg-steps li")]
+    assert steps == ["The tool add returns the sum of a and b."]
