@@ -14,7 +14,8 @@ from django.utils.translation import gettext as _
 
 
 def error_page(status: int, title: str, advice: str) -> HttpResponse:
-    page = render_to_string("500.html", {"title": title, "advice": advice})
+    context = {"title": title, "advice": advice, "site_name": settings.SITE_NAME}
+    page = render_to_string("500.html", context)
     return HttpResponse(page, status=status, headers={"Cache-Control": "no-store"})
 
 

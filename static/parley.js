@@ -62,6 +62,12 @@ function addCopyButtons() {
 addCopyButtons();
 addEventListener("htmx:afterSettle", addCopyButtons);
 
+// A quiz or review says how it reads a number such as 1,234 as soon as one is typed.
+addEventListener("input", ({ target }) => {
+  const pattern = target.closest("[data-doubtful]")?.dataset.doubtful;
+  if (pattern) target.classList.toggle("doubtful", RegExp(pattern).test(target.value.normalize("NFKC").trim()));
+});
+
 // A video on another site is a link until it is pressed, so that site learns nothing before.
 addEventListener("click", (event) => {
   const link = event.target.closest("a.embed");
@@ -96,11 +102,17 @@ document.getElementById("p-theme").addEventListener("submit", (event) => {
   const isSystems = matchMedia(`(prefers-color-scheme: ${theme})`).matches;
   const reach = isFramed ? "samesite=none; secure; partitioned" : "samesite=lax";
   document.cookie = `theme=${theme}; path=/; ${reach}; max-age=${isSystems ? 0 : 365 * 24 * 3600}`;
-  if (isSystems) delete root.dataset.theme;
-  else root.dataset.theme = theme;
+  showTheme(isSystems ? undefined : theme);
   document.querySelector(`[form=p-theme]:not([value=${theme}])`).focus();
-  dispatchEvent(new Event("themechange"));
 });
+function showTheme(theme) {
+  if (theme === root.dataset.theme) return;
+  if (theme) root.dataset.theme = theme;
+  else delete root.dataset.theme;
+  dispatchEvent(new Event("themechange"));
+}
+// It may have been chosen in another tab, or on the page that "Back" has just left.
+document.addEventListener("visibilitychange", () => showTheme(document.cookie.match(/(?:^|; )theme=(light|dark)/)?.[1]));
 
 // Search opens over the page. The search page has a field of its own in place of the dialog.
 const finder = document.getElementById("p-search");

@@ -1,10 +1,13 @@
 """Type into blanks. A response is each blank's text."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from random import Random
 from typing import NamedTuple
+
+from django.utils.formats import get_format
 
 from markup.document import BLANK, Accepted, Question
 from markup.quiz.blanks import BLANK_SYNTAX, write_answer
@@ -27,6 +30,7 @@ class Row(NamedTuple):
     tone: str
     expected: list[str]
     after: str  # the HTML up to the next blank
+    is_doubtful: bool
 
 
 class TextKind(Kind):
@@ -50,6 +54,15 @@ class TextKind(Kind):
     def opening(self) -> str:
         return self.question.prompt_html.partition(BLANK)[0]
 
+    @property
+    def doubtful(self) -> str:
+        """A pattern, for scripts too, of numbers that the reader may mean otherwise than read.
+
+        They are warned, because a mark must not depend on the language that they happened to use.
+        """
+        marks = ",." if get_format("DECIMAL_SEPARATOR") == "," else ","
+        return rf"^[-+−]? ?[1-9]\d?\d?[{marks}]\d\d\d( ?[eEx×*·].*)?$"
+
     def read(self, values: Sequence[str], order: Sequence[int]) -> Response:
         texts = [value[: self.max_length] for value in self.values(list(values), order)]
         return texts if any(text.strip() for text in texts) else []
@@ -63,7 +76,9 @@ class TextKind(Kind):
         for part, after in enumerate(self.question.prompt_html.split(BLANK)[1:]):
             blank = self.question.blanks[part] if shown.marks else ()
             expected = [accepted.text for accepted in blank if accepted.credit == 100]
-            rows.append(Row(shown.given(part) or "", shown.tone(part), expected, after))
+            typed = shown.given(part) or ""
+            is_doubtful = bool(re.match(self.doubtful, fold(typed)))
+            rows.append(Row(typed, shown.tone(part), expected, after, is_doubtful))
         return rows
 
     def marks(self, response: Response) -> list[Fraction]:

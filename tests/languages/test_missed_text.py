@@ -10,6 +10,8 @@ from django.test import Client
 from django.utils import timezone
 
 from learning.models import CertificateRule
+from tests.exercises.conftest import runner  # noqa: F401
+from tests.exercises.pages import Tab
 from tests.factories import PASSWORD, give_role, make_course, make_lesson, make_user
 from tests.harness.site import ROOT
 from tests.languages import made_up
@@ -46,7 +48,11 @@ call: add
 id: double
 title: Διπλό
 starter: "x = 1"
-tests: "def test_x(): assert x == 2"
+tests: |
+  from main import x
+  def test_x():
+      "Δύο"
+      assert x == 2
 solution: "x = 2"
 hints: [Σκέψου]
 ```
@@ -160,6 +166,17 @@ def test_a_learner_meets_no_english(school):
     pages = {address.strip("/").split("/")[-1] for address in reader.seen}
     assert {"grade", "schedule", "review", "reports", "delete", "1"} <= pages
     assert reader.missed == {}
+
+
+@pytest.mark.parametrize("code", ["x = 1", "x = 2", "x = ", "raise SystemExit"])
+def test_an_exercises_result_has_no_english(school, runner, code):  # noqa: F811
+    _, _, (everything, _, _) = school
+    tab = Tab(Reader(), everything.get_absolute_url(), runner)
+    result = tab.result("check", code)
+    assert "ex-news" in result
+    assert english_in(f"<body>{result}</body>") == set()
+    tab.post("solution")
+    assert tab.client.missed == {}
 
 
 def test_text_that_is_not_marked_is_found():

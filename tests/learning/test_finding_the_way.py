@@ -55,6 +55,16 @@ def test_the_chosen_theme_arrives_with_the_next_page(live_server, new_page, cour
     expect(page.locator("body")).to_have_css("background-color", DARK)
 
 
+def test_an_open_tab_takes_the_theme_that_was_chosen_in_another(page, course):
+    page.goto("/")
+    other = page.context.new_page()
+    other.goto("/")
+    for name, colour in [("Dark theme", DARK), ("Light theme", LIGHT)]:
+        other.get_by_role("button", name=name).click()
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")  # no tab hides here
+        expect(page.locator("body")).to_have_css("background-color", colour)
+
+
 def test_the_outline_keeps_a_late_lesson_in_view(page, course):
     lessons = [make_lesson(course, f"Lesson {n}") for n in range(30)]
     current = page.locator(".sidebar [aria-current]")

@@ -42,6 +42,11 @@ def test_another_courses_mcp_brings_no_playground_link(client, course):
     assert 'href="/playground/"' not in client.get(make_lesson(course).get_absolute_url()).text
 
 
+def test_the_pages_for_an_lms_follow_the_theme(client, db):
+    client.cookies["theme"] = "dark"
+    assert soup(client.get("/lti/login/")).html["data-theme"] == "dark"
+
+
 def test_the_theme_switch_works_as_a_plain_form(db):
     visitor = Client(enforce_csrf_checks=True)
     assert not soup(visitor.get("/")).html.has_attr("data-theme")
@@ -62,6 +67,7 @@ def test_pages_carry_the_operators_name_and_logo(client, course):
 
     assert (page.title.text, page.select_one(".brand").text) == ("Demo · Oak & Ash", "Oak & Ash")
     assert (logo["Content-Type"], logo.getvalue()) == ("image/png", b"picture")
+    assert soup(client.get("/%00")).title.text.endswith("· Oak & Ash")
 
 
 @pytest.mark.usefixtures("named")
