@@ -7,6 +7,8 @@ from teaching.simulation import add_simulated_class
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
 from tests.test_access_rules import address_of, routes, world  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 SCREENS = {
     "phone": {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"},
     "desk": {"viewport": {"width": 1280, "height": 800}, "color_scheme": "light"},

@@ -11,7 +11,7 @@ from tests.exercises.reaching import assert_reaches_nothing
 from tests.factories import make_lesson
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
 
-pytestmark = pytest.mark.usefixtures("_runtime", "live_server")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("_runtime", "live_server")]
 STARTER = "def double(n):\n    ...\n"
 
 

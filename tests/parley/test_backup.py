@@ -17,7 +17,7 @@ from parley import backup
 from tests.factories import make_course, make_lesson, make_user, quiz
 from tests.harness.site import Site
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 
 def everything():

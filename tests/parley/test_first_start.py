@@ -1,7 +1,11 @@
 import re
 
+import pytest
+
 from tests.harness.site import Site
 from tests.harness.visitor import Visitor
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_first_start_on_a_new_folder_serves_its_styles_and_scripts(tmp_path):

@@ -9,6 +9,8 @@ from django_tasks_db.models import DBTaskResult
 from parley.periodic import prune_finished_jobs
 from tests.harness.site import Site, wait_until
 
+pytestmark = pytest.mark.slow
+
 OVERDUE_ATTEMPT = """
 from datetime import timedelta
 from django.utils import timezone

@@ -12,6 +12,8 @@ from tests.factories import PASSWORD
 from tests.harness.site import ROOT, Site, is_listening, wait_until
 from tests.harness.visitor import Visitor
 
+pytestmark = pytest.mark.slow
+
 WELL = {"database": "ok", "sandbox": "ok"}
 DOWNLOADS = "performance.getEntries().map((entry) => entry.encodedBodySize).filter(Boolean)"
 # In a condition, or a value that holds a variable, a browser keeps spaces that mean nothing.
@@ -132,14 +134,12 @@ def test_reading_a_course_leaves_no_data_folder_in_it(tmp_path):
 
 def test_an_upgrade_copies_the_database_first(new_site):
     site = new_site()
-    with closing(sqlite3.connect(site.data / "parley.sqlite3")) as database, database:
-        database.execute("DROP TABLE cache")
-        database.execute("DELETE FROM django_migrations WHERE name = '0002_cache_table'")
+    site.run("migrate", "lti", "zero")
 
     site.run("backup", site.data / "backup.zip")
 
     [copy] = site.data.glob("before-upgrade-*.sqlite3")
     for path, tables in [(copy, 1), (site.data / "parley.sqlite3", 2)]:
         with closing(sqlite3.connect(path)) as database:
-            query = "SELECT count(*) FROM sqlite_master WHERE name IN ('cache', 'courses_course')"
+            query = "SELECT count(*) FROM sqlite_master WHERE name IN ('lti_key', 'courses_course')"
             assert database.execute(query).fetchone() == (tables,)

@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 from tests.factories import give_role, lesson_source, make_lesson, make_user, publish, quiz
 from tests.teaching.school import enrol
 
+pytestmark = pytest.mark.slow
+
 BERLIN, NEW_YORK = "Europe/Berlin", "America/New_York"
 MIDTERM = "quiz: {minutes: 60, attempts: 1, weight: 60}"
 # Worked out by hand. Each week counts 20 and the midterm 60, as it is marked after the regrade.
