@@ -5,7 +5,15 @@ from django.test import Client
 from courses.models import Completion
 from quizzes.attempts import forget_visitors
 from quizzes.models import Attempt
-from tests.factories import PASSWORD, client_of, make_lesson, make_user, quiz
+from tests.factories import (
+    PASSWORD,
+    client_of,
+    lesson_source,
+    make_lesson,
+    make_user,
+    publish,
+    quiz,
+)
 from tests.harness.visitor import read_form
 from tests.learning.forms import LessonPage
 
@@ -56,6 +64,17 @@ def test_visitor_attempts_follow_the_ones_in_the_account(client, learner, course
     )
 
     assert list(learner.attempts.order_by("number").values_list("earned", flat=True)) == [0, 1]
+
+
+def test_a_visitors_work_does_not_count_at_a_quiz_that_has_become_limited(learner, course):
+    form = LessonPage(Client(), make_lesson(course, body=quiz(1))).submit("Right 1").again()
+    publish(form.lesson, lesson_source("Tools", quiz(1), "quiz: {attempts: 1}"))
+    form.client.force_login(learner)
+
+    page = form.submit("Right 1")
+
+    assert "ZEBRA" not in page.text
+    assert not Attempt.objects.exists()
 
 
 def test_attempt_under_way_in_the_account_stays_the_last(client, learner, course):

@@ -115,6 +115,13 @@ def test_a_move_brings_the_new_classs_close_and_a_removal_gains_no_time(
     assert deadline() == at("2031-03-01 11:20")
 
 
+def test_extra_time_is_rounded_up_to_a_minute(ann, exam, tutor, clock):
+    set_own(tutor, ann, percent=12)
+    clock("2031-03-01 09:00")
+
+    assert "2 questions in 68 minutes" in page(ann, exam).text
+
+
 def test_a_standing_allowance_moves_both_the_clock_and_the_close(course, ann, exam, tutor, clock):
     set_own(tutor, ann, percent=25)
     allowance = f"/teach/demo/learners/{ann.pk}/allowance/exam/"
