@@ -5,11 +5,13 @@ from datetime import datetime
 
 from allauth.account.models import EmailAddress
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
 
 from accounts.models import User
 from courses.models import Course, CourseClass, Role
 from quizzes.deadlines import follow_closes
+from quizzes.models import Attempt
 from teaching.models import Invitation, Removal
 
 LEARNER = Role.Kind.LEARNER
@@ -36,6 +38,16 @@ def join_class(user: User, course_class: CourseClass, student_id: str = "") -> N
 def removed_since(user: User, course: Course, moment: datetime) -> bool:
     """A link that was made at `moment` does not undo a later removal."""
     return user.removals.filter(course_class__course=course, removed_at__gte=moment).exists()
+
+
+def late_attempts(user: User, course_class: CourseClass) -> QuerySet[Attempt]:
+    """What someone did, outside the class, at its closed quizzes. Joining would make it count."""
+    if course_class.roles.filter(user=user).exists():
+        return Attempt.objects.none()
+    closed = course_class.windows.filter(lesson=OuterRef("lesson"), ends_at__lte=timezone.now())
+    attempts = user.attempts.annotate(closed_at=Subquery(closed.values("ends_at")))
+    unfinished = Q(submitted_at=None, closed_at__isnull=False)
+    return attempts.filter(unfinished | Q(submitted_at__gt=F("closed_at")))
 
 
 def unused_invitations(course: Course, roles: QuerySet[Role]) -> QuerySet[Invitation]:

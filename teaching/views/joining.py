@@ -1,5 +1,6 @@
 """The pages behind join links and invitations. Opening one changes nothing."""
 
+from datetime import datetime
 from typing import Any
 
 from allauth.account.utils import perform_login
@@ -18,7 +19,7 @@ from courses.access import rights_in
 from courses.models import Course, CourseClass, Role
 from teaching.classes.invitations import accept, accept_as_new_user, has_account
 from teaching.classes.join_links import is_held, is_shut_out, join_by_link, working_token
-from teaching.classes.members import removed_since
+from teaching.classes.members import late_attempts, removed_since
 from teaching.forms import NewAccountForm
 from teaching.models import Invitation
 
@@ -33,8 +34,24 @@ def _dead_link(request: HttpRequest) -> HttpResponse:
     return render(request, "teaching/dead_link.html", status=404)
 
 
-def _shut_out(request: HttpRequest) -> HttpResponse:
-    return render(request, "teaching/shut_out.html", status=403)
+def _shut_out(request: HttpRequest, reason: str) -> HttpResponse:
+    return render(request, "teaching/shut_out.html", {"reason": reason}, status=403)
+
+
+def _why_not_by_link(user: User, course_class: CourseClass) -> str:
+    if is_shut_out(user, course_class):
+        return "removed"
+    if is_held(user, course_class):
+        return "held"
+    return "late" if late_attempts(user, course_class).exists() else ""
+
+
+def _why_not_by_invitation(user: User, course_class: CourseClass, made_at: datetime) -> str:
+    """An instructor who invites them after either has decided to have them all the same."""
+    if removed_since(user, course_class.course, made_at):
+        return "removed"
+    late = late_attempts(user, course_class).filter(started_at__gt=made_at)
+    return "late" if late.exists() else ""
 
 
 def _about_class(request: HttpRequest, course_class: CourseClass) -> dict[str, object]:
@@ -57,15 +74,14 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     course_class = CourseClass.objects.filter(join_token=token, simulated=False).first()
     if course_class is None or course_class.course.archived or not working_token(course_class):
         return _dead_link(request)
-    if isinstance(request.user, User) and is_shut_out(request.user, course_class):
-        return _shut_out(request)
-    if isinstance(request.user, User) and is_held(request.user, course_class):
-        return render(request, "teaching/shut_out.html", {"held": True}, status=403)
-    about = _about_class(request, course_class)
-    if request.method == "POST" and isinstance(request.user, User) and not about["is_staff"]:
-        join_by_link(request.user, course_class)
-        return redirect(_welcome(request, course_class.course, Role.Kind.LEARNER, course_class))
-    return render(request, "teaching/join.html", {"course": course_class.course, **about})
+    course, about = course_class.course, _about_class(request, course_class)
+    if isinstance(request.user, User) and not about["is_staff"]:
+        if reason := _why_not_by_link(request.user, course_class):
+            return _shut_out(request, reason)
+        if request.method == "POST":
+            join_by_link(request.user, course_class)
+            return redirect(_welcome(request, course, Role.Kind.LEARNER, course_class))
+    return render(request, "teaching/join.html", {"course": course, **about})
 
 
 @never_cache
@@ -76,10 +92,11 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         return _dead_link(request)
     context: dict[str, object] = {"invitation": found, "course": found.course}
     if found.course_class and found.kind == Role.Kind.LEARNER:
-        user = request.user
-        if isinstance(user, User) and removed_since(user, found.course, found.created_at):
-            return _shut_out(request)
         context |= _about_class(request, found.course_class)
+        if isinstance(request.user, User) and not context["is_staff"]:
+            reason = _why_not_by_invitation(request.user, found.course_class, found.created_at)
+            if reason:
+                return _shut_out(request, reason)
     posted, role = request.method == "POST", (found.course, found.kind, found.course_class)
     try:
         if isinstance(request.user, User):

@@ -13,7 +13,7 @@ from teaching.classes.members import remove_learners
 from teaching.simulation import add_simulated_class
 from tests.exercises.examples import fence_of
 from tests.exercises.test_views import Tab
-from tests.factories import client_of, make_lesson, quiz
+from tests.factories import client_of, make_lesson, make_user, quiz
 from tests.learning.forms import LessonPage, text_of
 from tests.schedule.conftest import at, set_own, set_times, window
 from tests.teaching.school import enrol, score, soup_of
@@ -108,6 +108,33 @@ def test_a_join_link_moves_nobody_to_another_classs_times(ann, red, blue, exam, 
 
     assert "Ask an instructor to move you" in refused.text
     assert [each.roles.get().course_class for each in (ann, learner)] == [red, blue]
+
+
+@pytest.mark.parametrize("submits", [True, False])
+def test_a_link_brings_in_no_score_from_after_the_close(red, exam, learner, tutor, clock, submits):
+    def invite():
+        fields = {"course": red.course, "kind": "learner", "email": learner.email}
+        made = red.invitations.create(**fields, invited_by=tutor)
+        return f"/teach/~invitation/{made.token}/"
+
+    join_link, invitation = "/teach/~join/redtoken/", invite()
+    early, first = make_user("early"), make_lesson(red.course, "First", quiz(1))
+    score(early, first, 1)
+    red.course.windows.create(course_class=red, lesson=first, ends_at=at("2031-03-01 11:00"))
+    clock("2031-03-01 12:00")
+    page = LessonPage(client_of(learner), exam).start()
+    if submits:
+        page.hand_in("Right 1", "Right 2")
+
+    for link in join_link, invitation:
+        assert "after it had closed for this class" in client_of(learner).post(link).text
+    assert not learner.roles.exists()
+
+    assert client_of(early).post(join_link).status_code == 302
+    red.invitations.all().delete()
+    client_of(learner).post(invite())
+    assert learner.roles.get().course_class == red
+    assert client_of(learner).post(join_link).status_code == 302
 
 
 def test_a_missed_quiz_does_not_block_a_course_that_unlocks_in_turn(course, ann, exam, clock):
