@@ -1,6 +1,6 @@
 """A course as files which, imported here or on an empty site, give that same course."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from io import BytesIO
 from secrets import token_hex
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -28,8 +28,8 @@ class Export:
     """`notes` say what the files leave out. `known` has each path with a digest it once had."""
 
     files: dict[str, bytes]
-    notes: list[str] = field(default_factory=list)
-    known: set[tuple[str, str]] = field(default_factory=set)
+    notes: list[str]
+    known: set[tuple[str, str]]
 
     def zip(self) -> bytes:
         buffer = BytesIO()

@@ -3,9 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
 from itertools import groupby
 from posixpath import basename, dirname, join, splitext
+from typing import NamedTuple
 
 from formats.folders.config import Entry, Group
 from formats.folders.names import BANK, NUMBER, home_of, is_index, natural_key, title_from
@@ -17,13 +17,10 @@ HANDOUT_FOLDERS = ("outputs/", "handouts/", "attachments/", "downloads/")
 TITLE = re.compile(r"\s*+#{1,6}[ \t]++(.+?)[ \t#]*(?:\n|\Z)|\s*+(.+)\n=+[ \t]*(?:\n|\Z)")
 
 
-@dataclass
-class Layout:
-    """`titles` maps each file that only names its folder to that name."""
-
-    lessons: list[str] = field(default_factory=list)
-    attachments: dict[str, list[str]] = field(default_factory=dict)
-    titles: dict[str, str] = field(default_factory=dict)
+class Layout(NamedTuple):
+    lessons: list[str]
+    attachments: dict[str, list[str]]  # of each lesson that has a folder to itself
+    titles: dict[str, str]  # of each file that only names its folder
 
 
 def split_title(text: str) -> tuple[str, str]:
@@ -71,38 +68,35 @@ def find_layout(
 
     What is `listed` is no handout, and what is `outlined` is a lesson even if it has only a title.
     """
-    layout = Layout()
-    indexes = [path for path in sorted(texts, key=natural_key) if is_index(path)]
+    indexes = sorted(filter(is_index, texts), key=natural_key)
     quizzed = banks_of(indexes, others)
+    titles = {}
+    for index in indexes:
+        title, rest = split_title(texts[index])
+        if title and not rest and home_of(index) and index not in quizzed and index not in outlined:
+            titles[index] = title
+
     below = defaultdict(list)
     for path in [*texts, *others]:
         for folder in folders_above(path):
             below[folder].append(path)
+    attachments, no_lessons = {}, set(titles)
     for index in indexes:
-        title, rest = split_title(texts[index])
-        if title and not rest and index not in quizzed and index not in outlined and home_of(index):
-            layout.titles[index] = title
-    claimed = set(layout.titles)
-    for index in indexes:
-        if index in claimed:
+        if index in no_lessons:
             continue
         home = home_of(index)
-        inside = {path[len(home) :].lstrip("/"): path for path in below[home] if path != index}
-        apart = {name for name in inside if name.lower().startswith(HANDOUT_FOLDERS)}
-        pages = {name: path for name, path in inside.items() if path in texts and name not in apart}
-        # Beside a lesson that is plainly the folder's own, unnumbered pages are its handouts.
-        own = index in quizzed or dirname(index) != home
-        if any(
-            not own or NUMBER.match(name) or path in quizzed or path in listed
-            for name, path in pages.items()
-        ):
-            continue
-        handouts = apart | {name for name in pages if "/" not in name}
-        attachments = {inside[name] for name in handouts} - listed - claimed
-        layout.attachments[index] = sorted(attachments, key=natural_key)
-        claimed |= attachments | set(pages.values())
-    layout.lessons = sorted(texts.keys() - claimed, key=lambda path: (natural_key(path), path))
-    return layout
+        name = {path: path.removeprefix(home).lstrip("/") for path in below[home] if path != index}
+        handouts = {path for path in name if name[path].lower().startswith(HANDOUT_FOLDERS)}
+        pages = {path for path in name if path in texts} - handouts
+        # A quiz, or a name such as docs/en.md, shows a folder with other pages to be one lesson.
+        seems_one_lesson = not pages or index in quizzed or dirname(index) != home
+        has_lessons = any(NUMBER.match(name[x]) or x in quizzed or x in listed for x in pages)
+        if seems_one_lesson and not has_lessons:
+            handouts |= {path for path in pages if "/" not in name[path]}
+            attachments[index] = sorted(handouts - listed - no_lessons, key=natural_key)
+            no_lessons.update(pages, attachments[index])
+    lessons = sorted(texts.keys() - no_lessons, key=lambda path: (natural_key(path), path))
+    return Layout(lessons, attachments, titles)
 
 
 def arrange(layout: Layout, navigation: Navigation, outline: list[Group] | None) -> list[Group]:

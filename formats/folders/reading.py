@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from formats.banks import read_bank
 from formats.banks.bank import TOO_LONG, Bank
 from formats.folders import names
-from formats.folders.config import CONFIG_NAMES, MARK_FILE, Entry, Group, read_config
+from formats.folders.config import CONFIG_NAMES, MARK_FILE, Config, Entry, Group, read_config
 from formats.folders.course import Folder, LessonState, ModuleState, digest_of
 from formats.folders.findings import FileError, Finding, read_text
 from formats.folders.layout import arrange, banks_of, find_layout, find_title, plain_title
@@ -41,45 +41,65 @@ def read_folder(tree: Tree, banks_read: dict[str, str] | None = None) -> Folder:
 
 
 def _read_course(tree: Tree, folder: Folder) -> None:
-    if config_path := tree.find(*CONFIG_NAMES):
-        folder.config = read_config(config_path, tree.read(config_path))
-    config = folder.config
+    config = folder.config = _read_config(tree)
+    folder.findings += config.findings
     tool, navigation = find_tool(tree)
     tree = convert_tree(tree, tool, navigation, folder)
-    folder.findings += config.findings
+    folder.description_path = _find_description(tree, config)
+    folder.linked.add(config.settings.get("cover", ""))
+
+    own = {config.path, folder.description_path} & tree.sizes.keys()
+    tools = set(navigation.files) - config.outlined
+    # Converted pages are exported as a folder of Parley's own, without the tool's files.
+    for path in own if folder.places else own | tools:
+        folder.originals[path] = tree.read(path)
+    structure = {MARK_FILE, *own, *tools}
+    _read_lessons(tree, [path for path in tree.sizes if path not in structure], navigation, folder)
+    _add_settings(folder, navigation)
+
+
+def _read_config(tree: Tree) -> Config:
+    path = tree.find(*CONFIG_NAMES)
+    config = read_config(path, tree.read(path)) if path else Config()
     if MARK_FILE in tree.sizes:
         config.exported = read_config(MARK_FILE, tree.read(MARK_FILE)).exported
-    if MARK_FILE in tree.sizes and not config.exported:
-        raise FileError(MARK_FILE, 0, "This names no export. Put it back as the export wrote it.")
-    outlined = config.outlined
-    listed = outlined or {item.path for item in navigation.items}
-    readme = tree.find("README.md")
-    if readme in outlined or _is_one_lesson(tree):
-        readme = ""
-    structure = {config_path, readme, *navigation.files} - {"", *outlined}
-    # Converted pages are exported as a folder of Parley's own, without the tool's files.
-    kept = structure - set(navigation.files) if folder.places else structure
+        if not config.exported:
+            message = "This names no export. Put it back as the export wrote it."
+            raise FileError(MARK_FILE, 0, message)
+    return config
 
-    cover = config.settings.get("cover", "")
-    folder.linked.add(cover)
-    paths = [path for path in tree.sizes if path not in structure and path != MARK_FILE]
-    paths = select_files(tree, paths, navigation, listed, folder)
+
+def _find_description(tree: Tree, config: Config) -> str:
+    """The top README.md, unless it is a lesson: in the outline, or alone with its quiz."""
+    readme = tree.find("README.md")
+    if readme and tree.find(BANK):
+        pages = [path for path in tree.sizes if is_markdown(path) and not PAPERWORK.fullmatch(path)]
+        layout = find_layout(dict.fromkeys(pages, ""), tree.sizes.keys() - pages, set(), set())
+        if len(layout.lessons) == 1:
+            return ""
+    return "" if readme in config.outlined else readme
+
+
+def _read_lessons(tree: Tree, paths: list[str], navigation: Navigation, folder: Folder) -> None:
+    """With their modules, banks and files."""
+    config, outlined = folder.config, folder.config.outlined
+    listed = outlined or {item.path for item in navigation.items}
     handouts = {path for entry in config.entries for path in entry.attachments or []} - listed
+    paths = select_files(tree, paths, navigation, listed, folder)
     texts = _read_texts(tree, [p for p in paths if is_markdown(p) and p not in handouts], folder)
     drafts = navigation.drafts([path for path in texts if path not in outlined])
     others = [path for path in paths if path not in texts]
     layout = find_layout(texts, others, listed | drafts.keys(), outlined)
-    if not layout.lessons and not config_path and not folder.findings:
+    if not layout.lessons and config.path not in tree.sizes and not folder.findings:
         message = "There are no lessons here. A lesson is a Markdown file other than README.md."
         raise FileError(tree.name, 0, f"{message} Import a question bank by its own path.")
     _check_listing(folder, navigation, set(layout.lessons) - drafts.keys(), tree)
+
     folder.banks = banks_of(layout.lessons, paths)
-    for path in [*kept, *layout.lessons, *layout.titles, *folder.banks.values()]:
+    for path in [*layout.lessons, *layout.titles, *folder.banks.values()]:
         folder.originals[path] = tree.read(path)
     read_assets(tree, paths, folder)
-    if cover and cover not in folder.assets:
-        folder.warn(config_path, 0, f"The cover {cover} is not in the course.")
-        del config.settings["cover"]
+
     groups = arrange(layout, navigation, config.outline)
     for entry in (entry for group in groups for entry in group.lessons):
         if entry.attachments is None:
@@ -89,20 +109,16 @@ def _read_course(tree: Tree, folder: Folder) -> None:
             folder.warn(entry.file, 0, f"This stays unpublished, since {drafts[entry.file]}.")
     _add_lessons(folder, groups, texts)
 
+
+def _add_settings(folder: Folder, navigation: Navigation) -> None:
+    config, readme = folder.config, folder.description_path
     description = read_text(readme, folder.originals[readme]) if readme else ""
     title = plain_title(navigation.title) or find_title(description)
     stated = {"title": title, "description": description} | config.settings
+    if (cover := stated.get("cover")) and cover not in folder.assets:
+        folder.warn(config.path, 0, f"The cover {cover} is not in the course.")
+        del stated["cover"]
     folder.state.settings = {key: value for key, value in stated.items() if value != ""}
-    folder.description_path = readme
-
-
-def _is_one_lesson(tree: Tree) -> bool:
-    """Whether the top README.md is itself the lesson, with its quiz beside it."""
-    pages = [path for path in tree.sizes if is_markdown(path) and not PAPERWORK.fullmatch(path)]
-    if not tree.find(BANK) or not tree.find("README.md"):
-        return False
-    layout = find_layout(dict.fromkeys(pages, ""), tree.sizes.keys() - pages, set(), set())
-    return len(layout.lessons) == 1
 
 
 def _read_texts(tree: Tree, paths: list[str], folder: Folder) -> dict[str, str]:
