@@ -19,6 +19,7 @@ from authoring.sync.site import read_history, read_site
 from courses.models import Course
 from formats.folders.config import DEFAULTS
 from formats.folders.course import CourseState, Folder, digest_of
+from markup.front import read_front_matter
 
 
 class Copy:
@@ -56,7 +57,7 @@ class Copy:
         return (self.base.as_data(), self.base.files) != (self.files.as_data(), self.files.files)
 
     def revised(self) -> set[str]:
-        """The files and settings that unmarked imports have changed. They have no revisions."""
+        """What unmarked imports have replaced or hidden, which no revision tells."""
         lists = self.rows.filter(name=Baseline.PLAIN).values_list("state__revised", flat=True)
         return {name for names in lists for name in names or []}
 
@@ -76,7 +77,9 @@ class Copy:
         row = Baseline(name=self.name, sender=self.sender, place=self.place, files=state.files)
         row.course, row.state, row.imported_at = self.course, state.as_data(), timezone.now()
         if self.name == Baseline.PLAIN and self.base.settings:
-            row.state["revised"] = sorted(self.revised() | changed_values(self.base, self.files))
+            hidden = {self.base.lessons[key].path for key in self.base.live() - self.files.live()}
+            revised = self.revised() | changed_values(self.base, self.files) | hidden
+            row.state["revised"] = sorted(revised)
         # Only an export has several copies for one sender.
         earlier = self.rows.filter(name=self.name, sender=self.sender)
         (earlier.filter(place=self.place) if self.is_export else earlier).delete()
@@ -116,8 +119,9 @@ class Copy:
         base = CourseState()
         for key in self.files.lessons.keys() & self.site.lessons.keys():
             lesson, start = self.files.lessons[key], self._nearest(key)
-            was = start.lessons.get(key) or replace(lesson, source="", unpublished=False)
-            lesson = replace(lesson, source=was.source, unpublished=was.unpublished)
+            source = start.lessons[key].source if key in start.lessons else ""
+            # An outline or a book's contents may hide it too, and one file cannot undo that.
+            lesson = replace(lesson, source=source, unpublished=read_front_matter(source).draft)
             base.lessons[key] = replace(lesson, archived=self.site.lessons[key].archived)
             base.assets |= {
                 path: x for path, x in start.assets.items() if path in self.files.assets

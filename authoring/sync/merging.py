@@ -70,10 +70,10 @@ class Merge:
             return None
         return side
 
-    def _pick(self, subject: str, base: T, files: T, site: T) -> T:
+    def _pick(self, subject: str, base: T, files: T, site: T, detail: str = "") -> T:
         if site in (base, files):
             return files
-        side = "site" if files == base else self._ask(f"{subject} {BOTH}.", site)
+        side = "site" if files == base else self._ask(f"{subject} {BOTH}{detail}.", site)
         if side == "site":
             self.kept.append(f"{subject} was changed on the site")
         return files if side == "files" else site
@@ -88,7 +88,8 @@ class Merge:
 
     def _setting(self, name: str, base: Any, files: Any, site: Any) -> Any:
         if name != "description" or base in (files, site):
-            return self._pick(f"course: {name}", base, files, site)
+            values = f": “{site}” on the site, “{files}” in the files"
+            return self._pick(f"course: {name}", base, files, site, values)
         merged, side = merge_texts(base, site, files), None
         if merged.clashes:
             side = self._ask(f"course: {name} {BOTH}.", site, (merged.site, merged.files))

@@ -159,11 +159,15 @@ def _undone(copy: Copy, merge: Merge) -> Iterator[str]:
     """What earlier imports would lose, if these files are a second copy of an unmarked folder."""
     if copy.name != Baseline.PLAIN or copy.is_known():
         return
-    for key, lesson in merge.result.lessons.items():
-        is_edited = key > 0 and lesson.source != merge.site.lessons[key].source
+    old, new, revised = merge.site, merge.result, copy.revised()
+    appearing = new.live() - old.live()
+    for key, lesson in old.lessons.items():
+        path, is_edited = new.lessons[key].path, new.lessons[key].source != lesson.source
         if is_edited and key in copy.base.lessons and copy.may_be_outdated(key):
-            yield f"Undo earlier edits to {lesson.path}"
-    for name in sorted(changed_values(merge.site, merge.result) & copy.revised()):
+            yield f"Undo earlier edits to {path}"
+        if key in appearing and path in revised:
+            yield f"Publish {path}, which an earlier import hid"
+    for name in sorted(changed_values(old, new) & revised):
         yield f"Change {name}, which an earlier import changed"
 
 

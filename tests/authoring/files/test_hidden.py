@@ -126,3 +126,23 @@ def test_an_assignments_source_is_not_served_in_any_language(comment):
     code = f"{comment} BEGIN SOLUTION\nreturn 42\n{comment} END SOLUTION\n"
     files = {"lab/README.md": "# Lab\n\n[Code](sum.src)", "lab/sum.src": code}
     assert not load(files).course.assets.exists()
+
+
+LISTED = {"SUMMARY.md": "- [A](a.md)\n", "a.md": INTRO, "answers.md": "# Answers\n\nOne.\n"}
+
+
+def test_correcting_a_hidden_page_by_itself_does_not_publish_it(tmp_path):
+    load(LISTED)
+    write(tmp_path, {"answers.md": "# Answers\n\nTwo.\n"})
+
+    assert parley("import", tmp_path / "answers.md", "--course", "demo")[0]
+
+    assert (live(), lesson("answers").latest.source) == (["a"], "# Answers\n\nTwo.\n")
+
+
+@pytest.mark.parametrize("hidden", [LISTED, without(LISTED, "answers.md")])
+def test_a_stale_copy_asks_before_it_shows_a_page_that_was_hidden_since(hidden):
+    stale = without(LISTED, "SUMMARY.md")
+    load(stale)
+    load(hidden)
+    assert load(stale).losses == ["Publish answers.md, which an earlier import hid"]

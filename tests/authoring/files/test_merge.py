@@ -340,3 +340,10 @@ def test_a_lesson_that_the_outline_shows_again_has_the_very_questions_that_it_ha
     load({"a.md": TOOLS})
 
     assert (lesson("a").published, lesson("a").withdrawn) == (before, None)
+
+
+def test_a_clash_over_a_setting_names_both_values():
+    load(COURSE | {"course.yml": "language: de\n"})
+    Course.objects.update(language="ar")
+    [clash] = attempt(COURSE | {"course.yml": "language: fr\n"}).clashes
+    assert "“ar” on the site, “fr” in the files" in clash.message
