@@ -41,7 +41,7 @@ class Outline:
 
     @cached_property
     def completed(self) -> int:
-        return sum(entry.complete for entry in self.entries)
+        return sum(1 for entry in self.entries if entry.complete)
 
     @property
     def percent(self) -> int:

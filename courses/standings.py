@@ -156,7 +156,8 @@ def _total(standing: Standing, lessons: Sequence[LiveLesson]) -> None:
                 bests.append(quiz.best)
             if quiz.attempts >= FAILED_ATTEMPTS and not quiz.passed:
                 failing.append(lesson.id)
-        for name, stored in standing.labs.get(key, {}).items() if lesson.labs else ():
+        labs = standing.labs.get(key, {}) if lesson.labs else {}
+        for name, stored in labs.items():
             lab = LabWork._make(stored)
             times.append(lab.active_at)
             if name in lesson.labs and lab.tries >= STUCK_TRIES and not lab.solved:

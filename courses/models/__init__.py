@@ -14,23 +14,3 @@ from courses.models.content import (
     Section,
 )
 from courses.models.progress import Completion, PendingRebuild, Standing
-
-__all__ = [
-    "Asset",
-    "AssetBytes",
-    "AssetUse",
-    "Completion",
-    "Content",
-    "Course",
-    "CourseClass",
-    "ExtraTime",
-    "Lesson",
-    "Module",
-    "OldAddress",
-    "PendingRebuild",
-    "Revision",
-    "Role",
-    "Section",
-    "Standing",
-    "Window",
-]
