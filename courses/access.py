@@ -85,7 +85,7 @@ def refusal(request: HttpRequest) -> Http404:
 
 
 def get_course(request: HttpRequest, slug: str) -> Course:
-    """Return a course that the user may read."""
+    """Return a course that the user may read, and show times in their class's zone."""
     found = list(Course.objects.raw("SELECT * FROM courses_course WHERE slug = %s", [slug]))
     if not found or not rights_in(request, found[0]).read:
         raise refusal(request)

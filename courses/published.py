@@ -30,6 +30,19 @@ class LiveLesson(NamedTuple):
         return max(len(self.labs) - self.exercises, 0)
 
 
+# Where each field comes from, unless a lesson has one of that name.
+COLUMNS = {
+    "module_title": "module__title",
+    "revision_id": "published_id",
+    "questions": "published__question_count",
+    "labs": "published__labs",
+    "exercises": "published__exercise_count",
+    "has_mcp": "published__has_mcp",
+    "reading_minutes": "published__reading_minutes",
+    "time_limit": "published__quiz__minutes",
+}
+
+
 def live_lessons(course: Course) -> list[LiveLesson]:
     """In order."""
     return list(map(LiveLesson._make, _live_lessons(course)))
@@ -37,14 +50,9 @@ def live_lessons(course: Course) -> list[LiveLesson]:
 
 @per_version
 def _live_lessons(course: Course) -> list[tuple[Any, ...]]:
-    lessons = course.lessons.live().in_order()
-    rows = lessons.values_list(
-        *("id", "slug", "title", "module_id", "module__title"),
-        *("published_id", "published__question_count", "published__labs"),
-        *("published__exercise_count", "published__has_mcp"),
-        *("published__reading_minutes", "published__quiz__minutes"),
-    )
-    return list(rows)
+    """Plain tuples, which the cache reads back several times faster than named ones."""
+    columns = [COLUMNS.get(field, field) for field in LiveLesson._fields]
+    return list(course.lessons.live().in_order().values_list(*columns))
 
 
 def live_lesson(course: Course, **named: int | str) -> Lesson | None:
