@@ -168,7 +168,7 @@ def test_a_course_saved_from_an_old_copy_does_not_bring_its_version_back(course)
 def test_what_was_read_in_a_transaction_that_failed_is_never_shown(course):
     with suppress(ZeroDivisionError), transaction.atomic():
         Lesson.objects.update(title="Never")
-        live_lessons(fresh())
+        assert "Never" in str(live_lessons(fresh()))
         raise ZeroDivisionError
     Lesson.objects.update(position=0)
     assert "Never" not in str(live_lessons(fresh()))

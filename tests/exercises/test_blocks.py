@@ -99,6 +99,7 @@ def test_a_file_saved_on_windows_reads_as_a_clean_one():
 def test_the_solution_is_in_neither_search_nor_a_rendered_file():
     document = read_source(f"# A\n\nText.\n\n{fence_of('python')}", "a.md")
 
+    assert "2 * n" in fence_of("python")
     assert "2 * n" not in body_html(document) + str(document.sections)
 
 

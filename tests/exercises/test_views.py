@@ -122,7 +122,7 @@ def test_code_past_the_limit_is_refused(tab):
     assert "at most 100,000" in tab.post("save", code="x" * 100_001, stamp="a.00000001").text
 
 
-def test_files_beside_the_lesson_are_used_but_never_served(course, learner, runner):
+def test_files_beside_the_lesson_are_used_but_never_served(course, learner, author, runner):
     lesson, client = example_lesson(course, "server"), client_of(learner)
     store_asset(course, "code/starter.py", b"# changed")
 
@@ -130,7 +130,9 @@ def test_files_beside_the_lesson_are_used_but_never_served(course, learner, runn
 
     assert tab.fields["code"] == "# changed"
     assert "You solved the lab" in tab.press("check", SERVER)
-    assert client.get("/courses/demo/files/code/solution.py").status_code == 404
+    solution = "/courses/demo/-/files/code/solution.py"
+    assert client.get(solution).status_code == 404
+    assert client_of(author).get(solution).status_code == 200
 
     course.assets.all().delete()
     assert "one of its files is missing" in client.get(lesson.get_absolute_url()).text
@@ -245,7 +247,7 @@ def test_a_new_visitor_who_solves_it_at_once_keeps_that(lesson, runner):
 
     tab.press("check", DOUBLE)
 
-    assert not Tab(tab.client, lesson.get_absolute_url()).page.select(".ex-solved[hidden]")
+    assert Tab(tab.client, lesson.get_absolute_url()).page.select(".ex-solved:not([hidden])")
 
 
 def test_the_authors_text_keeps_the_lessons_language(course, runner):

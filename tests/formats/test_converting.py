@@ -93,6 +93,7 @@ def test_a_byte_order_mark_and_crlf_change_nothing(tool):
 def test_any_mixture_converts_and_every_line_keeps_its_place(tool):
     chance = random.Random(tool)
     lines = [line for text in PAGES for line in text.split("\n") if not line.startswith("---")]
+    needles = []
     for _ in range(60):
         picked = chance.choices(lines, k=25)
         picked = [x[: chance.randrange(len(x) + 1)] if chance.random() < 0.1 else x for x in picked]
@@ -102,7 +103,9 @@ def test_any_mixture_converts_and_every_line_keeps_its_place(tool):
             converted = course.lessons[path].source.split("\n")
             assert len(places) == len(converted)
             if "NEEDLE" in converted and "<quiz>" not in converted:
-                assert places[converted.index("NEEDLE")].line in range(1, 13)
+                needles.append(places[converted.index("NEEDLE")].line)
+    assert needles
+    assert set(needles) <= set(range(1, 13))
 
 
 def test_an_edit_moves_no_other_line_from_its_place():

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -170,10 +171,14 @@ def test_headings_and_notes_inside_questions_stay_inside(client, course):
 
 
 def test_earlier_key_is_hidden_while_the_clock_runs(client, timed):
-    page = LessonPage(client, timed).start().hand_in("Wrong 1a").again().start()
+    page = LessonPage(client, timed).start().hand_in("Wrong 1a")
+    assert "ZEBRA" in text_of(client.get(f"{page.url}attempts/1/"))
+    assert re.search(r"Question \d\?", text_of(client.get("/review/")))
+
+    page.again().start()
 
     assert "ZEBRA" not in text_of(client.get(f"{page.url}attempts/1/"))
-    assert "Question" not in text_of(client.get("/review/")).replace("Questions come", "")
+    assert not re.search(r"Question \d\?", text_of(client.get("/review/")))
 
 
 pick = st.tuples(st.integers(1, 3), st.sampled_from(["Right {}", "Wrong {}a"]))

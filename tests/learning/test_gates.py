@@ -32,6 +32,9 @@ def test_lesson_that_locks_again_is_closed_on_every_route(client, course):
     page = LessonPage(client, make_lesson(course, "Second", f"Okapi ![Map](map.svg)\n\n{quiz(1)}"))
     page.submit("Wrong 1a")
     again, visitor = page.again(), Client()
+    assert client.get("/courses/demo/-/files/map.svg").status_code == 200
+    assert "Okapi" in text_of(client.get("/search/?q=okapi"))
+    assert "Question 1?" in text_of(client.get("/review/"))
 
     Course.objects.update(sequential=True)
 
@@ -50,6 +53,7 @@ def test_lesson_that_locks_again_is_closed_on_every_route(client, course):
 def test_role_in_one_course_opens_no_other(client, learner, course):
     LessonPage(client, make_lesson(course, body=quiz(1))).submit("Wrong 1a")
     give_role(learner, make_course("other"), "author")
+    assert "Question 1?" in text_of(client.get("/review/"))
 
     Course.objects.update(access="invited")
 

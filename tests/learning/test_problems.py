@@ -68,6 +68,7 @@ def test_a_report_shows_nothing_of_a_question_that_was_not_asked(client, course)
 
     pages = client.get(address), client.post(address, {"text": "?"}, follow=True)
 
+    assert "staff have your note" in text_of(pages[1])
     for text in [page.text for page in pages] + [client.get("/me/data.json").text]:
         assert not any(word in text for word in ("Question 1?", "Right 1", "ZEBRA"))
 

@@ -39,7 +39,10 @@ def test_others_cannot_create_a_course(request, course, who):
 def test_an_author_sees_only_their_own_courses(client):
     make_course("elsewhere")
 
-    assert "Elsewhere" not in client.get("/author/").text
+    page = client.get("/author/").text
+
+    assert "Demo" in page
+    assert "Elsewhere" not in page
 
 
 def test_settings_are_saved(client, course):
