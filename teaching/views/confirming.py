@@ -5,8 +5,6 @@ from hashlib import sha256
 from django.contrib import messages
 from django.http import HttpRequest
 
-from courses.forms import read_id
-
 
 def fingerprint(state: object) -> str:
     """The value for the button named "confirm"."""
@@ -22,4 +20,6 @@ def is_confirmed(request: HttpRequest, state: object) -> bool:
 
 def ids_in(request: HttpRequest, field: str) -> list[int]:
     """The rows that were ticked, or whose button was pressed."""
-    return [id_ for id_ in map(read_id, request.POST.getlist(field)) if id_]
+    return [
+        int(text) for text in request.POST.getlist(field) if text.isdecimal() and len(text) < 19
+    ]
