@@ -17,15 +17,17 @@ MAX_QUERY_LENGTH = 200
 MAX_TERMS = 12
 MAX_HITS = 20
 
-# Each sign becomes one other, so a place in the plain text is the same place in the original.
 PLAIN_SIGNS = str.maketrans("‐‑‒–—−‘’“”", "------''\"\"")
+# Accents, and Arabic's vowel signs, hamza and stretching. People search without them.
+ACCENT = re.compile("[\u0300-\u036f\u0640\u064b-\u0655\u0670]")
 SENTENCE_MARKS = "\"'`«»„()?!¿¡؟.,:;،。、"
 # Chinese and Japanese put no space before or after a word in another script.
 WORD = re.compile(r"[\u3040-\u9fff]+|[^\s\u3040-\u9fff]+")
 
 
 def fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().translate(PLAIN_SIGNS)
+    bare = ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(PLAIN_SIGNS)
 
 
 def index_lesson(lesson: Lesson, sections: list[document.Section]) -> None:
@@ -151,8 +153,10 @@ def _hit(row: dict[str, str], terms: list[str], telling: list[str]) -> Hit:
 def snippet(text: str, terms: list[str]) -> list[Piece]:
     """Return the text around the first of the terms that it holds, cut at each match."""
     text = " ".join(text.split())
-    plain = text.translate(PLAIN_SIGNS)
-    matches = (re.search(re.escape(term), plain, re.I) for term in terms)
+    # Each letter becomes one other, so a place in the plain text is the same in the original.
+    letters = {ord(letter): fold(letter) for letter in set(text)}
+    plain = text.translate({code: bare for code, bare in letters.items() if len(bare) == 1})
+    matches = (re.search(_with_accents(term), plain) for term in terms)
     first = next((match.start() for match in matches if match), 0)
     start = max(0, first - 60)
     if start:
@@ -160,10 +164,14 @@ def snippet(text: str, terms: list[str]) -> list[Piece]:
     end = start + 200
     if end < len(text):
         end = max(text.rfind(" ", start, end), end - 20)
-    pattern = re.compile("|".join(map(re.escape, sorted(terms, key=len, reverse=True))), re.I)
+    pattern = re.compile("|".join(map(_with_accents, sorted(terms, key=len, reverse=True))))
     pieces = [Piece("…" if start else "")]
     for match in pattern.finditer(plain, start, end):
         pieces.append(Piece(text[start : match.start()]))
         pieces.append(Piece(text[match.start() : match.end()], matches=True))
         start = match.end()
     return [*pieces, Piece(text[start:end]), Piece("…" if end < len(text) else "")]
+
+
+def _with_accents(term: str) -> str:
+    return "".join(f"{re.escape(letter)}{ACCENT.pattern}*" for letter in term)

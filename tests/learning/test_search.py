@@ -73,6 +73,15 @@ def test_a_plain_minus_finds_and_marks_a_typographic_one(client, course):
     assert "<mark>−40</mark>" in client.get("/search/", {"q": "-40"}).text
 
 
+@pytest.mark.parametrize(
+    ("query", "word"),
+    [("leccion", "Lección"), ("lección", "leccion"), ("يصنع", "يُصنع"), ("الاوراق", "الأوراق")],
+)
+def test_accents_and_vowel_signs_do_not_count(client, course, query, word):
+    make_lesson(course, "Tea", f"One {word} two.")
+    assert f"One <mark>{word}</mark> two." in client.get("/search/", {"q": query}).text
+
+
 def test_snippet_marks_the_match_and_keeps_text_as_text(client):
     assert "<mark>&lt;b&gt;</mark> is text" in client.get("/search/", {"q": "<B>"}).text
 
