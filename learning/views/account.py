@@ -15,7 +15,8 @@ from learning.forms import ProfileForm
 @require_http_methods(["GET", "POST"])
 @cache_control(private=True, no_store=True)
 def account(request: SignedInRequest) -> HttpResponse:
-    form = ProfileForm(request.POST if request.method == "POST" else None, instance=request.user)
+    posted = request.POST if request.method == "POST" else None
+    form = ProfileForm(posted, instance=request.user, label_suffix="")
     if form.is_valid():
         form.save()
         messages.success(request, _("Saved."))

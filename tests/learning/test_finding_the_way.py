@@ -3,8 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.factories import make_lesson, quiz
+from tests.factories import client_of, make_lesson, quiz
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
+from tests.learning.forms import LessonPage
 from tests.teaching.school import score
 
 DARK, LIGHT = "rgb(22, 24, 29)", "rgb(255, 255, 255)"
@@ -102,6 +103,18 @@ def test_reviews_keys_work_after_a_click_elsewhere(page, course, learner):
     heading.click()
     page.keyboard.press("Enter")
     expect(page.get_by_role("status")).to_contain_text("Not right.")
+
+
+def test_review_offers_digit_keys_only_for_choices(page, course, learner):
+    lesson = make_lesson(course, body=f"<quiz number>\nHow many? [[2]]\n</quiz>\n\n{quiz(1)}")
+    LessonPage(client_of(learner), lesson).submit("Wrong 1a", q0="3")
+    page.goto("/review/")
+    for _ in range(2):
+        expect(page.locator("#p-quiz")).to_be_visible()
+        has_choices = page.get_by_role("radio").count() > 0
+        expect(page.locator(".keys")).to_be_visible(visible=has_choices)
+        page.get_by_role("button", name="Submit").click()
+        page.get_by_role("button", name="Next").click()
 
 
 def test_the_page_mirrors_in_arabic_and_its_code_does_not(live_server, new_page, course):
