@@ -61,8 +61,9 @@ def test_firefox_solves_an_exercise_confines_it_and_stops_it(
 
 
 def shows(firefox, selector, text):
-    script = "return document.querySelector(arguments[0])?.innerText ?? ''"
-    wait_until(lambda: text in firefox.execute_script(script, [selector]), seconds=30)
+    script = "return document.querySelector(arguments[0])?.innerText"
+    # While one page gives way to the next, a script returns nothing.
+    wait_until(lambda: text in (firefox.execute_script(script, [selector]) or ""), seconds=30)
 
 
 def test_firefox_signs_in_searches_takes_a_quiz_and_keeps_its_theme(
@@ -90,3 +91,43 @@ def test_firefox_signs_in_searches_takes_a_quiz_and_keeps_its_theme(
     shows(firefox, "#p-quiz-status", "1 of 1")
     find(firefox, "#p-mark").click()
     shows(firefox, "#p-outline", "1 of 1 complete")
+
+
+def click(firefox, selector):
+    """By the keyboard, since a scrolled control may lie under the header."""
+    control = find(firefox, selector)
+    control.send_keys(" " if control.tag_name == "input" else Keys.ENTER)
+
+
+@pytest.mark.usefixtures("sandbox")
+def test_firefox_signs_up_sends_a_request_and_sits_an_exam_in_arabic(
+    firefox, live_server, course, settings
+):
+    settings.ALLOWED_HOSTS = [HOST]
+    site = live_server.url.replace("127.0.0.1", HOST)
+    exam = make_lesson(course, "Exam", quiz(2), "quiz: {minutes: 10}")
+    firefox.navigate(f"{site}/accounts/signup/?next=/playground/")
+    find(firefox, "[name=email]").send_keys("new@example.com")
+    find(firefox, "[name=password1]").send_keys(PASSWORD, Keys.ENTER)
+    shows(firefox, "h1", "Playground")
+    click(firefox, ".pg-actions .primary")
+    shows(firefox, ".pg-run", "200 OK")
+
+    firefox.navigate(f"{site}/accounts/language/?next={exam.get_absolute_url()}")
+    click(firefox, "[value=ar]")
+    click(firefox, "main .primary")
+    shows(firefox, "html[dir=rtl] h1", "Exam")
+    click(firefox, "[name=start]")
+    shows(firefox, ".clock", "9:5")
+    firefox.find_element("xpath", "//label[contains(., 'Right 1')]/input").send_keys(" ")
+    shows(firefox, ".clock", "تم الحفظ")
+    firefox.refresh()
+    click(firefox, "#p-submit")
+    shows(firefox, "#p-confirm", "2")
+    click(firefox, "[name=anyway]")
+    shows(firefox, ".score", "1 من 2")
+
+    firefox.navigate(f"{site}/review/")
+    firefox.find_element("xpath", "//label[contains(., 'Right 2')]/input").send_keys(" ")
+    click(firefox, "#p-quiz button")
+    shows(firefox, ".question.good", "Right 2")

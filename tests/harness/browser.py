@@ -15,8 +15,10 @@ PATIENCE = 15_000  # milliseconds
 
 def assert_accessible(page):
     """Fail if axe finds a breach of WCAG 2.2 AA on the page as it stands."""
+    if not page.evaluate("'axe' in window"):  # loading it takes as long as running it
+        page.evaluate(Axe().axe_script)
     options = {"runOnly": WCAG, "resultTypes": ["violations"]}
-    violations = Axe().run(page, options=options).response["violations"]
+    violations = page.evaluate("async (options) => (await axe.run(options)).violations", options)
     found = [(rule["id"], node["html"][:200]) for rule in violations for node in rule["nodes"]]
     assert not found, f"{page.url}: {found}"
 
