@@ -64,6 +64,7 @@ def shows(firefox, selector, text):
     script = "return document.querySelector(arguments[0])?.innerText"
     # While one page gives way to the next, a script returns nothing.
     wait_until(lambda: text in (firefox.execute_script(script, [selector]) or ""), seconds=30)
+    wait_until(lambda: firefox.execute_script("return document.readyState") == "complete")
 
 
 def test_firefox_signs_in_searches_takes_a_quiz_and_keeps_its_theme(
