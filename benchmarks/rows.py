@@ -207,7 +207,7 @@ OTHER_TEACHING = {
 ONE_CLASS = {"progress": "", **REPORTS, "members": "classes/{class}/"}
 
 MAIN = [
-    Row("Lesson page", page("learner", LESSON, "Mark as complete"), 2, 2),
+    Row("Lesson page", page("learner", LESSON, "Mark as "), 2, 2),
     Row("Course page", page("learner", COURSE, "Continue"), 2, 2),
     Row("Mark as complete", marking("complete", "Completed."), 2, 2),
     Row("Progress report, first page", page("teacher", TEACH, "simulated"), 8, 100),
