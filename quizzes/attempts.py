@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy
 
 from courses.models import Lesson
+from courses.pacing import delete_gently
 from courses.schedule.windows import is_scheduled
 from quizzes.changes import Changes, fill_in
 from quizzes.dealing import Ticket, deal, dealt_with
@@ -238,7 +239,7 @@ def _store(attempt: Attempt) -> None:
 def forget_visitors() -> None:
     """A visitor's attempts are of no use once their session has ended."""
     expired = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
-    Attempt.objects.filter(learner=None, started_at__lt=expired).delete()
+    delete_gently(Attempt.objects.filter(learner=None, started_at__lt=expired))
 
 
 def close_overdue(attempts: AttemptQuerySet) -> None:
