@@ -121,8 +121,10 @@ def catch_up(standings: QuerySet[Standing], course_id: int, lessons: Sequence[Li
 def lock_standings(course_id: int, learner_ids: Collection[int]) -> dict[int, Standing]:
     """Lock these learners' standings until the transaction ends, making any that is missing."""
     rows = Standing.objects.filter(course_id=course_id, learner__in=learner_ids)
+    if len(learner_ids) > 1:  # in one order, or two writers could deadlock
+        rows = rows.order_by("learner")
     while True:
-        locked = list(rows.order_by("learner").select_for_update())
+        locked = list(rows.select_for_update())
         missing = sorted(set(learner_ids) - {row.learner_id for row in locked})
         blanks = [Standing(course_id=course_id, learner_id=id_) for id_ in missing]
         if not blanks or _insert(blanks):

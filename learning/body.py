@@ -7,6 +7,7 @@ from django.http import HttpRequest, QueryDict
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from courses.cache import fragment
 from courses.labels import fill_labels
 from courses.models import Course, Lesson
 from courses.parts import Part, parts_of
@@ -40,7 +41,7 @@ def lesson_body(
             if not quiz.answers:  # before "Start", a heading over questions would stand alone
                 html[-1] = LAST_HEADING.sub("", html[-1])
             slot = {"place": str(place), "question": slots[place]}
-            html.append(render_to_string("learning/slot.html", slot))
+            html.append(fragment("learning/slot.html", slot))
             if place == quiz.places - 1:
                 context = {"quiz": quiz, "lesson": lesson if lesson.pk else None}
                 html.append(render_to_string("learning/quiz.html", context, request))

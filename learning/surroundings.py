@@ -9,6 +9,17 @@ from courses.progress import Outline
 from learning.quiz_display import QuizState
 
 
+def assets(lesson: Lesson, body: str, quiz: QuizState | None) -> SafeString:
+    """The scripts and styles of what is in the lesson, and no others."""
+    context = {
+        "tabs": 'class="tab-set"' in body,
+        "quiz": quiz is not None,
+        "clock": bool(quiz and quiz.seconds_left),
+        "activities": sorted({activity.kind for activity in lesson.live_revision.activities}),
+    }
+    return fragment("learning/lesson_assets.html", context)
+
+
 def heading(lesson: Lesson, outline: Outline, quiz: QuizState | None, may_edit: bool) -> SafeString:
     entry = outline.entry(lesson.pk)
     context: dict[str, object] = {

@@ -27,8 +27,8 @@ class Rulings:
 
 def rulings_for(attempt: Attempt) -> Rulings:
     """Reads the lesson afresh, since it may have been published while the request waited."""
-    published = Lesson.objects.filter(pk=attempt.lesson_id, published=attempt.revision_id)
-    outdated = not published.exists()
+    lessons = Lesson.objects.filter(pk=attempt.lesson_id)
+    outdated = attempt.revision_id not in lessons.values_list("published_id", flat=True)
     return read_rulings(attempt.lesson_id, attempt.learner_id, attempt.paper, outdated=outdated)
 
 

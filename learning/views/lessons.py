@@ -24,7 +24,7 @@ from learning.problems import open_reports
 from learning.quiz_display import Step, quiz_state
 from learning.quiz_form import PostedQuiz, read_ticket
 from learning.sharing import lesson_tags
-from learning.surroundings import heading, pager
+from learning.surroundings import assets, heading, pager
 from quizzes.attempts import NotTaken
 from quizzes.history import History
 
@@ -71,7 +71,7 @@ def _content(request: HtmxRequest, lesson: Lesson, outline: Outline) -> dict[str
         "quiz": quiz,
         "contents": fragment("learning/contents.html", contents) if headings else "",
         "attachments": [(basename(p), file_url(lesson.course, p)) for p in lesson.attachments],
-        "activities": {activity.kind for activity in revision.activities},
+        "assets": assets(lesson, body, quiz),
         "missing": _missing(request, lesson, outline, quiz.history if quiz else None),
     }
 
