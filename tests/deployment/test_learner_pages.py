@@ -5,15 +5,18 @@ To look at them too, name a folder in the environment variable SCREENSHOTS.
 
 import os
 from datetime import timedelta
+from functools import partial
 from itertools import product
 
 import pytest
 from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
-from django.utils import timezone
+from django.template.loader import render_to_string
+from django.utils import timezone, translation
 from playwright.sync_api import expect
 
 from learning.models import CertificateRule
+from teaching.classes.members import remove_learners
 from tests.exercises.examples import SERVER, example_lesson
 from tests.exercises.pages import STARTING
 from tests.factories import give_role, make_course, make_lesson, make_user, quiz
@@ -156,6 +159,25 @@ def test_errors(page, look, member, monkeypatch):
     with page.expect_navigation():
         page.locator("main form").evaluate("(form) => form.submit()")
     look("too-many-requests")
+
+
+def test_being_turned_away(page, look, physics, member, language, rf):
+    remove_learners(physics.classes.get(), [member.pk])
+    physics.classes.update(join_token="token")
+    look("shut-out", "/teach/~join/token/")
+    look("outside-sign-in-cancelled", "/accounts/3rdparty/login/cancelled/")
+    look("outside-sign-in-failed", "/accounts/3rdparty/login/error/")
+    request = rf.get("/")
+    request.user = member
+    for name, template in ("403", "403.html"), ("mail-failed", "accounts/mail_failed.html"):
+        with translation.override(language):
+            html = render_to_string(template, request=request)
+        page.route(f"**/{name}", partial(show, html))
+        look(name, f"/{name}")
+
+
+def show(html, route):
+    route.fulfill(body=html, content_type="text/html")
 
 
 def test_quizzes(page, look, member):
