@@ -8,6 +8,8 @@ from typing import Any, ClassVar, Self
 # Stands in a question's `prompt_html` for each `[[blank]]`, in order.
 BLANK = "<!--blank-->"
 
+SIGN_OF_MCP = re.compile(r"\b(from|import) mcp\b|^(servers|goal):", re.M)
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -228,9 +230,9 @@ class Document:
 
     @property
     def has_mcp(self) -> bool:
-        """It holds a playground, or an exercise that imports the SDK."""
+        """It holds a playground, or an exercise that imports the SDK or has servers or a goal."""
         sources = "\n".join(exercise.source for exercise in self.exercises)
-        return bool(self.playgrounds or re.search(r"\b(from|import) mcp\b", sources))
+        return bool(self.playgrounds or SIGN_OF_MCP.search(sources))
 
     @property
     def errors(self) -> list[Problem]:

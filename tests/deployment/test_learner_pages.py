@@ -256,6 +256,7 @@ def test_an_exercise(page, look, physics, member):
     look("exercise-run")
     page.context.clear_cookies()
     look("home-with-mcp", "/")
+    expect(page.locator("#p-menu a[href='/playground/']")).to_be_visible()
 
 
 def test_coming_from_an_lms(page, look, live_server, course, lms):  # noqa: F811
