@@ -11,6 +11,7 @@ from django.http import Http404, HttpRequest, QueryDict
 from accounts.models import User
 from authoring.publishing import may_create_courses
 from courses.access import SignInNeeded, get_course, rights_in
+from courses.forms import read_id
 from courses.locks import lock_course
 from courses.models import Course, Lesson, Role
 
@@ -56,8 +57,7 @@ def get_own_lesson(request: HttpRequest, course_slug: str, slug: str) -> Lesson:
 
 def posted_id(request: HttpRequest, name: str) -> int:
     """Return the id in a form's field, or 0, which no row has."""
-    text = request.POST.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 19 else 0
+    return read_id(request.POST.get(name, ""))
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from authoring import tasks
 from authoring.exporting import export_course
 from authoring.uploads import Upload, refusal
 from authoring.views.access import get_own_course, signed_in_user
+from courses.forms import read_id
 from courses.models import Course
 from formats.folders.findings import FileError
 from formats.folders.tree import MAX_UPLOAD_BYTES
@@ -30,7 +31,7 @@ def import_form(request: HttpRequest, course: Course | None) -> dict[str, Any]:
     context: dict[str, Any] = {"action": request.path, "limit": MAX_UPLOAD_BYTES // 10**6}
     if request.POST.keys() & {"check", "import"}:
         return context | _take_upload(request, course)
-    if (number := request.GET.get("job", "")).isdecimal() and len(number) < 19:
+    if number := read_id(request.GET.get("job", "")):
         own = Job.objects.filter(user=signed_in_user(request), back_url=request.path)
         if job := own.filter(pk=number).first():
             return context | _state_of(job)
