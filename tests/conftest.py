@@ -5,12 +5,13 @@ from django.core.cache import cache
 from hypothesis import HealthCheck, settings
 
 from runtime.fetch import fetch
-from tests.harness.site import ROOT, Site
+from tests.harness.site import Site
 
 pytest_plugins = [
-    name
-    for name in ["tests.harness.browser", "tests.factories", "tests.sandbox.fixtures"]
-    if (ROOT / f"{name.replace('.', '/')}.py").exists()
+    "tests.factories",
+    "tests.harness.browser",
+    "tests.harness.live_requests",
+    "tests.sandbox.fixtures",
 ]
 
 settings.register_profile(
