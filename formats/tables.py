@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from markup.limits import Refusal
+from markup.source import Unreadable
 
 MAX_BYTES = 5_000_000
 MAX_ROWS = 50_000
@@ -51,10 +51,10 @@ class Table:
 def read_table(name: str, data: bytes, *, encoding: str = "", sheet: str = "") -> Table:
     """Read a workbook, told by its name, or any other file as separated text.
 
-    Raises a Refusal that says why the file cannot be read.
+    Raises Unreadable that says why the file cannot be read.
     """
     if len(data) > MAX_BYTES:
-        raise Refusal(1, f"A table can be at most {MAX_BYTES // 10**6} MB. Split it.")
+        raise Unreadable(1, f"A table can be at most {MAX_BYTES // 10**6} MB. Split it.")
     if PurePath(name).suffix.lower() in WORKBOOKS:
         return _read_workbook(data, sheet)
     encodings = [encoding] if encoding else LIKELY_ENCODINGS
@@ -62,7 +62,7 @@ def read_table(name: str, data: bytes, *, encoding: str = "", sheet: str = "") -
     # The likeliest comes first, but bytes are not valid UTF-8 by chance.
     decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if decoded is None or "\0" in str(decoded):
-        raise Refusal(1, "This file cannot be read as text. Save it as .xlsx or “CSV UTF-8”.")
+        raise Unreadable(1, "This file cannot be read as text. Save it as .xlsx or “CSV UTF-8”.")
     return Table(split_rows(str(decoded)), decoded.encoding)
 
 
@@ -87,11 +87,11 @@ def split_rows(text: str, separator: str = "") -> list[Row]:
             return rows
         except csv.Error:
             if len(lines[start]) > csv.field_size_limit():
-                raise Refusal(start + 1, "This row is too long.") from None
+                raise Unreadable(start + 1, "This row is too long.") from None
             _add(rows, start + 1, lines[start].split(separator), stray_quote=True)
             start += 1
             rereading_left -= sum(map(len, lines[start : first + reader.line_num]))
-    raise Refusal(start, "The quotes do not pair up, in this row and many more.")
+    raise Unreadable(start, "The quotes do not pair up, in this row and many more.")
 
 
 def _even_rows(lines: list[str], separator: str) -> int:
@@ -112,9 +112,9 @@ def _add(rows: list[Row], line: int, cells: list[str], stray_quote: bool = False
     if cells:
         rows.append(Row(line, cells, stray_quote))
     if len(cells) > MAX_COLUMNS:
-        raise Refusal(line, f"A table can have at most {MAX_COLUMNS:,} columns.")
+        raise Unreadable(line, f"A table can have at most {MAX_COLUMNS:,} columns.")
     if len(rows) > MAX_ROWS:
-        raise Refusal(line, f"A table can have at most {MAX_ROWS:,} rows. Split it.")
+        raise Unreadable(line, f"A table can have at most {MAX_ROWS:,} rows. Split it.")
 
 
 def _read_workbook(data: bytes, sheet: str) -> Table:
@@ -126,10 +126,10 @@ def _read_workbook(data: bytes, sheet: str) -> Table:
         )
     except subprocess.SubprocessError:
         advice = "Copy the rows that you need to a new file."
-        raise Refusal(1, f"This spreadsheet is too large to read. {advice}") from None
+        raise Unreadable(1, f"This spreadsheet is too large to read. {advice}") from None
     found = json.loads(done.stdout)
     if found is None:
-        raise Refusal(1, "This is not a spreadsheet, or it is damaged, locked or far too large.")
+        raise Unreadable(1, "This is not a spreadsheet, or it is damaged, locked or far too large.")
     table = Table([], sheet=found["sheet"], sheets=found["sheets"])
     for line, cells in found["rows"]:
         _add(table.rows, line, cells)

@@ -7,9 +7,10 @@ import nh3
 from markdown_it.common.html_re import close_tag, open_tag
 
 from markup import callouts
-from markup.limits import MAX_OPEN_TAGS, MAX_TAG_LENGTH, Refusal
+from markup.limits import MAX_OPEN_TAGS, MAX_TAG_LENGTH
 from markup.media import as_image
 from markup.quiz.tags import ANY_TAG, STRAY
+from markup.source import Unreadable
 
 # A browser reopens these after each block until they are closed, attributes and all.
 FORMATTING = {"b", "code", "em", "i", "s", "small", "strike", "strong", "tt", "u"}
@@ -71,7 +72,7 @@ def _end_of_hidden(name: str, html: str, position: int, line: int) -> int:
         depth += -1 if tag[1] else 1
         if not depth:
             return tag.end()
-    raise Refusal(line, f"Learners would see this hidden <{name}>. Make it a <!-- comment -->.")
+    raise Unreadable(line, f"Learners would see this hidden <{name}>. Make it a <!-- comment -->.")
 
 
 class RawHtml:
@@ -95,11 +96,11 @@ class RawHtml:
             name = found[1].lower() if (found := NAME.match(match[0])) else ""
             position = match.end()
             if ANY_TAG.match(html, match.start()):
-                raise Refusal(line, STRAY)
+                raise Unreadable(line, STRAY)
             if match[0] == "<!--":
                 position = html.find("-->", match.start() + 2) + 3
                 if position < match.end():
-                    raise Refusal(line, "This comment hides the text after it. End it with -->.")
+                    raise Unreadable(line, "This comment hides the text after it. End it with -->.")
             elif re.fullmatch(EMBEDS, name) and match[0][1] != "/" and name not in unclosed:
                 if end := re.compile(rf"</{name}\s*>", re.I).search(html, position):
                     kept.append(self._embed(html[match.start() : end.end()], name, line))
@@ -146,9 +147,9 @@ class RawHtml:
         if name not in NEED_NO_END:
             self.open.append(name)
         if len(self.open) > MAX_OPEN_TAGS:
-            raise Refusal(line, f"More than {MAX_OPEN_TAGS} HTML tags are open here. Close them.")
+            raise Unreadable(line, f"Over {MAX_OPEN_TAGS} HTML tags are open here. Close them.")
         if name == "a" and len(tag) > MAX_TAG_LENGTH:
-            raise Refusal(line, f"This <a> tag is longer than {MAX_TAG_LENGTH:,} characters.")
+            raise Unreadable(line, f"This <a> tag is longer than {MAX_TAG_LENGTH:,} characters.")
         if name in ("a", "img"):
             return f'<{name} data-line="{line}"{tag[len(name) + 1 :]}'
         return f"<{name}>" if name in FORMATTING else tag

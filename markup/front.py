@@ -8,8 +8,8 @@ import yaml
 
 from markup import yaml_nodes
 from markup.document import FrontMatter, Problem, QuizRules
-from markup.limits import MAX_FRONT_MATTER, Refusal
-from markup.source import normalise
+from markup.limits import MAX_FRONT_MATTER
+from markup.source import Unreadable, normalise
 from markup.yaml_nodes import Readers, compose, key_name, line_of, listed, read_keys, word
 
 # A lesson may also open with a rule, so the first line inside has to look like `key:`.
@@ -48,12 +48,12 @@ def split_front_matter(source: str) -> Head:
     head = Head(source[closing.end() :], source.count("\n", 0, closing.end()) + 1)
     try:
         if closing.start() > MAX_FRONT_MATTER:
-            raise Refusal(1, f"The front matter is longer than {MAX_FRONT_MATTER:,} characters.")
+            raise Unreadable(1, f"The front matter is longer than {MAX_FRONT_MATTER:,} characters.")
         # Empty lines stand for the opening, so that each node has its line in the file.
         above = "\n" * opening[0].count("\n")
         root = compose(above + source[opening.end() : closing.start()], FRONT_KEYS)
-    except Refusal as refusal:
-        head.problems.append(Problem(refusal.line, refusal.message))
+    except Unreadable as error:
+        head.problems.append(Problem(error.line, error.message))
         return head
     if isinstance(root, yaml.ScalarNode):
         return Head(source)  # a rule and a heading after all

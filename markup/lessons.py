@@ -8,13 +8,14 @@ from itertools import groupby
 from markup.direction import direction_of_prose, mark_directions
 from markup.document import Activity, Document, Heading, Problem, Question, Section
 from markup.front import split_front_matter
-from markup.limits import MAX_LESSON_BYTES, Refusal
+from markup.limits import MAX_LESSON_BYTES
 from markup.links import Resolver
 from markup.pieces import HEADINGS, Page
 from markup.quiz import QuestionError
 from markup.quiz.rendering import render_question
 from markup.quiz.rules import check_rules, drawn_count
 from markup.render import Piece, Quiz, Renderer, Slot
+from markup.source import Unreadable
 
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
 RENDERER_VERSION = 11
@@ -46,8 +47,8 @@ def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
         _mark_prose(items, page)
         document.parts = list(_join_html(_assemble(items, page, document)))
         document.reading_minutes = _reading_minutes(document)
-    except Refusal as refusal:
-        problems = [*document.problems, Problem(refusal.line, refusal.message)]
+    except Unreadable as error:
+        problems = [*document.problems, Problem(error.line, error.message)]
         document = Document(title=document.title, front=head.front, problems=problems)
     if not document.errors:
         document.problems += check_rules(document, head)

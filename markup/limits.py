@@ -1,5 +1,7 @@
 """How large a lesson may be. Each limit is far above real lessons and bounds the time to render."""
 
+from markup.source import Unreadable
+
 MAX_LESSON_BYTES = 500_000
 MAX_FRONT_MATTER = 10_000
 MAX_NESTING = 60  # a level of a list counts twice: the list and its item
@@ -14,15 +16,6 @@ MAX_FORMULA = 3_000
 MAX_DRAWING_SECONDS = 3
 
 
-class Refusal(Exception):
-    """Nothing of this text can be used."""
-
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__(message)
-        self.line = line
-        self.message = message
-
-
 class Budget:
     """The work done for one lesson. It is counted, so the same text is always taken or refused."""
 
@@ -35,4 +28,4 @@ class Budget:
         self.steps += steps
         self.html += html
         if self.steps > MAX_STEPS or self.html > MAX_HTML:
-            raise Refusal(line, "This lesson has too much markup to render. Split it in two.")
+            raise Unreadable(line, "This lesson has too much markup to render. Split it in two.")

@@ -22,10 +22,10 @@ from markup.attributes import heading_attributes, inline_attributes
 from markup.callouts import indented_block
 from markup.containers import is_opening, shape_containers, stray_fence
 from markup.emojis import short_code
-from markup.limits import MAX_NESTING, Budget, Refusal
+from markup.limits import MAX_NESTING, Budget
 from markup.maths import block_maths, inline_maths
 from markup.quiz.tags import quiz_block, stray_tag, until_quiz
-from markup.source import line_at
+from markup.source import Unreadable, line_at
 
 # Links, footnotes, tags, formulas and emoji are looked at again, or depend on other text.
 NEEDS_LESSON = re.compile(r"[\[<$@]|:\S|www\.", re.I)
@@ -42,14 +42,14 @@ def _meter_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     line = state.env["line"] + start
     # Past its own limit the parser would drop the rest without a word.
     if state.level > MAX_NESTING:
-        raise Refusal(line, TOO_DEEP)
+        raise Unreadable(line, TOO_DEEP)
     state.env["budget"].spend(line, steps=1)
     return False
 
 
 def _meter_inline(state: StateInline, silent: bool) -> bool:
     if state.level > MAX_NESTING:
-        raise Refusal(state.env["inline_line"], TOO_DEEP)
+        raise Unreadable(state.env["inline_line"], TOO_DEEP)
     state.env["budget"].spend(state.env["inline_line"], steps=1)
     return False
 

@@ -21,10 +21,11 @@ from markup.diagrams import draw
 from markup.document import ACTIVITIES, Activity, Code, Document, Problem
 from markup.emojis import anchor_heading
 from markup.labels import label_html, title_tokens
-from markup.limits import MAX_DRAWING_SECONDS, Budget, Refusal
+from markup.limits import MAX_DRAWING_SECONDS, Budget
 from markup.maths import typeset
 from markup.parser import PARSER
 from markup.quiz.tags import FENCE, opening_lines
+from markup.source import Unreadable
 
 # While a question is rendered, these characters stand for its blanks, in order.
 BLANK_MARK = re.compile("[\ufdd0-\ufdef]")
@@ -212,4 +213,4 @@ def _check_closed(fence: Token, lines: list[str], line: int) -> None:
     if fence.map and opening_lines(fence.content):
         last = FENCE.match(lines[fence.map[1] - 1])
         if not last or not last[1].startswith(fence.markup):
-            raise Refusal(line, f"This code block is never closed. End it with {fence.markup}.")
+            raise Unreadable(line, f"This code block is never closed. End it with {fence.markup}.")

@@ -4,10 +4,17 @@ import re
 
 from markdown_it.rules_block import StateBlock
 
-from markup.limits import Refusal
-
 # No database stores the first two kinds, and the last stands in for a question's blanks.
 UNSTORABLE = re.compile("[\0\ud800-\udfff\ufdd0-\ufdef]")
+
+
+class Unreadable(Exception):
+    """A fault on one line, for which nothing of the whole text can be used."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+        self.message = message
 
 
 def normalise(text: str) -> str:
@@ -25,4 +32,4 @@ def decode(data: bytes) -> str:
         return normalise(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise Refusal(line, "This file is not UTF-8 text. Save it as UTF-8.") from None
+        raise Unreadable(line, "This file is not UTF-8 text. Save it as UTF-8.") from None

@@ -13,8 +13,7 @@ from typing import Any
 import yaml
 
 from markup.document import Problem
-from markup.limits import Refusal
-from markup.source import normalise
+from markup.source import Unreadable, normalise
 
 # Each reads a value, or raises a ValueError that says what it must be.
 Readers = Mapping[str, Callable[[yaml.Node], Any]]
@@ -42,13 +41,13 @@ def compose(source: str, keys: Iterable[str] = ()) -> yaml.Node | None:
             quoted = UNQUOTED.sub(lambda m: m[1] + json.dumps(m[2], ensure_ascii=False), source)
             node = yaml.compose(quoted, yaml.SafeLoader)
     except RecursionError:
-        raise Refusal(1, "These settings are nested too deeply.") from None
+        raise Unreadable(1, "These settings are nested too deeply.") from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
         advice = "Indent evenly with spaces, close each bracket, and quote text that has symbols."
         message = f"This is not valid YAML: {cause}. {advice}"
-        raise Refusal(mark.line + 1 if mark else 1, message) from None
+        raise Unreadable(mark.line + 1 if mark else 1, message) from None
     return node
 
 

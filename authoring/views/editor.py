@@ -22,8 +22,8 @@ from formats.banks import read_bank
 from formats.banks.bank import TOO_LONG
 from formats.paths import MAX_ASSET_BYTES
 from learning.body import preview_body
-from markup.limits import MAX_LESSON_BYTES, Refusal
-from markup.source import normalise
+from markup.limits import MAX_LESSON_BYTES
+from markup.source import Unreadable, normalise
 
 Context = dict[str, Any]
 
@@ -149,7 +149,7 @@ def _attach(request: HttpRequest, draft: Draft) -> Context:
                 raise AssetError(f"{name}: {TOO_LONG}")
     except AssetError as error:
         return {"refusal": str(error), "insert": ""}
-    except Refusal as error:
+    except Unreadable as error:
         return {"refusal": f"{name}, line {error.line}: {error.message}", "insert": ""}
     if text and "HX-Request" not in request.headers:
         draft.source = f"{draft.source.rstrip()}\n\n{text.rstrip()}\n"

@@ -7,9 +7,8 @@ from pathlib import PurePath
 from formats.banks import aiken, gift, mkdocs_quiz, moodle_xml, quizjson, spreadsheet
 from formats.banks.bank import MAX_TITLE, Bank, Contents, Note, Skipped, checked_markdown
 from formats.tables import WORKBOOKS
-from markup.limits import Refusal
 from markup.quiz import QuestionError
-from markup.source import decode, normalise
+from markup.source import Unreadable, decode, normalise
 
 MAX_BANK_BYTES = 5_000_000
 MAX_QUESTIONS = 5_000
@@ -44,13 +43,13 @@ def is_bank(name: str, data: bytes) -> bool:
 def read_bank(name: str, data: bytes) -> Bank:
     """The questions of a file, each of which makes a valid <quiz> block, and what to check.
 
-    Raises a Refusal if the file as a whole cannot be read.
+    Raises Unreadable if the file as a whole cannot be read.
     """
     title, entries, minutes, notes = _read_contents(name, data)
     if not entries:
-        raise Refusal(1, "There are no questions in this file.")
+        raise Unreadable(1, "There are no questions in this file.")
     if len(entries) > MAX_QUESTIONS:
-        raise Refusal(1, f"A question bank can hold at most {MAX_QUESTIONS:,} questions.")
+        raise Unreadable(1, f"A question bank can hold at most {MAX_QUESTIONS:,} questions.")
     bank = Bank(" ".join(normalise(title).split())[:MAX_TITLE], minutes, notes=list(notes))
     differing: dict[str, list[int]] = defaultdict(list)
     size = 0
@@ -62,7 +61,7 @@ def read_bank(name: str, data: bytes) -> Bank:
             bank.skipped.append(Skipped(number, line, str(error)))
             continue
         if size > MAX_MARKDOWN:
-            raise Refusal(line, "With its images, this bank is too large. Split it.")
+            raise Unreadable(line, "With its images, this bank is too large. Split it.")
         bank.questions.append(question)
         for difference in dict.fromkeys(differences):
             differing[difference].append(number)
@@ -74,13 +73,13 @@ def read_bank(name: str, data: bytes) -> Bank:
 
 def _read_contents(name: str, data: bytes) -> Contents:
     if len(data) > MAX_BANK_BYTES:
-        raise Refusal(1, f"A question bank can be at most {MAX_BANK_BYTES // 10**6} MB. Split it.")
+        raise Unreadable(1, f"A bank can be at most {MAX_BANK_BYTES // 10**6} MB. Split it.")
     suffix = _format(name, _marks(data))
     if suffix in TABLES:
         return spreadsheet.read(name, data)
     if suffix not in READERS:
         formats = "spreadsheets, CSV, quiz.json, GIFT, Aiken, Moodle XML and mkdocs-quiz pages"
-        raise Refusal(1, f"This is not a question bank that Parley knows. It reads {formats}.")
+        raise Unreadable(1, f"This is not a question bank that Parley knows. It reads {formats}.")
     return READERS[suffix](decode(data))
 
 

@@ -13,8 +13,8 @@ from formats.banks.moodle_export import embed_images, image_address, name_catego
 from formats.banks.moodle_marking import Answer
 from formats.to_markdown import escape_text, from_html, from_moodle
 from markup.document import Choice, Question
-from markup.limits import Refusal
 from markup.quiz import QuestionError
+from markup.source import Unreadable
 
 FORMATS = {"plain_text": "plain", "moodle_auto_format": "moodle", "markdown": "markdown"}
 TRUTH = {"true": True, "1": True, "false": False, "0": False}
@@ -30,7 +30,7 @@ STOCK_FEEDBACK = {f"Your answer is {how}." for how in ("correct", "partially cor
 def read(text: str) -> Contents:
     root = _parse(text)
     if root.tag != "quiz":
-        raise Refusal(1, f"Moodle XML starts with <quiz>, not <{root.tag[:40]}>.")
+        raise Unreadable(1, f"Moodle XML starts with <quiz>, not <{root.tag[:40]}>.")
     category, filed = "", []
     for element in root.findall("question"):
         if element.get("type") == "category":
@@ -55,7 +55,7 @@ def _parse(text: str) -> Element:
         builder.start(tag, {**attributes, "line": str(parser.CurrentLineNumber + skipped)})
 
     def refuse(*declaration: object) -> None:
-        raise Refusal(parser.CurrentLineNumber + skipped, "Moodle XML declares no entities.")
+        raise Unreadable(parser.CurrentLineNumber + skipped, "Moodle XML declares no entities.")
 
     parser.StartElementHandler = start
     parser.EndElementHandler = builder.end
@@ -65,7 +65,7 @@ def _parse(text: str) -> Element:
         parser.Parse(text.lstrip(), True)
     except expat.ExpatError as error:
         message = f"This is not valid XML: {expat.ErrorString(error.code)}."
-        raise Refusal(error.lineno + skipped, message) from None
+        raise Unreadable(error.lineno + skipped, message) from None
     return builder.close()
 
 

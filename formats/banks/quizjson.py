@@ -10,9 +10,8 @@ from formats.banks.bank import Contents, Entry, Note
 from formats.banks.questions import choice_question, unsupported
 from formats.to_markdown import from_plain
 from markup.document import Choice, Question
-from markup.limits import Refusal
 from markup.quiz import QuestionError
-from markup.source import normalise
+from markup.source import Unreadable, normalise
 
 STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\n]')
 LINE = object()
@@ -31,10 +30,10 @@ def read(text: str) -> Contents:
     if isinstance(data, dict):
         first = data.get("countfrom")
         if first not in (None, 0, 1):
-            raise Refusal(data[LINE], '"countFrom" must be 0 or 1.')
+            raise Unreadable(data[LINE], '"countFrom" must be 0 or 1.')
         title, minutes, data = data.get("title", ""), _minutes(data), data.get("questions")
     if not isinstance(data, list):
-        raise Refusal(1, 'Expected a list of questions, or an object with one under "questions".')
+        raise Unreadable(1, 'Expected a list of questions, alone or under "questions".')
     items = [item if isinstance(item, dict) else {LINE: 1} for item in data]
     notes = _check_counts_from_zero(items) if first is None else []
     entries = [Entry(item[LINE], partial(_question, item, first or 0)) for item in items]
@@ -44,7 +43,7 @@ def read(text: str) -> Contents:
 def _minutes(exam: dict[Any, Any]) -> int | None:
     minutes = re.fullmatch(r"([0-9]{1,4})(?:\.0+)?", str(exam.get("timelimitminutes") or 0))
     if not minutes:
-        raise Refusal(exam[LINE], '"timeLimitMinutes" must be a whole number of minutes.')
+        raise Unreadable(exam[LINE], '"timeLimitMinutes" must be a whole number of minutes.')
     return int(minutes[1]) or None
 
 
@@ -53,9 +52,9 @@ def _load(text: str) -> Any:
     try:
         json.loads(text)
     except json.JSONDecodeError as error:
-        raise Refusal(error.lineno, f"This is not valid JSON: {error.msg}.") from None
+        raise Unreadable(error.lineno, f"This is not valid JSON: {error.msg}.") from None
     except (RecursionError, ValueError):
-        raise Refusal(1, "This JSON is nested too deeply or has too long a number.") from None
+        raise Unreadable(1, "This JSON is nested too deeply or has too long a number.") from None
     line, opened, closed = 1, [], []
     for mark in STRING_OR_BRACE.findall(text):
         if mark == "\n":
@@ -111,8 +110,8 @@ def _check_counts_from_zero(items: list[dict[Any, Any]]) -> list[Note]:
     return [Note(keyed[0][LINE], f"{doubt} {reading} {SAY_WHICH}")]
 
 
-def _in_doubt(item: dict[Any, Any], sign: str) -> Refusal:
-    return Refusal(item[LINE], f"{sign}, so this file may count from 1, not 0. {SAY_WHICH}")
+def _in_doubt(item: dict[Any, Any], sign: str) -> Unreadable:
+    return Unreadable(item[LINE], f"{sign}, so this file may count from 1, not 0. {SAY_WHICH}")
 
 
 def _option(item: dict[Any, Any], first: int) -> str:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from formats.banks.bank import Contents, Entry, Note
 from formats.banks.spreadsheet_rows import Habits, Record, question_from
 from formats.tables import SEPARATORS, Row, Table, read_table, split_rows
-from markup.limits import Refusal
-from markup.source import normalise
+from markup.source import Unreadable, normalise
 
 COLUMNS = {
     "question": r"(?:html of the )?(?:question|prompt)(?: text)?",
@@ -46,14 +45,14 @@ class Layout(NamedTuple):
 def recognise(text: str) -> bool:
     try:
         return _layout_of_text(text) is not None
-    except Refusal:
+    except Unreadable:
         return False
 
 
 def recognise_workbook(name: str, data: bytes) -> bool:
     try:
         _find_questions(name, data)
-    except Refusal:
+    except Unreadable:
         return False
     return True
 
@@ -61,7 +60,7 @@ def recognise_workbook(name: str, data: bytes) -> bool:
 def read(name: str, data: bytes) -> Contents:
     table, (title, header, rows) = _find_questions(name, data)
     if stray := next((row for row in rows if row.stray_quote), None):
-        raise Refusal(stray.line, "Check the quotes in this row: they do not pair up.")
+        raise Unreadable(stray.line, "Check the quotes in this row: they do not pair up.")
     records = {row.line: _record(row, header) for row in rows}
     habits = Habits.of(list(records.values()))
     entries = [Entry(line, partial(question_from, each, habits)) for line, each in records.items()]
@@ -78,7 +77,7 @@ def _find_questions(name: str, data: bytes) -> tuple[Table, Layout]:
         table = read_table(name, data, sheet=others.pop(0))
         layout = _layout(table.rows)
     if not layout:
-        raise Refusal(1, "No header was found. Start with: question,a,b,c,d,answer,explanation")
+        raise Unreadable(1, "No header was found. Start with: question,a,b,c,d,answer,explanation")
     return table, layout
 
 
@@ -86,7 +85,7 @@ def _layout_of_text(text: str) -> Layout | None:
     """Choices may be set apart by | in their cell, so the commonest mark need not cut the rows."""
     for separator in SEPARATORS:
         rows = []
-        with suppress(Refusal):
+        with suppress(Unreadable):
             rows = split_rows(text, separator)
         if layout := _layout(rows):
             return layout
@@ -128,7 +127,7 @@ def _header(cells: list[str], line: int) -> Header | None:
     if not {"question", "answer"} <= header.columns.keys():
         return None
     if twice:
-        raise Refusal(line, f"The column “{twice}” repeats an earlier one. Remove one.")
+        raise Unreadable(line, f"The column “{twice}” repeats an earlier one. Remove one.")
     return header
 
 

@@ -9,7 +9,7 @@ from unicodedata import normalize
 import yaml
 from pathspec import GitIgnoreSpec
 
-from formats.folders.findings import FileError, Finding, read_text, refusals_in
+from formats.folders.findings import FileError, Finding, errors_in, read_text
 from formats.folders.names import is_slug
 from formats.paths import PICTURE, is_course_path
 from markup import yaml_nodes
@@ -68,7 +68,7 @@ class Config:
 def compose_yaml(path: str, data: bytes, lists: bool = False) -> yaml.Node | None:
     if len(data) > MAX_YAML_BYTES:
         raise FileError(path, 0, f"This file is larger than {MAX_YAML_BYTES // 10**6} MB.")
-    with refusals_in(path):
+    with errors_in(path):
         node = yaml_nodes.compose(read_text(path, data), [*SETTINGS, "exclude"])
     if node is not None and not lists and not isinstance(node, yaml.MappingNode):
         raise FileError(path, yaml_nodes.line_of(node), "Write each setting as `key: value`.")

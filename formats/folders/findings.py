@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from markup.document import Problem
-from markup.limits import Refusal
-from markup.source import decode
+from markup.source import Unreadable, decode
 
 
 @dataclass(frozen=True, order=True)
@@ -36,14 +35,14 @@ def findings_in(path: str, problems: Iterable[Problem]) -> list[Finding]:
 
 
 @contextmanager
-def refusals_in(path: str) -> Iterator[None]:
+def errors_in(path: str) -> Iterator[None]:
     """Name the file whose text is being read."""
     try:
         yield
-    except Refusal as refusal:
-        raise FileError(path, refusal.line, refusal.message) from None
+    except Unreadable as error:
+        raise FileError(path, error.line, error.message) from None
 
 
 def read_text(path: str, data: bytes) -> str:
-    with refusals_in(path):
+    with errors_in(path):
         return decode(data)

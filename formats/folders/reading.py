@@ -20,7 +20,8 @@ from formats.tools.converting import convert_tree
 from formats.tools.detection import find_tool
 from formats.tools.navigation import Navigation
 from markup.front import read_front_matter
-from markup.limits import MAX_LESSON_BYTES, Refusal
+from markup.limits import MAX_LESSON_BYTES
+from markup.source import Unreadable
 
 
 def with_questions(text: str, questions: str) -> str:
@@ -200,8 +201,8 @@ def _questions(path: str, folder: Folder) -> str:
 def _read_bank(path: str, data: bytes, folder: Folder) -> Bank:
     try:
         bank = read_bank(path, data)
-    except Refusal as refusal:
-        folder.findings.append(Finding(path, refusal.line, refusal.message))
+    except Unreadable as error:
+        folder.findings.append(Finding(path, error.line, error.message))
         return Bank()
     for line, message in bank.warnings:
         folder.warn(path, line, message)

@@ -11,7 +11,7 @@ from formats.tools.navigation import read_options
 from formats.tools.page import FOR_STAFF, IS_SOLUTION, NOT_RUN, QUIZ_LIKE, REMOVED, STAFF_ONLY, Page
 from formats.tools.scanning import Block
 from formats.tools.text import Text
-from markup.limits import Refusal
+from markup.source import Unreadable
 
 OPENING = re.compile(r"\{([\w:-]+)\}(.*)")
 OPTIONS = re.compile(
@@ -239,7 +239,7 @@ def _options(found: re.Match[str]) -> dict[str, str]:
     if found[1] is not None:
         try:
             return read_options(found[1])
-        except Refusal:
+        except Unreadable:
             pass  # each line can still be read by itself
     pairs = re.findall(r"(?m)^[ \t]*:?([\w-]+):(.*)", found[0])
     return {key: value.strip().strip("\"'") for key, value in pairs}

@@ -13,8 +13,7 @@ from formats.folders.findings import FileError
 from formats.folders.names import is_markdown, natural_key
 from formats.folders.tree import Tree
 from markup.front import FRONT_KEYS, split_front_matter
-from markup.limits import Refusal
-from markup.source import normalise
+from markup.source import Unreadable, normalise
 from markup.yaml_nodes import compose, line_of, listed, mapping, text_of
 
 PAGE_SUFFIXES = (".md", ".mdx", ".markdown", ".qmd", ".Rmd", ".ipynb", ".rst")
@@ -124,7 +123,7 @@ def read_yaml(tree: Tree, path: str) -> dict[str, yaml.Node]:
 
 
 def read_options(source: str) -> dict[str, str]:
-    """The YAML settings of a cell or a directive, each as one line. Raises a Refusal."""
+    """The YAML settings of a cell or a directive, each as one line. Raises Unreadable."""
     lines = {key: " ".join(map(text_of, listed(x))) for key, x in mapping(compose(source)).items()}
     return {key: " ".join(line.split()) for key, line in lines.items()}
 
@@ -135,5 +134,5 @@ def read_front_keys(source: str) -> dict[str, yaml.Node]:
     front = source[: len(source) - len(split_front_matter(source).body)].strip()
     try:
         return mapping(compose(front.partition("\n")[2].rpartition("\n")[0], FRONT_KEYS))
-    except Refusal:
+    except Unreadable:
         return {}

@@ -9,7 +9,7 @@ from formats.tools.navigation import read_options
 from formats.tools.page import FOR_STAFF, NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, STAFF_ONLY, Page
 from formats.tools.scanning import Block, find_in_prose, read_attributes
 from formats.tools.text import Text
-from markup.limits import Refusal
+from markup.source import Unreadable
 
 OPTIONS = re.compile(r"(?:(?:#|//|%%)\|.*(?:\n|\Z))*")
 HEADING = re.compile(r"\s*+#{1,6} +(.+)\n?")
@@ -153,7 +153,7 @@ class Pandoc(Page):
 def _options(comments: str) -> dict[str, str]:
     try:
         options = read_options(re.sub(r"(?m)^\S+?\| ?", "", comments))
-    except Refusal:
+    except Unreadable:
         # Whatever else is wrong with them, hidden code stays hidden.
         return dict(re.findall(r"\| *([\w-]+) *[:=] *(.*)", comments))
     return {key.replace(".", "-"): value for key, value in options.items()}

@@ -10,9 +10,8 @@ from markdown_it.parser_block import RuleFuncBlockType
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
-from markup.limits import Refusal
 from markup.quiz import QuestionError
-from markup.source import line_at
+from markup.source import Unreadable, line_at
 
 ANY_TAG = re.compile(
     r"<[ ?]?[/\\]? ?quiz(?=[>/?]|\s*$|\s+>|(?:\s++[\w-]++){1,8}\s*+[=>])", re.I | re.M
@@ -52,7 +51,7 @@ def quiz_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if not kind or silent:
         return bool(kind)
     if kind == "close":
-        raise Refusal(state.env["line"] + start, STRAY)
+        raise Unreadable(state.env["line"] + start, STRAY)
     fault = None
     opening = OPENING.match(first)
     stop, closed = _find_end(state, start, end)
@@ -83,7 +82,7 @@ def _find_end(state: StateBlock, start: int, end: int) -> tuple[int, bool]:
         if number > start and line and state.sCount[number] < state.blkIndent:
             # The rest of the question lies outside the list item or callout, as if it were prose.
             message = "Indent this whole question, down to </quiz>, as far as its <quiz>."
-            raise Refusal(state.env["line"] + start, message)
+            raise Unreadable(state.env["line"] + start, message)
         if in_code:
             continue
         if line.rstrip().endswith("</quiz>") or _tag_kind(line) == "close":
@@ -111,7 +110,7 @@ def _resembles_quiz(name: str) -> bool:
 def stray_tag(state: StateInline, silent: bool) -> bool:
     """Refuse a quiz tag in running text. Code spans and comments have been taken before this."""
     if state.src[state.pos] == "<" and ANY_TAG.match(state.src, state.pos):
-        raise Refusal(state.env["inline_line"] + state.src.count("\n", 0, state.pos), STRAY)
+        raise Unreadable(state.env["inline_line"] + state.src.count("\n", 0, state.pos), STRAY)
     return False
 
 

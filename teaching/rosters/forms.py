@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.template.defaultfilters import truncatechars
 
 from formats.tables import Table, read_table
-from markup.limits import Refusal
+from markup.source import Unreadable
 from teaching.forms import NoColons
 from teaching.rosters.columns import Columns, Layout, find_layout, suggest_columns
 from teaching.rosters.people import MAX_PEOPLE
@@ -67,9 +67,9 @@ class RosterForm(NoColons, forms.Form):
         encoding = encoding if encoding in ENCODINGS else ""
         try:
             self.table = read_table(self.name, self.content, encoding=encoding, sheet=sheet)
-        except Refusal as refusal:
-            place = f"{what}, line {refusal.line}" if refusal.line > 1 else what
-            raise ValidationError(f"{place}: {refusal.message}") from None
+        except Unreadable as error:
+            place = f"{what}, line {error.line}" if error.line > 1 else what
+            raise ValidationError(f"{place}: {error.message}") from None
         self.layout = find_layout(self.table.rows)
         addresses = sum("@" in "".join(row.cells) for row in self.layout.body)
         if addresses > MAX_PEOPLE or len(self.layout.body) > MAX_ROWS:

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from formats.banks import is_bank, read_bank
 from markup.lessons import parse_lesson
-from markup.limits import Refusal
+from markup.source import Unreadable
 from quizzes.kinds import kind_of
 from tests.formats.test_banks import FILES
 from tests.formats.test_moodle_banks import EVERY_KIND
@@ -139,7 +139,7 @@ def test_a_damaged_file_is_read_or_refused(name, place, length, junk):
     data = (SAMPLES[name][:place] + junk + SAMPLES[name][place + length :]).encode()
     is_bank(name, data)
 
-    with suppress(Refusal):
+    with suppress(Unreadable):
         bank = read_bank(name, data)
         document = parse_lesson(bank.markdown())
         assert document.errors == []

@@ -4,7 +4,7 @@ import pytest
 
 from formats.banks import MAX_BANK_BYTES, is_bank, read_bank
 from markup.lessons import parse_lesson
-from markup.limits import Refusal
+from markup.source import Unreadable
 
 FILES = {
     "quiz.json": """[{"question": "Which?", "options": ["One", "Two", "Three"],
@@ -235,10 +235,10 @@ def test_a_skipped_question_is_named_by_number_and_line(name, text):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_unreadable_file_is_refused_with_its_line_and_cause(name, data, line, words):
-    with pytest.raises(Refusal, match=words) as refusal:
+    with pytest.raises(Unreadable, match=words) as error:
         read_bank(name, data)
 
-    assert refusal.value.line == line
+    assert error.value.line == line
 
 
 def capitals(*keyed, **more):
@@ -259,7 +259,7 @@ def capitals(*keyed, **more):
     ],
 )
 def test_a_bank_with_a_sign_of_counting_from_1_is_refused_until_it_says(keyed):
-    with pytest.raises(Refusal, match="may count from 1"):
+    with pytest.raises(Unreadable, match="may count from 1"):
         read_bank("a.json", capitals(*keyed))
 
     for first in (0, 1):
@@ -302,7 +302,7 @@ def test_an_explanation_tells_the_count_without_quoting_a_whole_option():
     options = ["It boils the water first", "It warms the pot", "Nothing at all"]
     item = {"question": "Q", "options": options, "correct": 1, "explanation": "Water boils."}
 
-    with pytest.raises(Refusal, match="may count from 1"):
+    with pytest.raises(Unreadable, match="may count from 1"):
         read_bank("a.json", json.dumps([item]).encode())
 
 

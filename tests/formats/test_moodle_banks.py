@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 
 from formats.banks import read_bank
 from markup.lessons import parse_lesson
-from markup.limits import Refusal
+from markup.source import Unreadable
 from quizzes.kinds import kind_of
 from tests.formats.test_banks import answer, moodle
 
@@ -247,7 +247,7 @@ def test_an_image_shown_many_times_cannot_grow_without_bound(monkeypatch):
 
     assert "Make them smaller" in read(showing(1000)).skipped[0].reason
     monkeypatch.setattr("formats.banks.MAX_MARKDOWN", 1_000_000)  # filling the real one takes long
-    with pytest.raises(Refusal, match="too large"):
+    with pytest.raises(Unreadable, match="too large"):
         read((showing(45) * 3).replace("</quiz><quiz>", ""))
 
 

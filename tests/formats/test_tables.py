@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from formats.tables import MAX_BYTES, MAX_ROWS, Row, read_table, split_rows
-from markup.limits import Refusal
+from markup.source import Unreadable
 from tests.formats.workbooks import ods, saved, xlsx
 
 ROWS = [["name", "id"], ["Müller, José", "00417"]]
@@ -90,7 +90,7 @@ REFUSED = {
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name):
     data, cause = REFUSED[name]
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(Unreadable, match=cause):
         read_table(name, data)
 
 

@@ -11,7 +11,8 @@ from formats.banks.bank import TOO_LONG
 from formats.folders.output import write_course, write_folder
 from formats.folders.reading import read_folder
 from formats.folders.tree import is_hidden, read_path
-from markup.limits import MAX_LESSON_BYTES, Refusal
+from markup.limits import MAX_LESSON_BYTES
+from markup.source import Unreadable
 
 
 class Command(FileCommand):
@@ -53,7 +54,7 @@ class Command(FileCommand):
         try:
             with file.open("rb") as stream:
                 bank = read_bank(file.name, stream.read(MAX_BANK_BYTES + 1))
-        except Refusal as error:
+        except Unreadable as error:
             raise CommandError(f"{file}:{error.line}: {error}") from None
         for line, message in bank.warnings:
             self.stderr.write(f"{file}:{line}: {message}")
