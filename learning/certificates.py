@@ -36,12 +36,12 @@ def issue_certificate(learner_id: int, course: Course, outline: Outline) -> Cert
 def _facts(learner_id: int, course: Course, outline: Outline) -> dict[str, Any]:
     if not outline.finished:
         raise NotEarned(_("Complete every lesson to get the certificate."))
-    grade = grade_of(course, learner_id)
-    rule = CertificateRule.objects.filter(course=course).first()
-    if rule and is_being_regraded(course):
+    if is_being_regraded(course):
         raise NotEarned(
             _("A quiz is being regraded, so your grade is not final. Look again in a few minutes.")
         )
+    grade = grade_of(course, learner_id)
+    rule = CertificateRule.objects.filter(course=course).first()
     if rule and grade.final is not None and grade.final * 100 < Fraction(str(rule.grade)):
         message = _("The certificate needs a grade of %(needed)s%%. Yours is %(own)s%%.")
         needed, own = number_format(f"{rule.grade:g}"), number_format(percent(grade.final))

@@ -11,10 +11,11 @@ from django.db.models import Count, Max, OuterRef, Subquery
 from django.utils import timezone
 
 from courses.models import Course, Role, Window
-from learning.grades import is_being_regraded, read_scheme
+from learning.grades import read_scheme
 from learning.models import Excusal
 from lti.models import Link
 from quizzes.models import Result
+from teaching.models import Regrade
 
 LATELY = timedelta(minutes=10)
 
@@ -37,7 +38,8 @@ def _course_facts(course: Course) -> str:
     """How it is graded, and whether an LMS may use it."""
     scheme = read_scheme(course)
     grading = [scheme.quizzes, sorted(scheme.drops.items()), sorted(scheme.void)]
-    return repr([grading, is_being_regraded(course), course.access, course.archived])
+    regrades = Regrade.objects.finished().filter(lesson__course=course).count()
+    return repr([grading, regrades, course.access, course.archived])
 
 
 def _class_facts(now: datetime) -> dict[int | None, list[object]]:

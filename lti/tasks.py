@@ -101,11 +101,11 @@ def _noting(step: str, troubles: list[str]) -> Iterator[None]:
 
 def _send_grades(link: Link, services: Services) -> bool:
     """Send one at a time, as Canvas asks. Say whether there was time for all."""
-    if is_being_regraded(link.course):
-        return True  # its end brings another round
     too_soon, end = None, time.monotonic() + TURN
     for cell in cells_of(link):
         if cell.is_due and cell.column.url:
+            if is_being_regraded(link.course):
+                return True  # its end brings another round
             try:
                 send(cell, services)
             except LmsError as error:

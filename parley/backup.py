@@ -6,8 +6,6 @@ import os
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +20,7 @@ from django.db.migrations.loader import MigrationLoader
 from accounts.models import User
 from authoring.models import Baseline
 from courses.models import Course, Revision
+from courses.snapshots import snapshot
 from parley.database import exclusively, migrate
 
 FORMAT = "Parley backup 1"
@@ -43,19 +42,6 @@ def _as_text(value: Any) -> str:
     if isinstance(value, bytes | memoryview):
         return base64.b64encode(value).decode()
     return str(value)
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """See the database as it was at one moment, without holding up those who write."""
-    with connection.cursor() as cursor:
-        # Not transaction.atomic, which on SQLite takes the write lock.
-        sqlite = connection.vendor == "sqlite"
-        cursor.execute("BEGIN DEFERRED" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def _write_table(archive: zipfile.ZipFile, model: Table) -> dict[str, Any]:
@@ -109,7 +95,7 @@ def write_backup(path: Path) -> None:
         draft.touch(mode=0o600)
         with draft.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                with _snapshot():
+                with snapshot():
                     tables = {name: _write_table(archive, m) for name, m in _tables(apps).items()}
                 manifest = {
                     "format": FORMAT,

@@ -18,7 +18,7 @@ from courses.schedule.windows import is_scheduled
 from quizzes.changes import Changes, fill_in
 from quizzes.dealing import Ticket, deal, dealt_with
 from quizzes.history import History, Taker, is_restricted, read_history
-from quizzes.marking import MARK_FIELDS, mark_attempt, pass_mark_of, rulings_for
+from quizzes.marking import MARK_FIELDS, lock_rulings, mark_attempt, pass_mark_of, rulings_for
 from quizzes.models import Answer, Attempt, AttemptQuerySet
 from quizzes.results import store_results
 from quizzes.review import record_answers, replay_answers
@@ -63,6 +63,7 @@ def attempts_named(taker: Taker, ticket: Ticket) -> AttemptQuerySet:
 @transaction.atomic
 def start_attempt(taker: Taker, lesson: Lesson, ticket: Ticket, at: datetime | None = None) -> None:
     """Make sure that the ticket's attempt exists. A second call changes nothing."""
+    lock_rulings(lesson.pk)
     history = history_of(taker, lesson)
     if ticket.number >= history.next_number:
         insert_attempt(_begin(taker, lesson, ticket, history, at or timezone.now()))
@@ -168,6 +169,7 @@ def submit_attempt(
 def _submit(
     taker: Taker, lesson: Lesson, ticket: Ticket, changes: Changes, anyway: bool
 ) -> History:
+    lock_rulings(lesson.pk)
     history = history_of(taker, lesson, lock=True)
     if ticket.number >= history.next_number:
         _check_no_clock(lesson)

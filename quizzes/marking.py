@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from django.db import connection
+
 from courses.models import Lesson, Role
 from quizzes.dealing import voided_in
 from quizzes.kinds import kind_of
@@ -23,6 +25,18 @@ class Rulings:
     voided: Collection[int] = ()
     corrections: dict[int, Correction] = field(default_factory=dict)  # by the version shown
     acceptances: list[Acceptance] = field(default_factory=list)
+
+
+def lock_rulings(lesson_id: int, *, to_change: bool = False) -> None:
+    """A transaction that may make an attempt, or that stores a ruling, calls this first.
+
+    An attempt is then either stored before a ruling, where the regrade finds it, or marked by it.
+    Learners never wait for each other. SQLite has one writer at a time anyway.
+    """
+    if connection.vendor == "postgresql":
+        lock = "pg_advisory_xact_lock" if to_change else "pg_advisory_xact_lock_shared"
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {lock}(%s)", [-lesson_id])  # other locks' numbers are above 0
 
 
 def rulings_for(attempt: Attempt) -> Rulings:

@@ -10,6 +10,7 @@ from django_tasks import task
 from courses.models import Course, Lesson
 from jobs.models import Job
 from jobs.running import Busy, Stopped, as_job, rights_today, start
+from quizzes.marking import lock_rulings
 from teaching.models import Regrade, ScoreChange
 from teaching.regrades.applying import finish_regrades, restore, store_ruling
 from teaching.regrades.plans import basis_of, plans_for
@@ -36,8 +37,11 @@ def regrade(job: Job) -> str:
     if "regrade" not in job.notes:
         job.report("Looking for attempts that change")
         ruling = restore(_previewed_quiz(job), job.arguments["ruling"])
-        if ruling.is_new or any(plan.learner_ids for plan in plans_for(ruling)):
+        # Every attempt is tried first, so that one that cannot be marked stops it all.
+        affected = sum(len(plan.learner_ids) for plan in plans_for(ruling))
+        if affected or ruling.is_new:
             with transaction.atomic():
+                lock_rulings(ruling.lesson.pk, to_change=True)
                 _previewed_quiz(job)
                 job.note(regrade=store_ruling(ruling, job.user, job.arguments["reason"]).pk)
             finish()

@@ -27,7 +27,12 @@ logger = logging.getLogger(__name__)
 
 POLL = 0.25  # seconds
 MAX_TRIES = 3  # or a job that uses up the memory would be run for ever
-DATABASE_LOST = ["django.db.utils.OperationalError", "django.db.utils.InterfaceError"]
+# What a job ends with when it loses the database, or its process is told twice to stop.
+CUT_OFF_BY = [
+    "django.db.utils.OperationalError",
+    "django.db.utils.InterfaceError",
+    "builtins.SystemExit",
+]
 
 
 class CutOff(Exception):
@@ -97,7 +102,7 @@ def _lock(key: int) -> Iterator[bool]:
 def requeue_cut_off() -> None:
     """Queue again each job that lost its process or its database, or is in a restored backup."""
     running = Q(status=TaskResultStatus.RUNNING)
-    failed = Q(status=TaskResultStatus.FAILED, exception_class_path__in=DATABASE_LOST)
+    failed = Q(status=TaskResultStatus.FAILED, exception_class_path__in=CUT_OFF_BY)
     unfinished = DBTaskResult.objects.filter(running | failed)
     for pk, workers in unfinished.values_list("pk", "worker_ids"):
         # `db_worker` run by hand takes no lock, so nothing can be told about its jobs.

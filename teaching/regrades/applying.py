@@ -4,14 +4,13 @@ The ruling itself is stored first, so every attempt that is submitted from then 
 From that moment the regrade is unfinished, until some job has brought every attempt under it.
 """
 
-import time
 from collections import defaultdict
 from datetime import datetime
 from fractions import Fraction
 from operator import attrgetter
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
@@ -43,8 +42,8 @@ def lock_quiz(lesson: Lesson) -> None:
     Lesson.objects.select_for_update(no_key=True).only("id").get(pk=lesson.pk)
 
 
-@transaction.atomic
 def store_ruling(ruling: Ruling, by: User | None, reason: str) -> Regrade:
+    """Call it in a transaction that holds `lock_rulings`."""
     ruling.save()
     return Regrade.objects.create(
         lesson=ruling.lesson,
@@ -71,45 +70,13 @@ def finish_regrades(lesson_id: int, tally: Tally) -> None:
 def _rescore(ruling: Ruling, regrade: Regrade, tally: Tally) -> None:
     """Bring every attempt under a stored ruling. Completions stay. A second run is harmless."""
     cases, pace = Cases(ruling.lesson.pk), Pace(least=5)
-    seen: set[tuple[int, int]] = set()
-
-    def rescore_unseen() -> None:
-        unseen = set(ruling.attempts().values_list("learner", "pk")) - seen
-        seen.update(unseen)
-        learner_ids, done = sorted({learner_id for learner_id, _ in unseen}), 0
-        for batch in pace.batches(learner_ids):
-            tally(done, len(learner_ids))
-            with pace.writing():
-                _rescore_learners(ruling, regrade, cases, batch)
-            done += len(batch)
-
-    rescore_unseen()
-    # That missed any new attempt that was marked before the ruling's commit and stored after it.
-    transaction.on_commit(_wait_for_marking)
-    transaction.on_commit(rescore_unseen)
-
-
-def _wait_for_marking() -> None:
-    """Let the transactions end that are marking now. Each has asked for a lock on attempts.
-
-    To wait with a lock of our own would hold learners up. SQLite has one writer at a time anyway.
-    """
-    if connection.vendor != "postgresql":
-        return
-    marking = _transactions_locking_attempts()
-    while marking:
-        time.sleep(0.02)
-        marking &= _transactions_locking_attempts()
-
-
-def _transactions_locking_attempts() -> set[tuple[str]]:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT virtualtransaction FROM pg_locks"
-            " JOIN pg_database ON oid = database AND datname = current_database()"
-            " WHERE relation = 'quizzes_attempt'::regclass AND mode = 'RowShareLock'"
-        )
-        return set(cursor.fetchall())
+    learner_ids = sorted(set(ruling.attempts().values_list("learner", flat=True)))
+    done = 0
+    for batch in pace.batches(learner_ids):
+        tally(done, len(learner_ids))
+        with pace.writing():
+            _rescore_learners(ruling, regrade, cases, batch)
+        done += len(batch)
 
 
 def _rescore_learners(ruling: Ruling, regrade: Regrade, cases: Cases, ids: list[int]) -> None:

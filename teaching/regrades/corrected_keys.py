@@ -136,8 +136,13 @@ class CorrectKeys(Ruling):
         every = (each for of_class in self.corrections.values() for each in of_class.values())
         return [correction for correction in every if correction.pk is None]
 
+    def _correction_for(self, version_id: int, class_id: int | None) -> Correction | None:
+        """In a regrade of the whole course, a class that is made meanwhile counts as none."""
+        of_no_class = self.corrections.get(None, {})
+        return self.corrections.get(class_id, of_no_class).get(version_id)
+
     def mark(self, answer: Answer, class_id: int | None) -> None:
-        correction = self.corrections.get(class_id, {}).get(answer.version_id)
+        correction = self._correction_for(answer.version_id, class_id)
         if correction and correction != answer.correction:
             try:
                 correct(answer, correction)
@@ -228,7 +233,7 @@ class CorrectKeys(Ruling):
         """How many answers keep their mark, by the question's wording and the reason."""
         counts = Counter[tuple[str, str]]()
         for case, marked in plan.marked.items():
-            correction = self.corrections.get(case.class_id, {}).get(case.version_id)
+            correction = self._correction_for(case.version_id, case.class_id)
             answer = marked.new
             if correction and correction != answer.correction and not answer.voided:
                 try:

@@ -16,10 +16,11 @@ from django.utils.http import content_disposition_header
 
 from courses.models import Course
 from courses.progress import progress_percent
+from courses.snapshots import snapshot
+from learning.grades import is_being_regraded
 from quizzes.models import Answer, Attempt, QuestionVersion
 from quizzes.scores import points
 from teaching.cohorts import Cohort
-from teaching.models import Regrade
 from teaching.reports.learners import Learner, learner_rows, score_text
 
 BATCH = 500
@@ -50,7 +51,7 @@ def csv_chunks(lines: Iterable[str]) -> Iterator[str]:
     # Without a byte order mark, Excel reads UTF-8 in the computer's own code page.
     yield "\ufeff"
     lines = iter(lines)
-    while chunk := "".join(islice(lines, 500)):
+    while chunk := "".join(islice(lines, BATCH)):
         yield chunk
 
 
@@ -63,17 +64,17 @@ def csv_response(filename: str, lines: Iterable[str]) -> StreamingHttpResponse:
     )
 
 
-def warn_of_regrades(course: Course, lines: Iterable[str]) -> Iterator[str]:
-    """A regrade during the download leaves its first batches with old scores."""
-    regrades = Regrade.objects.filter(lesson__course=course)
-    finished = regrades.finished().count()
-    yield from lines
-    if regrades.count() > finished:
-        yield csv_line(["Not final: a quiz was regraded during this download. Download it again."])
+def at_one_moment(course: Course, lines: Iterable[str]) -> Iterator[str]:
+    """Read `lines` from one snapshot, so that a regrade meanwhile changes none of them."""
+    with snapshot():
+        if is_being_regraded(course):  # since the caller last looked
+            yield csv_line(["A quiz is being regraded. Try again when that has finished."])
+        else:
+            yield from lines
 
 
 def progress_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
-    cohort.catch_up()
+    """Call `cohort.catch_up` first."""
     total, quizzes = len(cohort.lessons), [lesson.id for lesson in cohort.quizzes]
     headings = [f"{quiz.slug}_{which}" for quiz in cohort.quizzes for which in ("first", "best")]
     yield csv_line([*PROGRESS_COLUMNS, *map(as_text, headings)])
@@ -120,9 +121,7 @@ def answer_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
         as_stored = Cast("response", TextField()), Cast("credit", TextField())
         columns = "attempt", "version", "correction__source", *as_stored, "voided"
         for id_, *answer in answers.values_list(*columns).iterator():
-            # An attempt that was submitted after the download began is not in it.
-            if id_ in starts:
-                yield starts[id_] + end(*answer)
+            yield starts[id_] + end(*answer)
 
 
 def batches(cohort: Cohort) -> Iterator[tuple[Cohort, list[Learner]]]:

@@ -23,7 +23,7 @@ from teaching.access import Scope, get_scope
 from teaching.forms import GradeRulesForm
 from teaching.reports.attention import Attention
 from teaching.reports.background import Summary, has_true_totals, read_summary
-from teaching.reports.downloads import answer_lines, csv_response, progress_lines, warn_of_regrades
+from teaching.reports.downloads import answer_lines, at_one_moment, csv_response, progress_lines
 from teaching.reports.grade_files import canvas_lines, grade_lines, moodle_lines, retired_quizzes
 from teaching.reports.grid import grid_rows
 from teaching.reports.held_keys import waiting_keys
@@ -149,6 +149,8 @@ def download(request: HttpRequest, course: str, name: str) -> HttpResponseBase:
     if scope.regrading:
         messages.error(request, "Nothing was downloaded. Try again when the regrade has finished.")
         return redirect(scope.url("report"))
+    if name == "progress":
+        scope.cohort.catch_up()
     files = {
         "progress": progress_lines(scope.cohort, zone),
         "answers": answer_lines(scope.cohort, zone),
@@ -156,4 +158,4 @@ def download(request: HttpRequest, course: str, name: str) -> HttpResponseBase:
         "grades-canvas": canvas_lines(scope.cohort),
         "grades-moodle": moodle_lines(scope.cohort),
     }
-    return csv_response(f"{course}-{name}.csv", warn_of_regrades(scope.course, files[name]))
+    return csv_response(f"{course}-{name}.csv", at_one_moment(scope.course, files[name]))

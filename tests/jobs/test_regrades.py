@@ -1,8 +1,10 @@
 """A long regrade, and what may happen between the press of its button and its end."""
 
+import csv
 import multiprocessing
 import os
 import signal
+import sys
 from functools import partial
 
 import pytest
@@ -21,13 +23,10 @@ from quizzes.attempts import start_attempt, submit_attempt
 from quizzes.changes import Changes, Given
 from quizzes.dealing import deal
 from quizzes.history import Taker
-from quizzes.models import Acceptance, Attempt, Result
+from quizzes.models import Acceptance, Answer, Attempt, Correction, Result
 from teaching import rebuilding
-from teaching.cohorts import Cohort
 from teaching.models import Regrade, ScoreChange
 from teaching.regrades import applying
-from teaching.reports.downloads import warn_of_regrades
-from teaching.reports.grade_files import grade_lines
 from teaching.tasks import resume_regrades
 from tests.factories import client_of, give_role, make_lesson, quiz
 from tests.jobs.faults import break_down, lose_the_database
@@ -216,14 +215,90 @@ def test_an_answer_accepted_for_a_class_that_has_gone_is_accepted_for_nobody(
     assert (Acceptance.objects.count(), Regrade.objects.unfinished().count()) == (0, 0)
 
 
-def test_a_download_that_a_regrade_overtakes_says_so(lesson, teach, monkeypatch):
-    monkeypatch.setattr("teaching.reports.downloads.BATCH", 1)
-    lines = warn_of_regrades(lesson.course, grade_lines(Cohort.of(lesson.course)))
-    next(lines), next(lines)
+@pytest.mark.parametrize("change", [{"archived": True}, {"published": None}])
+def test_one_is_finished_though_its_lesson_is_no_longer_live(broken, lesson, work, change):
+    lesson.course.lessons.update(**change)
+
+    resume_regrades()
+    work()
+
+    assert (passed(), Regrade.objects.unfinished().count()) == (12, 0)
+
+
+def test_no_certificate_is_issued_until_it_has_finished(broken, course, lesson, work):
+    last = course.roles.filter(kind="learner").latest("pk").user
+    complete(last, lesson)
+    claim = reverse("learning:claim_certificate", args=["demo"])
+
+    assert "not final" in client_of(last).post(claim, follow=True).text
+    resume_regrades()
+    work()
+    client_of(last).post(claim)
+
+    assert last.certificates.get().quizzes_passed == 1
+
+
+def test_it_reaches_learners_who_move_to_a_new_class_meanwhile(
+    course, lesson, red, teach, work, interrupt
+):
+    def move_everyone():
+        red.roles.update(course_class=course.classes.create(name="Green"))
 
     apply(teach)
+    interrupt(applying, "_rescore_learners", 2, move_everyone)
+    work()
 
-    assert list(lines)[-1].startswith("Not final")
+    assert passed() == 12
+
+
+def test_an_answer_that_cannot_be_marked_stops_it_before_it_begins(
+    lesson, teach, work, monkeypatch
+):
+    monkeypatch.setattr("teaching.regrades.plans.PLANNED_AT_ONCE", 5)
+    Answer.objects.filter(attempt=Attempt.objects.earliest("pk")).update(response=[99])
+    apply(teach)
+
+    with pytest.raises(IndexError):
+        work()
+
+    assert (passed(), Regrade.objects.count(), Correction.objects.count()) == (0, 0, 0)
+
+
+def test_one_whose_process_is_told_to_exit_is_queued_again(lesson, teach, work, interrupt):
+    apply(teach)
+    interrupt(applying, "_record", 7, sys.exit)
+    with pytest.raises(SystemExit) as ended:
+        work()
+    queued = DBTaskResult.objects.get()
+    queued.claim("1")
+    queued.set_failed(ended.value)
+
+    worker.requeue_cut_off()
+
+    assert DBTaskResult.objects.ready().exists()
+
+
+def test_a_download_that_a_regrade_overtakes_has_every_old_grade(
+    transactional_db, lesson, teach, monkeypatch
+):
+    monkeypatch.setattr("teaching.reports.downloads.BATCH", 1)
+    download = teach.get("/teach/demo/grades.csv")
+    begun = [next(download.streaming_content) for _ in range(4)]
+
+    at_once(partial(apply, teach))
+
+    lines = b"".join([*begun, *download.streaming_content]).decode().splitlines()
+    assert [row["grade"] for row in csv.DictReader(lines)] == ["0"] * 12
+    assert passed() == 12
+
+
+def test_a_download_holds_no_grade_if_a_regrade_began_before_its_first_line(lesson, teach):
+    download = teach.get("/teach/demo/grades.csv")
+    lesson.regrades.create(revision=lesson.published, pending={})
+
+    [line] = download.getvalue().decode("utf-8-sig").splitlines()
+
+    assert line.startswith("A quiz is being regraded")
 
 
 def test_the_preview_of_a_large_quiz_reads_only_the_latest_attempts(lesson, teach, monkeypatch):

@@ -26,7 +26,8 @@ def test_a_lesson_reads_session_user_course_roles_and_standing(
 def test_a_first_submit_reads_no_answer_back(client, lesson, django_assert_max_num_queries):
     fields = LessonPage(client, lesson).fields("Right 1", "Right 2")
 
-    with django_assert_max_num_queries(19) as queries:  # four are savepoints
+    # Four are savepoints, and on PostgreSQL one is a lock.
+    with django_assert_max_num_queries(20) as queries:
         response = client.post(
             f"{lesson.get_absolute_url()}quiz/", fields, headers={"HX-Request": "true"}
         )

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from learning.models import Drop, Excusal
+from lti.grades import send
 from lti.models import Link, Score
 from lti.sweep import hurry_changed
 from tests.factories import client_of, lesson_source, make_lesson, publish, quiz
@@ -82,10 +83,29 @@ def test_grades_are_held_until_a_regrade_has_ended(lms, ada, lesson):
     sync()
     assert lms.scores == []
 
-    regrade.delete()
+    regrade.pending = None
+    regrade.save()
     sync()
 
     assert lms.gradebook() == {"Tools": {"ada": 50}}
+
+
+def test_a_regrade_that_begins_during_a_round_holds_the_rest(lms, link, ada, lesson, monkeypatch):
+    def send_and_begin_a_regrade(*arguments):
+        send(*arguments)
+        lesson.regrades.create(revision=lesson.published, pending={})
+
+    enrol(lms, "bo", link)
+    score(account_of("bo"), lesson, 1, 1)
+    with monkeypatch.context() as patch:
+        patch.setattr("lti.tasks.send", send_and_begin_a_regrade)
+        sync()
+    assert len(lms.scores) == 1
+
+    lesson.regrades.update(pending=None)
+    sync()
+
+    assert lms.gradebook() == {"Tools": {"ada": 50, "bo": 100}}
 
 
 @pytest.mark.parametrize(("place", "fault"), [("scores", 503), ("scores", 409), ("token", 400)])

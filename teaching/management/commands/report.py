@@ -4,11 +4,11 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.utils import timezone
 
 from courses.management.lookup import find_course
+from learning.grades import is_being_regraded
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
-from teaching.models import Regrade
-from teaching.reports.downloads import csv_chunks, progress_lines, warn_of_regrades
+from teaching.reports.downloads import at_one_moment, csv_chunks, progress_lines
 
 
 class Command(BaseCommand):
@@ -20,11 +20,13 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, course: str, **options: Any) -> None:
         found = find_course(course)
-        if Regrade.objects.unfinished().filter(lesson__course=found).exists():
+        if is_being_regraded(found):
             raise CommandError(f"{found} is being regraded. Try again once the site has finished.")
         close_overdue(Attempt.objects.filter(lesson__course=found))
         if reconfigure := getattr(self.stdout, "reconfigure", None):
             reconfigure(encoding="utf-8", newline="")
-        lines = progress_lines(Cohort.of(found), timezone.get_default_timezone())
-        for chunk in csv_chunks(warn_of_regrades(found, lines)):
+        cohort = Cohort.of(found)
+        cohort.catch_up()
+        lines = progress_lines(cohort, timezone.get_default_timezone())
+        for chunk in csv_chunks(at_one_moment(found, lines)):
             self.stdout.write(chunk, ending="")
