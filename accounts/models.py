@@ -30,7 +30,7 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=150, blank=True)
-    time_zone = models.CharField(max_length=64, blank=True, help_text="Blank means UTC.")
+    time_zone = models.CharField(max_length=64, blank=True, help_text="Blank follows the class.")
     language = models.CharField(max_length=16, blank=True, help_text="Blank follows the browser.")
     is_active = models.BooleanField("can sign in", default=True)
     simulated = models.BooleanField(default=False, help_text="A demo learner, who cannot sign in.")

@@ -10,7 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import User
 from courses.cache import fragment
 from courses.forms import read_id
-from courses.models import Lesson
+from courses.models import Lesson, Role
+from courses.schedule.windows import is_scheduled
 from learning.models import ProblemReport
 from quizzes.models import QuestionVersion
 
@@ -18,27 +19,36 @@ from quizzes.models import QuestionVersion
 @cache
 def time_zones() -> list[tuple[str, str]]:
     names = sorted(name for name in available_timezones() if "/" in name)
-    return [("", "UTC"), *((name, name.replace("_", " ")) for name in names)]
+    return [(name, name.replace("_", " ")) for name in ["UTC", *names]]
 
 
 class TimeZoneSelect(forms.Select):
     """Django renders a template for each option, and there are 500 time zones."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        context = {"name": name, "value": value, "attrs": attrs, "choices": time_zones()}
+        context = {"name": name, "value": value, "attrs": attrs, "choices": tuple(self.choices)}
         return fragment("learning/time_zones.html", context)
 
 
 class ProfileForm(forms.ModelForm):
-    time_zone = forms.ChoiceField(
-        label=_("Time zone"), choices=time_zones, required=False, widget=TimeZoneSelect
-    )
+    time_zone = forms.ChoiceField(label=_("Time zone"), required=False, widget=TimeZoneSelect)
 
     class Meta:
         model = User
         fields = ["name", "time_zone"]
         labels = {"name": _("Name")}
         help_texts = {"name": _("Your instructors see it, and it goes on your certificates.")}
+
+    def __init__(self, user: User, data: QueryDict | None) -> None:
+        super().__init__(data, instance=user, label_suffix="")
+        places = user.roles.filter(kind=Role.Kind.LEARNER).select_related("course", "course_class")
+        classes = [place.course_class for place in places if is_scheduled(place.course)]
+        zones = sorted({each.time_zone.replace("_", " ") for each in classes if each})
+        default = _("The same as my class, or else UTC")
+        if zones:
+            default = _("The same as my class (%(zone)s)") % {"zone": ", ".join(zones)}
+        choices = [("", str(default)), *time_zones()]
+        self.fields["time_zone"].choices = choices  # type: ignore[attr-defined]
 
 
 class ProblemForm(forms.ModelForm):

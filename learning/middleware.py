@@ -17,6 +17,11 @@ from playground.progress import claim_labs
 from quizzes.claims import claim_attempts
 
 
+def reads_no_session(request: HttpRequest) -> bool:
+    """`/mcp` must not wait for the database, and the runtime is cached whatever the cookies."""
+    return request.path == "/mcp" or request.path.startswith("/playground/runtime/")
+
+
 class LearnerMiddleware:
     """Carries a person through signing in, and follows their language and time zone."""
 
@@ -24,9 +29,7 @@ class LearnerMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if request.path in ("/mcp", "/healthz"):  # these must not wait for the database
-            return self.get_response(request)
-        if request.path.startswith("/playground/runtime/"):  # cached for good, whatever the cookies
+        if reads_no_session(request):
             return self.get_response(request)
         user = request.user
         if user.is_authenticated:

@@ -11,6 +11,7 @@ from django.utils import translation
 from courses.access import limit_roles, roles_of
 from courses.models import Role
 from jobs.views import FOLLOWED
+from learning.middleware import reads_no_session
 from lti.identities import is_lms_only
 from lti.models import Identity, Platform
 from lti.sessions import CLASSES, IDENTITY, LaunchedRequest
@@ -82,10 +83,7 @@ def confining_middleware(get_response: Handler) -> Handler:
     """A launch gives what its class gives, whoever's account it opens."""
 
     def middleware(request: LaunchedRequest) -> HttpResponseBase:
-        # These two read no session.
-        if request.path == "/mcp" or request.path.startswith("/playground/runtime/"):
-            return get_response(request)
-        if IDENTITY not in request.session:
+        if reads_no_session(request) or IDENTITY not in request.session:
             return get_response(request)
 
         identities = Identity.objects.select_related("platform", "user")

@@ -16,7 +16,7 @@ from learning.forms import ProfileForm
 @cache_control(private=True, no_store=True)
 def account(request: SignedInRequest) -> HttpResponse:
     posted = request.POST if request.method == "POST" else None
-    form = ProfileForm(posted, instance=request.user, label_suffix="")
+    form = ProfileForm(request.user, posted)
     if form.is_valid():
         form.save()
         messages.success(request, _("Saved."))

@@ -3,19 +3,16 @@
 from decimal import Decimal, localcontext
 from random import Random
 
-from markup.quiz.numbers import read_range
+from markup.quiz.numbers import Range, read_range
 from quizzes.kinds.base import Response
 from quizzes.kinds.text import TextKind
-from quizzes.spelling import fold
 
 
 class NumberKind(TextKind):
     template = "quizzes/number.html"
 
-    def meets(self, typed: str, key: str) -> bool:
-        bounds = read_range(key)
-        # A key that staff gave in a regrade need not be a number.
-        return bounds.holds(fold(typed)) if bounds else self.is_same(typed, key)
+    def bounds(self, key: str) -> Range | None:
+        return read_range(key)  # a key that staff gave in a regrade need not be a number
 
     def example(self, key: str) -> str:
         if (bounds := read_range(key)) is None:

@@ -1,4 +1,8 @@
-"""Type into blanks. A response is each blank's text."""
+"""Type into blanks.
+
+A response is each blank's text, as typed. If one is a number such as 1,234 and the learner's
+language writes decimal commas, DECIMAL_COMMA follows them, so that every later marking agrees.
+"""
 
 import re
 from collections.abc import Hashable, Sequence
@@ -9,9 +13,9 @@ from typing import NamedTuple
 
 from django.utils.formats import get_format
 
-from markup.document import BLANK, Accepted, Question
+from markup.document import BLANK, Accepted, Blank, Question
 from markup.quiz.blanks import BLANK_SYNTAX, write_answer
-from markup.quiz.numbers import is_plain_number, read_number
+from markup.quiz.numbers import Range, is_plain_number, read_range
 from quizzes.kinds.base import (
     Kind,
     Namer,
@@ -24,6 +28,13 @@ from quizzes.kinds.base import (
 )
 from quizzes.spelling import fold, same_text
 
+DECIMAL_COMMA = "decimal comma"
+# Scripts use this pattern too.
+TWO_WAYS = r"^[-+−]? ?[1-9]\d?\d?{mark}\d\d\d( ?[eEx×*·].*)?$"
+WITH_COMMA = re.compile(TWO_WAYS.format(mark=","))
+WITH_POINT = re.compile(TWO_WAYS.format(mark=r"\."))
+THOUSANDS_COMMA = re.compile(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?!\d)")
+
 
 class Row(NamedTuple):
     typed: str
@@ -31,41 +42,65 @@ class Row(NamedTuple):
     expected: list[str]
     after: str  # the HTML up to the next blank
     is_doubtful: bool
+    has_decimal_comma: bool
 
 
 class TextKind(Kind):
     template = "quizzes/text.html"
     takes_text = True
     max_length = 1000
+    doubtful = WITH_COMMA.pattern
+
+    def bounds(self, key: str) -> Range | None:
+        """The numbers that meet a key, unless it is compared as text."""
+        if self.question.literal or not is_plain_number(key):
+            return None
+        return read_range(key)
 
     def meets(self, typed: str, key: str) -> bool:
-        return self.is_same(typed, key)
-
-    def is_same(self, typed: str, other: str) -> bool:
-        if is_plain_number(other) and not self.question.literal:
-            return read_number(fold(typed)) == read_number(other)
-        return same_text(typed, other, match_case=self.question.match_case)
+        if bounds := self.bounds(key):
+            return bounds.holds(fold(typed))
+        return same_text(typed, key, match_case=self.question.match_case)
 
     def example(self, key: str) -> str:
         """Something to type that meets this key."""
         return key
 
     @property
+    def reads_decimal_comma(self) -> bool:
+        """For the person who is typing now."""
+        return bool(get_format("DECIMAL_SEPARATOR") == ",")
+
+    @property
     def opening(self) -> str:
         return self.question.prompt_html.partition(BLANK)[0]
 
-    @property
-    def doubtful(self) -> str:
-        """A pattern, for scripts too, of numbers that the reader may mean otherwise than read.
-
-        They are warned, because a mark must not depend on the language that they happened to use.
-        """
-        marks = ",." if get_format("DECIMAL_SEPARATOR") == "," else ","
-        return rf"^[-+−]? ?[1-9]\d?\d?[{marks}]\d\d\d( ?[eEx×*·].*)?$"
-
     def read(self, values: Sequence[str], order: Sequence[int]) -> Response:
         texts = [value[: self.max_length] for value in self.values(list(values), order)]
-        return texts if any(text.strip() for text in texts) else []
+        if not any(text.strip() for text in texts):
+            return []
+        reads_two_ways = any(WITH_COMMA.match(x) or WITH_POINT.match(x) for x in map(fold, texts))
+        return [*texts, DECIMAL_COMMA] if reads_two_ways and self.reads_decimal_comma else texts
+
+    def readings(self, response: Response) -> list[list[str]]:
+        """For each blank, what the learner may have meant. The likeliest comes first."""
+        pairs = zip(self.values(response, []), self.question.blanks, strict=True)
+        if not self._has_decimal_comma(response):
+            return [[typed] for typed, _blank in pairs]
+        return [self._with_decimal_comma(typed, blank) for typed, blank in pairs]
+
+    def _has_decimal_comma(self, response: Response) -> bool:
+        return DECIMAL_COMMA in response[len(self.question.blanks) :]
+
+    def _with_decimal_comma(self, typed: str, blank: Blank) -> list[str]:
+        keys = [each.text for each in blank if self.bounds(each.text)]
+        number = fold(typed)
+        if keys and WITH_POINT.match(number):
+            return [typed, number.replace(".", "")]  # code and calculators write a point too
+        # A key that is itself written as 1,234 is met by the same spelling.
+        if keys and WITH_COMMA.match(number) and not any(map(THOUSANDS_COMMA.search, keys)):
+            return [number.replace(",", ".")]
+        return [typed]
 
     def values(self, response: Response, order: Sequence[int]) -> list[str]:
         size = len(self.question.blanks)
@@ -73,18 +108,19 @@ class TextKind(Kind):
 
     def rows(self, shown: Shown) -> list[Row]:
         rows = []
+        comma = self._has_decimal_comma(shown.response)
         for part, after in enumerate(self.question.prompt_html.split(BLANK)[1:]):
             blank = self.question.blanks[part] if shown.marks else ()
             expected = [accepted.text for accepted in blank if accepted.credit == 100]
             typed = shown.given(part) or ""
-            is_doubtful = bool(re.match(self.doubtful, fold(typed)))
-            rows.append(Row(typed, shown.tone(part), expected, after, is_doubtful))
+            is_doubtful = bool(WITH_COMMA.match(fold(typed)))
+            rows.append(Row(typed, shown.tone(part), expected, after, is_doubtful, comma))
         return rows
 
     def marks(self, response: Response) -> list[Fraction]:
         marks = []
-        for typed, blank in zip(self.values(response, []), self.question.blanks, strict=True):
-            credits = [each.credit for each in blank if self.meets(typed, each.text)]
+        for texts, blank in zip(self.readings(response), self.question.blanks, strict=True):
+            credits = [each.credit for each in blank for x in texts if self.meets(x, each.text)]
             marks.append(percentage(max(credits, default=0)))
         return marks
 
@@ -105,17 +141,21 @@ class TextKind(Kind):
         return replace(current, prompt=self.question.prompt, prompt_html=self.question.prompt_html)
 
     def with_key(self, response: Response) -> Question:
-        return replace(self.question, blanks=tuple((Accepted(t.strip()),) for t in response))
+        blanks = tuple((Accepted(text.strip()),) for text in self._meant(response))
+        return replace(self.question, blanks=blanks)
 
     def describe(self, response: Response, name: Namer = as_written) -> list[str]:
-        return response
+        return response[: len(self.question.blanks)]
 
     def picks(self, response: Response) -> list[Pick]:
-        return [Pick(part, self._fold(text)) for part, text in enumerate(response) if text.strip()]
+        texts = enumerate(self._meant(response))
+        return [Pick(part, self._fold(text)) for part, text in texts if text.strip()]
 
     def parts_giving(self, pick: Pick, response: Response) -> list[int]:
-        typed = response[pick.part] if pick.part < len(response) else ""
-        return [pick.part] if typed.strip() and self.is_same(typed, pick.text) else []
+        # What staff accepted is no range, whatever the kind.
+        as_text = TextKind(self.question)
+        own = [each.text for each in self.picks(response) if each.part == pick.part]
+        return [pick.part] if own and as_text.meets(own[0], pick.text) else []
 
     def label(self, pick: Pick) -> str:
         return f"Blank {pick.part + 1}: {pick.text}" if len(self.question.blanks) > 1 else pick.text
@@ -139,6 +179,9 @@ class TextKind(Kind):
 
     def is_complete(self, response: Response) -> bool:
         return all(text.strip() for text in self.values(response, []))
+
+    def _meant(self, response: Response) -> list[str]:
+        return [texts[0] for texts in self.readings(response)]
 
     def _fold(self, text: str) -> str:
         return fold(text, match_case=self.question.match_case)

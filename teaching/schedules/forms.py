@@ -164,9 +164,7 @@ class ScheduleForm(WindowsForm):
 
     def __init__(self, course_class: CourseClass, data: Any = None) -> None:
         super().__init__(course_class, data, course_class=course_class)
-        self.initial["time_zone"] = (
-            "" if course_class.time_zone == "UTC" else course_class.time_zone
-        )
+        self.initial["time_zone"] = course_class.time_zone
         self.fields["weekly"] = ClockField("Every week from", None, course_class.zone)
         quizzes = defaultdict(list)
         for lesson in quizzes_of(self.course):

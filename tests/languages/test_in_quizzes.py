@@ -4,52 +4,92 @@ from datetime import timedelta
 
 import pytest
 from bs4 import BeautifulSoup
+from django.core.management import call_command
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from quizzes.models import Card
-from tests.factories import client_of, make_course, make_lesson, quiz
+from quizzes.models import Card, Result
+from tests.factories import (
+    client_of,
+    lesson_source,
+    make_course,
+    make_lesson,
+    make_user,
+    publish,
+    quiz,
+)
 from tests.learning.forms import LessonPage
+from tests.teaching.school import csv_rows
+from tests.teaching.test_stored_results import rule
 
 NUMBER = "<quiz number>\nHow far? [[1.234]]\n</quiz>"
 
 
-@pytest.mark.parametrize(
-    ("language", "typed", "right", "warned"),
-    [
-        ("de", "1,234", False, True),
-        ("es", "1,234 × 10^0", False, True),
-        ("en", "1,234", False, True),
-        ("de", "1.234", True, True),
-        ("en", "1.234", True, False),
-        ("de", "1,2340", True, False),
-        ("es", "0,5", False, False),
-    ],
-)
-def test_a_number_is_marked_alike_in_every_language_and_doubt_is_told(
-    course, learner, language, typed, right, warned
-):
+def answered(learner, lesson, language, typed):
     client = client_of(learner)
     client.defaults["HTTP_ACCEPT_LANGUAGE"] = language
-    page = LessonPage(client, make_lesson(course, body=NUMBER)).submit(q0=typed)
+    return LessonPage(client, lesson).submit(q0=typed)
+
+
+@pytest.mark.parametrize(
+    ("tag", "key", "language", "typed", "right"),
+    [
+        ("quiz number", "1.234", "de", "1,234", True),
+        ("quiz number", "1.234", "es", "1,234 × 10^0", True),
+        ("quiz number", "1.234", "de", "1.234", True),
+        ("quiz number", "1.234", "en", "1,234", False),
+        ("quiz number", "1234", "de", "1,234", False),
+        ("quiz number", "1234", "de", "1.234", True),
+        ("quiz number", "1234", "en", "1,234", True),
+        ("quiz number", "1234", "en", "1.234", False),
+        ("quiz number", "3,142 ± 0,001", "de", "3,142", True),
+        ("quiz", "1.234", "de", "1,234", True),
+        ("quiz", "1,234", "de", "1,234", True),
+        ("quiz literal", "1.234", "de", "1,234", False),
+    ],
+)
+def test_a_number_is_read_as_the_learners_language_writes_it(
+    course, learner, tag, key, language, typed, right
+):
+    lesson = make_lesson(course, body=f"<{tag}>\nHow far? [[{key}]]\n</quiz>")
+
+    page = answered(learner, lesson, language, typed)
+
     assert bool(page.soup.select(".question.good")) == right
-    assert bool(page.soup.select(".doubtful")) == warned
+    assert page.soup.select_one("[name=q0]")["value"] == typed
 
 
-def test_doubt_is_told_while_typing_or_from_the_start_without_scripts(
+def test_a_number_keeps_its_meaning_in_a_regrade_and_for_other_readers(course, instructor):
+    lesson = make_lesson(course, "Far", NUMBER.replace("1.234", "7"))
+    people = {language: make_user(language) for language in ("de", "en")}
+    for language, user in people.items():
+        answered(user, lesson, language, "1,234")
+
+    publish(lesson, lesson_source("Far", NUMBER))
+    rule(client_of(instructor), lesson, "regrade")
+    call_command("rebuild")
+
+    assert dict(Result.objects.values_list("learner__name", "best")) == {"De": 1, "En": 0}
+    in_english = LessonPage(client_of(people["de"]), lesson).soup.text
+    assert "1,234 is read as a little more than 1" in in_english
+    rows = csv_rows(client_of(instructor).get("/teach/demo/answers.csv"))
+    assert [row["answer"] for row in rows] == ["1,234", "1,234"]
+
+
+def test_how_a_comma_is_read_is_told_while_typing_or_from_the_start_without_scripts(
     live_server, new_page, course
 ):
     address = live_server.url + make_lesson(course, body=NUMBER).get_absolute_url()
     page = new_page(locale="de")
     page.goto(address)
-    warning = page.get_by_text("Hier gilt 1,234 als 1234")
-    for typed, warned in [("1,234", True), ("0,5", False), ("12.500", True), ("0,125", False)]:
+    notice = "Hier gilt 1,234 als etwas mehr als 1"
+    for typed, told in [("1,234", True), ("0,5", False), ("12.500", False), ("0,125", False)]:
         page.locator("[name=q0]").fill(typed)
-        expect(warning).to_be_visible(visible=warned)
+        expect(page.get_by_text(notice)).to_be_visible(visible=told)
 
-    plain = new_page(locale="de", java_script_enabled=False)
+    plain = new_page(locale="en", java_script_enabled=False)
     plain.goto(address)
-    expect(plain.get_by_text("Hier gilt 1,234 als 1234")).to_be_visible()
+    expect(plain.get_by_text("Here 1,234 is read as 1234")).to_be_visible()
 
 
 def test_a_question_keeps_its_language_outside_its_lesson(learner):

@@ -172,6 +172,18 @@ def test_learners_see_what_is_next_in_their_own_zone_or_else_their_classs(red, a
         assert "Fri 28 Feb 2031, 23:00 HST Exam opens" in text_of(client_of(far).get(address))
 
 
+def test_the_account_names_the_zone_that_is_followed_and_utc_can_be_chosen(red, ann, exam):
+    red.time_zone = "Europe/Berlin"
+    red.save()
+    client = client_of(ann)
+
+    chosen = soup_of(client.get("/me/")).select_one("#id_time_zone [selected]")
+    client.post("/me/", {"name": "Ann", "time_zone": "UTC"})
+
+    assert chosen.text == "The same as my class (Europe/Berlin)"
+    assert "Sat 1 Mar 2031, 09:00 UTC Exam opens" in text_of(client.get(HOME))
+
+
 def test_the_calendar_follows_changes_and_ends_with_a_removal(red, ann, exam, tutor):
     address = soup_of(client_of(ann).get(f"{HOME}-/schedule/")).select_one("#p-calendar")["value"]
 
