@@ -106,13 +106,18 @@ def read_scheme(course: Course) -> Scheme:
     return Scheme(course, quizzes, drops, void)
 
 
-def grades_of(scheme: Scheme, learner_ids: Collection[int]) -> dict[int, Grade]:
-    """In a fixed number of queries."""
+def grades_of(
+    scheme: Scheme,
+    learner_ids: Collection[int],
+    instead: Mapping[int, dict[int, Fraction | None]] | None = None,
+) -> dict[int, Grade]:
+    """In a fixed number of queries. `instead` has scores that replace some learners' results."""
     own = {"learner__in": learner_ids, "lesson__in": [quiz.id for quiz in scheme.quizzes]}
     scores: dict[int, dict[int, Fraction | None]] = defaultdict(dict)
     results = Result.objects.filter(**own).values_list("learner", "lesson", "best")
     for learner_id, lesson_id, best in results:
         scores[learner_id][lesson_id] = best
+    scores.update(instead or {})
     excused = defaultdict(set)
     for learner_id, lesson_id in Excusal.objects.filter(**own).values_list("learner", "lesson"):
         excused[learner_id].add(lesson_id)

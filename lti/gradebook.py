@@ -46,19 +46,17 @@ def note_column(link: Link, launch: Launch) -> None:
             link.hurry()
 
 
-def needs_column(link: Link, lesson_id: int | None, activity_title: str | None) -> bool:
-    """Say whether a link that is being picked should bring a column. The LMS is asked.
-
-    Moodle deletes an activity's column, with its grades, if it is picked again without one.
-    """
+def column_holders(link: Link, lesson_id: int | None) -> list[str] | None:
+    """The names of the activities that have this column, or None if it is not known to exist."""
     try:
         with Services(link.platform) as services:
             items = _read_columns(link, services)
     except LmsError:
-        return True
-    same = [item for item in items if item.resource == resource_id(link.course, lesson_id)]
-    is_picked_again = any(item.activity and item.label == activity_title for item in same)
-    return is_picked_again or not link.columns.filter(lesson=lesson_id).exists()
+        return None
+    if not link.columns.filter(lesson=lesson_id).exists():
+        return None
+    ours = resource_id(link.course, lesson_id)
+    return [item.label for item in items if item.resource == ours and item.activity]
 
 
 def _read_columns(link: Link, services: Services) -> list[LineItem]:

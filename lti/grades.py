@@ -12,6 +12,7 @@ from django.utils import timezone
 from courses.models import Role
 from courses.pacing import Pace
 from learning.grades import Grade, State, grades_of, read_scheme
+from lti.attributions import own_scores
 from lti.calls import LmsError, Services
 from lti.models import Column, Link, Score
 from lti.schemas import SCORE_SCOPE
@@ -59,7 +60,8 @@ def cells_of(link: Link) -> Iterator[Cell]:
     for learner_ids in Pace(500).batches(subjects):
         scores = Score.objects.filter(column__in=columns, learner__in=learner_ids)
         last = {(score.column_id, score.learner_id): score for score in scores}
-        for learner_id, grade in grades_of(scheme, learner_ids).items():
+        grades = grades_of(scheme, learner_ids, instead=own_scores(link, learner_ids))
+        for learner_id, grade in grades.items():
             for column in columns:
                 share = _share(grade, column.lesson_id)
                 percent = None if share is None else float(round(100 * share, 4))

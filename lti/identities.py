@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from courses.models import Standing
-from lti.members import place
+from lti.attributions import note_joining, note_leaving
+from lti.members import LEARNER, place
 from lti.models import Identity, Link, Platform
 from lti.schemas import Person
 from quizzes.models import Attempt, Result
@@ -70,6 +71,9 @@ def connect(identity: Identity, account: User) -> None:
 
 def _merge(made: User, account: User) -> None:
     courses = list(made.standings.values_list("course", flat=True))
+    for member in made.lms_places.filter(kind=LEARNER):
+        note_leaving(made, member.link.course_id)
+        note_joining(account, member.link)
     _move_attempts(made, account)
     for relation in User._meta.get_fields(include_hidden=True):
         if isinstance(relation, models.ManyToOneRel):

@@ -9,6 +9,7 @@ from django.utils import timezone
 from accounts.models import User
 from courses.locks import lock_course
 from courses.models import Course, CourseClass, Role
+from lti.attributions import note_joining, note_leaving
 from lti.models import Identity, Link, Member, Platform, Score
 from lti.schemas import Launch
 from teaching.classes.leavers import delete_ended_links
@@ -101,6 +102,7 @@ def place(member: Member) -> None:
     if kinds == {member.kind}:
         return
     if LEARNER in kinds and member.kind != LEARNER:
+        note_leaving(user, link.course_id)
         remove_learners(link.course_class, [user.pk])
     held.exclude(kind=member.kind).delete()
     if member.kind in (INSTRUCTOR, GUEST):
@@ -111,6 +113,7 @@ def place(member: Member) -> None:
     # Someone who takes the course again stays in this term's class, whichever link they open.
     later = user.lms_places.filter(link__course=link.course_id, kind=LEARNER, pk__gt=member.pk)
     if member.kind == LEARNER and not later.exists():
+        note_joining(user, link)
         join_class(user, link.course_class)
         # Moodle deletes the grades of someone who leaves, and they may be coming back.
         Score.objects.filter(column__link=link, learner=user).update(sent_at=None)

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from courses.models import Course, CourseClass, Lesson, Role
 from lti.addresses import origin_of, validate_addresses
+from quizzes.models import Attempt
 
 REGISTRATION_LIFE = timedelta(days=7)
 
@@ -203,6 +204,16 @@ class Member(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.link}"
+
+
+class Attribution(models.Model):
+    """An attempt counts in this LMS course alone or, with no link, in none. Others count in all."""
+
+    attempt = models.OneToOneField(Attempt, models.CASCADE, related_name="+")
+    link = models.ForeignKey(Link, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.attempt} for {self.link}"
 
 
 class Column(models.Model):

@@ -10,10 +10,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from accounts.links import absolute_url
+from courses.forms import read_id
 from courses.published import live_lessons
 from lti import keys
 from lti.forms import ClassForm
-from lti.gradebook import ask_for_column, line_item, needs_column
+from lti.gradebook import ask_for_column, column_holders, line_item
 from lti.members import free_name, make_link, was_demoted_since
 from lti.models import Identity, Link, new_token
 from lti.schemas import CLAIM, COLUMN_SCOPE, DEEP_LINKING, Launch
@@ -46,9 +47,30 @@ def pick(request: LaunchedRequest, token: str) -> HttpResponse:
     course = get_object_or_404(platform.courses(), slug=request.POST.get("course"))
     link = make_link(identity, message, course, message.title)
     if module_id := request.POST.get("module"):
-        item = _module_item(link, module_id)
-    else:
-        item = _item(link, request.POST.get("lesson", ""), message.picking.title)
+        return _answer(request, identity, message, _module_item(link, module_id))
+    lesson_id = request.POST.get("lesson", "")
+    item = _item(link, lesson_id)
+    holders = column_holders(link, read_id(lesson_id) or None) if "lineItem" in item else None
+    if holders is not None:
+        # A second column would count twice. But Moodle deletes an activity's column, with its
+        # grades, if it is picked again without one, and tells only the name typed in its form.
+        name, answer = message.picking.title, request.POST.get("same")
+        is_holder = name in holders or answer == "yes"
+        may_be_renamed = holders and name and not answer
+        if not is_holder and may_be_renamed:
+            context = {"holder": holders[0], "course": course, "lesson_id": lesson_id}
+            return render(request, "lti/which_activity.html", context)
+        if not is_holder:
+            del item["lineItem"]
+    return _answer(request, identity, message, item)
+
+
+def _answer(
+    request: LaunchedRequest, identity: Identity, message: Launch, item: dict[str, Any]
+) -> HttpResponse:
+    """A page that posts the item to the LMS."""
+    assert message.picking
+    platform = identity.platform
     item |= {"type": "ltiResourceLink", "url": absolute_url(request, reverse("lti:launch"))}
     claims = {
         "iss": platform.client_id,
@@ -77,7 +99,7 @@ def _module_item(link: Link, module_id: str) -> dict[str, Any]:
     return {"title": lessons[0].module_title, "custom": custom}
 
 
-def _item(link: Link, lesson_id: str, activity_title: str | None) -> dict[str, Any]:
+def _item(link: Link, lesson_id: str) -> dict[str, Any]:
     """For a lesson or, with none, the whole course."""
     lessons = live_lessons(link.course)
     custom = {"parley_course": str(link.course_id)}
@@ -89,7 +111,7 @@ def _item(link: Link, lesson_id: str, activity_title: str | None) -> dict[str, A
         custom["parley_lesson"] = lesson_id
         title, graded = lessons[0].title, lessons[0].id
     item: dict[str, Any] = {"title": title, "custom": custom}
-    if any(each.questions for each in lessons) and needs_column(link, graded, activity_title):
+    if any(each.questions for each in lessons):
         item["lineItem"] = line_item(link.course, graded, title)
     return item
 

@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import User
+from courses.forms import read_id
+from lti.attributions import count_in, left_out
 from lti.gradebook import ask_for_column
 from lti.grades import cells_of
 from lti.members import dismiss_staff
@@ -17,6 +19,7 @@ from lti.schemas import COLUMN_SCOPE
 from teaching.access import get_course_scope, get_scope
 
 SHOWN = 100
+Titles = dict[int | None, str]  # of the columns that a class could have, by lesson
 
 
 @never_cache
@@ -60,15 +63,39 @@ def class_status(request: HttpRequest, course: str, class_id: int) -> HttpRespon
     link = get_object_or_404(Link, course_class=scope.get_class(class_id))
     titles = {None: "The course’s grade"} | {quiz.id: quiz.title for quiz in scope.cohort.quizzes}
     if request.method == "POST":
-        for lesson_id in titles:
-            if request.POST.get("add") == str(lesson_id or "course"):
-                ask_for_column(link, lesson_id)
-        if "again" in request.POST:
-            Score.objects.filter(column__link=link).update(sent_at=None)
-        link.hurry(lists=True)
+        _follow_button(request.POST, link, titles)
         messages.success(request, "Parley will do that within a minute.")
         return redirect(request.path)
+    context = {
+        "scope": scope,
+        "link": link,
+        "may_add": COLUMN_SCOPE in link.scopes,
+        "left_out": _left_out_by_learner(link),
+    }
+    return render(request, "lti/class_status.html", context | _progress(link, titles))
 
+
+def _follow_button(posted: QueryDict, link: Link, titles: Titles) -> None:
+    for lesson_id in titles:
+        if posted.get("add") == str(lesson_id or "course"):
+            ask_for_column(link, lesson_id)
+    if "again" in posted:
+        Score.objects.filter(column__link=link).update(sent_at=None)
+    if learner_id := read_id(posted.get("count", "")):
+        count_in(link, learner_id)
+    link.hurry(lists=True)
+
+
+def _left_out_by_learner(link: Link) -> dict[User | None, list[str]]:
+    titles = defaultdict(set)
+    rows = left_out(link).select_related("attempt__learner", "attempt__lesson")
+    for row in rows.order_by("attempt__learner__name"):
+        titles[row.attempt.learner].add(row.attempt.lesson.title)
+    return {learner: sorted(own) for learner, own in titles.items()}
+
+
+def _progress(link: Link, titles: Titles) -> dict[str, object]:
+    """Each column's counts, and the first of the grades that have not arrived."""
     counts: dict[int | None, Counter[str]] = defaultdict(Counter)
     unsent = []
     for cell in cells_of(link):
@@ -78,10 +105,7 @@ def class_status(request: HttpRequest, course: str, class_id: int) -> HttpRespon
     unsent = sorted(unsent, key=lambda cell: cell.state)[:SHOWN]
     learners = User.objects.in_bulk({cell.learner_id for cell in unsent})
     present = set(link.columns.values_list("lesson", flat=True))
-    context = {
-        "scope": scope,
-        "link": link,
-        "may_add": COLUMN_SCOPE in link.scopes,
+    return {
         "rows": [
             {"id": id_, "title": title, "has_column": id_ in present, "counts": dict(counts[id_])}
             for id_, title in titles.items()
@@ -91,4 +115,3 @@ def class_status(request: HttpRequest, course: str, class_id: int) -> HttpRespon
             for c in unsent
         ],
     }
-    return render(request, "lti/class_status.html", context)

@@ -7,7 +7,7 @@ from django.test import Client
 from lti.models import Identity, Link
 from lti.tasks import sync_with_lms
 from tests.lti.lms import LEARNER, TEACHER
-from tests.teaching.school import soup_of
+from tests.teaching.school import press, soup_of
 
 
 def log_in(client, lms, who, link, **about):
@@ -27,9 +27,12 @@ def enrol(lms, who, link, course="autumn", **about):
     return launch(lms, who, link, course=course, **about)
 
 
-def pick(lms, slug="demo", course="autumn", title="", **chosen):
+def pick(lms, slug="demo", course="autumn", title="", answer="", **chosen):
+    """`answer` is the button to press if Parley asks which activity this is."""
     picker = launch(lms, "tess", None, roles=[TEACHER], course=course, title=title)
     picked = picker.client.post(path_of(picker), {"course": slug, **chosen})
+    if answer:
+        picked = press(picker.client, picked, answer)
     return lms.accept(course, {"JWT": soup_of(picked).select_one("[name=JWT]")["value"]})
 
 

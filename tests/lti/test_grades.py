@@ -159,8 +159,13 @@ def test_a_column_that_is_asked_for_twice_is_made_once(lms, ada, lesson, status)
 
 def test_picking_the_same_quiz_again_for_an_activity_keeps_its_column(lms, link, lesson):
     """Moodle deletes the column, and its grades, of an activity whose new content has none."""
-    assert "lineItem" not in pick(lms, title="Another activity", lesson=lesson.pk)
+    assert "lineItem" not in pick(lms, lesson=lesson.pk)
+    assert "lineItem" not in pick(lms, title="Extra", answer="No, another", lesson=lesson.pk)
+    assert "lineItem" in pick(lms, title="Renamed", answer="Yes, keep its grades", lesson=lesson.pk)
     assert "lineItem" in pick(lms, title="Tools", lesson=lesson.pk)
+
+    assert "lineItem" in pick(lms)
+    assert "lineItem" not in pick(lms)
 
     lms.faults["items"] = 503
     assert "lineItem" in pick(lms, title="Tools", lesson=lesson.pk)
