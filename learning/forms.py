@@ -5,6 +5,7 @@ from zoneinfo import available_timezones
 from django import forms
 from django.http import QueryDict
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
@@ -44,10 +45,10 @@ class ProfileForm(forms.ModelForm):
         places = user.roles.filter(kind=Role.Kind.LEARNER).select_related("course", "course_class")
         classes = [place.course_class for place in places if is_scheduled(place.course)]
         zones = sorted({each.time_zone.replace("_", " ") for each in classes if each})
-        default = _("The same as my class, or else UTC")
+        default = gettext("The same as my class, or else UTC")
         if zones:
-            default = _("The same as my class (%(zone)s)") % {"zone": ", ".join(zones)}
-        choices = [("", str(default)), *time_zones()]
+            default = gettext("The same as my class (%(zone)s)") % {"zone": ", ".join(zones)}
+        choices = [("", default), *time_zones()]
         self.fields["time_zone"].choices = choices  # type: ignore[attr-defined]
 
 

@@ -50,7 +50,7 @@ class Report:
         self.kept, self.clashes, self.notes = merge.kept, merge.clashes, merge.notes
         self.changes = [*_course_changes(site, result), *_file_changes(site, result)]
         undone = list(_undone(copy, merge))
-        self.losses = [*_losses(copy, merge, linked), *undone]
+        self.losses = [*_losses(copy, merge, linked), *undone, *self.folder.guesses]
         self.related = copy.related
         archived = [key for key in site.live() if result.lessons[key].archived]
         if copy.related and len(archived) > len(site.live()) / 2 and not copy.is_known():

@@ -34,6 +34,8 @@ class Note(NamedTuple):
 
     line: int
     message: str
+    # If the keys rest on a guess: its effect, which an import asks to have confirmed.
+    guess: str = ""
 
 
 class Contents(NamedTuple):

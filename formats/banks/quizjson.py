@@ -107,7 +107,10 @@ def _check_counts_from_zero(items: list[dict[Any, Any]]) -> list[Note]:
     taken, other = (" ".join(_option(keyed[0], first).split())[:40] for first in (0, 1))
     doubt = "This file is ambiguous: it may count from 0 or from 1."
     reading = f"It is read from 0, so the right option here is “{taken}”, not “{other}”."
-    return [Note(keyed[0][LINE], f"{doubt} {reading} {SAY_WHICH}")]
+    guess = f"from 0, so that its first answer is “{taken}”, not “{other}”"
+    # Questions with a "stage" are in the dialect of courses that are known to count from 0.
+    is_known = all("stage" in item for item in listed)
+    return [Note(keyed[0][LINE], f"{doubt} {reading} {SAY_WHICH}", "" if is_known else guess)]
 
 
 def _in_doubt(item: dict[Any, Any], sign: str) -> Unreadable:

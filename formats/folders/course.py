@@ -94,6 +94,7 @@ class Folder:
     questions: dict[str, str] = field(default_factory=dict)  # each bank as Markdown
     places: dict[str, list[Place]] = field(default_factory=dict)  # of each converted page's lines
     linked: set[str] = field(default_factory=set)  # what a tool publishes, wherever it lies
+    guesses: list[str] = field(default_factory=list)  # about keys, for someone to confirm
     description_path: str = "README.md"
 
     def place_of(self, path: str, line: int) -> Place:

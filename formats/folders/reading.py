@@ -204,8 +204,10 @@ def _read_bank(path: str, data: bytes, folder: Folder) -> Bank:
     except Unreadable as error:
         folder.findings.append(Finding(path, error.line, error.message))
         return Bank()
-    for line, message in bank.warnings:
-        folder.warn(path, line, message)
+    for note in bank.warnings:
+        folder.warn(path, note.line, note.message)
+        if note.guess:
+            folder.guesses.append(f"Count the options in {path} {note.guess}")
     if not bank.questions and path == folder.tree.single:
         folder.findings.append(Finding(path, 0, "None of its questions could be read."))
     return bank

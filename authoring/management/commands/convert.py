@@ -56,8 +56,8 @@ class Command(FileCommand):
                 bank = read_bank(file.name, stream.read(MAX_BANK_BYTES + 1))
         except Unreadable as error:
             raise CommandError(f"{file}:{error.line}: {error}") from None
-        for line, message in bank.warnings:
-            self.stderr.write(f"{file}:{line}: {message}")
+        for note in bank.warnings:
+            self.stderr.write(f"{file}:{note.line}: {note.message}")
         if bank.minutes:
             self.stderr.write(f"{file}: {bank.time_advice}")
         if not bank.questions:

@@ -138,6 +138,29 @@ def test_at_a_terminal_an_import_asks_before_it_archives(
     assert Lesson.objects.live().count() == left
 
 
+@pytest.mark.parametrize(("typed", "lessons"), [("\n", 0), ("y\n", 1)])
+def test_an_import_asks_about_keys_that_could_count_from_0_or_1(
+    tmp_path, monkeypatch, typed, lessons
+):
+    monkeypatch.setattr("sys.stdin", Terminal(typed))
+    folder = write(tmp_path / "demo", {"sky.md": INTRO, "sky.quiz.json": BANK})
+
+    _, output = parley("import", folder)
+
+    assert "sky.quiz.json from 0, so that its first answer is “Sky”, not “Grass”" in output
+    assert '"countFrom"' in output
+    assert Lesson.objects.count() == lessons
+
+
+def test_keys_are_asked_about_once_and_never_in_the_dialect_with_stages():
+    files = {"sky.md": INTRO, "sky.quiz.json": BANK}
+    staged = json.dumps([item | {"stage": "pre"} for item in json.loads(BANK)])
+
+    assert len(load(files).losses) == 1
+    assert load(files | {"more.md": ERRORS}).losses == []
+    assert load(files | {"more.md": ERRORS, "sky.quiz.json": staged}).losses == []
+
+
 def test_no_link_reaches_outside_the_folder(tmp_path):
     text = "![A](../secret.png) ![B](b.png) ![C](up/secret.png) ![D](%2e%2e/secret.png)"
     write(tmp_path, {"secret.png": png(), "secret.md": "Secret", "demo/a.md": text})
