@@ -13,7 +13,8 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from playground import limits
-from playground.exchanges import Headers, is_stream
+from playground.exchanges import is_stream
+from runner.wire import header_pairs
 
 # These describe one hop, and are never copied to the next.
 HOP_HEADERS = {"connection", "content-length", "expect", "keep-alive", "te", "trailer"}
@@ -24,23 +25,14 @@ WITHHELD = HOP_HEADERS | {"cookie", "host", "x-forwarded-for", "x-forwarded-prot
 class SandboxError(Exception):
     """Its text is a sentence for the learner, and `status` is how the relay reports it."""
 
-    status: int
-
-
-class Unsendable(SandboxError):
-    status = 400
-
-
-class LimitReached(SandboxError):
-    status = 429
-
-
-class SandboxDown(SandboxError):
-    status = 503
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class SandboxTimeout(SandboxError):
-    status = 504
+    def __init__(self) -> None:
+        super().__init__("The sandbox did not answer in time.", 504)
 
 
 @dataclass(frozen=True)
@@ -63,10 +55,10 @@ class Reply(ExitStack):
     def __init__(self, request: httpx2.Request, response: httpx2.Response) -> None:
         super().__init__()
         self.sent_target = request.url.raw_path.decode()
-        self.sent_headers = _text(request.headers)
+        self.sent_headers = header_pairs(request.headers)
         self.status = response.status_code
         self.reason = response.reason_phrase
-        self.headers = _text(response.headers)
+        self.headers = header_pairs(response.headers)
         self.is_stream = is_stream(self.headers)
         self._response = response
         self._deadline = time.monotonic() + limits.REPLY_SECONDS
@@ -77,9 +69,7 @@ class Reply(ExitStack):
             for chunk in self._response.iter_raw():
                 yield chunk
                 if time.monotonic() > self._deadline:
-                    raise SandboxTimeout(
-                        f"The reply took more than {limits.REPLY_SECONDS} seconds."
-                    )
+                    raise SandboxTimeout
 
     def read(self) -> bytes:
         return b"".join(self)
@@ -95,9 +85,10 @@ def send(
 ) -> Reply:
     """Send one request to a path of the sandbox. `timeout` is the longest silence to bear."""
     if not limits.rate.allows(caller.address):
-        raise LimitReached("Too many requests are coming from your address. Try again in a moment.")
+        message = "Too many requests are coming from your address. Try again in a moment."
+        raise SandboxError(message, 429)
     if not target.startswith("/") or len(target) > limits.MAX_TARGET:
-        raise Unsendable(f"The address must be a path of at most {limits.MAX_TARGET} characters.")
+        raise SandboxError(f"The address must be a path of at most {limits.MAX_TARGET} characters.")
     scheme, _, host = caller.origin.partition("://")
     sent = [("Host", host), *((k, v) for k, v in headers if k.lower() not in WITHHELD)]
     sent += [("X-Forwarded-Proto", scheme), ("X-Forwarded-For", caller.address)]
@@ -114,7 +105,8 @@ def send(
     if reply.is_stream:
         if not limits.streams.take(caller.address):
             reply.close()
-            raise LimitReached("Too many streams are open. Close one, or try again in a minute.")
+            message = "Too many streams are open. Close one, or try again in a minute."
+            raise SandboxError(message, 429)
         reply.callback(limits.streams.release, caller.address)
     return reply
 
@@ -126,19 +118,16 @@ def _pool(socket_path: str | None) -> httpx2.HTTPTransport:
     return httpx2.HTTPTransport(uds=socket_path, limits=sizes, trust_env=False)
 
 
-def _text(headers: httpx2.Headers) -> Headers:
-    return [(name.decode("latin-1"), value.decode("latin-1")) for name, value in headers.raw]
-
-
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
         yield
     except (httpx2.LocalProtocolError, httpx2.InvalidURL) as error:
-        raise Unsendable(f"HTTP cannot carry this request. {error}") from error
+        raise SandboxError(f"HTTP cannot carry this request. {error}") from error
     except UnicodeEncodeError as error:
-        raise Unsendable(f"HTTP cannot carry {error.object!r} in a header or address.") from error
+        raise SandboxError(f"HTTP cannot carry {error.object!r} in a header or address.") from error
     except (httpx2.ReadTimeout, httpx2.WriteTimeout) as error:
-        raise SandboxTimeout("The sandbox did not answer in time.") from error
+        raise SandboxTimeout from error
     except httpx2.TransportError as error:
-        raise SandboxDown("The sandbox is not running just now. Try again in a moment.") from error
+        message = "The sandbox is not running just now. Try again in a moment."
+        raise SandboxError(message, 503) from error

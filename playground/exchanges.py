@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 import jwt
@@ -12,6 +12,7 @@ from django.db.models import TextChoices
 from playground.jsontext import check, dig, dig_object, dig_text, loads_or_none
 from playground.protocol import CAPABILITIES_KEY, VERSION_KEY, name_in
 from playground.setups.catalogue import IDENTITY_PROVIDER, PROTECTED
+from runner.wire import data_of
 
 Headers = list[tuple[str, str]]
 FORM_TYPE = "application/x-www-form-urlencoded"
@@ -86,6 +87,13 @@ class Request:
         return self.target.startswith(PROTECTED)
 
 
+class Session(NamedTuple):
+    """A 2025-11-25 session, and what its client declared in `initialize`."""
+
+    id: str
+    capabilities: dict[str, Any]
+
+
 @dataclass(eq=False)
 class Exchange:
     """One HTTP request and all that answered it."""
@@ -98,17 +106,18 @@ class Exchange:
     events: list[Any] = field(default_factory=list)
     is_answered: bool = False
     failure: str = ""  # why there is no whole answer
-    # What the client had learnt before: the server's extensions, and an old session's handshake.
+    # What the client had learnt before: the server's extensions, and the session it opened.
     advertised: dict[str, Any] | None = None
-    handshake: "Exchange | None" = None
+    session: Session | None = None
     verdict: Verdict | None = None
     marks: tuple[str, ...] = ()
     in_sandbox: bool = True  # False for a server whose tools the catalogue does not describe
 
-    def receive(self, text: str, data: str, milliseconds: int) -> "Message":
-        """Take in the body, or one event of a stream, whose JSON is `data`."""
-        value, kind = loads_or_none(data), Kind.RESPONSE
-        if is_stream(self.response_headers) and dig(value, "method") is not None:
+    def receive(self, text: str, milliseconds: int) -> "Message":
+        """Take in the body, or one event of a stream."""
+        streaming = is_stream(self.response_headers)
+        value, kind = loads_or_none(data_of(text) if streaming else text), Kind.RESPONSE
+        if streaming and dig(value, "method") is not None:
             kind = Kind.EVENT
             self.events.append(value)
         else:
@@ -133,8 +142,8 @@ class Exchange:
 
     @property
     def capabilities(self) -> dict[str, Any]:
-        if self.handshake:
-            return dig_object(self.handshake.request, "params", "capabilities")
+        if self.session:
+            return self.session.capabilities
         return dig_object(self.request, "params", "_meta", CAPABILITIES_KEY)
 
     @property
@@ -159,7 +168,7 @@ class Exchange:
         """Whether it belongs to a session, as in 2025-11-25."""
         is_stateless = dig(self.request, "params", "_meta", VERSION_KEY) is not None
         has_id = bool(header(self.sent.headers, "Mcp-Session-Id"))
-        return self.handshake is not None or (has_id and not is_stateless)
+        return self.session is not None or (has_id and not is_stateless)
 
     @property
     def bearer_token(self) -> str:
@@ -215,11 +224,8 @@ def decode_token(token: str) -> dict[str, Any] | None:
     """Return a JWT's header and claims, unchecked: checking is the receiver's job."""
     try:
         parts = jwt.decode_complete(token, options={"verify_signature": False})
-    except jwt.InvalidTokenError:
-        return None
-    decoded = {"header": parts["header"], "claims": parts["payload"]}
-    try:
+        decoded = {"header": parts["header"], "claims": parts["payload"]}
         check(decoded)
-    except ValueError:
+    except (jwt.InvalidTokenError, ValueError):
         return None
     return decoded

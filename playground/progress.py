@@ -10,7 +10,9 @@ from django.db.models import Count, Max, Q
 from django.http import HttpRequest
 
 from accounts.models import User
-from courses.models import Lesson
+from courses.access import may_read_lesson
+from courses.models import Course, Lesson
+from courses.published import live_lesson
 from courses.standings import LabWork, Source, write_standings
 from playground.models import LabAttempt
 
@@ -38,6 +40,13 @@ def store_tries(learner_id: int, lesson_id: int, tries: list[LabAttempt]) -> Non
     LabAttempt.objects.bulk_create(tries, ignore_conflicts=True)
     lesson = Lesson.objects.select_related("course").get(pk=lesson_id)
     write_standings(lesson.course_id, [learner_id], LABS, lesson=lesson)
+
+
+def readable_lesson(request: HttpRequest, lesson_id: int) -> Lesson | None:
+    """Return the live lesson that a lab's form names, if this person may read it."""
+    course = Course.objects.filter(lessons=lesson_id).first()
+    lesson = live_lesson(course, pk=lesson_id) if course else None
+    return lesson if lesson and may_read_lesson(request, lesson) else None
 
 
 def person_of(request: HttpRequest) -> str:

@@ -17,17 +17,19 @@ from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import reswap, retarget
 
 from playground.client import conversation
+from playground.client.requests import raw_request
 from playground.client.runs import Next, Run
 from playground.connection import Caller
 from playground.display import app_frame, diagram, results
 from playground.display.controls import EVERY_EXTENSION, EVERYTHING, controls, subjects_of
-from playground.labs.judging import Lab, judge, open_lab
-from playground.listings.page import listings
+from playground.exchanges import Exchange
+from playground.labs.judging import Lab, open_lab
+from playground.listings import handlers, programs
 from playground.progress import person_of
 from playground.setups import forms
-from playground.setups.checks import SetupError, unknown
-from playground.setups.scenarios import SCENARIOS
+from playground.setups.catalogue import SCENARIOS, scenario_named
 from playground.setups.setup import Setup
+from playground.setups.validation import Keys, SetupError
 
 DEFAULT_SCENARIO = "negotiation"
 # Without a script nothing shows until a stream ends, so it ends sooner.
@@ -40,9 +42,7 @@ WATCH_SECONDS = 40
 def workbench(request: HttpRequest) -> HttpResponse:
     name = "" if "setup" in request.GET else request.GET.get("scenario", DEFAULT_SCENARIO)
     try:
-        if name and name not in SCENARIOS:
-            raise SetupError(unknown("scenario", name, SCENARIOS))
-        keys = SCENARIOS[name].keys if name else forms.keys_in_link(request.GET.get("setup", ""))
+        keys = scenario_named(name).keys if name else _keys_in_link(request)
         setup = Setup.from_keys(keys)
     except SetupError as error:
         return _page(request, forms.values_of(Setup()), (), {"error": str(error)}, status=400)
@@ -72,7 +72,7 @@ def send(request: HttpRequest) -> HttpResponse:
     conversation.start(run)
     if not _in_place(request):
         return _plain_result(request, run, lab)
-    context = _judged(request, run, lab)
+    context = results.outcome(request, run, lab)
     response = _fragment("sent.html", context | results.whole(run))
     if context["just_solved"]:
         response["HX-Trigger"] = "progress"
@@ -111,7 +111,7 @@ def _updates(request: HttpRequest, run: Run, lab: Lab | None) -> Iterator[dict[s
     for _ in conversation.resume(run, request.POST):
         yield {"rows": new_rows()}
         shown = len(run.log)
-    context = _judged(request, run, lab)
+    context = results.outcome(request, run, lab)
     yield {
         "rows": new_rows(),
         "verdict": _html("run.html#verdict", context) if run.verdict else None,
@@ -129,11 +129,12 @@ def _updates(request: HttpRequest, run: Run, lab: Lab | None) -> Iterator[dict[s
 def code(request: HttpRequest) -> HttpResponse:
     """The code that sends the request of a link's set-up, and the code that answers it."""
     try:
-        setup = Setup.from_keys(forms.keys_in_link(request.GET.get("setup", "")))
-        setup = forms.through_the_form(setup.as_raw())
+        setup = Setup.from_keys(_keys_in_link(request))
     except SetupError as error:
         return render(request, "playground/code.html", {"error": str(error)}, status=400)
-    context = listings(setup, Caller.of(request).origin, "understood" in request.GET)
+    sent = Exchange(raw_request(setup))
+    code = programs.programs_for(setup, Caller.of(request).origin, "understood" in request.GET)
+    context = {"sent": sent, "sources": handlers.sources_for(sent), **code}
     if _in_place(request):
         return _fragment("code.html#listings", context)
     return render(request, "playground/code.html", context)
@@ -148,6 +149,10 @@ def app(request: HttpRequest) -> HttpResponse:
     except signing.BadSignature:
         raise Http404 from None
     return HttpResponse(_html("app.html", {}), headers={"Content-Security-Policy": policy})
+
+
+def _keys_in_link(request: HttpRequest) -> Keys:
+    return forms.json_object(request.GET.get("setup", ""), "The link's set-up")
 
 
 def _in_place(request: HttpRequest) -> bool:
@@ -167,17 +172,10 @@ def _fields(setup: Setup) -> HttpResponse:
     return _fragment("fields.html", {"form": controls(forms.values_of(setup))})
 
 
-def _judged(request: HttpRequest, run: Run, lab: Lab | None) -> dict[str, Any]:
-    """Judge the lab, if there is one, and describe the outcome."""
-    after = lab and judge(request, lab, run)
-    just_solved = bool(lab and after and after.solved and not lab.solved)
-    return results.standing(request, run, after) | {"just_solved": just_solved}
-
-
 def _plain_result(request: HttpRequest, run: Run, lab: Lab | None) -> HttpResponse:
     if run.next == Next.STREAM:
         list(conversation.resume(run, {}))
-    return _result(request, run.setup, _judged(request, run, lab) | results.whole(run))
+    return _result(request, run.setup, results.outcome(request, run, lab) | results.whole(run))
 
 
 def _result(request: HttpRequest, setup: Setup, context: dict[str, Any]) -> HttpResponse:

@@ -25,12 +25,12 @@ class _TaskRequest(_AnyRequest):
     name_param = "taskId"
 
 
-async def send(request: dict[str, Any], exchanges: list[Exchange]) -> None:
+async def send(address: str, request: dict[str, Any], exchanges: list[Exchange]) -> None:
     """What comes of it is in `exchanges`. An answer that the client dislikes is still an answer."""
     try:
         async with (
             httpx2.AsyncClient(headers=request["headers"], trust_env=False) as http,
-            _client(request, http) as client,
+            _client(address, request, http) as client,
         ):
             await _ask(client, request["method"], request["params"])
     except Exception as wrapped:
@@ -41,12 +41,12 @@ async def send(request: dict[str, Any], exchanges: list[Exchange]) -> None:
             print(f"The client gave up: {error}")
 
 
-def _client(request: dict[str, Any], http: httpx2.AsyncClient) -> Client:
+def _client(address: str, request: dict[str, Any], http: httpx2.AsyncClient) -> Client:
     async def answer(context: object, params: object) -> ElicitResult:
         return ElicitResult(**request["reply"])
 
     return Client(
-        streamable_http_client(request["address"], http_client=http),
+        streamable_http_client(address, http_client=http),
         mode="legacy" if request["legacy"] else "auto",
         extensions=[advertise(name, settings) for name, settings in request["extensions"].items()],
         elicitation_callback=answer if request["reply"] else None,

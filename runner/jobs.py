@@ -153,7 +153,7 @@ class _Job:
         assert self.network
         exchanges = self._listen()
         self.loop.run(self.network.start_all())
-        self.loop.run(send(request, exchanges))
+        self.loop.run(send(self.job["address"], request, exchanges))
         return [exchange.record for exchange in exchanges]
 
     def _test(self, test: testing.Test) -> dict[str, Any]:

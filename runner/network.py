@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from mcp.server import MCPServer
 
 from runner.hosting import Host
 from runner.patching import patched
+from runner.wire import data_of, header_pairs, split_events
 
 _POOLING = ("__aenter__", "__aexit__", "aclose")
 _order = count()
@@ -37,7 +37,7 @@ class Exchange:
             "http_method": request.method,
             "host": request.url.netloc.decode(),
             "target": request.url.raw_path.decode(),
-            "headers": _pairs(request.headers),
+            "headers": header_pairs(request.headers),
             "body": body,
             "answers": [],
         }
@@ -58,16 +58,16 @@ class Exchange:
         self.status = response.status_code
         self.record["status"] = response.status_code
         self.record["reason"] = response.reason_phrase
-        self.record["response_headers"] = _pairs(response.headers)
+        self.record["response_headers"] = header_pairs(response.headers)
 
-    def add_answer(self, text: str, data: str) -> None:
-        value = _json(data)
-        if text != data and isinstance(value, dict) and "method" in value:
+    def add_answer(self, text: str, is_event: bool = False) -> None:
+        value = _json(data_of(text) if is_event else text)
+        if is_event and isinstance(value, dict) and "method" in value:
             self.events.append(value)
         else:
             self.response = value
         elapsed = round((time.monotonic() - self._began) * 1000)
-        answer = {"text": text, "data": data, "milliseconds": elapsed, "order": next(_order)}
+        answer = {"text": text, "milliseconds": elapsed, "order": next(_order)}
         self.record["answers"].append(answer)
 
 
@@ -129,8 +129,7 @@ class Network:
             return response
         # A client need not read the body, but it was sent all the same.
         body = b"".join([chunk async for chunk in response.aiter_raw()])
-        text = body.decode(errors="replace")
-        exchange.add_answer(text, text)
+        exchange.add_answer(body.decode(errors="replace"))
         stream = httpx2.ByteStream(body)
         return httpx2.Response(response.status_code, headers=response.headers, stream=stream)
 
@@ -143,13 +142,9 @@ class _RecordedEvents(httpx2.AsyncByteStream):
     async def __aiter__(self) -> AsyncIterator[bytes]:
         rest = b""
         async for chunk in self.stream:
-            *events, rest = re.split(rb"\r?\n\r?\n", rest + chunk)
-            for event in events:
-                lines = event.splitlines()
-                data = b"\n".join(line[5:].strip() for line in lines if line.startswith(b"data:"))
-                if data:
-                    text = event.decode(errors="replace")
-                    self.exchange.add_answer(text, data.decode(errors="replace"))
+            events, rest = split_events(rest + chunk)
+            for text in events:
+                self.exchange.add_answer(text, is_event=True)
             yield chunk
 
     async def aclose(self) -> None:
@@ -158,10 +153,6 @@ class _RecordedEvents(httpx2.AsyncByteStream):
 
 def _refuse_to_block(*args: object, **options: object) -> None:
     raise RuntimeError("Use httpx2.AsyncClient: a server cannot answer while its caller blocks.")
-
-
-def _pairs(headers: httpx2.Headers) -> list[tuple[str, str]]:
-    return [(name.decode("latin-1"), value.decode("latin-1")) for name, value in headers.raw]
 
 
 def _json(text: str) -> Any:

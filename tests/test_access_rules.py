@@ -13,7 +13,7 @@ from courses.assets import store_asset
 from jobs.models import Job
 from learning.models import Certificate
 from lti.models import Platform
-from playground.exercises.runtime import manifest
+from playground.exercises.views import RUNTIME
 from quizzes.dealing import Ticket
 from tests.exercises.examples import fence_of
 from tests.factories import client_of, give_role, make_course, make_lesson, make_user, quiz
@@ -179,7 +179,7 @@ def world(db, _runtime):
         "class_id": red.pk,
         "job_id": job.pk,
         "module_id": lesson.module_id,
-        "name": manifest()["bundles"]["pytest"]["name"],
+        "name": next(RUNTIME.glob("pytest-*.gz")).stem,
         "number": 1,
         "path": "flow.png",
         "question_id": lesson.questions.get().pk,

@@ -69,7 +69,7 @@ def _send_stateless(run: Run) -> None:
         return
     if setup.method == "server/discover":
         run.conclude(discovery)
-    elif setup.listen or requests.is_live(setup.method, requests.params_of(setup)):
+    elif setup.listen or requests.is_live(setup.method, setup.params):
         # The lifelines are drawn now, before it is known whether the app will load.
         agreed = APPS in setup.client and APPS in (run.advertised or ())
         run.expects_app = agreed and extension_for(setup.method, setup.name) == APPS
@@ -94,7 +94,7 @@ def _compare(run: Run) -> None:
     _send_in_session(run)
     handshake.end_session(run)
     then, old_count = run.verdict, len(run.exchanges)
-    run.handshake = run.advertised = run.verdict = run.explanation = run.app = run.next = None
+    run.advertised = run.verdict = run.explanation = run.app = run.next = None
     run.last_id = 0
     _send_stateless(run)
     now = run.exchanges[-1].verdict
@@ -108,7 +108,7 @@ def _compare(run: Run) -> None:
 
 def _ask(run: Run) -> Iterator[Message]:
     """Send the chosen request, and yield it and each answer."""
-    setup, params = run.setup, requests.params_of(run.setup)
+    setup, params = run.setup, run.setup.params
     tools, entries = [], []
     if setup.method == "tools/call" and setup.name in NEEDS_DEFINITION:
         tools = children(run.call("tools/list", {}).result.get("tools"))
@@ -204,4 +204,4 @@ def _answer(run: Run, responses: dict[str, Any]) -> None:
         return
     if run.held["state"] is not None:
         answer["requestState"] = run.held["state"]
-    _follow(run, run.call(run.setup.method, requests.params_of(run.setup) | answer))
+    _follow(run, run.call(run.setup.method, run.setup.params | answer))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from playground.client import oauth, requests
 from playground.client.runs import Run
-from playground.exchanges import Exchange, Request, header
+from playground.exchanges import Exchange, Request, Session, header
 from playground.jsontext import dig_object
 from playground.verdicts.negotiation import stop_verdict
 
@@ -16,21 +16,16 @@ def discover(run: Run) -> Exchange:
 
 def initialize(run: Run) -> Exchange:
     """Open a session as a 2025-11-25 client would. Returns the last exchange."""
-
-    def prepare() -> Request:
-        params = requests.handshake_params(run.setup)
-        message = requests.envelope("initialize", params, run.next_id())
-        return run.post(message, [])
-
-    opening = _authorized(run, prepare)
-    run.handshake = opening.handshake = opening
+    opening = _authorized(
+        run, lambda: run.post(requests.initialize_message(run.setup, run.next_id()), [])
+    )
     run.session = header(opening.response_headers, "Mcp-Session-Id")
+    opening.session = Session(run.session, run.setup.all_capabilities)
     return opening
 
 
 def finish(run: Run) -> None:
-    message = requests.envelope("notifications/initialized", {}, None)
-    run.send(run.post(message, requests.session_headers(run.session)))
+    run.send(run.post(requests.INITIALIZED, requests.session_headers(run.session)))
 
 
 def end_session(run: Run) -> None:

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.utils.http import urlsafe_base64_encode
 
-from playground.client.recorder import Client
+from playground.client.runs import Run
 from playground.exchanges import FORM_TYPE, Exchange, Request, header
 from playground.jsontext import dig, dig_text
 from playground.setups.catalogue import IDENTITY_PROVIDER
@@ -21,34 +21,34 @@ class Stopped(Exception):
     """The flow cannot go on after the client's last exchange."""
 
 
-def get_token(client: Client, challenged: Exchange) -> str:
+def get_token(run: Run, challenged: Exchange) -> str:
     """Follow the challenge of a 401. Raises Stopped."""
     challenge = header(challenged.response_headers, "WWW-Authenticate")
     hints = dict(re.findall(r'(\w+)="([^"]*)"', challenge))
-    metadata = _get(client, hints.get("resource_metadata", "")).response
+    metadata = _get(run, hints.get("resource_metadata", "")).response
     issuer = next(iter(dig(metadata, "authorization_servers") or []), "")
-    endpoint = dig_text(_describe(client, issuer), "token_endpoint")
+    endpoint = dig_text(_describe(run, issuer), "token_endpoint")
 
-    fault = client.setup.fault
+    fault = run.setup.fault
     scope = "tools:read" if fault == "missing-scope" else hints.get("scope", "")
     wanted = {"resource": dig_text(metadata, "resource"), "scope": scope}
-    if client.setup.auth == "enterprise":
+    if run.setup.auth == "enterprise":
         audience = wanted["resource"] if fault == "wrong-audience" else issuer
-        assertion = _identity_assertion(client, wanted | {"audience": audience})
+        assertion = _identity_assertion(run, wanted | {"audience": audience})
         form = {"grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion": assertion}
     else:
         form = {"grant_type": "client_credentials", **wanted}
         if fault == "wrong-audience":
-            form["resource"] = f"{client.caller.origin}/mcp/other"
+            form["resource"] = f"{run.caller.origin}/mcp/other"
     if fault == "expired":
         form["demo_expired"] = "1"
-    return _token(client, endpoint, form)
+    return _token(run, endpoint, form)
 
 
-def _identity_assertion(client: Client, wanted: dict[str, str]) -> str:
+def _identity_assertion(run: Run, wanted: dict[str, str]) -> str:
     """Sign in at the identity provider, and trade the ID token for an ID-JAG."""
-    issuer = client.caller.origin + IDENTITY_PROVIDER
-    metadata = _describe(client, issuer)
+    issuer = run.caller.origin + IDENTITY_PROVIDER
+    metadata = _describe(run, issuer)
     verifier, redirect_uri = secrets.token_urlsafe(32), f"{issuer}/callback"
     query = {
         "response_type": "code",
@@ -58,10 +58,10 @@ def _identity_assertion(client: Client, wanted: dict[str, str]) -> str:
         "state": secrets.token_urlsafe(8),
         "code_challenge": urlsafe_base64_encode(hashlib.sha256(verifier.encode()).digest()),
         "code_challenge_method": "S256",
-        "login_hint": client.setup.user,
+        "login_hint": run.setup.user,
     }
     address = f"{dig_text(metadata, 'authorization_endpoint')}?{urlencode(query)}"
-    location = header(_get(client, address).response_headers, "Location")
+    location = header(_get(run, address).response_headers, "Location")
     answer = dict(parse_qsl(urlsplit(location).query))
     if (answer.get("state"), answer.get("iss")) != (query["state"], issuer):
         raise Stopped
@@ -77,26 +77,26 @@ def _identity_assertion(client: Client, wanted: dict[str, str]) -> str:
         "grant_type": "urn:ietf:params:oauth:grant-type:token-exchange",
         "requested_token_type": "urn:ietf:params:oauth:token-type:id-jag",
         **wanted,
-        "subject_token": _token(client, endpoint, sign_in, "id_token"),
+        "subject_token": _token(run, endpoint, sign_in, "id_token"),
         "subject_token_type": "urn:ietf:params:oauth:token-type:id_token",
     }
-    return _token(client, endpoint, trade)
+    return _token(run, endpoint, trade)
 
 
-def _describe(client: Client, issuer: str) -> object:
+def _describe(run: Run, issuer: str) -> object:
     address = f"/.well-known/oauth-authorization-server{urlsplit(issuer).path}"
-    return _get(client, address).response
+    return _get(run, address).response
 
 
-def _get(client: Client, address: str) -> Exchange:
-    return _send(client, Request("GET", _target(address), [("Accept", "application/json")]))
+def _get(run: Run, address: str) -> Exchange:
+    return _send(run, Request("GET", _target(address), [("Accept", "application/json")]))
 
 
-def _token(client: Client, endpoint: str, form: dict[str, str], kind: str = "access_token") -> str:
+def _token(run: Run, endpoint: str, form: dict[str, str], kind: str = "access_token") -> str:
     basic = base64.b64encode(f"{CLIENT_ID}:{CLIENT_SECRET}".encode()).decode()
     headers = [("Content-Type", FORM_TYPE), ("Authorization", f"Basic {basic}")]
     request = Request("POST", _target(endpoint), headers, urlencode(form, safe=":/"))
-    return dig_text(_send(client, request).response, kind)
+    return dig_text(_send(run, request).response, kind)
 
 
 def _target(address: str) -> str:
@@ -104,8 +104,8 @@ def _target(address: str) -> str:
     return urlsplit(address)._replace(scheme="", netloc="").geturl()
 
 
-def _send(client: Client, request: Request) -> Exchange:
-    exchange = client.send(request)
+def _send(run: Run, request: Request) -> Exchange:
+    exchange = run.send(request)
     if not exchange.succeeded:
         raise Stopped
     return exchange

@@ -4,13 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from playground.connection import WITHHELD
-from playground.exchanges import Exchange, Headers, Request, header
+from playground.exchanges import Exchange, Headers, Request
 from playground.jsontext import dig, dig_object, dig_text, dumps, loads_or_none
 from playground.protocol import (
     CAPABILITIES_KEY,
     CLIENT_INFO_KEY,
     LISTEN,
-    NAME_PARAMS,
     OLD_VERSION,
     VERSION,
     VERSION_KEY,
@@ -25,29 +24,12 @@ BASE_HEADERS = [
     ("Content-Type", "application/json"),
     ("Accept", "application/json, text/event-stream"),
 ]
+INITIALIZED = {"jsonrpc": "2.0", "method": "notifications/initialized", "params": {}}
 # In a raw request's header, these stand for what the client must get first.
 TOKEN, SESSION = "Bearer {token}", "{session}"
 
 
-def params_of(setup: Setup) -> dict[str, Any]:
-    """Return the parameters of the request that the learner chose."""
-    params = dict(setup.arguments)
-    if setup.method in ("tools/call", "prompts/get") and setup.name:
-        params = {"arguments": params}
-    if setup.name:
-        # The name comes first, and beats one that an earlier request left in the arguments.
-        named = {NAME_PARAMS[setup.method]: setup.name}
-        params = named | params | named
-    if setup.meta:
-        params["_meta"] = dig_object(params, "_meta") | setup.meta
-    return params
-
-
-def capabilities_of(setup: Setup) -> dict[str, Any]:
-    return setup.capabilities | ({"extensions": setup.client} if setup.client else {})
-
-
-def envelope(method: str, params: dict[str, Any], request_id: int | None) -> dict[str, Any]:
+def envelope(method: str, params: dict[str, Any], request_id: int) -> dict[str, Any]:
     identity = {} if method.startswith("notifications/") else {"id": request_id}
     return {"jsonrpc": "2.0", **identity, "method": method, "params": params}
 
@@ -57,14 +39,14 @@ def modern(setup: Setup, method: str, params: dict[str, Any], request_id: int) -
     meta = {
         VERSION_KEY: VERSION if setup.version == "both" else setup.version,
         CLIENT_INFO_KEY: CLIENT_INFO,
-        CAPABILITIES_KEY: capabilities_of(setup),
+        CAPABILITIES_KEY: setup.all_capabilities,
     }
     return envelope(method, params | {"_meta": meta | dig_object(params, "_meta")}, request_id)
 
 
-def handshake_params(setup: Setup) -> dict[str, Any]:
-    capabilities = capabilities_of(setup)
-    return {"protocolVersion": OLD_VERSION, "capabilities": capabilities, "clientInfo": CLIENT_INFO}
+def initialize_message(setup: Setup, request_id: int) -> dict[str, Any]:
+    params = {"protocolVersion": OLD_VERSION, "capabilities": setup.all_capabilities}
+    return envelope("initialize", params | {"clientInfo": CLIENT_INFO}, request_id)
 
 
 def mirrored_headers(message: Any) -> Headers:
@@ -108,16 +90,14 @@ def usual_headers(message: Any, in_session: bool) -> Headers:
 
 def raw_request(setup: Setup) -> Request:
     """Return the one request of raw mode, with TOKEN and SESSION not yet filled in."""
-    if isinstance(setup.raw, dict):
-        lines = (line.partition(":") for line in setup.raw["headers"].splitlines() if line.strip())
-        typed = [(name.strip(), value.strip()) for name, _, value in lines]
-        return Request(setup.raw["method"], setup.raw["target"], typed, setup.raw["body"])
+    if isinstance(setup.raw, Request):
+        return setup.raw
     in_session = setup.version == OLD_VERSION
     if in_session:
         # A session never sees an id twice, and the handshake takes one, or two after a 401.
-        message = envelope(setup.method, params_of(setup), 3 if setup.gets_token else 2)
+        message = envelope(setup.method, setup.params, 3 if setup.gets_token else 2)
     else:
-        message = modern(setup, setup.method, params_of(setup), 1)
+        message = modern(setup, setup.method, setup.params, 1)
     body = message if setup.body is None else setup.body
     text = body if isinstance(body, str) else dumps(body, indented=True)
     derived = usual_headers(loads_or_none(text) or message, in_session)
@@ -140,9 +120,7 @@ def filled_in(request: Request, token: str, session: str) -> Request:
 
 def repeatable(exchange: Exchange) -> Request:
     """Return a sent request less what the site added, with SESSION for the run's own session."""
-    opened = (
-        header(exchange.handshake.response_headers, "Mcp-Session-Id") if exchange.handshake else ""
-    )
+    opened = exchange.session.id if exchange.session else ""
     headers = [
         (name, SESSION if opened and value == opened else value)
         for name, value in exchange.sent.headers
@@ -151,25 +129,20 @@ def repeatable(exchange: Exchange) -> Request:
     return replace(exchange.sent, headers=headers)
 
 
-def initialized_after(initialize: Request) -> Request:
-    """Return the notification that ends a handshake."""
-    body = dumps(envelope("notifications/initialized", {}, None))
-    return replace(initialize, headers=initialize.headers + session_headers(SESSION), body=body)
-
-
-def relayable(headers: Headers) -> Headers:
-    """The sandbox ignores `Mcp_Name`, but on its way through the site it can become `Mcp-Name`."""
-    return [(name, value) for name, value in headers if "_" not in name]
-
-
-def raw_parts(request: Request) -> dict[str, str]:
-    """Spell a request out as the value of a set-up's `raw`."""
-    return {
-        "method": request.http_method,
-        "target": request.target,
-        "headers": "\n".join(f"{name}: {value}" for name, value in request.headers),
-        "body": request.body,
-    }
+def with_handshake(request: Request, setup: Setup) -> list[Request]:
+    """Return what a program sends for a request: first a handshake, if it leaves SESSION blank."""
+    # The sandbox ignores `Mcp_Name`, but on its way through the site it can become `Mcp-Name`.
+    request = replace(request, headers=[pair for pair in request.headers if "_" not in pair[0]])
+    if not leaves_blank(request, SESSION):
+        return [request]
+    headers = BASE_HEADERS + [
+        pair for pair in request.headers if pair[0].lower() == "authorization"
+    ]
+    initialize = Request("POST", request.target, headers, dumps(initialize_message(setup, 1)))
+    if loads_or_none(request.body) == INITIALIZED:
+        return [initialize, request]
+    headers = headers + session_headers(SESSION)
+    return [initialize, Request("POST", request.target, headers, dumps(INITIALIZED)), request]
 
 
 def is_live(method: str, params: Any) -> bool:

@@ -9,9 +9,9 @@ from django.utils.safestring import SafeString
 
 from playground.protocol import OLD_VERSION, VERSION
 from playground.setups.catalogue import EXTENSIONS, OFFERED, OFFERS, extension_for
-from playground.setups.checks import Keys
-from playground.setups.forms import HTTP_METHODS, Values, json_field, own_extensions
-from playground.setups.setup import CHOICES, SIDES
+from playground.setups.forms import Values, json_field, own_extensions
+from playground.setups.setup import CHOICES, HTTP_METHODS, SIDES
+from playground.setups.validation import Keys
 
 VERSIONS = {VERSION: VERSION, OLD_VERSION: f"{OLD_VERSION}, with a session", "both": "Both"}
 GROUPS = ("auth", "capabilities", "meta", "listen", "version", "follow", "tamper")

@@ -9,7 +9,7 @@ from urllib.parse import urlencode, urlsplit
 from django.urls import reverse
 from django.utils.safestring import SafeString
 
-from playground.client.requests import SESSION, leaves_blank, raw_parts, repeatable
+from playground.client.requests import SESSION, leaves_blank, repeatable
 from playground.client.runs import Run
 from playground.display.highlighting import headers_html, json_html
 from playground.exchanges import Exchange, Kind, Message, Party, decode_token, header
@@ -17,7 +17,8 @@ from playground.jsontext import children, dig, dig_object, dig_text, dumps
 from playground.listings import curl
 from playground.protocol import OLD_VERSION, VERSION
 from playground.setups.catalogue import EXTENSIONS
-from playground.setups.checks import Keys
+from playground.setups.setup import raw_parts
+from playground.setups.validation import Keys
 
 _TOKEN_KEYS = ("id_token", "access_token", "assertion", "subject_token")
 _OAUTH_GISTS = {
@@ -59,7 +60,7 @@ def rows_of(run: Run, log: Sequence[Message]) -> list[Row]:
     for row, message in zip(drawn, log, strict=True):
         if message.kind == Kind.REQUEST:
             query = _query(_as_typed(message.exchange, run))
-            row.curl = curl.command_for(message.exchange, run.caller.origin)
+            row.curl = curl.command_for(message.exchange, run.setup, run.caller.origin)
             row.raw_link = f"{reverse('playground:workbench')}?{query}"
             row.code_link = f"{reverse('playground:code')}?{query}"
             if _was_understood(message.exchange):
@@ -72,7 +73,7 @@ def columns(run: Run) -> list[tuple[str, list[Row]]]:
     if run.setup.version != "both" or run.setup.raw:
         return [("", rows_of(run, run.log))]
     # The older conversation comes first, and ends with the last message of its session.
-    ends = [end for end, message in enumerate(run.log, 1) if message.exchange.handshake]
+    ends = [end for end, message in enumerate(run.log, 1) if message.exchange.session]
     split = max(ends, default=0)
     then, now = rows_of(run, run.log[:split]), rows_of(run, run.log[split:])
     return [(f"Then: {OLD_VERSION}", then), (f"Now: {VERSION}", now)]

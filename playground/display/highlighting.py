@@ -1,6 +1,5 @@
-"""JSON and sentences as HTML. Pygments cannot mark a key, and would cost more than the calls."""
+"""JSON and headers as HTML. Pygments cannot mark a key, and would cost more than the calls."""
 
-import re
 from collections.abc import Collection
 from html import escape
 from typing import Any
@@ -52,8 +51,3 @@ def headers_html(start: str, headers: list[tuple[str, str]], marks: Collection[s
         line = f'<span class="pg-k">{escape(name)}</span>: {escape(value)}'
         lines.append(f"<mark>{line}</mark>" if name.lower() in marks else line)
     return SafeString("\n".join(lines))
-
-
-def sentence_html(text: str) -> SafeString:
-    """Escape text, and set what is between backticks as code."""
-    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))

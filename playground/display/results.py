@@ -12,7 +12,7 @@ from playground.client import elicitation
 from playground.client.runs import Next, Run
 from playground.display import app_frame, diagram
 from playground.jsontext import dumps
-from playground.labs.judging import Lab
+from playground.labs.judging import Lab, judge
 
 
 def place(request: HttpRequest) -> dict[str, Any]:
@@ -24,13 +24,14 @@ def place(request: HttpRequest) -> dict[str, Any]:
     }
 
 
-def standing(request: HttpRequest, run: Run, lab: Lab | None) -> dict[str, Any]:
-    """Describe where a run, and its lab if it has one, now stand."""
+def outcome(request: HttpRequest, run: Run, lab: Lab | None) -> dict[str, Any]:
+    """Judge the run's lab, if it has one, and describe where the two now stand."""
+    after = lab and judge(request, lab, run)
     return place(request) | {
         "run": run,
         "questions": elicitation.questions(run.held["asked"]) if run.next == Next.INPUT else [],
-        "lab": lab,
-        "step": lab.steps[lab.met] if lab and not lab.solved else None,
+        "lab": after,
+        "just_solved": bool(lab and after and after.solved and not lab.solved),
         "lab_refused": "lab" in request.POST and lab is None,
         "is_visitor": bool(lab and lab.lesson_id) and not request.user.is_authenticated,
         "csrf_token": page_token(request),

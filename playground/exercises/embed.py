@@ -1,6 +1,7 @@
-"""The `exercise` blocks of a lesson page."""
+"""The `exercise` blocks of a lesson page, with the files beside the lesson that they name."""
 
-from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from django.http import HttpRequest
@@ -9,32 +10,48 @@ from django.utils.safestring import SafeString
 
 from accounts.csrf import page_token
 from courses.models import Lesson
+from formats.paths import path_of
 from markup.code import code_block
-from markup.document import Exercise
-from playground.exercises.blocks import Block
-from playground.exercises.forms import METHODS, RequestForm
-from playground.exercises.jobs import imports_of
-from playground.exercises.server_requests import address_of
-from playground.exercises.sources import assets_for, whole_block
+from playground.exercises.blocks import Block, ReadFile, Send, paths_in, read_block
+from playground.exercises.jobs import addresses_of, imports_of
 from playground.models import ExerciseWork
 from playground.progress import SOLVED, person_of, progress_in
-from playground.setups.checks import SetupError
+from playground.setups.validation import SetupError
+
+# The workbench's exercise, which has nothing to solve.
+YOUR_SERVER = Block.model_construct(
+    id="your-server",
+    title="Your server",
+    file="server.py",
+    starter=Path(__file__).with_name("server_template.py").read_text(encoding="utf-8"),
+    solution="",
+    servers=["server.py"],
+    request=Send(call="say", arguments={"text": "hello"}, client={"com.example/loud": {}}),
+)
 
 
-def render_exercises(
-    request: HttpRequest, lesson: Lesson, exercises: Sequence[Exercise]
-) -> list[SafeString]:
-    """Return each block's HTML. In a lesson that is not stored they are a preview."""
+def files_beside(lesson: Lesson, sources: list[str]) -> ReadFile:
+    """Fetch the files that these blocks name. No page links to them, so learners cannot."""
+    paths: dict[str, str] = {}
+    for source in sources:
+        with suppress(SetupError):
+            paths |= {path: path_of(path, lesson.path) or "" for path in paths_in(source)}
+    rows = lesson.course.assets.filter(path__in=paths.values()).values_list("path", "bytes__data")
+    found = {path: bytes(data) for path, data in rows}
+    return lambda written: found.get(paths.get(written, ""))
+
+
+def render_exercises(request: HttpRequest, lesson: Lesson, sources: list[str]) -> list[SafeString]:
     progress = progress_in(request, lesson.pk) if lesson.pk else {}
     saved = {}
     if lesson.pk and request.user.pk:
         rows = ExerciseWork.objects.filter(learner_id=request.user.pk, lesson=lesson)
         saved = {work.exercise: work for work in rows.exclude(stamp="")}
-    fetch = assets_for(lesson, exercises)
+    read_file = files_beside(lesson, sources)
     drawn = []
-    for number, exercise in enumerate(exercises, start=1):
+    for number, source in enumerate(sources, start=1):
         try:
-            block = whole_block(exercise.source, lesson.path, fetch)
+            block = read_block(source, read_file)
         except SetupError:
             drawn.append(render_to_string("exercises/block.html#broken"))
             continue
@@ -45,8 +62,7 @@ def render_exercises(
             context["language"] = lesson.language
             context["shelf"] = f"{lesson.pk}:{block.id}"
         else:
-            place = {"course": lesson.course.pk, "path": lesson.path}
-            context["names"] = place | {"source": exercise.source}
+            context["names"] = {"course": lesson.course.pk, "path": lesson.path, "source": source}
         drawn.append(render_to_string("exercises/block.html", context))
     return drawn
 
@@ -61,9 +77,7 @@ def block_context(request: HttpRequest, block: Block, element_id: str) -> dict[s
             for name, text in block.files.items()
             if not name.startswith("_")
         ],
-        "addresses": [(file, address_of(index)) for index, file in enumerate(block.servers)],
-        "request_form": RequestForm(block) if block.request else None,
-        "methods": METHODS,
+        "addresses": addresses_of(block),
         "person": person_of(request),
         "csrf_token": page_token(request),
     }

@@ -1,25 +1,89 @@
-"""The forms of an exercise: the request that "Run" sends, and the learner's code."""
+"""Reading an exercise's form: which exercise it is, the code, the request and the report."""
 
-from typing import Any
+from contextlib import suppress
+from typing import NamedTuple
 
 from django import forms
+from django.http import HttpRequest
 from django.template.defaultfilters import floatformat
 from django.utils.translation import gettext as _
+from pydantic import ValidationError
 
-from playground import jsontext
-from playground.exercises.blocks import MAX_CODE, Block
-from playground.exercises.server_requests import read_send, setup_in
-from playground.protocol import OLD_VERSION, VERSION
-from playground.setups.checks import Keys, SetupError, with_values
-from playground.setups.forms import json_object
-from playground.setups.setup import NAMED_BY, request_keys
+from courses.access import rights_in
+from courses.forms import read_id
+from courses.models import Course, Lesson
+from markup.document import Exercise
+from playground import limits
+from playground.connection import Caller
+from playground.exercises.blocks import MAX_CODE, Block, Send, read_block
+from playground.exercises.embed import YOUR_SERVER, files_beside
+from playground.exercises.reports import Report
+from playground.progress import person_of, readable_lesson
+from playground.setups.forms import json_object, request_in
+from playground.setups.validation import SetupError
 
-METHODS = [
-    *NAMED_BY.values(),
-    *("server/discover", "tools/list", "resources/list", "resources/templates/list"),
-    *("prompts/list", "completion/complete", "subscriptions/listen"),
-]
-_CODE = {"spellcheck": "false", "autocapitalize": "off", "autocomplete": "off"}
+MAX_REPORT = 1_000_000
+# The request's fields that hold JSON, with what an error calls each.
+OBJECTS = {
+    "arguments": "Arguments",
+    "client": "Extensions",
+    "meta": "_meta",
+    "headers": "Extra headers",
+    "answer": "Answer",
+}
+
+
+class ExerciseError(Exception):
+    """Its text is a sentence for the learner."""
+
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Opened(NamedTuple):
+    block: Block
+    lesson: Lesson | None  # None in a preview and in the workbench, where nothing is stored
+
+
+def open_exercise(request: HttpRequest) -> Opened:
+    """Return the exercise that the form names, if it is the user's to try."""
+    form = request.POST
+    is_in_course = "lesson" in form or "course" in form
+    if not is_in_course and form.get("exercise") == YOUR_SERVER.id:
+        return Opened(YOUR_SERVER, None)
+    if is_in_course and form.get("person") != person_of(request):
+        message = _(
+            "You have signed in or out since this page was opened. Reload it, and sign in if you "
+            "need to. This browser keeps your code until then."
+        )
+        raise ExerciseError(message, 403)
+    lesson, source = _published(request) if "lesson" in form else _previewed(request)
+    if not lesson:
+        raise ExerciseError(_("This exercise has been moved or closed. Reload the page."), 404)
+    try:
+        block = read_block(source, files_beside(lesson, [source]))
+    except SetupError:
+        message = _("This exercise has a mistake in it. Tell the course's author.")
+        raise ExerciseError(message) from None
+    return Opened(block, lesson if lesson.pk else None)
+
+
+def _published(request: HttpRequest) -> tuple[Lesson | None, str]:
+    lesson = readable_lesson(request, read_id(request.POST["lesson"]))
+    for fence in lesson.live_revision.activities if lesson else ():
+        with suppress(SetupError):
+            is_exercise = isinstance(fence, Exercise)
+            if is_exercise and read_block(fence.source).id == request.POST.get("exercise"):
+                return lesson, fence.source
+    return None, ""
+
+
+def _previewed(request: HttpRequest) -> tuple[Lesson | None, str]:
+    course = Course.objects.filter(pk=read_id(request.POST.get("course", ""))).first()
+    if not course or not rights_in(request, course).author:
+        return None, ""
+    return Lesson(course=course, path=request.POST.get("path", "")), request.POST.get("source", "")
 
 
 class CodeForm(forms.Form):
@@ -32,76 +96,43 @@ class CodeForm(forms.Form):
             raise forms.ValidationError(message % {"limit": floatformat(MAX_CODE, "g")})
         return code
 
+    def read(self) -> dict[str, str]:
+        if not self.is_valid():
+            first = next(iter(self.errors.values()))
+            raise ExerciseError(str(first[0]))
+        return self.cleaned_data
+
 
 class SaveForm(CodeForm):
     stamp = forms.RegexField(r"^[a-z0-9]{1,20}\.[0-9]{8}$")
     base = forms.CharField(required=False)
 
 
-class ObjectField(forms.CharField):
-    def __init__(self, label: str, example: str) -> None:
-        widget = forms.Textarea(_CODE | {"rows": 1, "placeholder": example})
-        super().__init__(label=label, required=False, widget=widget)
-
-    def prepare_value(self, value: Any) -> str:
-        return jsontext.dumps(value) if isinstance(value, dict) else value
-
-    def clean(self, value: Any) -> dict[str, Any] | None:
-        if not (text := super().clean(value)):
-            return None
-        try:
-            return json_object(text, str(self.label))
-        except SetupError as error:
-            raise forms.ValidationError(str(error)) from None
+def send_in(request: HttpRequest, first: Send) -> Send:
+    """Return what "Run" is to send. `first` is the block's own request."""
+    form = request.POST
+    try:
+        keys = request_in(form) | {"version": form.get("version")}
+        for key, label in OBJECTS.items():
+            if form.get(key, "").strip():
+                keys[key] = json_object(form.get(key, ""), label)
+        if "answer" not in keys:
+            keys["action"] = first.action
+        return Send.from_keys(keys)
+    except SetupError as error:
+        raise ExerciseError(str(error)) from None
 
 
-class RequestForm(forms.Form):
-    method = forms.CharField(
-        widget=forms.TextInput(_CODE), error_messages={"required": "The request needs a method."}
-    )
-    name = forms.CharField(label="Name or URI", required=False, widget=forms.TextInput(_CODE))
-    arguments = ObjectField("Arguments", "{}")
-    client = ObjectField("Extensions that the client declares", '{"com.example/name": {}}')
-    meta = ObjectField("_meta", '{"progressToken": 1}')
-    headers = ObjectField("Extra headers", '{"Authorization": "Bearer …"}')
-    answer = ObjectField("Answer, if the server asks", '{"confirm": true}')
-    version = forms.ChoiceField(choices=[(VERSION, VERSION), (OLD_VERSION, OLD_VERSION)])
-
-    def __init__(self, block: Block, data: Any = None) -> None:
-        assert block.request
-        self.block = block
-        self.first: Keys = block.request
-        super().__init__(
-            data, initial=_initial(self.first), auto_id=False, use_required_attribute=False
-        )
-
-    @property
-    def folded(self) -> list[forms.BoundField]:
-        return [self[name] for name in ("meta", "headers", "answer", "version")]
-
-    @property
-    def has_folded_values(self) -> bool:
-        return any(field.value() not in (None, VERSION) for field in self.folded)
-
-    def clean(self) -> dict[str, Any]:
-        """Adds `request`, as the runner takes it."""
-        given = self.cleaned_data
-        if self.errors:
-            return given
-        keys = request_keys(given.pop("method"), given.pop("name"))
-        keys |= with_values(given)
-        kept = {"to"} if "answer" in keys else {"to", "action"}
-        keys |= {key: self.first[key] for key in kept & self.first.keys()}
-        try:
-            return {"request": read_send(keys, self.block.servers)}
-        except SetupError as error:
-            raise forms.ValidationError(str(error)) from None
-
-
-def _initial(keys: Keys) -> dict[str, Any]:
-    setup = setup_in(keys)
-    objects = {
-        name: getattr(setup, name) or None for name in ("arguments", "client", "meta", "headers")
-    }
-    plain = {"method": setup.method, "name": setup.name, "version": setup.version}
-    return plain | objects | {"answer": keys.get("answer")}
+def report_in(request: HttpRequest) -> Report:
+    if not limits.rate.allows(Caller.of(request).address):
+        message = _("Too many requests are coming from your address. Try again in a moment.")
+        raise ExerciseError(message, 429)
+    text = request.POST.get("report", "")
+    if len(text) > MAX_REPORT:
+        message = _("The code exchanged more than 1 MB of messages, which is too much to show.")
+        raise ExerciseError(message)
+    try:
+        return Report.model_validate_json(text)
+    except ValidationError:
+        message = _("What came back from the code could not be read. Reload the page.")
+        raise ExerciseError(message) from None

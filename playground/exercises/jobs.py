@@ -3,40 +3,64 @@
 import re
 from typing import Any
 
-from playground.exercises.blocks import Block
-from playground.exercises.server_requests import FIRST_PORT, address_of
+from playground.exercises.blocks import Block, Send
+from playground.protocol import OLD_VERSION
 
 SECONDS = 10  # how long a job may run
+FIRST_PORT = 8000
 IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
 
 def check_job(block: Block, code: str) -> dict[str, Any]:
-    requests = [stage.request for stage in block.stages if stage.request]
+    requests = [_request(stage.request) for stage in block.stages if stage.request]
     as_program = len(requests) < len(block.stages)
     checks = {"checking": True, "tests": block.tests}
     return _job(block, code) | checks | {"requests": requests, "as_program": as_program}
 
 
-def run_job(block: Block, code: str, request: dict[str, Any] | None) -> dict[str, Any]:
+def run_job(block: Block, code: str, send: Send | None) -> dict[str, Any]:
     """Send the request or, with none, run the code as a program."""
-    requests = [request] if request else []
+    requests = [_request(send)] if send else []
     checks = {"checking": False, "tests": ""}
-    return _job(block, code) | checks | {"requests": requests, "as_program": not request}
+    return _job(block, code) | checks | {"requests": requests, "as_program": not send}
 
 
 def _job(block: Block, code: str) -> dict[str, Any]:
-    imports = imports_of(block, code)
+    imports, addresses = imports_of(block, code), addresses_of(block)
     return {
         "file": block.file,
         "code": code,
         "files": block.files,
         "vary": block.vary,
-        "servers": {FIRST_PORT + index: file for index, file in enumerate(block.servers)},
-        "address": address_of(0),
+        "servers": dict(enumerate(block.servers, start=FIRST_PORT)),
+        # Requests go to the learner's server if they write one, and else to the first.
+        "address": addresses.get(block.file) or next(iter(addresses.values()), ""),
         "imports": imports,
         "uses_mcp": "mcp" in imports or "httpx2" in imports,
         "seconds": SECONDS,
     }
+
+
+def _request(send: Send) -> dict[str, Any]:
+    # What the client says when the server asks the user. With none, it does not offer to ask.
+    reply: dict[str, Any] | None = None
+    if send.action:
+        reply = {"action": send.action}
+    elif send.answer is not None:
+        reply = {"action": "accept", "content": send.answer}
+    return {
+        "method": send.method,
+        "params": send.params,
+        "extensions": send.client,
+        "headers": send.headers,
+        "legacy": send.version == OLD_VERSION,
+        "reply": reply,
+    }
+
+
+def addresses_of(block: Block) -> dict[str, str]:
+    ports = enumerate(block.servers, start=FIRST_PORT)
+    return {file: f"http://localhost:{port}/mcp" for port, file in ports}
 
 
 def imports_of(block: Block, code: str) -> list[str]:

@@ -1,15 +1,15 @@
 """Holding a report against an exercise's goal and tests."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from playground.exchanges import Exchange
 from playground.exercises.blocks import Block, Stage
 from playground.exercises.reports import Fault, Report
 from playground.exercises.traffic import Traffic, traffic_of
 from playground.labs import goals
-from playground.labs.goals import Step, read_step
-from playground.setups.checks import SetupError
+from playground.labs.goals import Step
+from playground.setups.validation import SetupError
 from playground.verdicts.answers import has_failed
 from runner.values import fill
 
@@ -66,7 +66,8 @@ def _judge_stage(
     stage: Stage, traffic: Traffic | None, values: dict[str, object]
 ) -> Iterator[Check]:
     try:
-        steps = [read_step(fill(asdict(step), values)) for step in stage.steps]
+        written = [step.model_dump(exclude={"send"}) for step in stage.steps]
+        steps = [Step.from_keys(fill(keys, values)) for keys in written]
     except SetupError as error:
         yield Check(stage.steps[0].say, False, [f"The exercise's `vary` has a mistake. {error}"])
         return
@@ -90,7 +91,7 @@ def _judged(stage: Stage, traffic: Traffic | None) -> list[Exchange]:
         return []
     if stage.request is None:
         return traffic.exchanges
-    asked = [each for each in traffic.exchanges if each.method == stage.request["method"]]
+    asked = [each for each in traffic.exchanges if each.method == stage.request.method]
     return asked or traffic.decisive
 
 

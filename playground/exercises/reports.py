@@ -5,8 +5,6 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, field_validator
 
-MAX_LENGTH = 1_000_000
-
 
 class Fault(BaseModel):
     text: str
@@ -16,7 +14,6 @@ class Fault(BaseModel):
 class Answer(BaseModel):
     order: int
     text: str
-    data: str
     milliseconds: int
 
 

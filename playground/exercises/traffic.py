@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from playground.display import diagram
-from playground.exchanges import Exchange, Kind, Message, Party, Request, header
+from playground.exchanges import Exchange, Kind, Message, Party, Request, Session, header
 from playground.exercises.reports import Recorded
 from playground.jsontext import dig_object
 from playground.verdicts.transcripts import Transcript
@@ -55,7 +55,11 @@ def traffic_of(records: list[Recorded], has_one_request: bool = False) -> Traffi
             openings[record.host] = exchange
         if opening := openings.get(record.host):
             exchange.advertised = dig_object(opening.result, "capabilities", "extensions")
-            exchange.handshake = opening if opening.method == "initialize" else None
+            if opening.method == "initialize":
+                declared = dig_object(opening.request, "params", "capabilities")
+                exchange.session = Session(
+                    header(opening.response_headers, "Mcp-Session-Id"), declared
+                )
             traffic.advertised = exchange.advertised
         traffic.exchanges.append(exchange)
     traffic.log = [messages[order] for order in sorted(messages)]
@@ -82,7 +86,7 @@ def _replay(record: Recorded, messages: dict[int, Message]) -> Exchange:
     exchange = Exchange(sent, record.status, record.reason, headers, in_sandbox=False)
     messages[record.order] = Message(exchange, Kind.REQUEST, record.body, exchange.request)
     for answer in record.answers:
-        messages[answer.order] = exchange.receive(answer.text, answer.data, answer.milliseconds)
+        messages[answer.order] = exchange.receive(answer.text, answer.milliseconds)
     if record.status is None:
         exchange.failure = "No answer came."
     return exchange

@@ -1,12 +1,13 @@
 """What an exercise asks of the site. The site never runs its code."""
 
 import io
+import json
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from django import forms
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
@@ -17,15 +18,20 @@ from django.utils.translation import ngettext
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import conditional_page, require_POST, require_safe
-from pydantic import ValidationError
 
+import runner
 from markup.code import code_block
-from playground import limits
-from playground.connection import Caller
-from playground.exercises import jobs, reports, runtime, work, workbench
-from playground.exercises.access import ExerciseError, Opened, open_exercise
-from playground.exercises.embed import block_context
-from playground.exercises.forms import CodeForm, RequestForm, SaveForm
+from playground.exercises import jobs, work
+from playground.exercises.embed import YOUR_SERVER, block_context
+from playground.exercises.forms import (
+    CodeForm,
+    ExerciseError,
+    Opened,
+    SaveForm,
+    open_exercise,
+    report_in,
+    send_in,
+)
 from playground.exercises.judging import judge
 from playground.exercises.traffic import traffic_of
 
@@ -34,6 +40,7 @@ FRAME_POLICY = (
     "sandbox allow-scripts; default-src 'none'; base-uri 'none'; form-action 'none'; "
     "script-src 'unsafe-inline' 'unsafe-eval' 'wasm-unsafe-eval' data: blob:; worker-src data:"
 )
+RUNTIME = Path(__file__).resolve().parents[1] / "runtime_files"  # filled by runtime/fetch.py
 YEAR = 365 * 24 * 3600
 
 
@@ -54,26 +61,18 @@ def exercise_view(
     return opened
 
 
-def _cleaned(form: forms.Form) -> dict[str, Any]:
-    if not form.is_valid():
-        raise ExerciseError(
-            " ".join(str(error) for errors in form.errors.values() for error in errors)
-        )
-    return form.cleaned_data
-
-
 @exercise_view
 def job(request: HttpRequest, opened: Opened) -> HttpResponse:
-    block, code = opened.block, _cleaned(CodeForm(request.POST))["code"]
+    block, code = opened.block, CodeForm(request.POST).read()["code"]
     if request.POST.get("action") == "check":
         return JsonResponse(jobs.check_job(block, code))
-    to_send = _cleaned(RequestForm(block, request.POST))["request"] if block.request else None
+    to_send = send_in(request, block.request) if block.request else None
     return JsonResponse(jobs.run_job(block, code, to_send))
 
 
 @exercise_view
 def result(request: HttpRequest, opened: Opened) -> HttpResponse:
-    report = _report(request)
+    report = report_in(request)
     context: dict[str, Any] = {"error": report.error}
     solved = False
     if request.POST.get("action") == "check" and opened.block.is_checked:
@@ -92,26 +91,11 @@ def result(request: HttpRequest, opened: Opened) -> HttpResponse:
     )
 
 
-def _report(request: HttpRequest) -> reports.Report:
-    if not limits.rate.allows(Caller.of(request).address):
-        message = _("Too many requests are coming from your address. Try again in a moment.")
-        raise ExerciseError(message, 429)
-    text = request.POST.get("report", "")
-    if len(text) > reports.MAX_LENGTH:
-        message = _("The code exchanged more than 1 MB of messages, which is too much to show.")
-        raise ExerciseError(message)
-    try:
-        return reports.Report.model_validate_json(text)
-    except ValidationError:
-        message = _("What came back from the code could not be read. Reload the page.")
-        raise ExerciseError(message) from None
-
-
 @exercise_view
 def save(request: HttpRequest, opened: Opened) -> HttpResponse:
     if not opened.lesson or not request.user.pk:
         raise ExerciseError(_("Sign in to keep your code in an account."), 403)
-    fields = _cleaned(SaveForm(request.POST))
+    fields = SaveForm(request.POST).read()
     other = work.save_code(request.user.pk, opened.lesson, opened.block.id, **fields)
     return JsonResponse({"other": other and {"code": other.code, "stamp": other.stamp}})
 
@@ -133,7 +117,7 @@ def solution(request: HttpRequest, opened: Opened) -> HttpResponse:
 @exercise_view
 def download(request: HttpRequest, opened: Opened) -> FileResponse:
     """The learner's file as it is or, if it needs others beside it, a zip of them all."""
-    block, code = opened.block, _cleaned(CodeForm(request.POST))["code"]
+    block, code = opened.block, CodeForm(request.POST).read()["code"]
     if not block.files:
         return FileResponse(io.BytesIO(code.encode()), as_attachment=True, filename=block.file)
     files = block.files | {block.file: code} | ({"vary.py": block.vary} if block.vary else {})
@@ -147,8 +131,8 @@ def download(request: HttpRequest, opened: Opened) -> FileResponse:
 
 @require_safe
 def your_server(request: HttpRequest) -> HttpResponse:
-    context = block_context(request, workbench.your_server(), "p-x0")
-    return render(request, "exercises/your_server.html", context | {"shelf": workbench.ID})
+    context = block_context(request, YOUR_SERVER, "p-x0")
+    return render(request, "exercises/your_server.html", context | {"shelf": YOUR_SERVER.id})
 
 
 @require_safe
@@ -162,16 +146,20 @@ def frame(request: HttpRequest) -> HttpResponse:
 @cache_control(no_cache=True)
 @conditional_page
 def manifest(request: HttpRequest) -> HttpResponse:
-    if not runtime.MANIFEST.is_file():
+    """Each bundle's name, size and modules, and the text of each file of the runner."""
+    path = RUNTIME / "manifest.json"
+    if not path.is_file():
         message = _("This site was installed without Python for the browser. Tell its operator.")
         return HttpResponse(message, content_type="text/plain; charset=utf-8", status=503)
-    return JsonResponse(runtime.manifest())
+    modules = sorted(Path(runner.__file__).parent.glob("*.py"))
+    sources = {f"runner/{file.name}": file.read_text(encoding="utf-8") for file in modules}
+    return JsonResponse({"bundles": json.loads(path.read_bytes())["bundles"], "sources": sources})
 
 
 @require_safe
 @cache_control(public=True, max_age=YEAR, immutable=True)
 def bundle(request: HttpRequest, name: str) -> FileResponse:
-    path = runtime.FOLDER / f"{name}.gz"
+    path = RUNTIME / f"{name}.gz"
     if not path.is_file():
         raise Http404
     response = FileResponse(path.open("rb"), content_type="application/octet-stream")

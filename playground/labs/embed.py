@@ -1,7 +1,6 @@
 """The `playground` blocks of a lesson page."""
 
 import hashlib
-from collections.abc import Sequence
 from functools import lru_cache
 
 from django.http import HttpRequest
@@ -11,46 +10,49 @@ from django.utils.safestring import SafeString
 
 from accounts.csrf import page_token
 from courses.models import Lesson
-from markup.document import Playground
 from playground.display.controls import controls, subjects_of
-from playground.labs.blocks import read_sound_block
+from playground.labs.blocks import read_block
 from playground.labs.judging import Lab
 from playground.progress import person_of, progress_in
 from playground.setups import forms
+from playground.setups.setup import Setup
+from playground.setups.validation import SetupError
 
 # These stand in cached HTML for what differs by reader. An author's `<` is always escaped.
 _TOKEN, _PERSON = SafeString("<csrf>"), SafeString("<person>")
 
 
-def render_blocks(
-    request: HttpRequest, lesson: Lesson, playgrounds: Sequence[Playground]
-) -> list[SafeString]:
-    """Return each block's HTML. In a lesson that is not stored they are a preview."""
-    sources = [playground.source for playground in playgrounds]
-    labs = [block.lab if (block := read_sound_block(source)) else "" for source in sources]
-    progress = progress_in(request, lesson.pk) if lesson.pk and any(labs) else {}
-    blocks = (
-        _render(source, lesson.pk, request.path, number, progress.get(lab, 0))
-        for number, (source, lab) in enumerate(zip(sources, labs, strict=True), start=1)
-    )
-    token, person = page_token(request), person_of(request)
-    return [SafeString(html.replace(_TOKEN, token).replace(_PERSON, person)) for html in blocks]
+def render_blocks(request: HttpRequest, lesson: Lesson, sources: list[str]) -> list[SafeString]:
+    progress = None
+    drawn = []
+    for number, source in enumerate(sources, start=1):
+        try:
+            lab = read_block(source).lab
+        except SetupError:
+            drawn.append(render_to_string("playground/block.html#broken"))
+            continue
+        if lab and lesson.pk and progress is None:
+            progress = progress_in(request, lesson.pk)
+        html = _render(source, lesson.pk, request.path, number, (progress or {}).get(lab, 0))
+        html = html.replace(_TOKEN, page_token(request)).replace(_PERSON, person_of(request))
+        drawn.append(SafeString(html))
+    return drawn
 
 
 @lru_cache(maxsize=1024)
 def _render(source: str, lesson_id: int | None, path: str, number: int, met: int) -> str:
-    block = read_sound_block(source)
-    if block is None:
-        return render_to_string("playground/mistake.html")
+    block = read_block(source)
+    setup = Setup.from_keys(block.keys)
+    lab = Lab(lesson_id=lesson_id, key=block.lab, steps=block.goal)
     # What the solutions change is in view too, or the learner would have to hunt for it.
-    subjects = subjects_of(block.keys, *block.solutions)
-    digest = hashlib.sha256(f"{number} {block.setup}".encode()).hexdigest()[:12]
+    subjects = subjects_of(block.keys, *(step.solution for step in block.goal))
+    digest = hashlib.sha256(f"{number} {setup.to_keys()}".encode()).hexdigest()[:12]
     context = {
         "block_id": f"p-{number}",
         "title": block.title,
-        "lab": Lab(lesson_id, block.lab, block.steps).at(met) if block.lab else None,
+        "lab": lab.at(met) if block.goal else None,
         "history": f"{lesson_id}-{digest}" if lesson_id else "",
-        "form": controls(forms.values_of(block.setup), subjects),
+        "form": controls(forms.values_of(setup), subjects),
         "back": f"{path}#p-{number}" if lesson_id else "",
         "csrf_token": _TOKEN,
         "person": _PERSON,

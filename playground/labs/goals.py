@@ -1,13 +1,15 @@
 """A lab's goal: steps of conditions on recorded exchanges, and how far exchanges meet them."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator, Field, field_validator
 
 from playground.exchanges import Exchange, Headers, Outcome, combined, decode_token
 from playground.jsontext import children, dig, dumps
 from playground.protocol import trace_in
-from playground.setups.checks import ANY, FLAG, TEXT, SetupError, Shape, check_keys, unknown
+from playground.setups.validation import Checked, Keys, SetupError, unknown
 from playground.verdicts.answers import has_failed, task_in
 
 MAX_STEPS = 20
@@ -45,49 +47,83 @@ STARTS: dict[str, Callable[[Exchange], Any]] = {
 _PLAIN_STARTS = ("method", "name", "status", "url", "verdict")
 _ANSWER_STARTS = ("response", "response_headers", "events", "task")
 _ERROR_KEYS = {"error", "error_description", "www-authenticate"}
-# Each test, with the type of its operand.
-TESTS: dict[str, Any] = {
-    "exists": bool,
-    "contains": object,
-    "mentions": str,
-    "starts_with": str,
-    "not": object,
-    "one_of": list,
-    "at_least": int | float,
+
+
+def _equal(value: Any, other: Any) -> bool:
+    return value == other and isinstance(value, bool) == isinstance(other, bool)
+
+
+def _one_of(value: Any, options: list[Any]) -> bool:
+    return any(_equal(value, option) for option in options)
+
+
+def _contains(value: Any, item: Any) -> bool:
+    if isinstance(value, list):
+        return _one_of(item, value)
+    return isinstance(value, str | dict) and str(item) in value
+
+
+def _mentions(value: Any, words: str) -> bool:
+    return isinstance(value, str) and words.casefold() in value.casefold()
+
+
+def _starts_with(value: Any, start: str) -> bool:
+    return isinstance(value, str) and value.startswith(start)
+
+
+def _at_least(value: Any, least: float) -> bool:
+    size = len(value) if isinstance(value, list) else value
+    return isinstance(size, int | float) and size >= least
+
+
+class Test(NamedTuple):
+    operand: Any  # its type
+    verb: str
+    passes: Callable[[Any, Any], bool]
+
+
+# The tests of one value. `exists` and `not` are about all the values that a path leads to.
+TESTS = {
+    "": Test(object, "be", _equal),
+    "contains": Test(object, "contain", _contains),
+    "mentions": Test(str, "mention", _mentions),
+    "starts_with": Test(str, "start with", _starts_with),
+    "one_of": Test(list, "be one of", _one_of),
+    "at_least": Test(int | float, "be at least", _at_least),
 }
+_OPERANDS = {name: TESTS[name].operand for name in TESTS if name} | {"exists": bool, "not": object}
 
 
-@dataclass(frozen=True)
-class Step:
-    say: str
-    when: dict[str, Any]
+class Step(Checked):
+    say: str = Field(description="a sentence that tells the learner what to do")
+    when: Keys = Field(description="conditions such as `status: 400`")
     hint: str = ""
     may_fail: bool = False
+
+    @field_validator("when")
+    @classmethod
+    def _check_conditions(cls, when: Keys) -> Keys:
+        for path, expected in when.items():
+            if fault := _fault_in_path(path) or _fault_in_test(path, expected):
+                raise SetupError(fault, path)
+        return when
 
 
 def listed_steps(goal: Any) -> list[Any]:
     """One step stands for a list of one."""
     listed = goal if isinstance(goal, list) else [goal]
     if not 1 <= len(listed) <= MAX_STEPS:
-        raise SetupError(f"A goal has 1 to {MAX_STEPS} steps.", "goal")
+        raise SetupError(f"A goal has 1 to {MAX_STEPS} steps.")
     return listed
 
 
-def read_step(data: Any, **other_keys: Shape) -> Step:
-    """Raises SetupError. The `other_keys` that a step may have are for the caller to read."""
-    if not isinstance(data, dict):
-        raise SetupError("A step of the goal must be a mapping with `say` and `when`.")
-    own_keys = {"say": TEXT, "when": ANY, "hint": TEXT, "may_fail": FLAG}
-    check_keys(data, own_keys | other_keys, "key of a step")
-    say, when = data.get("say", ""), data.get("when")
-    if not say.strip():
-        raise SetupError("The step needs `say`: a sentence that tells the learner what to do.")
-    if not isinstance(when, dict) or not when:
-        raise SetupError("The step needs `when`: conditions such as `status: 400`.", "when")
-    for path, expected in when.items():
-        if fault := _fault_in_path(path) or _fault_in_test(path, expected):
-            raise SetupError(fault, "when", path)
-    return Step(say, when, data.get("hint", ""), data.get("may_fail", False))
+def _lab_id(given: object) -> str:
+    if not re.fullmatch(r"[\w.-]{1,64}", str(given)):
+        raise SetupError("`id` must be at most 64 letters, digits, dots and hyphens.")
+    return str(given)
+
+
+LabId = Annotated[str, BeforeValidator(_lab_id)]
 
 
 def _fault_in_path(path: str) -> str:
@@ -99,11 +135,11 @@ def _fault_in_path(path: str) -> str:
 
 def _fault_in_test(path: str, expected: Any) -> str:
     test, operand = _split(expected)
-    if test and not isinstance(operand, TESTS[test]):
+    if test and not isinstance(operand, _OPERANDS[test]):
         return f"`{test}` cannot take {dumps(operand)}."
     if test == "not":
         return _fault_in_test(path, operand)
-    if not test and isinstance(expected, dict) and expected.keys() & TESTS.keys():
+    if not test and isinstance(expected, dict) and expected.keys() & _OPERANDS.keys():
         return "A condition takes one test."
     values = {"": [operand], "one_of": operand}.get(test, [])
     for value in values:
@@ -116,7 +152,7 @@ def _fault_in_test(path: str, expected: Any) -> str:
 
 def _split(expected: Any) -> tuple[str, Any]:
     """Return a test's name and operand. Equality has no name."""
-    if isinstance(expected, dict) and len(expected) == 1 and expected.keys() <= TESTS.keys():
+    if isinstance(expected, dict) and len(expected) == 1 and expected.keys() <= _OPERANDS.keys():
         return next(iter(expected.items()))
     return "", expected
 
@@ -144,36 +180,13 @@ def find(exchange: Exchange, path: str) -> list[Any]:
     return list(_walk(value, rest.lower() if start.endswith("headers") else rest))
 
 
-def _equal(one: Any, other: Any) -> bool:
-    return one == other and isinstance(one, bool) == isinstance(other, bool)
-
-
-def _contains(value: Any, item: Any) -> bool:
-    if isinstance(value, list):
-        return any(_equal(member, item) for member in value)
-    return isinstance(value, str | dict) and str(item) in value
-
-
 def holds(found: list[Any], expected: Any) -> bool:
     test, operand = _split(expected)
-    match test:
-        case "exists":
-            return bool(found) == operand
-        case "not":
-            return not holds(found, operand)
-        case "contains":
-            return any(_contains(value, operand) for value in found)
-        case "mentions":
-            texts = (value.casefold() for value in found if isinstance(value, str))
-            return any(operand.casefold() in text for text in texts)
-        case "starts_with":
-            return any(isinstance(value, str) and value.startswith(operand) for value in found)
-        case "one_of":
-            return any(_equal(value, option) for value in found for option in operand)
-        case "at_least":
-            sizes = (len(value) if isinstance(value, list) else value for value in found)
-            return any(isinstance(size, int | float) and size >= operand for size in sizes)
-    return any(_equal(value, operand) for value in found)
+    if test == "exists":
+        return bool(found) == operand
+    if test == "not":
+        return not holds(found, operand)
+    return any(TESTS[test].passes(value, operand) for value in found)
 
 
 def _unmet(step: Step, exchange: Exchange) -> list[str]:
@@ -239,15 +252,7 @@ def _wording(expected: Any) -> str:
         return f"not {_wording(operand)}".removeprefix("not not ")
     if test == "exists":
         return "be there" if operand else "be absent"
-    verbs = {
-        "": "be",
-        "contains": "contain",
-        "mentions": "mention",
-        "starts_with": "start with",
-        "one_of": "be one of",
-        "at_least": "be at least",
-    }
-    return f"{verbs[test]} `{dumps(operand)}`"
+    return f"{TESTS[test].verb} `{dumps(operand)}`"
 
 
 def _seen(found: list[Any]) -> str:

@@ -1,31 +1,27 @@
 """A request as a POSIX shell command that gets the same answer through the site."""
 
 import shlex
-from dataclasses import replace
 
 from playground.client import requests
 from playground.exchanges import Exchange, Request
+from playground.setups.setup import Setup
 
 
-def command_for(exchange: Exchange, origin: str) -> str:
+def command_for(exchange: Exchange, setup: Setup, origin: str) -> str:
     """The playground ends its sessions, so a request in one comes after a handshake of its own."""
-    request = requests.repeatable(exchange)
-    if not exchange.handshake or not requests.leaves_blank(request, requests.SESSION):
-        return _curl("-giN", request, origin)
-    initialize = requests.repeatable(exchange.handshake)
+    first, *later = requests.with_handshake(requests.repeatable(exchange), setup)
+    if not later:
+        return _curl("-giN", first, origin)
     find_id = "tr -d '\\r' | sed -n 's/^[Mm]cp-[Ss]ession-[Ii]d: //p'"
-    commands = [f"session=$({_curl('-gis', initialize, origin)} |\n  {find_id})"]
-    if exchange.method != "notifications/initialized":
-        commands.append(_curl("-gs", requests.initialized_after(initialize), origin, "$session"))
-    commands.append(_curl("-giN", request, origin, "$session"))
-    return "\n".join(commands)
+    commands = [f"session=$({_curl('-gis', first, origin)} |\n  {find_id})"]
+    commands += [_curl("-gs", request, origin) for request in later[:-1]]
+    return "\n".join([*commands, _curl("-giN", later[-1], origin)])
 
 
-def _curl(options: str, request: Request, origin: str, session: str = "") -> str:
-    request = replace(request, headers=requests.relayable(request.headers))
+def _curl(options: str, request: Request, origin: str) -> str:
     address = shlex.quote(origin + request.target)
     lines = [f"curl {options} -X {shlex.quote(request.http_method)} {address}"]
-    lines += [f"-H {_header(name, value, session)}" for name, value in request.headers]
+    lines += [f"-H {_header(name, value)}" for name, value in request.headers]
     given = {name.lower() for name, _ in request.headers}
     added = ("Accept", "Content-Type") if request.body else ("Accept",)
     # To curl, `Name:` means that it must not add such a header of its own.
@@ -35,9 +31,9 @@ def _curl(options: str, request: Request, origin: str, session: str = "") -> str
     return " \\\n  ".join(lines)
 
 
-def _header(name: str, value: str, session: str) -> str:
-    if session and value == requests.SESSION:
-        return f'{shlex.quote(f"{name}: ")}"{session}"'
+def _header(name: str, value: str) -> str:
+    if value == requests.SESSION:
+        return f'{shlex.quote(f"{name}: ")}"$session"'
     if not value:
         return shlex.quote(f"{name};")
     if value.isascii():

@@ -1,8 +1,12 @@
-"""What the sandbox offers, so that a form can be drawn without asking it."""
+"""What the sandbox offers, so that a form can be drawn without asking it, and the scenarios."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import yaml
+
 from playground.protocol import APP_TYPE, APPS, CLIENT_CREDENTIALS, ENTERPRISE, SKILLS, TASKS
+from playground.setups.validation import Keys, SetupError, unknown
 
 LOCALE = "com.example/locale"
 OWN_TOOL = "use_extension"
@@ -105,3 +109,25 @@ def extension_for(method: str, name: str) -> str:
 
 def label(identifier: str) -> str:
     return EXTENSIONS.get(identifier, f"`{identifier}`")
+
+
+class Scenario(NamedTuple):
+    name: str
+    group: str
+    title: str
+    about: str
+    keys: Keys
+
+
+_GROUPS = yaml.safe_load(Path(__file__).with_name("scenarios.yml").read_text(encoding="utf-8"))
+SCENARIOS = {
+    name: Scenario(name, group, keys.pop("title"), keys.pop("about"), keys)
+    for group, scenarios in _GROUPS.items()
+    for name, keys in scenarios.items()
+}
+
+
+def scenario_named(name: str) -> Scenario:
+    if name not in SCENARIOS:
+        raise SetupError(unknown("scenario", name, SCENARIOS), "scenario")
+    return SCENARIOS[name]

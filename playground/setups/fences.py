@@ -1,13 +1,13 @@
 """The YAML of a lesson's `playground` and `exercise` fences, and the line of a fault in it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import yaml
 
-from markup.document import Activity, Problem
+from markup.document import Activity
 from playground import jsontext
-from playground.setups.checks import Keys, SetupError
+from playground.setups.validation import Keys, SetupError
 
 MAX_LENGTH = 20_000
 
@@ -50,15 +50,6 @@ def load(source: str) -> Keys:
     if not isinstance(keys, dict | None):
         raise SetupError("It must be made of `key: value` lines, such as `call: add`.")
     return keys or {}
-
-
-def problems_in(fence: Activity, read: Callable[[str], object]) -> list[Problem]:
-    """Return what `read` finds wrong with a fence."""
-    try:
-        read(fence.source)
-    except SetupError as error:
-        return [Problem(line_of(fence, error), f"{fence.kind.title()} block: {error}")]
-    return []
 
 
 def line_of(fence: Activity, error: SetupError) -> int:

@@ -1,15 +1,13 @@
 """The set-up form. Its fields are text, so that what was typed can be shown again as it was."""
 
-import re
 from itertools import zip_longest
 from typing import Any
 
 from django.utils.datastructures import MultiValueDict
 
 from playground import jsontext
-from playground.client.requests import SESSION, TOKEN, leaves_blank, raw_parts, raw_request
+from playground.client.requests import SESSION, TOKEN, leaves_blank, raw_request
 from playground.setups.catalogue import CLIENT_SETTINGS, EXTENSIONS, OFFERED, Offer
-from playground.setups.checks import Keys, SetupError
 from playground.setups.setup import (
     CHOICES,
     MAX_SIZE,
@@ -18,8 +16,10 @@ from playground.setups.setup import (
     SIDES,
     TOO_LONG,
     Setup,
+    raw_parts,
     request_keys,
 )
+from playground.setups.validation import Keys, SetupError
 
 Values = MultiValueDict[str, Any]
 
@@ -30,7 +30,6 @@ OBJECTS = {
     "listen": "Listen filter",
 }
 FLAGS = ("client_requires", "server_requires", "tamper")
-HTTP_METHODS = ("POST", "GET", "DELETE")
 
 
 def values_of(setup: Setup) -> Values:
@@ -71,16 +70,11 @@ def setup_from(values: Values) -> Setup:
     if sum(len(text) for _, texts in values.lists() for text in texts) > 2 * MAX_SIZE:
         raise SetupError(TOO_LONG)
     if "raw_body" in values:
+        # A browser sends each line break of a text field as CRLF.
+        raw = {part: values.get(f"raw_{part}", "").replace("\r\n", "\n") for part in RAW_PARTS}
         opening = json_object(values.get("raw_opening", ""), "The earlier set-up")
-        return Setup.from_keys(
-            {key: opening.get(key) for key in OPENING_KEYS} | {"raw": _raw(values)}
-        )
-    method, _, name = values.get("request", "").partition(" ")
-    if not method:
-        method, name = values.get("method", "").strip(), values.get("name", "").strip()
-    if not method:
-        raise SetupError("Type the request's method, such as `tools/call`.")
-    keys = request_keys(method, name)
+        return Setup.from_keys({key: opening.get(key) for key in OPENING_KEYS} | {"raw": raw})
+    keys = request_in(values)
     keys |= {key: values.get(key) for key in ("version", *CHOICES)}
     keys |= {key: json_object(values.get(key, ""), label) for key, label in OBJECTS.items()}
     keys |= {flag: flag in values for flag in FLAGS}
@@ -88,25 +82,14 @@ def setup_from(values: Values) -> Setup:
     return Setup.from_keys(keys)
 
 
-def through_the_form(setup: Setup) -> Setup:
-    """Return a set-up as a learner could send it: the form lets it go nowhere but the sandbox."""
-    return setup_from(values_of(setup))
-
-
-def _raw(values: Values) -> dict[str, str]:
-    # A browser sends each line break of a text field as CRLF.
-    raw = {part: values.get(f"raw_{part}", "").replace("\r\n", "\n") for part in RAW_PARTS}
-    raw["target"] = raw["target"].strip()
-    if raw["method"] not in HTTP_METHODS:
-        raise SetupError(f"The HTTP method must be one of {', '.join(HTTP_METHODS)}.")
-    if not re.fullmatch(
-        r"(/\.well-known/[a-z-]+)?/mcp(/[\w-]+|/\.well-known)*/?(\?\S*)?", raw["target"]
-    ):
-        raise SetupError("The path must be the sandbox's: `/mcp`, or one below it.")
-    for number, line in enumerate(raw["headers"].splitlines(), start=1):
-        if line.strip() and ":" not in line:
-            raise SetupError(f"Headers, line {number}: write each header as `Name: value`.")
-    return raw
+def request_in(values: Values) -> Keys:
+    """Return the keys of the request that was picked, or else typed. Raises SetupError."""
+    method, _, name = values.get("request", "").partition(" ")
+    if not method:
+        method, name = values.get("method", "").strip(), values.get("name", "").strip()
+    if not method:
+        raise SetupError("Type the request's method, such as `tools/call`.")
+    return request_keys(method, name)
 
 
 def _extensions(values: Values, side: str) -> Keys:
@@ -134,8 +117,3 @@ def json_object(text: str, label: str) -> Keys:
     if not isinstance(value, dict):
         raise SetupError(f'{label}: this must be a JSON object, such as `{{"a": 2}}`.')
     return value
-
-
-def keys_in_link(text: str) -> Keys:
-    """Raises SetupError."""
-    return json_object(text, "The link's set-up")

@@ -1,35 +1,29 @@
 """A set-up: all that decides what "Send" does. Blocks, forms and links give it as the same keys."""
 
-from dataclasses import asdict, dataclass, field, replace
+import re
 from typing import Any, Self
 from urllib.parse import urlencode
 
-from playground import jsontext
-from playground.protocol import VERSION, identifier_fault
-from playground.setups.catalogue import CLIENT_SETTINGS, EXTENSIONS, PROTECTED
-from playground.setups.checks import (
-    FLAG,
-    MAPPING,
-    TEXT,
-    Keys,
-    SetupError,
-    Shape,
-    check_keys,
-    unknown,
-    with_values,
-)
+from pydantic import ValidationInfo, field_validator, model_validator
 
-Extensions = dict[str, dict[str, Any]]
+from playground import jsontext
+from playground.exchanges import Request
+from playground.protocol import NAME_PARAMS, VERSION, identifier_fault
+from playground.setups.catalogue import CLIENT_SETTINGS, EXTENSIONS, PROTECTED
+from playground.setups.validation import Checked, Keys, SetupError, unknown
+
+Extensions = dict[str, Keys]
 
 MAX_SIZE = 100_000
 TOO_LONG = f"The set-up is longer than {MAX_SIZE:,} characters. Shorten it."
 NAMED_BY = {"call": "tools/call", "read": "resources/read", "prompt": "prompts/get"}
 REQUEST_KEYS = (*NAMED_BY, "method")
 SIDES = ("client", "server")
-RAW_KEYS = ("raw", "headers", "body")
 RAW_PARTS = ("method", "target", "headers", "body")
+HTTP_METHODS = ("POST", "GET", "DELETE")
+SANDBOX_PATH = re.compile(r"(/\.well-known/[a-z-]+)?/mcp(/[\w-]+|/\.well-known)*/?(\?\S*)?")
 # What a typed request keeps of the set-up that it came from, to get a token and open a session.
-OPENING_KEYS = ("auth", "fault", "user", "client", "capabilities")
+OPENING_KEYS = {"auth", "fault", "user", "client", "capabilities"}
 
 CHOICES = {
     "follow": {"poll": "Poll", "listen": "Listen for notifications", "manual": "By hand"},
@@ -47,93 +41,100 @@ CHOICES = {
     },
     "user": {"employee": "Employee", "intern": "Intern", "contractor": "Contractor"},
 }
-SHAPES = {
-    **dict.fromkeys([*REQUEST_KEYS, *CHOICES, "version"], TEXT),
-    **dict.fromkeys(["arguments", "meta", "capabilities", "listen", "headers"], MAPPING),
-    **dict.fromkeys(["client_requires", "server_requires", "tamper"], FLAG),
-    **dict.fromkeys(SIDES, Shape((list, dict), "a list of identifiers, or a mapping")),
-    "raw": Shape((bool, dict), "true or false"),
-    "body": Shape((str, dict, list), "text or a mapping"),
-}
 
 
-@dataclass(frozen=True)
-class Setup:
-    method: str = "tools/call"
-    name: str = "add"
-    arguments: dict[str, Any] = field(default_factory=dict)
-    meta: dict[str, Any] = field(default_factory=dict)
-    client: Extensions = field(default_factory=dict)
-    server: Extensions = field(default_factory=lambda: {name: {} for name in EXTENSIONS})
+class RequestKeys(Checked):
+    """What to ask of a server, whether that is the sandbox or an exercise's."""
+
+    call: str = ""
+    read: str = ""
+    prompt: str = ""
+    method: str = ""  # filled in from the three above
+    arguments: Keys = {}
+    meta: Keys = {}
+    client: Extensions = {}
+    version: str = VERSION
+    headers: Keys = {}
+
+    @property
+    def name(self) -> str:
+        return self.call or self.read or self.prompt
+
+    @property
+    def params(self) -> Keys:
+        params = dict(self.arguments)
+        if self.call or self.prompt:
+            params = {"arguments": params}
+        if self.name:
+            # The name comes first, and beats one that an earlier request left in the arguments.
+            named = {NAME_PARAMS[self.method]: self.name}
+            params = named | params | named
+        if self.meta:
+            params["_meta"] = jsontext.dig_object(params, "_meta") | self.meta
+        return params
+
+    @field_validator("client", mode="before")
+    @classmethod
+    def _read_client(cls, given: Any) -> Extensions:
+        return _extensions("client", given, CLIENT_SETTINGS)
+
+    @model_validator(mode="after")
+    def _choose_method(self) -> Self:
+        given = [key for key in REQUEST_KEYS if key in self.model_fields_set]
+        if len(given) > 1:
+            raise SetupError(f"Give `{given[0]}` or `{given[1]}`, not both.", given[1])
+        if given:
+            self.method = NAMED_BY.get(given[0], self.method)
+        return self
+
+
+class Setup(RequestKeys):
+    server: Extensions = {name: {} for name in EXTENSIONS}
     client_requires: bool = False
     server_requires: bool = False
     tamper: bool = False
-    capabilities: dict[str, Any] = field(default_factory=dict)
-    version: str = VERSION
-    listen: dict[str, Any] = field(default_factory=dict)
+    capabilities: Keys = {}
+    listen: Keys = {}
     follow: str = "poll"
     auth: str = ""
     fault: str = ""
     user: str = "employee"
-    # True derives the raw request from the rest; a mapping spells out its RAW_PARTS.
-    raw: bool | dict[str, str] = False
-    headers: dict[str, Any] = field(default_factory=dict)
+    raw: bool | Request = False  # True derives the request from the other keys
     body: Any = None
-
-    @classmethod
-    def from_keys(cls, keys: Keys) -> Self:
-        """Raises SetupError. A key with no value counts as absent."""
-        keys = with_values(keys)
-        _check(keys)
-        values = {key: value for key, value in keys.items() if key not in REQUEST_KEYS}
-        if "method" in keys:
-            values |= {"method": keys["method"], "name": ""}
-        for key in NAMED_BY.keys() & keys.keys():
-            values |= {"method": NAMED_BY[key], "name": keys[key]}
-        if "client" in keys:
-            values["client"] = _extensions(keys, "client", CLIENT_SETTINGS)
-        if "server" in keys:
-            values["server"] = _extensions(keys, "server", {})
-            _check_server(values["server"])
-        values.setdefault("raw", "headers" in keys or "body" in keys)
-        return cls(**values)
 
     def to_keys(self) -> Keys:
         """Undo `from_keys`, leaving out what is the default."""
-        if isinstance(self.raw, dict):
-            return {"raw": self.raw} | self.opening_keys()
-        keys = {key: value for key, value in vars(self).items() if value != _DEFAULTS[key]}
-        keys.pop("name", None)
-        keys.pop("method", None)
+        if isinstance(self.raw, Request):
+            return {"raw": raw_parts(self.raw)} | self.opening_keys()
+        keys = self.model_dump(exclude=set(REQUEST_KEYS), exclude_defaults=True)
         return request_keys(self.method, self.name) | keys
 
-    def as_raw(self) -> Self:
-        return self if self.raw else replace(self, raw=True)
-
     def opening_keys(self) -> Keys:
-        return {key: vars(self)[key] for key in OPENING_KEYS if vars(self)[key] != _DEFAULTS[key]}
+        return self.model_dump(include=OPENING_KEYS, exclude_defaults=True)
+
+    def as_raw(self) -> Self:
+        return self.model_copy(update={"raw": self.raw or True})
+
+    @property
+    def all_capabilities(self) -> Keys:
+        return self.capabilities | ({"extensions": self.client} if self.client else {})
 
     @property
     def gets_token(self) -> bool:
         return self.auth in ("client-credentials", "enterprise")
 
     @property
-    def own(self) -> str:
-        """The server's extension that the sandbox does not know by itself."""
-        return next((name for name in self.server if name not in EXTENSIONS), "")
-
-    @property
     def target(self) -> str:
         """The path and query of the server that this set-up describes."""
-        if isinstance(self.raw, dict):
-            return self.raw["target"]
+        if isinstance(self.raw, Request):
+            return self.raw.target
         query = {}
         known = [name for name in EXTENSIONS if name in self.server]
         if len(known) < len(EXTENSIONS):
             query["extensions"] = ",".join(known)
-        if self.own:
-            query["own"] = self.own
-            if settings := self.server[self.own]:
+        for own in self.server.keys() - EXTENSIONS:
+            query["own"] = own
+            if settings := self.server[own]:
                 query["own_settings"] = jsontext.dumps(settings)
             if self.server_requires:
                 query["own_required"] = "1"
@@ -142,8 +143,45 @@ class Setup:
         path = PROTECTED if self.auth else "/mcp"
         return f"{path}?{urlencode(query, safe='/,')}" if query else path
 
+    @field_validator(*CHOICES)
+    @classmethod
+    def _check_choice(cls, value: str, field: ValidationInfo) -> str:
+        choices = CHOICES[str(field.field_name)]
+        if value not in choices:
+            raise SetupError(unknown(f"value of `{field.field_name}`", value, choices))
+        return value
 
-_DEFAULTS = asdict(Setup())
+    @field_validator("server", mode="before")
+    @classmethod
+    def _read_server(cls, given: Any) -> Extensions:
+        server = _extensions("server", given, {})
+        own = [name for name in server if name not in EXTENSIONS]
+        if len(own) > 1:
+            raise SetupError(f"The server can have one extension of your own, not {len(own)}.")
+        for name, settings in server.items():
+            if fault := identifier_fault(name):
+                raise SetupError(f"The server cannot advertise `{name}`: {fault}.")
+            if name in own and name.startswith("io.modelcontextprotocol/"):
+                raise SetupError(unknown("official extension", name, EXTENSIONS))
+            if name not in own and settings:
+                raise SetupError(f"The server's settings for `{name}` are fixed.")
+        return server
+
+    @field_validator("raw", mode="before")
+    @classmethod
+    def _read_raw(cls, given: Any) -> bool | Request:
+        return given if isinstance(given, bool) else _typed_request(given)
+
+    @model_validator(mode="after")
+    def _fill_in(self) -> Self:
+        given = self.model_fields_set
+        if given.isdisjoint(REQUEST_KEYS):
+            self.method, self.call = "tools/call", "add"
+        if "raw" not in given:
+            self.raw = "headers" in given or "body" in given
+        if len(jsontext.dumps(self.to_keys())) > MAX_SIZE:
+            raise SetupError(TOO_LONG)
+        return self
 
 
 def request_keys(method: str, name: str) -> Keys:
@@ -157,46 +195,43 @@ def merge(keys: Keys, changes: Keys) -> Keys:
     if any(key in changes and changes[key] != keys.get(key) for key in REQUEST_KEYS):
         dropped += [*REQUEST_KEYS, "arguments"]
     if changes.get("raw") is False:
-        dropped += RAW_KEYS
+        dropped += ["headers", "body"]
     return {key: value for key, value in keys.items() if key not in dropped} | changes
 
 
-def _check(keys: Keys) -> None:
-    check_keys(keys, SHAPES)
-    for key, value in keys.items():
-        if key in CHOICES and value not in CHOICES[key]:
-            raise SetupError(unknown(f"value of `{key}`", str(value), CHOICES[key]), key)
-    if len(given := [key for key in keys if key in REQUEST_KEYS]) > 1:
-        raise SetupError(f"Give `{given[0]}` or `{given[1]}`, not both.", given[1])
-    raw = keys.get("raw")
-    if isinstance(raw, dict) and not all(isinstance(raw.get(part), str) for part in RAW_PARTS):
-        raise SetupError(f"`raw` must be true, false, or give {', '.join(RAW_PARTS)}.", "raw")
-    if len(jsontext.dumps(keys)) > MAX_SIZE:
-        raise SetupError(TOO_LONG)
+def raw_parts(request: Request) -> dict[str, str]:
+    """Spell a request out, as the raw form and a link's `raw` have it."""
+    return {
+        "method": request.http_method,
+        "target": request.target,
+        "headers": "\n".join(f"{name}: {value}" for name, value in request.headers),
+        "body": request.body,
+    }
 
 
-def _extensions(keys: Keys, side: str, defaults: Extensions) -> Extensions:
-    given = keys[side]
-    if isinstance(given, list):
-        if not all(isinstance(name, str) for name in given):
-            raise SetupError(f"`{side}` must list identifiers, or map each to its settings.", side)
+def _typed_request(parts: Any) -> Request:
+    if not all(isinstance(jsontext.dig(parts, part), str) for part in RAW_PARTS):
+        raise SetupError(f"`raw` must be true, false, or give {', '.join(RAW_PARTS)}.")
+    if parts["method"] not in HTTP_METHODS:
+        raise SetupError(f"The HTTP method must be one of {', '.join(HTTP_METHODS)}.")
+    if not SANDBOX_PATH.fullmatch(target := parts["target"].strip()):
+        raise SetupError("The path must be the sandbox's: `/mcp`, or one below it.")
+    headers = []
+    for number, line in enumerate(parts["headers"].splitlines(), start=1):
+        name, colon, value = line.partition(":")
+        if colon:
+            headers.append((name.strip(), value.strip()))
+        elif line.strip():
+            raise SetupError(f"Headers, line {number}: write each header as `Name: value`.")
+    return Request(parts["method"], target, headers, parts["body"])
+
+
+def _extensions(side: str, given: Any, defaults: Extensions) -> Extensions:
+    if isinstance(given, list) and all(isinstance(name, str) for name in given):
         given = dict.fromkeys(given)
+    if not isinstance(given, dict):
+        raise SetupError(f"`{side}` must be a list of identifiers, or map each to its settings.")
     for name, settings in given.items():
         if not isinstance(settings, dict | None):
-            raise SetupError(f"The settings of `{name}` must be a mapping, such as {{}}.", side)
+            raise SetupError(f"The settings of `{name}` must be a mapping, such as {{}}.")
     return {name: defaults.get(name, {}) if s is None else s for name, s in given.items()}
-
-
-def _check_server(server: Extensions) -> None:
-    own = [name for name in server if name not in EXTENSIONS]
-    if len(own) > 1:
-        raise SetupError(
-            f"The server can have one extension of your own, not {len(own)}.", "server"
-        )
-    if own and (fault := identifier_fault(own[0])):
-        raise SetupError(f"The server cannot advertise `{own[0]}`: {fault}.", "server")
-    if own and own[0].startswith("io.modelcontextprotocol/"):
-        raise SetupError(unknown("official extension", own[0], EXTENSIONS), "server")
-    for name, settings in server.items():
-        if settings and name in EXTENSIONS:
-            raise SetupError(f"The server's settings for `{name}` are fixed.", "server")

@@ -176,7 +176,7 @@ def _transport(exchange: Exchange) -> Explanation | None:
 
 
 def _old_handshake(exchange: Exchange) -> Explanation | None:
-    if exchange.method != "initialize" or exchange.handshake:
+    if exchange.method != "initialize" or exchange.session:
         return None
     text = (
         f"This worked only because the server also serves older clients, in a session. {VERSION} "

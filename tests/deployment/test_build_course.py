@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import pytest
 
 from conformance import node
-from playground.exercises.sources import whole_block
+from playground.exercises.blocks import read_block
 from tests.content import probes
 from tests.content.course import BUILD_FOLDER, BUILD_LESSONS, BUILD_PATHS
 from tests.content.listings import LANGUAGES, Reader, fences, files_in
@@ -114,13 +114,10 @@ def test_the_server_answers_through_the_lessons_nginx(reader, tmp_path):
 
 
 def exercise_servers():
-    def fetch(paths):
-        return {path: (BUILD_FOLDER / path).read_bytes() for path in paths}
-
     for name, lesson in BUILD_LESSONS.items():
-        origin = BUILD_PATHS[name].relative_to(BUILD_FOLDER).as_posix()
+        folder = BUILD_PATHS[name].parent
         for exercise in lesson.activities:
-            block = whole_block(exercise.source, origin, fetch)
+            block = read_block(exercise.source, lambda path, at=folder: (at / path).read_bytes())
             if block.id != "entry-point":  # which serves over stdio
                 yield from (pytest.param(block, file, id=block.id) for file in block.servers)
 

@@ -6,7 +6,8 @@ from django.core.management import call_command
 
 from courses.models import Lesson
 from markup.document import Exercise
-from playground.exercises.sources import from_assets, whole_block
+from playground.exercises.blocks import read_block
+from playground.exercises.embed import files_beside
 from tests.exercises.cases import CASES
 from tests.exercises.examples import FOLDER
 from tests.exercises.pages import fence, press
@@ -52,8 +53,8 @@ def test_each_bundled_and_documented_solution_passes_in_the_browser(page, admini
 
     for lesson in Lesson.objects.live():
         exercises = [each for each in lesson.published.activities if isinstance(each, Exercise)]
-        fetch = from_assets(lesson.course)
-        solutions = [whole_block(each.source, lesson.path, fetch).solution for each in exercises]
+        read_file = files_beside(lesson, [each.source for each in exercises])
+        solutions = [read_block(each.source, read_file).solution for each in exercises]
         if solutions:
             solve_all(page, lesson, solutions)
             solved += len(solutions)

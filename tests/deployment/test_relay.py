@@ -99,7 +99,7 @@ def test_curl_line_gets_the_page_s_answer_through_the_real_web_server(new_site, 
             run = Run(Caller(site.url, "127.0.0.1"), Setup.from_keys(keys))
             conversation.start(run)
             for exchange in run.exchanges:
-                answer = answer_to(curl.command_for(exchange, site.url))
+                answer = answer_to(curl.command_for(exchange, run.setup, site.url))
                 is_fresh = exchange.sent.party != "Server"
                 if not is_fresh and answer != (exchange.status, exchange.response):
                     differences.append((exchange.sent, exchange.status, exchange.response, answer))

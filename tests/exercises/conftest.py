@@ -1,6 +1,6 @@
 import pytest
 
-from playground.proving.exercises import Runner
+from playground.exercises.proving import Runner
 
 
 @pytest.fixture(scope="session")

@@ -40,7 +40,7 @@ class Tab:
         for area in self.element.select("textarea"):
             self.fields[area["name"]] = area.text.removeprefix("\n")
         for select in self.element.select("select"):
-            self.fields[select["name"]] = select.select_one("[selected]")["value"]
+            self.fields[select["name"]] = (select.select_one("[selected]") or select.option).text
 
     def post(self, name, **fields):
         return self.client.post(f"/playground/exercise/{name}/", self.fields | fields)

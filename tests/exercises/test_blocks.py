@@ -6,12 +6,14 @@ from hypothesis import strategies as st
 
 from authoring.publishing import read_source
 from authoring.standalone import body_html
+from courses.assets import store_asset
 from courses.links import CourseFiles
+from courses.models import Lesson
 from markup.document import Exercise
 from playground.activities import check_activities
-from playground.exercises.blocks import KEYS, read_block
+from playground.exercises.blocks import Block, read_block
+from playground.exercises.embed import files_beside
 from playground.exercises.jobs import imports_of
-from playground.exercises.sources import whole_block
 from playground.jsontext import dumps
 from tests.exercises.examples import FOLDER, fence_of
 from tests.harness.site import ROOT
@@ -29,8 +31,8 @@ def problems_in(keys):
 @pytest.mark.parametrize(
     ("keys", "words"),
     [
-        (LEAST | {"id": None}, "needs an `id`"),
-        (LEAST | {"solution": ""}, "needs a `solution`"),
+        (LEAST | {"id": None}, "needs `id`"),
+        (LEAST | {"solution": ""}, "needs `solution`"),
         (LEAST | {"tests": None}, "needs `tests` or a `goal`"),
         (LEAST | {"tests": "assert x"}, "no function whose name starts with `test_`"),
         (LEAST | {"hint": "Try."}, "Did you mean `hints`?"),
@@ -42,11 +44,12 @@ def problems_in(keys):
         (LEAST | {"files": {"main.py": ""}}, "the learner's own file"),
         (LEAST | {"servers": ["mian.py"]}, "Did you mean `main.py`?"),
         (LEAST | {"goal": STEP}, "Add `servers`"),
-        (LEAST | {"near_misses": [{"change": {"1": 2}}]}, "Put both in quotes"),
+        (LEAST | {"near_misses": [{"change": {"1": 2}}]}, "`1` must be text. Put it in quotes"),
         (SERVED | {"goal": STEP | {"send": {"arguments": {}}}}, "needs `call`"),
-        (SERVED | {"goal": STEP | {"solution": {}}}, "belongs beside `goal`"),
+        (SERVED | {"goal": STEP | {"solution": {}}}, "`solution` is not a known key"),
         (SERVED | {"request": {"call": "a", "client": ["loud"]}}, "it has no prefix"),
-        (SERVED | {"request": {"call": "a", "to": "b.py"}}, "not a known server"),
+        (SERVED | {"request": {"call": "a", "version": "both"}}, "`version` must be '2026-07-28'"),
+        (LEAST | {"files": dict.fromkeys("abcdefghijklmnopqrstu", "")}, "at most 20"),
     ],
 )
 def test_a_mistake_is_named(keys, words):
@@ -61,14 +64,15 @@ VALUES = st.recursive(
     lambda inner: (
         st.lists(inner, max_size=2)
         | st.dictionaries(
-            st.sampled_from(["file", "say", "when", "send", "call", "to", "code", "change"]), inner
+            st.sampled_from(["file", "say", "when", "send", "call", "client", "says", "change"]),
+            inner,
         )
     ),
     max_leaves=6,
 )
 
 
-@given(st.dictionaries(st.sampled_from(list(KEYS)), VALUES, max_size=2))
+@given(st.dictionaries(st.sampled_from(list(Block.model_fields)), VALUES, max_size=2))
 def test_any_keys_give_a_block_or_a_problem_inside_the_fence(changes):
     keys = SERVED | changes
 
@@ -86,14 +90,16 @@ def test_an_exercise_and_a_lab_cannot_share_an_id():
 def test_a_missing_file_stops_publishing_at_its_line(course):
     [problem] = read_source(fence_of("server"), "a.md", CourseFiles(course)).errors
 
-    assert (problem.line, "code/starter.py is not in" in problem.message) == (6, True)
+    assert (problem.line, "code/solution.py is not in" in problem.message) == (7, True)
 
 
-def test_a_file_saved_on_windows_reads_as_a_clean_one():
+def test_a_file_saved_on_windows_reads_as_a_clean_one(course):
     source = "id: a\nsolution: {file: ../code/a.py}\ntests: 'def test_a(): pass'"
-    saved = {"code/a.py": b"\xef\xbb\xbfx = 1\r\ny = 2\r\n"}
+    store_asset(course, "code/a.py", b"\xef\xbb\xbfx = 1\r\ny = 2\r\n")
 
-    assert whole_block(source, "one/lesson.md", lambda paths: saved).solution == "x = 1\ny = 2\n"
+    read_file = files_beside(Lesson(course=course, path="one/lesson.md"), [source])
+
+    assert read_block(source, read_file).solution == "x = 1\ny = 2\n"
 
 
 def test_the_solution_is_in_neither_search_nor_a_rendered_file():
@@ -114,4 +120,4 @@ def test_the_docs_show_the_examples_and_every_key():
     shown = re.findall(r"````markdown\n(.*?)````", docs, re.DOTALL)
 
     assert shown == [fence_of(path.stem[2:]) for path in sorted(FOLDER.glob("*.md"))]
-    assert [key for key in KEYS if f"| `{key}` |" not in docs] == []
+    assert [key for key in Block.model_fields if f"| `{key}` |" not in docs] == []

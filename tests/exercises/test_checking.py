@@ -3,26 +3,20 @@
 import pytest
 from django.core.management import CommandError, call_command
 
-from markup.document import Exercise
 from playground.exercises import jobs
-from playground.exercises.blocks import read_block
-from playground.exercises.server_requests import read_send
-from playground.exercises.sources import whole_block
+from playground.exercises.blocks import Send, read_block
+from playground.exercises.embed import YOUR_SERVER
+from playground.exercises.proving import prove_exercise
 from playground.exercises.traffic import traffic_of
-from playground.exercises.workbench import your_server
 from playground.jsontext import dumps
-from playground.proving.exercises import prove_exercise
 from runner.output import CUT, Output
 from tests.exercises.cases import CASES
 from tests.exercises.examples import FOLDER, SERVER, fence_of
 
 
-def beside(paths):
-    return {path: (FOLDER / path).read_bytes() for path in paths}
-
-
 def example(name):
-    return whole_block(fence_of(name).removeprefix("```exercise").rstrip("`\n"), "a.md", beside)
+    source = fence_of(name).removeprefix("```exercise").rstrip("`\n")
+    return read_block(source, lambda path: (FOLDER / path).read_bytes())
 
 
 def block_with(**keys):
@@ -122,10 +116,10 @@ def test_one_check_leaves_nothing_for_the_next(runner):
     ("client", "verdict", "text"), [(["com.example/loud"], "active", "HI"), ([], "fallback", "hi")]
 )
 def test_the_workbenchs_template_negotiates(runner, client, verdict, text):
-    block = your_server()
-    keys = block.request | {"client": client, "arguments": {"text": "hi"}}
+    block = YOUR_SERVER
+    send = Send(call="say", client=client, arguments={"text": "hi"})
 
-    report = runner.run(jobs.run_job(block, block.starter, read_send(keys, block.servers)))
+    report = runner.run(jobs.run_job(block, block.starter, send))
 
     [call] = traffic_of(report.sent[0]).decisive
     assert (call.verdict.kind, call.result["content"][0]["text"]) == (verdict, text)
@@ -164,18 +158,17 @@ def test_an_authors_code_cannot_read_the_machines_files_or_settings(runner, tmp_
         ({"solution": "x = 2"}, "The solution fails:\n    It\n    assert x == 1"),
         ({"starter": "x = 1"}, "The starter already passes"),
         ({"near_misses": [{"change": {"1": "1.0"}}]}, "Near miss 1 passes"),
-        ({"near_misses": [{"change": {"y": "z"}}]}, "which the code does not have"),
+        ({"near_misses": [{"change": {"y": "z"}}]}, "which the solution does not have"),
         ({"near_misses": [{"change": {"1": "("}}]}, "stops before any check"),
-        ({"near_misses": [{"code": "x = 2", "says": "Got: 3"}]}, "without saying “Got: 3”"),
-        ({"starter": {"file": "gone.py"}}, "gone.py is not in the course"),
+        ({"near_misses": [{"change": {"1": "2"}, "says": "Got: 3"}]}, "without saying “Got: 3”"),
     ],
 )
 def test_proving_finds_what_is_wrong_with_an_exercise(runner, changes, words):
     keys = {"id": "a", "solution": "x = 1", "tests": "def test_it(): assert x == 1"} | changes
 
-    [problem] = prove_exercise(Exercise(dumps(keys)), "a.md", lambda paths: {}, runner)
+    [fault] = prove_exercise(block_with(**keys), runner)
 
-    assert words in problem.message
+    assert words in str(fault)
 
 
 def test_the_command_proves_the_examples_and_fails_on_a_wrong_one(capsys, tmp_path):
@@ -188,6 +181,21 @@ def test_the_command_proves_the_examples_and_fails_on_a_wrong_one(capsys, tmp_pa
     with pytest.raises(CommandError, match="1 error"):
         call_command("prove", tmp_path)
     assert "a.md:14: The solution fails" in capsys.readouterr().out
+
+    (tmp_path / "a.md").write_text(fence_of("server"))
+    with pytest.raises(CommandError, match="1 error"):
+        call_command("prove", tmp_path)
+    assert "a.md:7: The file code/solution.py is not in the course" in capsys.readouterr().out
+
+
+def test_requests_go_to_the_learners_server_wherever_it_is_listed(runner):
+    step = {"say": "Add.", "send": {"call": "add", "arguments": {"a": 1, "b": 2}}}
+    files = {"other.py": "from mcp.server import MCPServer\nmcp = MCPServer('other')"}
+    goal = step | {"when": {"response.result.structuredContent.result": 3}}
+
+    block = block_with(files=files, servers=["other.py", "main.py"], goal=goal)
+
+    assert runner.check(block, SERVER).solved
 
 
 def test_a_failure_shows_the_tests_values_but_not_its_client(runner):

@@ -179,7 +179,7 @@ JSON = st.recursive(
 )
 def test_whatever_a_server_answers_can_be_drawn(db, client, method, target, status, answer):
     text = dumps(answer)
-    answers = [{"order": 1, "text": text, "data": text, "milliseconds": 1}]
+    answers = [{"order": 1, "text": text, "milliseconds": 1}]
     sent = {"order": 0, "http_method": "POST", "host": "a", "target": target, "headers": []}
     record = sent | {"body": dumps({"method": method}), "status": status, "answers": answers}
 

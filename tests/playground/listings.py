@@ -11,9 +11,8 @@ from playground.connection import Caller
 from playground.display import diagram
 from playground.exchanges import Exchange, Kind, Request, header
 from playground.jsontext import dig, dig_object
-from playground.labs.blocks import changed
-from playground.proving import player
-from playground.setups.scenarios import SCENARIOS
+from playground.labs.blocks import read_block
+from playground.labs.proving import play
 from tests.playground.web import HTMX, soup
 
 NASTY = "\"'`${x}\\ \n\u2028</code>{{ x }} 学"
@@ -91,11 +90,15 @@ def essence(exchange):
     return sent.target, exchange.method, params, meta, headers, exchange.status
 
 
+def play_case(source, origin):
+    changes = yaml.safe_load(source)
+    block = read_block(f"scenario: {changes.pop('scenario', '')}")
+    return play(Caller(origin, "127.0.0.1"), block.try_at(0, changes), 0.6)
+
+
 def check_listings(source, language, execute, client, origin, relayed):
     """Run the code of each request in a run. Returns whether the last one used an SDK."""
-    moves = yaml.safe_load(source)
-    start = SCENARIOS[moves.pop("scenario")].keys if "scenario" in moves else {}
-    run = player.play(Caller(origin, "127.0.0.1"), changed(start, moves), moves, 0.6)
+    run = play_case(source, origin)
     requests = [message for message in run.log if message.kind == Kind.REQUEST]
     for message, row in zip(requests, diagram.rows_of(run, requests), strict=True):
         exchange = message.exchange

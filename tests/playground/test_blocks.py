@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from markup.document import Playground
 from playground.activities import check_activities, lab_titles
 from playground.exchanges import Outcome
-from playground.labs.blocks import check_block, read_block
+from playground.labs.blocks import Try, read_block
 from playground.labs.goals import STARTS
 from playground.setups import forms
-from playground.setups.scenarios import SCENARIOS
+from playground.setups.catalogue import SCENARIOS
 from playground.setups.setup import Setup
 from tests.playground.player import play, prove
 
@@ -50,17 +50,17 @@ LAB = "goal:\n  - say: Fail.\n    when: {status: 400}\n"
         ("goal:\n  say: Go.\n  when: {status: '400'}", 13, "can never be"),
         ("goal:\n  say: Go.\n  when: {events: {at_least: x}}", 13, "`at_least` cannot take"),
         (LAB + "    solution:\n      cal: add", 15, "Did you mean `call`?"),
-        (LAB + "    solution: {action: refuse}", 14, "not a known action"),
+        (LAB + "    solution: {action: refuse}", 14, "must be 'accept', 'decline' or 'cancel'"),
         (LAB + "    solution: {answer: Ada}", 14, "`answer` must be a mapping"),
         (LAB + "    near_misses: {call: add}", 14, "must be a list"),
         (LAB + "    near_misses:\n      - {}\n      - cal: add", 16, "Did you mean `call`?"),
-        (LAB + "    near_misses:\n      - add", 15, "mapping of the keys"),
+        (LAB + "    near_misses:\n      - add", 15, "Each of `near_misses` must be a mapping"),
         (LAB + "    may_fail: 1", 14, "true or false"),
     ],
     ids=lambda value: str(value)[:30],
 )
 def test_fault_is_reported_with_its_line(source, line, words):
-    [problem] = check_block(Playground(source, 10))
+    [problem] = check_activities([Playground(source, 10)])
 
     assert (problem.line, problem.error) == (line, True)
     assert words in problem.message
@@ -71,18 +71,22 @@ WORDS += " !!int !!set 1 ~"
 PIECES = st.sampled_from([*WORDS.split(), *"[]{},*&?\0", ": ", "- ", "\n", "\n  ", " "])
 
 
+def setup_of(source):
+    return Setup.from_keys(read_block(source).keys)
+
+
 @given(st.lists(PIECES, max_size=14).map("".join))
 def test_any_text_is_read_or_reported(source):
-    assert check_block(Playground(source, 1)) or forms.values_of(read_block(source).setup)
+    assert check_activities([Playground(source, 1)]) or forms.values_of(setup_of(source))
 
 
 def test_version_that_looks_like_a_date_stays_text():
-    assert read_block("version: 2025-11-25").setup.version == "2025-11-25"
+    assert setup_of("version: 2025-11-25").version == "2025-11-25"
 
 
 def test_another_request_drops_the_scenario_s_arguments():
-    assert read_block("scenario: call-tool\ncall: greet").setup.arguments == {}
-    assert read_block("scenario: call-tool\ncall: add").setup.arguments == {"a": 2, "b": 3}
+    assert setup_of("scenario: call-tool\ncall: greet").arguments == {}
+    assert setup_of("scenario: call-tool\ncall: add").arguments == {"a": 2, "b": 3}
 
 
 def test_lab_keeps_its_key_when_reworded_but_not_when_its_conditions_change():
@@ -112,10 +116,12 @@ def test_scenario_survives_a_link_and_the_form(name):
 
 
 def test_docs_name_every_scenario_verdict_key_and_path():
-    keys = vars(Setup()).keys() - {"name"}
+    keys = Try.model_fields.keys()
 
     assert [
-        word for word in [*SCENARIOS, *Outcome, *STARTS, *keys] if f"`{word}`" not in DOCS
+        word
+        for word in [*SCENARIOS, *Outcome, *STARTS, *keys]
+        if not re.search(f"`{word}[`:]", DOCS)
     ] == []
 
 

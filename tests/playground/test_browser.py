@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 from playground.display.diagram import link_to
 from playground.labs.blocks import read_block
 from playground.protocol import TASKS
-from playground.setups.scenarios import SCENARIOS
+from playground.setups.catalogue import SCENARIOS
+from playground.setups.setup import Setup
 from tests.content.course import LESSONS
 from tests.factories import make_lesson
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
@@ -255,7 +256,7 @@ def test_raw_labs_and_a_request_s_code_fit_a_phone(new_page, live_server, course
         b.source
         for lesson in LESSONS.values()
         for b in lesson.playgrounds
-        if read_block(b.source).setup.raw
+        if Setup.from_keys(read_block(b.source).keys).raw
     ]
     lesson = make_lesson(course, body="".join(map(fenced, raw)))
     page = new_page(base_url=live_server.url, viewport={"width": 360, "height": 740})

@@ -5,8 +5,7 @@ import pytest
 from playground.client import apps, conversation, skills
 from playground.client.runs import Run
 from playground.exchanges import decode_token, header
-from playground.setups.catalogue import EXTENSIONS, OFFERED
-from playground.setups.scenarios import SCENARIOS
+from playground.setups.catalogue import EXTENSIONS, OFFERED, SCENARIOS
 from playground.setups.setup import Setup
 from tests.playground import player
 from tests.playground.player import CALLER, play

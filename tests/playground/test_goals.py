@@ -5,6 +5,10 @@ from playground.protocol import TASKS, VERSION_KEY
 from tests.playground.player import play
 
 
+def step_of(when, **more):
+    return Step(say="Do it.", when=when, **more)
+
+
 @pytest.fixture
 def exchanges(sandbox):
     return play("scenario: client-credentials", call="add", client=[TASKS]).exchanges[-2:]
@@ -44,11 +48,11 @@ def exchanges(sandbox):
     ],
 )
 def test_condition(exchanges, path, expected, holds):
-    assert advance([Step("", {path: expected})], 0, exchanges[-1:]) == holds
+    assert advance([step_of({path: expected})], 0, exchanges[-1:]) == holds
 
 
 def test_steps_are_met_in_order_by_one_exchange_each(exchanges):
-    discover, call = Step("", {"method": "server/discover"}), Step("", {"name": "add"})
+    discover, call = step_of({"method": "server/discover"}), step_of({"name": "add"})
 
     assert advance([discover, call], 0, exchanges) == 2
     assert advance([call, discover], 0, exchanges) == 1
@@ -57,8 +61,8 @@ def test_steps_are_met_in_order_by_one_exchange_each(exchanges):
 
 
 def test_shortfall_speaks_of_the_call_and_not_of_the_discovery(exchanges):
-    step = Step(
-        "", {"response.result.content": {"exists": False}, "status": 400, "url": {"not": 1}}
+    step = step_of(
+        {"response.result.content": {"exists": False}, "status": 400, "url": {"not": "a"}}
     )
 
     assert shortfall(step, exchanges) == [
@@ -105,9 +109,9 @@ TASK = "{{scenario: tasks, arguments: {{seconds: 0, outcome: {}}}}}"
 def test_failed_exchange_meets_only_a_step_that_asks_for_its_failure(sandbox, source, when, met):
     last = play(source).exchanges[-1:]
 
-    assert advance([Step("", when)], 0, last) == met
-    assert advance([Step("", when, may_fail=True)], 0, last) == 1
-    assert shortfall(Step("", when), last) == ([] if met else [FAILED])
+    assert advance([step_of(when)], 0, last) == met
+    assert advance([step_of(when, may_fail=True)], 0, last) == 1
+    assert shortfall(step_of(when), last) == ([] if met else [FAILED])
 
 
 @pytest.mark.parametrize(
@@ -125,4 +129,4 @@ def test_failed_exchange_meets_only_a_step_that_asks_for_its_failure(sandbox, so
 def test_trace_is_there_only_if_its_traceparent_is_valid(sandbox, traceparent, valid):
     last = play(meta={"traceparent": traceparent}).exchanges[-1:]
 
-    assert advance([Step("", {"trace.id": {"exists": True}})], 0, last) == valid
+    assert advance([step_of({"trace.id": {"exists": True}})], 0, last) == valid

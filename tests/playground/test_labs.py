@@ -1,12 +1,13 @@
+import zlib
 from base64 import urlsafe_b64encode
 
 import pytest
 from bs4 import BeautifulSoup
 from django.contrib.auth.models import AnonymousUser
+from django.core import signing
 from django.test import Client
 
 from courses.models import Lesson
-from markup.document import Playground
 from playground.labs.embed import render_blocks
 from playground.models import LabAttempt
 from playground.progress import claim_labs, unsolved_labs
@@ -231,7 +232,7 @@ def test_visitor_s_half_done_lab_moves_as_half_done(client, learner, lesson):
 def test_preview_judges_and_stores_nothing(rf, author):
     request = rf.get("/")
     request.user = author
-    page = BeautifulSoup(render_blocks(request, Lesson(), [Playground(SOURCE)])[0], "html.parser")
+    page = BeautifulSoup(render_blocks(request, Lesson(), [SOURCE])[0], "html.parser")
     client, form = client_of(author), fields_of(page.form, page)
 
     halfway = soup(send(client, form)).select_one("[name=lab]")["value"]
@@ -258,6 +259,9 @@ def test_page_holds_no_solution_and_an_author_s_text_stays_text(client, course):
     response = client.get(lesson.get_absolute_url())
 
     assert "ZEBRA" not in response.text
+    signed = soup(response).select_one("[name=lab]")["value"]
+    unpacked = zlib.decompress(signing.b64_decode(signed[1:].partition(":")[0].encode()))
+    assert (b"Get rejected" in unpacked, b"ZEBRA" in unpacked) == (True, False)
     assert "<csrf><script>x</script>" in soup(response).select_one(".pg-title").text
 
 
@@ -266,9 +270,9 @@ def test_blocks_cost_one_query_and_only_with_a_lab(rf, learner, lesson, django_a
     request.user = learner
     with django_assert_num_queries(1):
         sources = [SOURCE, "call: add", SOURCE.replace("id: ", "id: b")]
-        render_blocks(request, lesson, [Playground(source) for source in sources])
+        render_blocks(request, lesson, sources)
     with django_assert_num_queries(0):
-        render_blocks(request, lesson, [Playground("call: add")])
+        render_blocks(request, lesson, ["call: add"])
 
 
 def test_visitor_has_every_lab_unsolved_for_the_gate(lesson):

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from playground.listings import calls, handlers
-from playground.listings.literals import PYTHON
+from playground.listings import handlers, programs
+from playground.templatetags.playground import py
 from sandbox.app import create_app
 from sandbox.servers import EXTENSIONS, build_server
 from tests.playground.listings import CASES, check_listings, relayed  # noqa: F401
@@ -39,13 +39,13 @@ def test_python_sends_the_same_request(source, uses_sdk, client, live_server, re
 
 @given(JSON)
 def test_literal_reads_back_as_its_value(value):
-    assert ast.literal_eval(PYTHON.write(value)) == value
+    assert ast.literal_eval(py(value)) == value
 
 
 @settings(suppress_health_check=list(HealthCheck))
 @given(
     st.sampled_from(
-        [(m, key) for m, keys in calls.PARAMS.items() for key in ["_meta", *sorted(keys)]]
+        [(m, key) for m, keys in programs.PARAMS.items() for key in ["_meta", *sorted(keys)]]
     ),
     JSON,
 )

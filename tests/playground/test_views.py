@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from playground.client import recorder
+from playground.client import runs
 from playground.display.app_frame import policy_for
 from playground.display.diagram import link_to
 from playground.display.highlighting import json_html
@@ -95,7 +95,7 @@ def test_log_shows_every_exchange_as_it_went_over_the_wire(client, scripted):
 )
 def test_each_failure_is_shown_as_its_own_kind(tool, kind, words, client, scripted, monkeypatch):
     if tool == "silence":
-        monkeypatch.setattr(recorder, "REPLY_SECONDS", 0.5)
+        monkeypatch.setattr(runs, "REPLY_SECONDS", 0.5)
 
     page = soup(send_scenario(client, "call-tool", request=f"tools/call {tool}"))
 

@@ -121,8 +121,9 @@ def test_silence_times_out(settings):
     ],
 )
 def test_what_http_cannot_carry_is_refused_and_the_next_call_works(request_):
-    with pytest.raises(connection.Unsendable):
+    with pytest.raises(connection.SandboxError) as refusal:
         send(**request_)
+    assert refusal.value.status == 400
     assert call("add").text == "5"
 
 
@@ -154,8 +155,8 @@ def test_streams_are_capped_per_address_and_in_all_until_they_close(settings, mo
         for opened in range(settings.THREADS):
             try:
                 streams.enter_context(listen(QUIET, address))
-            except connection.LimitReached:
-                return opened
+            except connection.SandboxError as error:
+                return opened if error.status == 429 else error
 
     for _ in range(2):
         with ExitStack() as streams:

@@ -33,7 +33,8 @@ def routes_to(user, lesson, tab):
     """Which routes give something of the lesson."""
     client, url = client_of(user), lesson.get_absolute_url()
     tab.client = client
-    lab = Lab(lesson.pk, lesson.published.labs[0], (Step("Try", {}),)).sign()
+    steps = [Step(say="Try", when={"status": 200})]
+    lab = Lab(lesson_id=lesson.pk, key=lesson.published.labs[0], steps=steps).sign()
     found = {
         "lab": open_lab(client.get(HOME).wsgi_request, lab) is not None,
         "page": "OKAPI" in client.get(url).text,

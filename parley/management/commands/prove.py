@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,15 @@ from authoring.publishing import read_source
 from formats.folders.findings import FileError, Finding, findings_in
 from formats.folders.reading import read_folder
 from formats.folders.tree import read_path
-from markup.document import Document, Exercise, Problem
+from formats.paths import path_of
+from markup.document import Activity, Document, Exercise, Problem
 from parley.serving.supervisor import supervised_sandbox
 from playground.exercises.blocks import read_block as read_exercise
+from playground.exercises.proving import Runner, prove_exercise
 from playground.labs.blocks import read_block
-from playground.proving.exercises import Runner, prove_exercise
-from playground.proving.labs import prove_lab
+from playground.labs.proving import prove_lab
+from playground.setups.fences import line_of
+from playground.setups.validation import SetupError
 
 
 class Command(BaseCommand):
@@ -48,23 +51,29 @@ class Command(BaseCommand):
         self.stdout.write(self.total())
 
     def prove(self, document: Document) -> list[Problem]:
-        problems = []
-        for fence in document.playgrounds:
-            block = read_block(fence.source)
-            if block.lab:
-                self.counts["labs"] += 1
-                self.counts["steps"] += len(block.steps)
-                self.counts["misses"] += sum(len(misses) for misses in block.near_misses)
-                problems += prove_lab(fence)
-        for exercise in document.activities:
-            if isinstance(exercise, Exercise):
-                self.counts["exercises"] += 1
-                self.counts["misses"] += len(read_exercise(exercise.source).near_misses)
-                problems += prove_exercise(exercise, document.path, self.fetch, self.runner)
-        return problems
+        return [
+            Problem(line_of(fence, fault), str(fault))
+            for fence in document.activities
+            for fault in self.faults_in(fence, document.path)
+        ]
 
-    def fetch(self, paths: Collection[str]) -> dict[str, bytes]:
-        return {path: self.assets[path] for path in paths if path in self.assets}
+    def faults_in(self, fence: Activity, origin: str) -> Iterable[SetupError]:
+        if not isinstance(fence, Exercise):
+            block = read_block(fence.source)
+            if block.goal:
+                self.counts["labs"] += 1
+            self.counts["steps"] += len(block.goal)
+            self.counts["misses"] += sum(len(step.near_misses) for step in block.goal)
+            return prove_lab(block)
+        self.counts["exercises"] += 1
+        try:
+            exercise = read_exercise(
+                fence.source, lambda path: self.assets.get(path_of(path, origin) or "")
+            )
+        except SetupError as error:
+            return [error]
+        self.counts["misses"] += len(exercise.near_misses)
+        return prove_exercise(exercise, self.runner)
 
     def report(self, finding: Finding) -> None:
         if finding.error:

@@ -10,14 +10,11 @@ from contextlib import ExitStack
 from textwrap import indent
 from typing import Any
 
-from markup.document import Exercise, Problem
 from playground.exercises import jobs
 from playground.exercises.blocks import Block, NearMiss
 from playground.exercises.judging import Result, judge
 from playground.exercises.reports import Fault, Report
-from playground.exercises.sources import Fetch, whole_block
-from playground.setups.checks import SetupError
-from playground.setups.fences import line_of
+from playground.setups.validation import SetupError
 
 # Checks vary, so one may pass or fail by luck.
 ROUNDS = 3
@@ -56,16 +53,9 @@ class Runner(ExitStack):
         return process
 
 
-def prove_exercise(exercise: Exercise, origin: str, fetch: Fetch, runner: Runner) -> list[Problem]:
-    """Check a sound block's code, and return what went otherwise than it should."""
-    try:
-        faults = list(_faults(whole_block(exercise.source, origin, fetch), runner))
-    except SetupError as error:
-        faults = [error]
-    return [Problem(line_of(exercise, fault), str(fault)) for fault in faults]
+def prove_exercise(block: Block, runner: Runner) -> Iterator[SetupError]:
+    """Check the block's own code, and yield what went otherwise than it should."""
 
-
-def _faults(block: Block, runner: Runner) -> Iterator[SetupError]:
     def results(code: str) -> Iterator[Result]:
         return (runner.check(block, code) for _ in range(ROUNDS))
 
@@ -80,10 +70,10 @@ def _faults(block: Block, runner: Runner) -> Iterator[SetupError]:
 
 
 def _fault_in_near_miss(block: Block, miss: NearMiss, runner: Runner) -> str:
-    code = block.solution if miss.code is None else miss.code
+    code = block.solution
     for old, new in miss.change.items():
         if old not in code:
-            return f"changes `{old}`, which the code does not have."
+            return f"changes `{old}`, which the solution does not have."
         code = code.replace(old, new)
     for _ in range(ROUNDS):
         result = runner.check(block, code)
