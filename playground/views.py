@@ -1,8 +1,9 @@
 """The workbench, and the requests that every playground on the site makes."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
-from functools import cache
+from functools import partial
 from typing import Any
 
 from django.core import signing
@@ -10,24 +11,26 @@ from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpRespons
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.safestring import SafeString
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import reswap, retarget
 
-from playground.client import conversation
+from accounts.csrf import page_token
+from playground import diagram
+from playground.client import apps, conversation, elicitation
 from playground.client.requests import raw_request
 from playground.client.runs import Next, Run
 from playground.connection import Caller
-from playground.display import app_frame, diagram, results
-from playground.display.controls import EVERY_EXTENSION, EVERYTHING, controls, subjects_of
 from playground.exchanges import Exchange
-from playground.labs.judging import Lab, open_lab
+from playground.labs.judging import Lab, judge, open_lab
 from playground.listings import handlers, programs
 from playground.progress import person_of
 from playground.setups import forms
 from playground.setups.catalogue import SCENARIOS, scenario_named
+from playground.setups.controls import EVERY_EXTENSION, EVERYTHING, controls, subjects_of
 from playground.setups.setup import Setup
 from playground.setups.validation import Keys, SetupError
 
@@ -62,7 +65,7 @@ def send(request: HttpRequest) -> HttpResponse:
         if not _in_place(request):
             return _page(request, request.POST, EVERYTHING, {"error": str(error), "lab": lab})
         response = _fragment("block.html#error", {"error": str(error)})
-        target = f"#{results.place(request)['block_id']} .pg-error"
+        target = f"#{_place(request)['block_id']} .pg-error"
         return reswap(retarget(response, target), "innerHTML")
     if "as_raw" in request.POST:
         setup = setup.as_raw()
@@ -72,8 +75,8 @@ def send(request: HttpRequest) -> HttpResponse:
     conversation.start(run)
     if not _in_place(request):
         return _plain_result(request, run, lab)
-    context = results.outcome(request, run, lab)
-    response = _fragment("sent.html", context | results.whole(run))
+    context = _outcome(request, run, lab)
+    response = _fragment("sent.html", context)
     if context["just_solved"]:
         response["HX-Trigger"] = "progress"
     return response
@@ -111,12 +114,12 @@ def _updates(request: HttpRequest, run: Run, lab: Lab | None) -> Iterator[dict[s
     for _ in conversation.resume(run, request.POST):
         yield {"rows": new_rows()}
         shown = len(run.log)
-    context = results.outcome(request, run, lab)
+    context = _outcome(request, run, lab)
     yield {
         "rows": new_rows(),
         "verdict": _html("run.html#verdict", context) if run.verdict else None,
         "why": _html("run.html#why", context),
-        "app": _html("run.html#app", results.app_of(run)) if run.app else None,
+        "app": _html("run.html#app", context) if run.app else None,
         "next": _html("next.html", context),
         "lab": _html("lab.html", context) if lab else None,
         "solved": context["just_solved"],
@@ -145,10 +148,35 @@ def code(request: HttpRequest) -> HttpResponse:
 def app(request: HttpRequest) -> HttpResponse:
     """The empty document into which the host loads an MCP App."""
     try:
-        policy = signing.loads(request.GET.get("policy", ""), salt=app_frame.SALT)
+        policy = signing.loads(request.GET.get("policy", ""), salt=apps.SALT)
     except signing.BadSignature:
         raise Http404 from None
     return HttpResponse(_html("app.html", {}), headers={"Content-Security-Policy": policy})
+
+
+def _place(request: HttpRequest) -> dict[str, Any]:
+    """Return which block a form came from, and the lesson to go back to without a script."""
+    block_id, back = request.POST.get("block", ""), request.POST.get("back", "")
+    return {
+        "block_id": block_id if re.fullmatch(r"p-\d{1,4}", block_id) else "p-0",
+        "back": back if url_has_allowed_host_and_scheme(back, allowed_hosts=None) else "",
+    }
+
+
+def _outcome(request: HttpRequest, run: Run, lab: Lab | None) -> dict[str, Any]:
+    """Judge the run's lab, if it has one, and describe where the two now stand."""
+    after = lab and judge(request, lab, run)
+    return _place(request) | {
+        "run": run,
+        "columns": partial(diagram.columns, run),  # drawn only if the template asks
+        "link": run.caller.origin + diagram.link_to(run.setup.to_keys()),
+        "questions": elicitation.questions(run.held["asked"]) if run.next == Next.INPUT else [],
+        "lab": after,
+        "just_solved": bool(lab and after and after.solved and not lab.solved),
+        "lab_refused": "lab" in request.POST and lab is None,
+        "is_visitor": bool(lab and lab.lesson_id) and not request.user.is_authenticated,
+        "csrf_token": page_token(request),
+    }
 
 
 def _keys_in_link(request: HttpRequest) -> Keys:
@@ -175,17 +203,12 @@ def _fields(setup: Setup) -> HttpResponse:
 def _plain_result(request: HttpRequest, run: Run, lab: Lab | None) -> HttpResponse:
     if run.next == Next.STREAM:
         list(conversation.resume(run, {}))
-    return _result(request, run.setup, results.outcome(request, run, lab) | results.whole(run))
+    return _result(request, run.setup, _outcome(request, run, lab))
 
 
 def _result(request: HttpRequest, setup: Setup, context: dict[str, Any]) -> HttpResponse:
     subjects = EVERY_EXTENSION | subjects_of(setup.to_keys())
     return _page(request, forms.values_of(setup), subjects, context)
-
-
-@cache
-def _picker(current: str) -> SafeString:
-    return _html("picker.html", {"scenarios": SCENARIOS.values(), "current": current})
 
 
 def _page(
@@ -197,10 +220,10 @@ def _page(
 ) -> HttpResponse:
     page = {
         "form": controls(values, subjects),
-        "picker": _picker(context["scenario"].name if context.get("scenario") else ""),
+        "scenarios": list(SCENARIOS.values()),
         "endpoint": request.build_absolute_uri("/mcp"),
         "history": "workbench" if request.method == "GET" else "",
         "person": person_of(request),
     }
-    context = results.place(request) | page | context
+    context = _place(request) | page | context
     return render(request, "playground/workbench.html", context, status=status)

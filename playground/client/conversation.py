@@ -115,8 +115,7 @@ def _ask(run: Run) -> Iterator[Message]:
     if setup.method == "resources/read" and skills.can_check(run, dig_text(params, "uri")):
         entries = children(run.call("skills/list", {}).result.get("skills"))
     tool = next((tool for tool in tools if dig(tool, "name") == setup.name), None)
-    headers = requests.argument_headers(tool, setup.arguments)
-    yield from run.stream(run.prepare(setup.method, params, headers))
+    yield from run.stream(run.prepare(setup.method, params))
     exchange = run.exchanges[-1]
     _follow(run, exchange)
     if verdict := skills.verdict_on(exchange, entries):

@@ -16,16 +16,20 @@ def discover(run: Run) -> Exchange:
 
 def initialize(run: Run) -> Exchange:
     """Open a session as a 2025-11-25 client would. Returns the last exchange."""
-    opening = _authorized(
-        run, lambda: run.post(requests.initialize_message(run.setup, run.next_id()), [])
-    )
+
+    def prepare() -> Request:
+        message = requests.initialize_message(run.setup, run.next_id())
+        return run.post(message, requests.BASE_HEADERS)
+
+    opening = _authorized(run, prepare)
     run.session = header(opening.response_headers, "Mcp-Session-Id")
     opening.session = Session(run.session, run.setup.all_capabilities)
     return opening
 
 
 def finish(run: Run) -> None:
-    run.send(run.post(requests.INITIALIZED, requests.session_headers(run.session)))
+    message = requests.INITIALIZED
+    run.send(run.post(message, requests.usual_headers(message, run.session)))
 
 
 def end_session(run: Run) -> None:

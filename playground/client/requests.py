@@ -49,43 +49,24 @@ def initialize_message(setup: Setup, request_id: int) -> dict[str, Any]:
     return envelope("initialize", params | {"clientInfo": CLIENT_INFO}, request_id)
 
 
-def mirrored_headers(message: Any) -> Headers:
-    """Return the headers that mirror a message."""
-    mirrored = {
-        "MCP-Protocol-Version": dig_text(message, "params", "_meta", VERSION_KEY) or VERSION,
-        "Mcp-Method": dig_text(message, "method"),
-        "Mcp-Name": name_in(message),
-    }
-    return [(name, header_value(text)) for name, text in mirrored.items() if text]
-
-
 def session_headers(session: str) -> Headers:
     return [("MCP-Protocol-Version", OLD_VERSION), ("Mcp-Session-Id", session)]
 
 
-def argument_headers(tool: Any, arguments: dict[str, Any]) -> Headers:
-    """Return a header for each argument that the tool's schema marks `x-mcp-header`."""
-    properties = dig_object(tool, "inputSchema", "properties")
-    marks = {key: dig_text(schema, "x-mcp-header") for key, schema in properties.items()}
-    return _marked_headers(marks, arguments)
-
-
-def _marked_headers(marks: dict[str, str], arguments: dict[str, Any]) -> Headers:
-    return [
-        (f"Mcp-Param-{name}", header_value(value if isinstance(value, str) else dumps(value)))
-        for key, name in marks.items()
-        if name and (value := arguments.get(key)) is not None
-    ]
-
-
-def usual_headers(message: Any, in_session: bool) -> Headers:
-    """Return what the client would send with a message, but for a token."""
-    method = dig_text(message, "method")
-    if in_session:
-        return BASE_HEADERS + ([] if method == "initialize" else session_headers(SESSION))
-    marks = HEADER_ARGUMENTS.get(name_in(message), {}) if method == "tools/call" else {}
-    arguments = dig_object(message, "params", "arguments")
-    return BASE_HEADERS + mirrored_headers(message) + _marked_headers(marks, arguments)
+def usual_headers(message: Any, session: str) -> Headers:
+    """Return what the client sends with a message, in a session or not, but for a token."""
+    method, name = dig_text(message, "method"), name_in(message)
+    if session:
+        return BASE_HEADERS + ([] if method == "initialize" else session_headers(session))
+    version = dig_text(message, "params", "_meta", VERSION_KEY) or VERSION
+    mirrored = {"MCP-Protocol-Version": version, "Mcp-Method": method, "Mcp-Name": name}
+    headers = [(key, header_value(text)) for key, text in mirrored.items() if text]
+    marks = HEADER_ARGUMENTS.get(name, {}) if method == "tools/call" else {}
+    for argument, mark in marks.items():
+        if (value := dig(message, "params", "arguments", argument)) is not None:
+            text = value if isinstance(value, str) else dumps(value)
+            headers.append((f"Mcp-Param-{mark}", header_value(text)))
+    return BASE_HEADERS + headers
 
 
 def raw_request(setup: Setup) -> Request:
@@ -100,7 +81,7 @@ def raw_request(setup: Setup) -> Request:
         message = modern(setup, setup.method, setup.params, 1)
     body = message if setup.body is None else setup.body
     text = body if isinstance(body, str) else dumps(body, indented=True)
-    derived = usual_headers(loads_or_none(text) or message, in_session)
+    derived = usual_headers(loads_or_none(text) or message, SESSION if in_session else "")
     if setup.gets_token:
         derived.append(("Authorization", TOKEN))
     changes = {name.lower(): (name, value) for name, value in setup.headers.items()}

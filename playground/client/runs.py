@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
@@ -103,18 +103,15 @@ class Run(Transcript):
         self.last_id += 1
         return self.last_id
 
-    def prepare(
-        self, method: str, params: dict[str, Any], headers: Sequence[tuple[str, str]] = ()
-    ) -> Request:
+    def prepare(self, method: str, params: dict[str, Any]) -> Request:
         if self.session:
             message = requests.envelope(method, params, self.next_id())
-            return self.post(message, requests.session_headers(self.session))
-        message = requests.modern(self.setup, method, params, self.next_id())
-        return self.post(message, [*requests.mirrored_headers(message), *headers])
+        else:
+            message = requests.modern(self.setup, method, params, self.next_id())
+        return self.post(message, requests.usual_headers(message, self.session))
 
     def post(self, message: dict[str, Any], headers: Headers) -> Request:
-        headers = requests.BASE_HEADERS + headers + self.credentials
-        return Request("POST", self.setup.target, headers, dumps(message))
+        return Request("POST", self.setup.target, headers + self.credentials, dumps(message))
 
     def call(self, method: str, params: dict[str, Any]) -> Exchange:
         return self.send(self.prepare(method, params))

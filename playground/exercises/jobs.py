@@ -12,22 +12,23 @@ IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+
 
 
 def check_job(block: Block, code: str) -> dict[str, Any]:
-    requests = [_request(stage.request) for stage in block.stages if stage.request]
-    as_program = len(requests) < len(block.stages)
-    checks = {"checking": True, "tests": block.tests}
-    return _job(block, code) | checks | {"requests": requests, "as_program": as_program}
+    sends = [stage.request for stage in block.stages if stage.request]
+    as_program = len(sends) < len(block.stages)
+    return _job(block, code, sends, as_program) | {"checking": True, "tests": block.tests}
 
 
 def run_job(block: Block, code: str, send: Send | None) -> dict[str, Any]:
     """Send the request or, with none, run the code as a program."""
-    requests = [_request(send)] if send else []
-    checks = {"checking": False, "tests": ""}
-    return _job(block, code) | checks | {"requests": requests, "as_program": not send}
+    return _job(block, code, [send] if send else [], as_program=not send)
 
 
-def _job(block: Block, code: str) -> dict[str, Any]:
+def _job(block: Block, code: str, sends: list[Send], as_program: bool) -> dict[str, Any]:
     imports, addresses = imports_of(block, code), addresses_of(block)
     return {
+        "checking": False,
+        "tests": "",
+        "requests": [_request(send) for send in sends],
+        "as_program": as_program,
         "file": block.file,
         "code": code,
         "files": block.files,

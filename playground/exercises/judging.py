@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from playground.exchanges import Exchange
 from playground.exercises.blocks import Block, Stage
-from playground.exercises.reports import Fault, Report
-from playground.exercises.traffic import Traffic, traffic_of
+from playground.exercises.reports import Fault, Report, Traffic, traffic_of
 from playground.labs import goals
 from playground.labs.goals import Step
 from playground.setups.validation import SetupError

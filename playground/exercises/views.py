@@ -33,7 +33,7 @@ from playground.exercises.forms import (
     send_in,
 )
 from playground.exercises.judging import judge
-from playground.exercises.traffic import traffic_of
+from playground.exercises.reports import traffic_of
 
 # No origin, and no address at all: the page hands the frame everything that it runs.
 FRAME_POLICY = (

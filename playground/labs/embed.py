@@ -10,11 +10,11 @@ from django.utils.safestring import SafeString
 
 from accounts.csrf import page_token
 from courses.models import Lesson
-from playground.display.controls import controls, subjects_of
 from playground.labs.blocks import read_block
 from playground.labs.judging import Lab
 from playground.progress import person_of, progress_in
 from playground.setups import forms
+from playground.setups.controls import controls, subjects_of
 from playground.setups.setup import Setup
 from playground.setups.validation import SetupError
 

@@ -165,7 +165,7 @@ def _call_in(exchange: Exchange, setup: Setup) -> Call | None:
 
 
 def _has_usual_headers(exchange: Exchange, in_session: bool) -> bool:
-    usual = requests.usual_headers(exchange.request, in_session)
+    usual = requests.usual_headers(exchange.request, requests.SESSION if in_session else "")
     if exchange.bearer_token:
         usual.append(("Authorization", f"Bearer {exchange.bearer_token}"))
     return exchange.sent.http_method == "POST" and sorted(exchange.sent.headers) == sorted(usual)

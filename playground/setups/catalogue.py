@@ -93,7 +93,7 @@ OFFERED = {offer.value: offer for offers in OFFERS.values() for offer in offers}
 
 # Tools that a client cannot call properly before it has read their definition.
 NEEDS_DEFINITION = {"show_chart", "get_weather"}
-# The `x-mcp-header` marks of those definitions, for a raw request, which is written unasked.
+# The `x-mcp-header` marks of those definitions. A raw request is written before any is read.
 HEADER_ARGUMENTS = {"get_weather": {"region": "Region"}}
 
 

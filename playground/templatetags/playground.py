@@ -7,9 +7,11 @@ from django.utils.safestring import SafeString
 
 from markup.code import highlight
 from playground.jsontext import dumps
+from playground.setups.forms import json_field
 
 register = template.Library()
 register.filter("json", dumps)
+register.filter(json_field)
 
 WIDTH = 60  # of a literal on one line
 _TEXT_OR_CONSTANT = re.compile(r'"(?:\\.|[^"\\])*"|true|false|null')

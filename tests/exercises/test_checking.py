@@ -7,7 +7,7 @@ from playground.exercises import jobs
 from playground.exercises.blocks import Send, read_block
 from playground.exercises.embed import YOUR_SERVER
 from playground.exercises.proving import prove_exercise
-from playground.exercises.traffic import traffic_of
+from playground.exercises.reports import traffic_of
 from playground.jsontext import dumps
 from runner.output import CUT, Output
 from tests.exercises.cases import CASES

@@ -6,9 +6,8 @@ from urllib.parse import urlsplit
 import pytest
 import yaml
 
-from playground import connection
+from playground import connection, diagram
 from playground.connection import Caller
-from playground.display import diagram
 from playground.exchanges import Exchange, Kind, Request, header
 from playground.jsontext import dig, dig_object
 from playground.labs.blocks import read_block

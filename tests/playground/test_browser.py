@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from playground.display.diagram import link_to
+from playground.diagram import link_to
 from playground.labs.blocks import read_block
 from playground.protocol import TASKS
 from playground.setups.catalogue import SCENARIOS

@@ -2,7 +2,7 @@
 
 import pytest
 
-from playground.display.diagram import link_to
+from playground.diagram import link_to
 from playground.exchanges import decode_token
 from playground.setups.catalogue import HEADER_ARGUMENTS, LOCALE
 from tests.playground.player import play

@@ -13,9 +13,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from playground.client import runs
-from playground.display.app_frame import policy_for
-from playground.display.diagram import link_to
-from playground.display.highlighting import json_html
+from playground.client.apps import policy_for
+from playground.diagram import link_to
+from playground.highlighting import json_html
 from playground.protocol import CAPABILITIES_KEY, TASKS
 from playground.setups.catalogue import OFFERED
 from tests.playground.web import (

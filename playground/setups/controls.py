@@ -1,15 +1,11 @@
 """The form's controls: those that a block is about are in view, and the rest fold away."""
 
 from collections.abc import Collection
-from functools import cache
 from typing import Any
-
-from django.template.loader import render_to_string
-from django.utils.safestring import SafeString
 
 from playground.protocol import OLD_VERSION, VERSION
 from playground.setups.catalogue import EXTENSIONS, OFFERED, OFFERS, extension_for
-from playground.setups.forms import Values, json_field, own_extensions
+from playground.setups.forms import Values, own_extensions
 from playground.setups.setup import CHOICES, HTTP_METHODS, SIDES
 from playground.setups.validation import Keys
 
@@ -42,7 +38,8 @@ def controls(values: Values, subjects: Collection[str] = ()) -> dict[str, Any]:
     version, chosen = values.get("version", VERSION), values.get("request", "")
     return {
         "values": values.dict(),
-        "options": _options(chosen if chosen in OFFERED else ""),
+        "offers": OFFERS,
+        "chosen": chosen if chosen in OFFERED else "",
         "shown": _part(values, subjects, shown=True),
         "folded": _part(values, subjects, shown=False),
         "choices": CHOICES | {"version": VERSIONS | {version: VERSIONS.get(version, version)}},
@@ -76,12 +73,3 @@ def _side(values: Values, side: str, subjects: Collection[str], shown: bool) -> 
         "own": own_extensions(values, side) if (f"{side}_other" in subjects) == shown else [],
         "may_stop": side == "client" and ("client_requires" in subjects) == shown,
     }
-
-
-@cache
-def _options(chosen: str) -> SafeString:
-    groups = [
-        (group, [(offer, json_field(offer.arguments)) for offer in offers])
-        for group, offers in OFFERS.items()
-    ]
-    return render_to_string("playground/fields.html#options", {"groups": groups, "chosen": chosen})

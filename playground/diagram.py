@@ -11,8 +11,8 @@ from django.utils.safestring import SafeString
 
 from playground.client.requests import SESSION, leaves_blank, repeatable
 from playground.client.runs import Run
-from playground.display.highlighting import headers_html, json_html
 from playground.exchanges import Exchange, Kind, Message, Party, decode_token, header
+from playground.highlighting import headers_html, json_html
 from playground.jsontext import children, dig, dig_object, dig_text, dumps
 from playground.listings import curl
 from playground.protocol import OLD_VERSION, VERSION

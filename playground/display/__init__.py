@@ -1,1 +1,0 @@
-"""A run as the learner sees it."""
