@@ -2,19 +2,22 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Count, TextChoices
+from django.db.models import Count, TextChoices, TextField
+from django.db.models.functions import Cast
 from django.utils.translation import gettext_lazy as _
 
 from courses.models import Course
 from courses.schedule.closes import closed_quizzes
 from learning.models import Drop, Excusal
-from quizzes.models import QuestionVersion, Result
+from quizzes.models import QuestionVersion
+from quizzes.results import results_around
+from quizzes.scores import read_fraction
 
 NOTHING = Fraction(0)
 
@@ -38,22 +41,12 @@ class State(TextChoices):
 UNCOUNTED = State.EXCUSED, State.VOID
 
 
-@dataclass
-class Mark:
+class Mark(NamedTuple):
     quiz: Quiz
     state: State
-    score: Fraction = NOTHING
-    dropped: bool = False
-    share: Fraction = NOTHING  # of the grade
-
-
-@dataclass
-class Grade:
-    """A figure is None if nothing counts towards it."""
-
-    marks: list[Mark]
-    final: Fraction | None  # missing work counts as 0
-    so_far: Fraction | None  # of what has closed or been taken
+    score: Fraction
+    dropped: bool
+    share: Fraction  # of the grade
 
 
 @dataclass(frozen=True)
@@ -66,15 +59,34 @@ class Scheme:
     void: Collection[int]  # lessons with no question left that counts
 
     @cached_property
-    def left_of_100(self) -> Fraction:
+    def ids(self) -> set[int]:
+        return {quiz.id for quiz in self.quizzes}
+
+    @cached_property
+    def scale(self) -> int:
+        """Makes each weight a whole number, since those add up much faster than fractions."""
+        return math.lcm(*(quiz.weight.denominator for quiz in self.quizzes if quiz.weight))
+
+    @cached_property
+    def own_weights(self) -> dict[int, int]:
+        given = [quiz for quiz in self.quizzes if quiz.weight is not None]
+        return {quiz.id: int((quiz.weight or 0) * self.scale) for quiz in given}
+
+    @cached_property
+    def left_of_100(self) -> int:
         """What the quizzes without a weight share equally."""
-        return max(NOTHING, 100 - _sum(quiz.weight for quiz in self.quizzes if quiz.weight))
+        return max(0, 100 * self.scale - sum(self.own_weights.values()))
 
     @cached_property
     def weighed(self) -> set[int]:
         """The quizzes that count for something."""
-        left = self.left_of_100
-        return {quiz.id for quiz in self.quizzes if (left if quiz.weight is None else quiz.weight)}
+        return {id_ for id_ in self.ids if self.own_weights.get(id_, self.left_of_100)}
+
+    def weights_among(self, kept: set[int]) -> dict[int, int]:
+        """In proportion to each quiz's weight, when only `kept` share what is left of 100."""
+        sharing = max(1, len(kept - self.own_weights.keys()))
+        own = {id_: weight * sharing for id_, weight in self.own_weights.items()}
+        return dict.fromkeys(self.ids, self.left_of_100) | own
 
     @cached_property
     def droppable(self) -> dict[int, list[Quiz]]:
@@ -87,6 +99,82 @@ class Scheme:
             module_id: [quiz for quiz in own if quiz.weight is None] or own
             for module_id, own in modules.items()
         }
+
+
+class Grade:
+    """One learner's. `final` and `so_far` are None if nothing counts towards them.
+
+    `scores` is by lesson, with None where every question that was asked is void.
+    """
+
+    def __init__(
+        self,
+        scheme: Scheme,
+        scores: Mapping[int, Fraction | None],
+        excused: Collection[int] = (),
+        closed: Collection[int] = (),
+    ) -> None:
+        self.scheme = scheme
+        self.excused = scheme.ids.intersection(excused)
+        asked = scheme.ids - self.excused
+        self.taken = {id_: s for id_, s in scores.items() if s is not None and id_ in asked}
+        untaken = asked.difference(self.taken)
+        self.void = untaken & {*scores, *scheme.void}
+        self.missed = untaken.intersection(closed) - self.void
+
+        self._counted = (asked - self.void) & scheme.weighed
+        self._kept = self._counted - self._lowest(self._counted)
+        self._weights = scheme.weights_among(self._kept)
+        self.final = self._mean(self._kept)  # missing work counts as 0
+        done = self._counted & {*self.taken, *self.missed}
+        self.so_far = self._mean(done - self._lowest(done))
+
+    def state_of(self, quiz_id: int) -> State:
+        if quiz_id in self.taken:
+            return State.TAKEN
+        if quiz_id in self.excused:
+            return State.EXCUSED
+        if quiz_id in self.void:
+            return State.VOID
+        return State.MISSED if quiz_id in self.missed else State.TO_COME
+
+    @cached_property
+    def marks(self) -> list[Mark]:
+        """How it is made up, quiz by quiz."""
+        total = sum(self._weights[id_] for id_ in self._kept)
+        shares = {id_: Fraction(self._weights[id_], total) for id_ in self._kept}
+        dropped = self._counted - self._kept
+        return [
+            Mark(
+                quiz=quiz,
+                state=self.state_of(quiz.id),
+                score=self.taken.get(quiz.id, NOTHING),
+                dropped=quiz.id in dropped,
+                share=shares.get(quiz.id, NOTHING),
+            )
+            for quiz in self.scheme.quizzes
+        ]
+
+    def _lowest(self, ids: set[int]) -> set[int]:
+        """Those to drop. A module keeps at least one, and of equal scores the heaviest goes."""
+        lowest: set[int] = set()
+        for module_id, count in self.scheme.drops.items():
+            own = [quiz for quiz in self.scheme.droppable.get(module_id, []) if quiz.id in ids]
+            own.sort(key=lambda quiz: (self.taken.get(quiz.id, NOTHING), -(quiz.weight or 0)))
+            lowest.update(quiz.id for quiz in own[: min(count, len(own) - 1)])
+        return lowest
+
+    def _mean(self, ids: set[int]) -> Fraction | None:
+        """Over a common denominator, since `sum` would reduce the fraction at each step."""
+        if not ids:
+            return None
+        earned: dict[int, int] = defaultdict(int)  # by denominator
+        for id_ in ids.intersection(self.taken):
+            above, below = self.taken[id_].as_integer_ratio()
+            earned[below] += above * self._weights[id_]
+        common = math.lcm(*earned)
+        total = sum(above * common // below for below, above in earned.items())
+        return Fraction(total, common * sum(self._weights[id_] for id_ in ids))
 
 
 def read_scheme(course: Course) -> Scheme:
@@ -112,19 +200,18 @@ def grades_of(
     instead: Mapping[int, dict[int, Fraction | None]] | None = None,
 ) -> dict[int, Grade]:
     """In a fixed number of queries. `instead` has scores that replace some learners' results."""
-    own = {"learner__in": learner_ids, "lesson__in": [quiz.id for quiz in scheme.quizzes]}
     scores: dict[int, dict[int, Fraction | None]] = defaultdict(dict)
-    results = Result.objects.filter(**own).values_list("learner", "lesson", "best")
-    for learner_id, lesson_id, best in results:
-        scores[learner_id][lesson_id] = best
+    results = results_around(learner_ids, scheme.ids)
+    as_text = Cast("best", TextField())  # the field's own conversion takes as long as the query
+    for learner_id, lesson_id, best in results.values_list("learner", "lesson", as_text):
+        scores[learner_id][lesson_id] = best and read_fraction(best)
     scores.update(instead or {})
     excused = defaultdict(set)
-    for learner_id, lesson_id in Excusal.objects.filter(**own).values_list("learner", "lesson"):
+    excusals = Excusal.objects.filter(learner__in=learner_ids)
+    for learner_id, lesson_id in excusals.values_list("learner", "lesson"):
         excused[learner_id].add(lesson_id)
     closed = closed_quizzes(scheme.course, learner_ids)
-    return {
-        id_: work_out(scheme, scores[id_], excused[id_], closed.get(id_, ())) for id_ in learner_ids
-    }
+    return {id_: Grade(scheme, scores[id_], excused[id_], closed[id_]) for id_ in learner_ids}
 
 
 def is_being_regraded(course: Course) -> bool:
@@ -134,72 +221,3 @@ def is_being_regraded(course: Course) -> bool:
 
 def grade_of(course: Course, learner_id: int) -> Grade:
     return grades_of(read_scheme(course), [learner_id])[learner_id]
-
-
-def work_out(
-    scheme: Scheme,
-    scores: Mapping[int, Fraction | None],
-    excused: Collection[int] = (),
-    closed: Collection[int] = (),
-) -> Grade:
-    """`scores` is by lesson, with None where every question that was asked is void."""
-    marks, counted = [], []
-    for quiz in scheme.quizzes:
-        score = scores.get(quiz.id)
-        if quiz.id in excused:
-            state = State.EXCUSED
-        elif score is not None:
-            state = State.TAKEN
-        elif quiz.id in scores or quiz.id in scheme.void:
-            state = State.VOID
-        else:
-            state = State.MISSED if quiz.id in closed else State.TO_COME
-        marks.append(Mark(quiz, state, score or NOTHING))
-        if quiz.id in scheme.weighed and state not in UNCOUNTED:
-            counted.append(marks[-1])
-
-    for mark in _lowest(counted, scheme):
-        mark.dropped = True
-    kept = [mark for mark in counted if not mark.dropped]
-    if not kept:
-        return Grade(marks, None, None)
-    unit = scheme.left_of_100 / max(1, len([mark for mark in kept if mark.quiz.weight is None]))
-    total = _total_weight(kept, unit)
-    unit_share = unit / total
-    for mark in kept:
-        mark.share = mark.quiz.weight / total if mark.quiz.weight else unit_share
-
-    done = [mark for mark in counted if mark.state != State.TO_COME]
-    low_so_far = {mark.quiz.id for mark in _lowest(done, scheme)}
-    so_far = [mark for mark in done if mark.quiz.id not in low_so_far]
-    return Grade(marks, _mean(kept, unit), _mean(so_far, unit) if so_far else None)
-
-
-def _lowest(marks: list[Mark], scheme: Scheme) -> list[Mark]:
-    """Those to drop. A module keeps at least one, and of equal scores the heaviest goes."""
-    lowest = []
-    for module_id, count in scheme.drops.items():
-        ids = {quiz.id for quiz in scheme.droppable.get(module_id, [])}
-        own = [mark for mark in marks if mark.quiz.id in ids]
-        own.sort(key=lambda mark: (mark.score, -(mark.quiz.weight or 0)))
-        lowest += own[: min(count, len(own) - 1)]
-    return lowest
-
-
-def _total_weight(marks: list[Mark], unit: Fraction) -> Fraction:
-    """`unit` is the weight of a quiz that has none of its own."""
-    own = [mark.quiz.weight for mark in marks if mark.quiz.weight]
-    return _sum(own) + unit * (len(marks) - len(own))
-
-
-def _mean(marks: list[Mark], unit: Fraction) -> Fraction:
-    weighted = _sum(mark.score * mark.quiz.weight for mark in marks if mark.quiz.weight)
-    others = _sum(mark.score for mark in marks if mark.quiz.weight is None)
-    return (weighted + unit * others) / _total_weight(marks, unit)
-
-
-def _sum(fractions: Iterable[Fraction]) -> Fraction:
-    """Several times as quick as `sum`, which reduces the fraction at each step."""
-    ratios = [fraction.as_integer_ratio() for fraction in fractions]
-    common = math.lcm(*(below for _above, below in ratios))
-    return Fraction(sum(above * common // below for above, below in ratios), common)

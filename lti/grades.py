@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from courses.models import Role
 from courses.pacing import Pace
-from learning.grades import Grade, State, grades_of, read_scheme
+from learning.grades import Grade, grades_of, read_scheme
 from lti.attributions import own_scores
 from lti.calls import LmsError, Services
 from lti.models import Column, Link, Score
@@ -19,7 +19,6 @@ from lti.schemas import SCORE_SCOPE
 from teaching.cohorts import Cohort
 
 MEDIA_TYPE = "application/vnd.ims.lis.v1.score+json"
-SCORED = (State.TAKEN, State.MISSED)
 # These are about one score. Any other failure would meet the next score too.
 REFUSALS = (400, 403, 404, 410, 422)
 TOO_SOON = 409
@@ -71,7 +70,7 @@ def cells_of(link: Link) -> Iterator[Cell]:
 
 
 def _share(grade: Grade, lesson_id: int | None) -> Fraction | None:
-    scores = {mark.quiz.id: mark.score for mark in grade.marks if mark.state in SCORED}
+    scores = dict.fromkeys(grade.missed, Fraction(0)) | grade.taken
     if lesson_id:
         return scores.get(lesson_id)
     return grade.final if scores else None

@@ -1,11 +1,11 @@
 """How strong a learner is in each of a course's topics. docs/learner.md gives the formula."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Case, Count, F, Q, When
 from django.utils import timezone
 
 from courses.cache import per_version
@@ -20,6 +20,17 @@ from quizzes.review import FRESH
 ENOUGH = 10
 
 
+class Cards(NamedTuple):
+    """Counts of a learner's cards for one question, or for several that count as it does."""
+
+    learner_id: int
+    question_id: int
+    answered: int
+    right: int
+    faded: int
+    improvable: int
+
+
 @dataclass
 class Topic:
     name: str
@@ -30,14 +41,11 @@ class Topic:
     faded: int = 0  # known once, and now due for review
     improvable: int = 0  # a right answer now would raise the strength
 
-    def add(self, *, known: bool, due: bool, cooled: bool) -> None:
-        self.answered += 1
-        if known:
-            self.known += 1
-        if known and due:
-            self.faded += 1
-        if cooled and (due or not known):
-            self.improvable += 1
+    def add(self, cards: Cards) -> None:
+        self.answered += cards.answered
+        self.known += cards.right
+        self.faded += cards.faded
+        self.improvable += cards.improvable
 
     @property
     def strength(self) -> float:
@@ -86,104 +94,112 @@ def topic_of(topics: Collection[str], section: str, lesson_topic: str) -> str | 
     return None
 
 
+class LeftOut(NamedTuple):
+    """Readiness counts no void question, and gives no hidden key away."""
+
+    hidden: dict[tuple[int, int], Hidden]  # by learner and lesson
+    void: set[int]
+
+
 class Syllabus(NamedTuple):
-    """A course's topics and published questions."""
+    """A course's topics, and the published questions that have one."""
 
     topics: list[Topic]  # the heaviest first, with nothing answered
-    places: dict[int, tuple[int, int | None]]  # by question: its lesson, and its topic's rank
+    ranks: dict[int, int]  # by question, its place among `topics`
+    lessons: dict[int, int]  # by question
 
     def unanswered(self) -> Readiness:
         return Readiness([Topic(each.name, each.weight, each.questions) for each in self.topics])
+
+    def add(self, readiness: Readiness, cards: Cards, left_out: LeftOut) -> None:
+        if cards.question_id not in self.ranks:
+            return
+        topic = readiness.topics[self.ranks[cards.question_id]]
+        lesson_id = self.lessons[cards.question_id]
+        if reason := left_out.hidden.get((cards.learner_id, lesson_id)):
+            readiness.hidden[lesson_id] = reason
+        elif cards.question_id in left_out.void:
+            topic.questions -= cards.answered
+        else:
+            topic.add(cards)
 
 
 @per_version
 def read_syllabus(course: Course) -> Syllabus:
     names = sorted(course.topics, key=lambda name: (-course.topics[name], name))
-    syllabus = Syllabus([Topic(name, course.topics[name]) for name in names], {})
+    syllabus = Syllabus([Topic(name, course.topics[name]) for name in names], {}, {})
     quizzes = course.lessons.live().filter(published__question_count__gt=0)
     versions = QuestionVersion.objects.filter(revision__in=quizzes.values("published"))
     rows = versions.values_list("question", "revision__lesson", "section", "revision__topic")
     for question_id, lesson_id, section, lesson_topic in rows:
-        rank = None
         if name := topic_of(names, section, lesson_topic):
             rank = names.index(name)
             syllabus.topics[rank].questions += 1
-        syllabus.places[question_id] = lesson_id, rank
+            syllabus.ranks[question_id] = rank
+            syllabus.lessons[question_id] = lesson_id
     return syllabus
-
-
-def _hidden(learner_ids: list[int], rules: dict[int, QuizRules]) -> dict[tuple[int, int], Hidden]:
-    """By learner and lesson. Readiness leaves these quizzes out, so that it gives no key away.
-
-    An exam whose time is up is marked first.
-    """
-    histories = restricted_histories(learner_ids, rules)
-    if late := [h.open.pk for h in histories.values() if h.open and h.open.is_late]:
-        close_overdue(Attempt.objects.filter(pk__in=late))
-        histories = restricted_histories(learner_ids, rules)
-    return {pair: history.hidden for pair, history in histories.items() if history.hidden}
 
 
 def readiness_of(
     course: Course, learner_id: int, begun: Collection[str] | None = None
 ) -> Readiness:
     """With what to do next. `begun`, the quizzes of their standing, saves queries."""
-    syllabus, now = read_syllabus(course), timezone.now()
-    readiness = syllabus.unanswered()
-    readiness.untaken = {id_ for id_, rank in syllabus.places.values() if rank is not None}
-    if begun is not None and not begun:
-        return readiness
     rules = restricted_quizzes(course)
-    rules = {id_: each for id_, each in rules.items() if not begun or str(id_) in begun}
-    hidden = _hidden([learner_id], rules)
-    cards = Card.objects.filter(learner=learner_id).annotate(
-        due=Q(due_at__lte=now), cooled=Q(answered_at__lte=now - FRESH)
-    )
-    rows = cards.values_list("question", "question__voided", "known", "due", "cooled")
-    for question_id, voided, known, due, cooled in rows:
-        lesson_id, rank = syllabus.places.get(question_id, (0, None))
-        readiness.untaken.discard(lesson_id)
-        if rank is None:
-            continue
-        if reason := hidden.get((learner_id, lesson_id)):
-            readiness.hidden[lesson_id] = reason
-        elif voided:
-            readiness.topics[rank].questions -= 1
-        else:
-            readiness.topics[rank].add(known=known, due=due, cooled=cooled)
+    if begun is not None:
+        rules = {id_: each for id_, each in rules.items() if str(id_) in begun}
+    syllabus = read_syllabus(course)
+    readiness = syllabus.unanswered()
+    readiness.untaken = set(syllabus.lessons.values())
+    if begun is None or begun:
+        left_out = _left_out(course, [learner_id], rules)
+        for cards in _count_cards([learner_id], F("question")):
+            syllabus.add(readiness, cards, left_out)
+            readiness.untaken.discard(syllabus.lessons.get(cards.question_id, 0))
     return readiness
 
 
 def strengths_of(course: Course, learner_ids: list[int]) -> dict[int, Readiness]:
-    """The same figures for many learners, whose cards the database counts."""
+    """The same figures for many learners, without what to do next."""
     syllabus = read_syllabus(course)
-    hidden = _hidden(learner_ids, restricted_quizzes(course))
-    hiding = {lesson_id for _, lesson_id in hidden}
-    void = Question.objects.filter(lesson__course=course, voided=True).only("id").in_bulk()
-    # Questions count alike unless their topic differs, they are void, or someone's key is hidden.
-    alike = defaultdict(list)
-    for question_id, (lesson_id, rank) in syllabus.places.items():
-        if rank is not None:
-            hiding_in = lesson_id if lesson_id in hiding else 0
-            alike[rank, hiding_in, question_id in void].append(question_id)
+    left_out = _left_out(course, learner_ids, restricted_quizzes(course))
+    strengths = {learner_id: syllabus.unanswered() for learner_id in learner_ids}
+    if syllabus.ranks:
+        for cards in _count_cards(learner_ids, _first_alike(syllabus, left_out)):
+            syllabus.add(strengths[cards.learner_id], cards, left_out)
+    return strengths
 
-    result = {learner_id: syllabus.unanswered() for learner_id in learner_ids}
-    own = Card.objects.filter(learner__in=learner_ids)
-    for (rank, hiding_in, voided), question_ids in alike.items():
-        by_learner = own.filter(question__in=question_ids).values_list("learner")
-        counts = by_learner.annotate(
-            answered=Count("*"),
-            right=Count("known", filter=Q(known=True)),
-            faded=Count("known", filter=Q(known=True, due_at__lte=timezone.now())),
-        )
-        for learner_id, answered, known, faded in counts:
-            if (learner_id, hiding_in) in hidden:
-                continue
-            topic = result[learner_id].topics[rank]
-            if voided:
-                topic.questions -= answered
-            else:
-                topic.answered += answered
-                topic.known += known
-                topic.faded += faded
-    return result
+
+def _left_out(course: Course, learner_ids: list[int], rules: dict[int, QuizRules]) -> LeftOut:
+    """An exam whose time is up is marked first."""
+    histories = restricted_histories(learner_ids, rules)
+    if late := [h.open.pk for h in histories.values() if h.open and h.open.is_late]:
+        close_overdue(Attempt.objects.filter(pk__in=late))
+        histories = restricted_histories(learner_ids, rules)
+    hidden = {pair: reason for pair, history in histories.items() if (reason := history.hidden)}
+    void = Question.objects.filter(lesson__course=course, voided=True)
+    return LeftOut(hidden, set(void.values_list("pk", flat=True)))
+
+
+def _first_alike(syllabus: Syllabus, left_out: LeftOut) -> Case:
+    """For a card, the first question that counts as its own does. A cohort then has few rows."""
+    hiding = {lesson_id for _, lesson_id in left_out.hidden}
+    alike = defaultdict(list)
+    for question_id, rank in syllabus.ranks.items():
+        lesson_id = syllabus.lessons[question_id]
+        hiding_in = lesson_id if lesson_id in hiding else None
+        alike[rank, hiding_in, question_id in left_out.void].append(question_id)
+    return Case(*(When(question__in=ids, then=ids[0]) for ids in alike.values()))
+
+
+def _count_cards(learner_ids: list[int], question: F | Case) -> Iterable[Cards]:
+    now = timezone.now()
+    known, due = Q(known=True), Q(due_at__lte=now)
+    cooled = Q(answered_at__lte=now - FRESH)
+    groups = Card.objects.filter(learner__in=learner_ids).values_list("learner", question)
+    rows = groups.annotate(
+        answered=Count("*"),
+        right=Count("known", filter=known),
+        faded=Count("known", filter=known & due),
+        improvable=Count("known", filter=cooled & (due | ~known)),
+    )
+    return map(Cards._make, rows)

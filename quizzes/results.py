@@ -8,7 +8,7 @@ from hashlib import blake2b
 from operator import attrgetter
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from courses.models import Lesson
 from courses.standings import QuizWork, Source, write_standings
@@ -20,6 +20,15 @@ FIGURES = [
 ]
 # All that question statistics read of an answer.
 SHEET = ["version_id", "correction_id", "response", "accepted", "credit", "voided", "overridden"]
+
+
+def results_around(learner_ids: Collection[int], lesson_ids: Collection[int]) -> QuerySet[Result]:
+    """These learners' results at these lessons, and perhaps at others.
+
+    A database sweeps a range of each learner's results twice as fast as it looks up each one.
+    """
+    lessons = min(lesson_ids, default=0), max(lesson_ids, default=0)
+    return Result.objects.filter(learner__in=learner_ids, lesson__id__range=lessons)
 
 
 def store_results(lesson: Lesson, learner_ids: Collection[int], *at_hand: Attempt) -> None:

@@ -29,7 +29,12 @@ class FractionField(models.Field):
 
 def percent(score: Fraction) -> str:
     """Rounded down to a tenth, so that a fail never reads as the pass mark: "66.6", "80"."""
-    return f"{1000 * score.numerator // score.denominator / 10:g}"
+    return _percent(*score.as_integer_ratio())
+
+
+@lru_cache(maxsize=4096)
+def _percent(above: int, below: int) -> str:
+    return f"{1000 * above // below / 10:g}"
 
 
 def points(value: Fraction) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -77,25 +77,44 @@ def read_closes(
     learner_ids: Collection[int], windows: QuerySet[Window]
 ) -> dict[tuple[int, int], datetime]:
     """By (learner, lesson), in two queries at most. No quiz closes for someone in no class."""
-    schedules = quiz_schedules(windows.filter(Q(learner=None) | Q(learner__in=learner_ids)))
-    course_ids = {schedule.course_id for schedule in schedules.values()}
-    places = read_places(Role.objects.filter(course__in=course_ids, user__in=learner_ids))
     return {
-        (place.learner_id, lesson_id): closes_at
-        for lesson_id, schedule in schedules.items()
-        for place in places[schedule.course_id]
-        if (closes_at := schedule.closes_for(*place))
+        (learner_id, lesson_id): closes_at
+        for alike, closes in _shared_closes(learner_ids, windows)
+        for learner_id in alike
+        for lesson_id, closes_at in closes.items()
     }
 
 
-def closed_quizzes(course: Course, learner_ids: Collection[int]) -> dict[int, set[int]]:
+def closed_quizzes(course: Course, learner_ids: Collection[int]) -> dict[int, frozenset[int]]:
     """For each learner, the lessons, live or not, whose quiz has closed for them by now."""
-    closed: dict[int, set[int]] = {learner_id: set() for learner_id in learner_ids}
+    closed = dict.fromkeys(learner_ids, frozenset[int]())
     now = timezone.now()
-    for (learner_id, lesson_id), at in read_closes(learner_ids, course.windows.all()).items():
-        if at <= now:
-            closed[learner_id].add(lesson_id)
+    for alike, closes in _shared_closes(learner_ids, course.windows.all()):
+        passed = frozenset(lesson_id for lesson_id, at in closes.items() if at <= now)
+        closed |= dict.fromkeys(alike, passed)
     return closed
+
+
+def _shared_closes(
+    learner_ids: Collection[int], windows: QuerySet[Window]
+) -> Iterator[tuple[list[int], dict[int, datetime]]]:
+    """Learners who have the same times, as most of a class does, with their closes by lesson."""
+    schedules = quiz_schedules(windows.filter(Q(learner=None) | Q(learner__in=learner_ids)))
+    course_ids = {schedule.course_id for schedule in schedules.values()}
+    with_own_times = {learner_id for each in schedules.values() for learner_id in each.own}
+    places = read_places(Role.objects.filter(course__in=course_ids, user__in=learner_ids))
+    groups = defaultdict(list)
+    for course_id, of_course in places.items():
+        for place in of_course:
+            alone = place.learner_id if place.learner_id in with_own_times else None
+            groups[course_id, place.class_id, place.percent, alone].append(place)
+    for (course_id, *_), group in groups.items():
+        closes = {
+            lesson_id: closes_at
+            for lesson_id, schedule in schedules.items()
+            if schedule.course_id == course_id and (closes_at := schedule.closes_for(*group[0]))
+        }
+        yield [place.learner_id for place in group], closes
 
 
 class LastClose(NamedTuple):

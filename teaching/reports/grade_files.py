@@ -8,7 +8,7 @@ from fractions import Fraction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from courses.models import Lesson
-from learning.grades import Grade, Mark, Scheme, State, grades_of, read_scheme
+from learning.grades import Grade, Scheme, grades_of, read_scheme
 from quizzes.models import Result
 from quizzes.scores import percent
 from teaching.cohorts import Cohort
@@ -42,7 +42,7 @@ def grade_lines(cohort: Cohort) -> Iterator[str]:
         old = {(each.learner_id, each.lesson_id): each.best for each in results}
         for learner, grade in _graded(scheme, learners):
             person = [learner.name, learner.email, learner.student_id, learner.class_name]
-            marks = [_mark(mark, excused="excused") for mark in grade.marks]
+            marks = _marks(grade, excused="excused")
             marks += [_figure(old.get((learner.id, lesson_id))) for lesson_id in retired]
             figures = _figure(grade.final), _figure(grade.so_far)
             yield csv_line([*map(as_text, person), *figures, *marks])
@@ -56,7 +56,7 @@ def canvas_lines(cohort: Cohort) -> Iterator[str]:
     yield csv_line(["Points Possible", "", "", "", "", *[100] * len(headings)])
     for learner, grade in _of_real_classes(scheme, cohort):
         person = map(as_text, [learner.display_name, "", learner.student_id, learner.email, ""])
-        marks = [_mark(mark, excused="EX") for mark in grade.marks]
+        marks = _marks(grade, excused="EX")
         yield csv_line([*person, *marks, _figure(grade.final)])
 
 
@@ -64,7 +64,7 @@ def moodle_lines(cohort: Cohort) -> Iterator[str]:
     scheme = read_scheme(cohort.course)
     yield csv_line([*MOODLE_COLUMNS, *_headings(scheme, MOODLE_COLUMNS)])
     for learner, grade in _of_real_classes(scheme, cohort):
-        marks = [_mark(mark, excused="") for mark in grade.marks]
+        marks = _marks(grade, excused="")
         yield csv_line([as_text(learner.email), *marks, _figure(grade.final)])
 
 
@@ -88,10 +88,10 @@ def _graded(scheme: Scheme, learners: list[Learner]) -> list[tuple[Learner, Grad
     return [(learner, grades[learner.id]) for learner in learners]
 
 
-def _mark(mark: Mark, *, excused: str) -> str:
-    if mark.state in (State.TAKEN, State.MISSED):
-        return percent(mark.score)
-    return excused if mark.state == State.EXCUSED else ""
+def _marks(grade: Grade, *, excused: str) -> list[str]:
+    cells = dict.fromkeys(grade.missed, "0") | dict.fromkeys(grade.excused, excused)
+    cells |= {quiz_id: percent(score) for quiz_id, score in grade.taken.items()}
+    return [cells.get(quiz.id, "") for quiz in grade.scheme.quizzes]
 
 
 def _figure(score: Fraction | None) -> str:

@@ -16,7 +16,7 @@ from accounts.models import User
 from courses.access import rights_in, roles_of
 from courses.locks import lock_course
 from courses.models import Course, Role
-from learning.grades import read_scheme, work_out
+from learning.grades import Grade, read_scheme
 from learning.problems import open_reports
 from quizzes.readiness import strengths_of
 from teaching.access import Scope, get_scope
@@ -90,7 +90,7 @@ def grades(request: HttpRequest, course: str) -> HttpResponse:
     context = {
         "scope": scope,
         "form": form,
-        "marks": work_out(replace(scheme, drops={}), {}).marks,
+        "marks": Grade(replace(scheme, drops={}), {}).marks,
         "drops": [
             (min(scheme.drops[module_id], len(quizzes) - 1), [quiz.title for quiz in quizzes])
             for module_id, quizzes in scheme.droppable.items()

@@ -8,7 +8,7 @@ from django.test import Client
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.grades import Quiz, Scheme, work_out
+from learning.grades import Grade, Quiz, Scheme
 from learning.models import Certificate, CertificateRule, Excusal
 from markup.lessons import parse_lesson
 from tests.factories import client_of, make_lesson, make_user, quiz
@@ -45,13 +45,13 @@ def scores(*percents):
     ],
 )
 def test_grades_worked_out_by_hand(weights, drop, percents, others, final, so_far):
-    grade = work_out(scheme(weights, drop), scores(*percents), **others)
+    grade = Grade(scheme(weights, drop), scores(*percents), **others)
 
     assert (grade.final * 100, grade.so_far * 100) == (final, so_far)
 
 
 def test_an_attempt_with_only_void_questions_is_no_zero():
-    grade = work_out(scheme([None, None]), {0: Fraction(1), 1: None}, closed=[1])
+    grade = Grade(scheme([None, None]), {0: Fraction(1), 1: None}, closed=[1])
 
     assert (grade.final, grade.so_far) == (1, 1)
 
@@ -65,16 +65,16 @@ rows = st.lists(
 def test_the_shares_explain_the_grade_and_more_work_never_lowers_it(rows, drop, excused):
     rules, percents = scheme([weight for weight, _ in rows], drop), [each for _, each in rows]
 
-    grade = work_out(rules, scores(*percents), excused)
+    grade = Grade(rules, scores(*percents), excused)
 
     if grade.final is None:
         assert not any(mark.share for mark in grade.marks)
         return
     assert sum(mark.share for mark in grade.marks) == 1
     assert sum(mark.share * mark.score for mark in grade.marks) == grade.final
-    assert work_out(rules, scores(*percents), excused, closed=range(8)).so_far == grade.final
+    assert Grade(rules, scores(*percents), excused, closed=range(8)).so_far == grade.final
     better = scores(*(min(100, (each or 0) + 10) for each in percents))
-    assert work_out(rules, better, excused).final >= grade.final
+    assert Grade(rules, better, excused).final >= grade.final
 
 
 def test_a_weight_outside_the_quiz_is_another_tools():
