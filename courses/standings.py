@@ -103,15 +103,10 @@ def write_standings(
     return standings
 
 
-def behind(standings: QuerySet[Standing], lessons: Sequence[LiveLesson]) -> QuerySet[Standing]:
-    """Those that were totalled when the live lessons were not `lessons`."""
-    return standings.exclude(basis=basis_of(lessons))
-
-
 def catch_up(standings: QuerySet[Standing], course_id: int, lessons: Sequence[LiveLesson]) -> None:
     """Whoever reads totals calls this first, so publishing never waits for a course's learners."""
-    pace = Pace(20)
-    for batch in pace.batches(list(behind(standings, lessons).values_list("learner", flat=True))):
+    behind, pace = standings.exclude(basis=basis_of(lessons)), Pace(20)
+    for batch in pace.batches(list(behind.values_list("learner", flat=True))):
         with pace.writing():
             # An account may have been deleted meanwhile.
             left = Standing.objects.filter(course=course_id, learner__in=batch)

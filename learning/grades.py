@@ -125,6 +125,13 @@ class Grade:
         self._counted = (asked - self.void) & scheme.weighed
         self._kept = self._counted - self._lowest(self._counted)
         self._weights = scheme.weights_among(self._kept)
+        # Scores are added up over a common denominator, which is many times as quick.
+        ratios = {id_: score.as_integer_ratio() for id_, score in self.taken.items()}
+        self._common = common = math.lcm(*{below for _above, below in ratios.values()})
+        self._earned = {
+            id_: above * common // below * self._weights[id_]
+            for id_, (above, below) in ratios.items()
+        }
         self.final = self._mean(self._kept)  # missing work counts as 0
         done = self._counted & {*self.taken, *self.missed}
         self.so_far = self._mean(done - self._lowest(done))
@@ -165,16 +172,9 @@ class Grade:
         return lowest
 
     def _mean(self, ids: set[int]) -> Fraction | None:
-        """Over a common denominator, since `sum` would reduce the fraction at each step."""
-        if not ids:
-            return None
-        earned: dict[int, int] = defaultdict(int)  # by denominator
-        for id_ in ids.intersection(self.taken):
-            above, below = self.taken[id_].as_integer_ratio()
-            earned[below] += above * self._weights[id_]
-        common = math.lcm(*earned)
-        total = sum(above * common // below for below, above in earned.items())
-        return Fraction(total, common * sum(self._weights[id_] for id_ in ids))
+        earned = sum([self._earned[id_] for id_ in ids.intersection(self.taken)])
+        possible = self._common * sum([self._weights[id_] for id_ in ids])
+        return Fraction(earned, possible) if ids else None
 
 
 def read_scheme(course: Course) -> Scheme:

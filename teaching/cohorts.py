@@ -3,20 +3,25 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
-from django.db.models import FilteredRelation, Q, QuerySet
+from django.db.models import Count, FilteredRelation, Q, QuerySet
 
 from accounts.models import User
 from courses.access import STAFF
 from courses.models import Course, Role, Standing
 from courses.published import LiveLesson, live_lessons
-from courses.standings import catch_up
+from courses.standings import basis_of, catch_up
 from playground.models import LabAttempt
 from quizzes.models import Attempt, AttemptQuerySet, Result
 
 Rows = TypeVar("Rows", bound=QuerySet)
 LEARNER = Role.Kind.LEARNER
+
+
+class Census(NamedTuple):
+    size: int  # how many have a standing
+    behind: int  # of those, how many are from before the last publishing
 
 
 @dataclass(frozen=True)
@@ -41,9 +46,6 @@ class Cohort:
         """Narrow to some of `learners()`."""
         return replace(self, learner_ids=tuple(learner_ids))
 
-    def at_lesson(self, lesson_id: int) -> Self:
-        return replace(self, lessons=tuple(each for each in self.lessons if each.id == lesson_id))
-
     def learners(self, *conditions: Q) -> QuerySet[User]:
         """Each is joined to their `place` in a class and their `standing`, and has one or both."""
         place = Q(roles__course=self.course, roles__kind=LEARNER)
@@ -65,15 +67,21 @@ class Cohort:
 
     def standings(self) -> QuerySet[Standing]:
         """Their totals are true only after `catch_up`."""
-        return self.own(Standing.objects.filter(course=self.course))
+        return self._standings.all()
+
+    @cached_property
+    def census(self) -> Census:
+        outdated = ~Q(basis=basis_of(self.lessons))
+        counts = self.standings().aggregate(size=Count("*"), behind=Count("basis", filter=outdated))
+        return Census(**counts)
 
     def catch_up(self) -> None:
         """Total the standings again that are from before the last publishing."""
         catch_up(self.standings(), self.course.pk, self.lessons)
 
-    def results(self) -> QuerySet[Result]:
-        """At published quizzes, with a score."""
-        return self._at(self.quizzes, Result.objects.filter(first_share__isnull=False))
+    def results(self, quizzes: Iterable[LiveLesson]) -> QuerySet[Result]:
+        """Those with a score."""
+        return self._at(quizzes, Result.objects.filter(first_share__isnull=False))
 
     def attempts(self) -> AttemptQuerySet:
         """At published quizzes, open or submitted."""
@@ -94,6 +102,10 @@ class Cohort:
         if self.class_ids is None:
             return not_staff
         return Q((among, self._in_classes)) & not_staff
+
+    @cached_property
+    def _standings(self) -> QuerySet[Standing]:
+        return self.own(Standing.objects.filter(course=self.course))
 
     @cached_property
     def _in_classes(self) -> QuerySet[Role, Any]:

@@ -2,8 +2,15 @@ import gzip
 import io
 import re
 import secrets
+from collections.abc import Iterable, Iterator
 
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import (
+    FileResponse,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    StreamingHttpResponse,
+)
 from django.middleware.gzip import GZipMiddleware
 from django.utils.cache import patch_vary_headers
 
@@ -11,7 +18,7 @@ COMPRESSIBLE = re.compile("text/|json|xml")
 
 
 class CompressionMiddleware(GZipMiddleware):
-    """Django's, but quicker on pages: its gzip level takes a tenth of a lesson page's time."""
+    """Django's, but quicker on pages and downloads: its gzip level takes a tenth of their time."""
 
     def process_response(
         self, request: HttpRequest, response: HttpResponseBase
@@ -20,16 +27,27 @@ class CompressionMiddleware(GZipMiddleware):
         # A file goes as it is, so that ranges work and no thread waits on the client.
         if isinstance(response, FileResponse) or not COMPRESSIBLE.search(kind):
             return response
-        is_page = kind.startswith("text/html")
         wanted = "gzip" in request.META.get("HTTP_ACCEPT_ENCODING", "")
-        if not (is_page and wanted and isinstance(response, HttpResponse) and response.content):
+        if not (wanted and kind.startswith(("text/html", "text/csv"))):
             return super().process_response(request, response)
-        # As in Django, a file name of random length keeps the size from betraying a secret.
-        padding, packed = "a" * secrets.randbelow(self.max_random_bytes), io.BytesIO()
-        with gzip.GzipFile(padding, "wb", compresslevel=2, fileobj=packed, mtime=0) as file:
-            file.write(response.content)
-        response.content = packed.getvalue()
-        response["Content-Length"] = packed.tell()
+        if isinstance(response, StreamingHttpResponse):
+            response.streaming_content = self._packed(iter(response))
+        elif isinstance(response, HttpResponse) and response.content:
+            response.content = b"".join(self._packed([response.content]))
+            response["Content-Length"] = len(response.content)
+        else:
+            return response
         response["Content-Encoding"] = "gzip"
         patch_vary_headers(response, ["Accept-Encoding"])
         return response
+
+    def _packed(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        # As in Django, a file name of random length keeps the size from betraying a secret.
+        padding, packed = "a" * secrets.randbelow(self.max_random_bytes), io.BytesIO()
+        with gzip.GzipFile(padding, "wb", compresslevel=2, fileobj=packed, mtime=0) as file:
+            for chunk in chunks:
+                file.write(chunk)
+                yield packed.getvalue()
+                packed.seek(0)
+                packed.truncate()
+        yield packed.getvalue()

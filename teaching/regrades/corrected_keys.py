@@ -150,7 +150,7 @@ class CorrectKeys(Ruling):
                 return
         elif not correction and self._is_put_back(answer):
             answer.correction = None
-        elif self._in_doubt(answer.version) and not answer.correction:
+        elif answer.version_id in self._doubted and not answer.correction:
             return
         answer.voided = is_void(answer, self.voided)
         set_credit(answer)
@@ -170,6 +170,8 @@ class CorrectKeys(Ruling):
     def under_way(self) -> int:
         """How many open attempts would get a corrected key."""
         shown = {each.shown_id for each in self.new_corrections if fits(each.shown, each.source)}
+        if not shown:
+            return 0
         attempts = self.attempts().open().filter(answers__version__in=shown)
         return attempts.distinct().count()
 
@@ -189,6 +191,10 @@ class CorrectKeys(Ruling):
 
     # What the preview says
 
+    @cached_property
+    def _doubted(self) -> dict[int, QuestionVersion]:
+        return {id_: shown for id_, shown in self.versions.items() if self._in_doubt(shown)}
+
     def _in_doubt(self, shown: QuestionVersion) -> bool:
         current = self.newest[shown.question_id]
         if current.revision_id != self.lesson.published_id:
@@ -200,11 +206,12 @@ class CorrectKeys(Ruling):
 
     @cached_property
     def earlier(self) -> list[Earlier]:
-        doubted = [shown for shown in self.versions.values() if self._in_doubt(shown)]
-        given = Answer.objects.filter(version__in=doubted, attempt__in=self.attempts())
+        if not self._doubted:
+            return []
+        given = Answer.objects.filter(version__in=self._doubted, attempt__in=self.attempts())
         counts = dict(given.values_list("version").annotate(Count("id")).order_by())
         found: dict[Hashable, Earlier] = {}
-        for shown in doubted:
+        for shown in self._doubted.values():
             if shown.pk in counts:
                 first = Earlier(shown, 0, self._candidates(shown))
                 found.setdefault(_as_asked(shown), first).answers += counts[shown.pk]

@@ -2,11 +2,9 @@
 
 from collections import defaultdict
 from datetime import datetime, timedelta
-from functools import reduce
-from operator import add, or_
 from typing import NamedTuple
 
-from django.db.models import Case, Count, F, Q, When, Window
+from django.db.models import Count, F, Q, Window
 from django.db.models.functions import Substr
 from django.db.models.lookups import Contains
 from django.utils import timezone
@@ -51,16 +49,15 @@ class Attention:
 
     @property
     def needed(self) -> Q:
-        return reduce(or_, self._trying(), self._stalled())
+        failing = Q(standing__failing_in__isnull=False)
+        stuck = Q(standing__stuck_in__isnull=False)
+        return failing | stuck | self._overdue() | self._stalled()
 
     def most_urgent(self) -> tuple[list[int], int]:
-        """Return the first few ids, and how many there are. Those who have gone quiet come last."""
-        stalled = _one_if(self._stalled())
-        troubles = reduce(add, map(_one_if, self._trying()))
+        """Return the ids of the few who worked most lately, and how many there are in all."""
         last_active = F("standing__last_active").desc(nulls_last=True)
-        people = self.cohort.learners(self.needed)
-        ordered = people.order_by(stalled, troubles.desc(), last_active, "pk")
-        first = dict(ordered.values_list("pk", Window(Count("pk")))[:SHOWN])
+        people = self.cohort.learners(self.needed).order_by(last_active, "pk")
+        first = dict(people.values_list("pk", Window(Count("*")))[:SHOWN])
         return list(first), max(first.values(), default=0)
 
     def reasons(self, learner: Learner) -> list[Reason]:
@@ -84,10 +81,6 @@ class Attention:
                 return due
         return None
 
-    def _trying(self) -> list[Q]:
-        failing, stuck = Q(standing__failing_in__isnull=False), Q(standing__stuck_in__isnull=False)
-        return [failing, stuck, self._overdue()] if self.deadlines else [failing, stuck]
-
     def _overdue(self) -> Q:
         classes = defaultdict(list)
         for own in self.deadlines.values():
@@ -105,10 +98,6 @@ class Attention:
         quiet = Q(standing__last_active__lt=long_ago, standing__completed__lt=total)
         absent = Q(standing__last_active__isnull=True, place__created_at__lt=long_ago)
         return quiet | absent if total else quiet
-
-
-def _one_if(condition: Q) -> Case:
-    return Case(When(condition, then=1), default=0)
 
 
 @per_version

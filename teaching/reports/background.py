@@ -10,13 +10,13 @@ from django.utils import timezone
 from django_tasks import task
 
 from courses.models import Course
-from courses.standings import behind
+from quizzes.readiness import Readiness, strengths_of
 from teaching.cohorts import Cohort
 from teaching.models import Regrade
 from teaching.reports.labs import report_on_labs
 from teaching.reports.overview import summarise
 from teaching.reports.quizzes import report_on_quizzes
-from teaching.reports.readiness import summarise_topics
+from teaching.reports.readiness import add_up_topics, summarise_topics
 
 LARGE = 5000
 # Topics read every card of every learner, and their means over this many barely move in minutes.
@@ -39,26 +39,36 @@ class Summary(NamedTuple):
 
 def read_summary(name: str, cohort: Cohort) -> Summary | None:
     """None while a job is working out the first one."""
-    learners = cohort.standings()[: LARGE + 1].count()
-    if learners <= (min(MANY_FOR_TOPICS, LARGE) if name == "topics" else LARGE):
+    if cohort.census.size <= LARGE:
         return Summary(SUMMARIES[name](cohort))
+    return kept_summary(name, cohort)
+
+
+def kept_summary(name: str, cohort: Cohort) -> Summary | None:
     kept = cache.get(_key(name, cohort))
     if kept is None or kept.made_at < timezone.now() - RENEWED_AFTER:
-        if learners <= LARGE:
+        if cohort.census.size <= LARGE:
             return _keep(name, cohort)
         _ask_for(name, cohort)
     return kept
 
 
+def read_readiness(cohort: Cohort, shown: list[int]) -> tuple[Summary | None, dict[int, Readiness]]:
+    """The topics' summary, and the readiness of at least the learners who are `shown`."""
+    if cohort.census.size > min(MANY_FOR_TOPICS, LARGE):
+        return kept_summary("topics", cohort), strengths_of(cohort.course, shown)
+    everyone = {*cohort.standings().values_list("learner", flat=True), *shown}
+    strengths = strengths_of(cohort.course, list(everyone))
+    return Summary(add_up_topics(cohort.course, strengths.values())), strengths
+
+
 def has_true_totals(cohort: Cohort) -> bool:
     """Catch up with what was published since, or leave that to a job if it is a lot."""
-    late = behind(cohort.standings(), cohort.lessons)
-    if not late.exists():
-        return True
-    if late[LARGE:].exists():
+    if cohort.census.behind > LARGE:
         _ask_for("totals", cohort)
         return False
-    cohort.catch_up()
+    if cohort.census.behind:
+        cohort.catch_up()
     return True
 
 

@@ -19,6 +19,7 @@ from courses.progress import progress_percent
 from courses.snapshots import snapshot
 from learning.grades import is_being_regraded
 from quizzes.models import Answer, Attempt, QuestionVersion
+from quizzes.results import results_around
 from quizzes.scores import points
 from teaching.cohorts import Cohort
 from teaching.reports.learners import Learner, learner_rows, score_text
@@ -78,17 +79,19 @@ def progress_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:
     total, quizzes = len(cohort.lessons), [lesson.id for lesson in cohort.quizzes]
     headings = [f"{quiz.slug}_{which}" for quiz in cohort.quizzes for which in ("first", "best")]
     yield csv_line([*PROGRESS_COLUMNS, *map(as_text, headings)])
-    for batch, learners in batches(cohort):
-        scores = {learner.id: dict.fromkeys(quizzes, ",,") for learner in learners}
-        results = batch.results().values_list("learner", "lesson", "first_share", "best_share")
-        for learner_id, lesson_id, first, best in results:
+    for _, learners in batches(cohort):
+        scores: dict[int, dict[int, str]] = {learner.id: {} for learner in learners}
+        results = results_around(scores, quizzes)
+        rows = results.values_list("learner", "lesson", "first_share", "best_share")
+        for learner_id, lesson_id, first, best in rows:
             scores[learner_id][lesson_id] = _two_cells(first, best)
         for learner in learners:
-            completed = learner.completed
+            completed, own = learner.completed, scores[learner.id]
             row = [*_person(learner), completed, total, progress_percent(completed, total)]
             row += score_text(learner.mean_best), score_text(learner.mean_first)
             row.append(_time(learner.last_active, zone))
-            yield csv_line(row, end="".join(scores[learner.id].values()) + "\r\n")
+            cells = [own.get(lesson_id, ",,") for lesson_id in quizzes]
+            yield csv_line(row, end="".join(cells) + "\r\n")
 
 
 def answer_lines(cohort: Cohort, zone: tzinfo) -> Iterator[str]:

@@ -8,19 +8,9 @@ from django.utils.safestring import SafeString
 
 from courses.models import Standing
 from courses.standings import LabWork, LiveLesson, QuizWork
-from learning.grades import Grade, State, grades_of, read_scheme
+from learning.grades import Grade, grades_of, read_scheme
 from teaching.cohorts import Cohort
 from teaching.reports.learners import Learner, score_text
-
-
-class Cell(NamedTuple):
-    complete: bool
-    first: float | None
-    best: float | None
-    passed: bool
-    solved: int | None  # None until a lab is tried
-    labs: int
-    state: State | None
 
 
 class Row(NamedTuple):
@@ -31,18 +21,19 @@ class Row(NamedTuple):
 
 def grid_rows(cohort: Cohort, learners: list[Learner]) -> list[Row]:
     ids = [learner.id for learner in learners]
-    standings = {standing.learner_id: standing for standing in cohort.only(ids).standings()}
+    found = Standing.objects.filter(course=cohort.course, learner__in=ids)
+    found = found.only("learner", "ticks", "quizzes", "labs")
+    standings = {each.learner_id: each for each in found}
     grades = grades_of(read_scheme(cohort.course), ids)
     rows = []
     for learner in learners:
         standing, grade = standings.get(learner.id) or Standing(), grades[learner.id]
-        states = {mark.quiz.id: mark.state for mark in grade.marks}
-        cells = [_cell(standing, lesson, states.get(lesson.id)) for lesson in cohort.lessons]
+        cells = [_cell(standing, grade, lesson) for lesson in cohort.lessons]
         rows.append(Row(learner, grade, SafeString("".join(cells))))
     return rows
 
 
-def _cell(standing: Standing, lesson: LiveLesson, state: State | None) -> SafeString:
+def _cell(standing: Standing, grade: Grade, lesson: LiveLesson) -> SafeString:
     key = str(lesson.id)
     first, best, passed, solved = None, None, False, None
     if lesson.questions and key in standing.quizzes:
@@ -51,13 +42,21 @@ def _cell(standing: Standing, lesson: LiveLesson, state: State | None) -> SafeSt
     if labs := standing.labs.get(key):
         tried = [LabWork._make(labs[name]) for name in lesson.labs if name in labs]
         solved = len([lab for lab in tried if lab.solved]) if tried else None
-    complete = key in standing.ticks
-    return _render(Cell(complete, first, best, passed, solved, len(lesson.labs), state))
+    return _render(
+        complete=key in standing.ticks,
+        first=first,
+        best=best,
+        passed=passed,
+        solved=solved,  # None until a lab is tried
+        labs=len(lesson.labs),
+        excused=lesson.id in grade.excused,
+        missed=lesson.id in grade.missed,
+    )
 
 
 @lru_cache(maxsize=2048)
-def _render(cell: Cell) -> SafeString:
+def _render(first: float | None, best: float | None, **facts: object) -> SafeString:
     """A page has thousands of cells, but few that differ."""
-    first, best = score_text(cell.first), score_text(cell.best)
-    scores = {"first": first, "best": best, "whole": best.partition(".")[0]}
-    return render_to_string("teaching/cell.html", cell._asdict() | scores)
+    scores = {"first": score_text(first), "best": score_text(best)}
+    scores["whole"] = scores["best"].partition(".")[0]
+    return render_to_string("teaching/cell.html", facts | scores)

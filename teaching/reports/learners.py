@@ -73,17 +73,22 @@ def learner_rows(people: QuerySet[User]) -> QuerySet[Any, tuple[Any, ...]]:
 
 
 def read_learners(cohort: Cohort, ids: list[int]) -> list[Learner]:
-    """In the order of `ids`. Sorting ids alone spares the database every other column."""
+    """In the order of `ids`."""
     learners = map(Learner._make, learner_rows(cohort.only(ids).learners()))
     return sorted(learners, key=lambda learner: ids.index(learner.id))
 
 
 @dataclass
 class Listing:
+    """A page of ids, since sorting those alone spares the database every other column."""
+
     page: "Page[int]"
-    learners: list[Learner]
     search: str
     sort: str  # a key of SORTS, after "-" for descending
+
+    @property
+    def ids(self) -> list[int]:
+        return list(self.page)
 
 
 def list_page(cohort: Cohort, query: Mapping[str, Any], *conditions: Q) -> Listing:
@@ -96,7 +101,7 @@ def list_page(cohort: Cohort, query: Mapping[str, Any], *conditions: Q) -> Listi
     people = cohort.learners(*conditions, *map(_mentions, search.split()))
     ids = people.order_by(order, NAME, "pk").values_list("pk", flat=True)
     page = Paginator(ids, PAGE_SIZE).get_page(query.get("page"))
-    return Listing(page, read_learners(cohort, list(page)), search, sort)
+    return Listing(page, search, sort)
 
 
 def _mentions(word: str) -> Q:

@@ -49,7 +49,7 @@ def read_work(own: Cohort) -> tuple[list[LessonWork], list[Event]]:
             outcome = f"solved at try {tries}" if solved else f"not solved after try {tries}"
             events.append(Event(_time(at), f"Lab “{lab.title}” {outcome}"))
 
-    results = {result.lesson_id: result for result in own.results()}
+    results = {result.lesson_id: result for result in own.results(own.quizzes)}
     work = [
         LessonWork(lesson, lesson.id in ticks, results.get(lesson.id), attempts[lesson.id])
         for lesson in own.lessons

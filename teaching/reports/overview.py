@@ -2,9 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from statistics import fmean
 
-from django.db.models import Avg, Count, F, IntegerField, Q
-from django.db.models.functions import Cast, Floor
+from django.db.models import Q
 from django.utils import timezone
 
 from teaching.cohorts import Cohort
@@ -28,33 +28,37 @@ class Overview:
 
 
 def summarise(cohort: Cohort) -> Overview:
-    standings = cohort.standings()
-    figures = standings.aggregate(
-        started=Count("last_active"),
-        active=Count("last_active", filter=Q(last_active__gte=timezone.now() - QUIET)),
-        first=Avg("mean_first"),
-        best=Avg("mean_best"),
-    )
+    lately = Q(last_active__gte=timezone.now() - QUIET)
+    started = cohort.standings().filter(last_active__isnull=False).annotate(active=lately)
+    rows = started.values_list("pattern", "mean_first", "mean_best", "active", named=True)
     # Most learners have completed the same lessons as many others.
-    patterns = dict(standings.values_list("pattern").annotate(Count("learner")))
-    charts = [_how_far(cohort, patterns)] if figures["started"] else []
+    patterns = Counter(row.pattern for row in rows)
+    firsts = [row.mean_first for row in rows if row.mean_first is not None]
+    bests = [row.mean_best for row in rows if row.mean_best is not None]
+    charts = [_how_far(cohort, patterns)] if rows else []
+    if bests:
+        charts.append(_spread(firsts, bests))
     most_in_need, in_need = Attention(cohort).most_urgent()
     return Overview(
-        **figures,
-        finished=patterns.get("1" * len(cohort.lessons), 0) if cohort.lessons else 0,
-        charts=charts if figures["best"] is None else [*charts, _spread(cohort)],
+        started=len(rows),
+        active=len([row for row in rows if row.active]),
+        finished=patterns["1" * len(cohort.lessons)],
+        first=fmean(firsts) if firsts else None,
+        best=fmean(bests) if bests else None,
+        charts=charts,
         in_need=in_need,
         most_in_need=most_in_need,
     )
 
 
-def _how_far(cohort: Cohort, patterns: dict[str, int]) -> Chart:
-    completed = Counter[int]()
+def _how_far(cohort: Cohort, patterns: Counter[str]) -> Chart:
+    counts = [0] * len(cohort.lessons)
     for pattern, learners in patterns.items():
-        completed.update({place: learners for place, done in enumerate(pattern) if done == "1"})
-    counts = [completed[place] for place in range(len(cohort.lessons))]
+        for place, done in enumerate(pattern[: len(counts)]):
+            if done == "1":
+                counts[place] += learners
     names = [f"{n}. {lesson.title}" for n, lesson in enumerate(cohort.lessons, 1)]
-    note = "Learners who completed each lesson." if completed else "No lesson is completed yet."
+    note = "Learners who completed each lesson." if any(counts) else "No lesson is completed yet."
     step = max(range(1, len(counts)), key=lambda n: counts[n - 1] - counts[n], default=0)
     if step and counts[step] < counts[step - 1]:
         note += f" The biggest drop is at lesson {step + 1}, {cohort.lessons[step].title}."
@@ -62,18 +66,14 @@ def _how_far(cohort: Cohort, patterns: dict[str, int]) -> Chart:
     return Chart("How far learners get", note, "Lesson", names, labels, {"Completed": counts})
 
 
-def _spread(cohort: Cohort) -> Chart:
-    firsts, bests = [0] * len(FLOORS), [0] * len(FLOORS)
-    scored = cohort.standings().filter(mean_best__isnull=False)
-    tenths = scored.values_list(_tenth("mean_first"), _tenth("mean_best"))
-    for first, best, learners in tenths.annotate(Count("learner")):
-        firsts[min(first, 9)] += learners
-        bests[min(best, 9)] += learners
+def _spread(firsts: list[float], bests: list[float]) -> Chart:
     names = [f"{floor}% to {floor + 9}.9%" for floor in FLOORS[:-1]] + ["90% to 100%"]
-    series = {"First attempts": firsts, "Best attempts": bests}
+    series = {"First attempts": _by_tenth(firsts), "Best attempts": _by_tenth(bests)}
     note = "Learners by their mean quiz score, in percent."
     return Chart("Spread of scores", note, "Mean score", names, [f"{n}+" for n in FLOORS], series)
 
 
-def _tenth(score: str) -> Cast:
-    return Cast(Floor((F(score) + SLACK) * 10), IntegerField())
+def _by_tenth(scores: list[float]) -> list[int]:
+    tenths = Counter(int((score + SLACK) * 10) for score in scores)
+    tenths[9] += tenths[10]  # full marks
+    return [tenths[n] for n in range(len(FLOORS))]

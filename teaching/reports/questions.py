@@ -137,7 +137,7 @@ def _first_sheets(
     cohort: Cohort, quiz: LiveLesson, cases: Cases
 ) -> Iterator[tuple[list[Case], int]]:
     """Each set of answers that some first attempt has, and how many learners gave it."""
-    alike = cohort.at_lesson(quiz.id).results().values("sheet")
+    alike = cohort.results([quiz]).values("sheet")
     samples = alike.annotate(sample=Min("first_attempt"), learners=Count("*"))
     learners = dict(samples.values_list("sample", "learners"))
     ids = list(learners)

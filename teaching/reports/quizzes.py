@@ -21,9 +21,9 @@ class QuizSummary(NamedTuple):
     sheets: int  # changes with any first attempt's answers or marks
 
 
-def quiz_summaries(cohort: Cohort) -> dict[int, QuizSummary]:
+def quiz_summaries(cohort: Cohort, quizzes: list[LiveLesson]) -> dict[int, QuizSummary]:
     """By lesson, over the learners who have a score for its quiz."""
-    by_quiz = cohort.results().values_list("lesson")
+    by_quiz = cohort.results(quizzes).values_list("lesson")
     rows = by_quiz.annotate(
         learners=Count("*"),
         mean_first=Avg("first_share"),
@@ -38,7 +38,7 @@ def report_on_quizzes(
     cohort: Cohort,
 ) -> list[tuple[LiveLesson, QuizSummary | None, QuizReport | None]]:
     """A quiz that nobody has taken has neither summary nor report."""
-    summaries = quiz_summaries(cohort)
+    summaries = quiz_summaries(cohort, cohort.quizzes)
     void = Question.objects.filter(lesson__course=cohort.course, voided=True).order_by("pk")
     content = cohort.course.version, tuple(void.values_list("pk", flat=True))
     reports = {

@@ -1,8 +1,10 @@
 """Readiness across a cohort. `quizzes.readiness` works out each learner's."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from quizzes.readiness import Topic, read_syllabus, strengths_of
+from courses.models import Course
+from quizzes.readiness import Readiness, Topic, read_syllabus, strengths_of
 from teaching.cohorts import Cohort
 
 WEAK = 50
@@ -32,11 +34,15 @@ class TopicSummary:
 
 
 def summarise_topics(cohort: Cohort) -> list[TopicSummary]:
-    syllabus = read_syllabus(cohort.course)
-    summaries = [TopicSummary(topic.name, topic.weight) for topic in syllabus.topics]
-    ids = sorted(cohort.standings().values_list("learner", flat=True)) if summaries else []
-    for start in range(0, len(ids), BATCH):
-        for readiness in strengths_of(cohort.course, ids[start : start + BATCH]).values():
-            for summary, topic in zip(summaries, readiness.topics, strict=True):
-                summary.add(topic)
+    ids = sorted(cohort.standings().values_list("learner", flat=True))
+    batches = (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
+    strengths = (each for batch in batches for each in strengths_of(cohort.course, batch).values())
+    return add_up_topics(cohort.course, strengths)
+
+
+def add_up_topics(course: Course, strengths: Iterable[Readiness]) -> list[TopicSummary]:
+    summaries = [TopicSummary(topic.name, topic.weight) for topic in read_syllabus(course).topics]
+    for readiness in strengths:
+        for summary, topic in zip(summaries, readiness.topics, strict=True):
+            summary.add(topic)
     return summaries

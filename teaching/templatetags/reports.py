@@ -10,7 +10,6 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 from django.utils.safestring import SafeString
 
-from courses.cache import fragment
 from courses.labels import fill_labels
 from courses.progress import progress_percent
 from learning.models import ProblemReport
@@ -18,6 +17,7 @@ from markup.document import BLANK, Question
 from quizzes.kinds import kind_of
 from quizzes.kinds.base import Pick
 from quizzes.models import Answer, QuestionVersion
+from quizzes.scores import percent
 from teaching.reports.learners import score_text
 
 register = template.Library()
@@ -25,15 +25,11 @@ register.filter("percent_of", progress_percent)
 register.filter("labelled", fill_labels)
 
 
-@register.simple_tag(name="fragment")
-def include_fragment(template_name: str, **context: object) -> SafeString:
-    """Like `include ... only`, but rendered once for each context. See `courses.cache`."""
-    return fragment(template_name, context)
-
-
 @register.filter
 def score(value: Fraction | float | None) -> str:
-    return "–" if value is None else f"{score_text(float(value))}%"
+    if value is None:
+        return "–"
+    return f"{percent(value) if isinstance(value, Fraction) else score_text(value)}%"
 
 
 @register.filter

@@ -85,14 +85,14 @@ def show_class(
     request: HttpRequest, scope: Scope, shown: CourseClass, **forms: object
 ) -> HttpResponse:
     token = working_token(shown)
-    members = _members(shown).select_related("user")
+    members = _members(shown).order_by(Lower("user__name"), "user__email")
     context = {
         "scope": scope,
         "class": shown,
         "join_link": token and absolute_url(request, reverse("teaching:join", args=[token])),
         "local_only": is_local_only(request),
         "mail": settings.MAIL_ENABLED,
-        "members": members.order_by(Lower("user__name"), "user__email"),
+        "members": members.values_list("user", "user__name", "user__email", "student_id"),
         "removals": shown.removals.select_related("user").order_by("-removed_at"),
         "instructors": _instructors(shown),
         "invited": shown.invitations.pending().filter(kind=LEARNER).count(),

@@ -38,19 +38,18 @@ def quizzes(request: HttpRequest, course: str) -> HttpResponse:
 def quiz(request: HttpRequest, course: str, lesson: str) -> HttpResponse:
     scope = get_scope(request, course)
     found = scope.get_quiz(lesson)
-    cohort = scope.cohort.at_lesson(found.pk)
-    if not cohort.quizzes:  # it was published this very moment
+    live = [each for each in scope.cohort.quizzes if each.id == found.pk]
+    if not live:  # it was published this very moment
         raise Http404
-    report = report_on_quiz(cohort, cohort.quizzes[0])
     in_view = Q(course_class=None) | Q(course_class__in=scope.class_ids)
     accepted = Acceptance.objects.filter(in_view, question__lesson=found)
     context = {
         "lesson": found,
-        "report": report,
-        "summary": quiz_summaries(cohort).get(found.pk),
+        "report": report_on_quiz(scope.cohort, live[0]),
+        "summary": quiz_summaries(scope.cohort, live).get(found.pk),
         "enough": ENOUGH,
         "problems": list(open_reports(scope.course, scope.rights).filter(lesson=found)[:200]),
-        "keys": key_statuses(scope, cohort.quizzes),
+        "keys": key_statuses(scope, live),
         "acceptances": accepted.select_related("course_class"),
     }
     return render(request, "teaching/quiz.html", {"scope": scope, **context})

@@ -18,11 +18,10 @@ from courses.locks import lock_course
 from courses.models import Course, Role
 from learning.grades import Grade, read_scheme
 from learning.problems import open_reports
-from quizzes.readiness import strengths_of
 from teaching.access import Scope, get_scope
 from teaching.forms import GradeRulesForm
 from teaching.reports.attention import Attention
-from teaching.reports.background import Summary, has_true_totals, read_summary
+from teaching.reports.background import Summary, has_true_totals, read_readiness, read_summary
 from teaching.reports.downloads import answer_lines, at_one_moment, csv_response, progress_lines
 from teaching.reports.grade_files import canvas_lines, grade_lines, moodle_lines, retired_quizzes
 from teaching.reports.grid import grid_rows
@@ -53,7 +52,9 @@ def report(request: HttpRequest, course: str) -> HttpResponse:
     listing = list_page(cohort, request.GET, attention.needed if only_in_need else Q())
     narrowed = only_in_need or listing.search
     overview, made_at = read_summary("overview", cohort) or Summary(None)
-    most_in_need = read_learners(cohort, overview.most_in_need) if overview else []
+    urgent = overview.most_in_need if overview else []
+    learners = read_learners(cohort, listing.ids + urgent)
+    rows = {learner.id: (learner, attention.reasons(learner)) for learner in learners}
     context = {
         "scope": scope,
         "learners": cohort.learners().count() if narrowed else listing.page.paginator.count,
@@ -61,10 +62,10 @@ def report(request: HttpRequest, course: str) -> HttpResponse:
         "made_at": made_at,
         "problems": open_reports(scope.course, scope.rights).count(),
         "waiting_keys": waiting_keys(scope),
-        "most_in_need": [(learner, attention.reasons(learner)) for learner in most_in_need],
+        "most_in_need": [rows[id_] for id_ in urgent if id_ in rows],
         "only_in_need": only_in_need,
         "listing": listing,
-        "rows": [(learner, attention.reasons(learner)) for learner in listing.learners],
+        "rows": [rows[id_] for id_ in listing.ids if id_ in rows],
     }
     return render(request, "teaching/report.html", context)
 
@@ -75,7 +76,7 @@ def grid(request: HttpRequest, course: str) -> HttpResponse:
     if not has_true_totals(scope.cohort):
         return render(request, "teaching/working.html", {"scope": scope})
     listing = list_page(scope.cohort, request.GET)
-    rows = grid_rows(scope.cohort, listing.learners)
+    rows = grid_rows(scope.cohort, read_learners(scope.cohort, listing.ids))
     return render(request, "teaching/grid.html", {"scope": scope, "listing": listing, "rows": rows})
 
 
@@ -129,16 +130,17 @@ def labs(request: HttpRequest, course: str) -> HttpResponse:
 @require_safe
 def readiness(request: HttpRequest, course: str) -> HttpResponse:
     scope = get_scope(request, course)
-    if (summary := read_summary("topics", scope.cohort)) is None:
-        return render(request, "teaching/working.html", {"scope": scope})
     listing = list_page(scope.cohort, request.GET)
-    by_learner = strengths_of(scope.course, [each.id for each in listing.learners])
+    summary, strengths = read_readiness(scope.cohort, listing.ids)
+    if summary is None:
+        return render(request, "teaching/working.html", {"scope": scope})
+    learners = read_learners(scope.cohort, listing.ids)
     context = {
         "scope": scope,
         "topics": summary.figures,
         "made_at": summary.made_at,
         "listing": listing,
-        "rows": [(learner, by_learner[learner.id]) for learner in listing.learners],
+        "rows": [(learner, strengths[learner.id]) for learner in learners],
     }
     return render(request, "teaching/readiness.html", context)
 
