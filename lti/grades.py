@@ -93,10 +93,14 @@ def send(cell: Cell, services: Services) -> None:
 def _message(cell: Cell) -> dict[str, Any]:
     # Canvas would count each score as one more attempt.
     is_first = cell.sent is None or bool(cell.sent.refusal)
+    # A 0 must not wipe what a teacher typed for someone who sat the quiz on paper. Canvas takes
+    # this flag to mean any grade, Parley's too, so it cannot go with every score.
+    is_nothing_yet = cell.percent == 0 and not (cell.sent and cell.sent.percent)
+    for_canvas = {"new_submission": is_first, "prioritize_non_tool_grade": is_nothing_yet}
     message = {
         "userId": cell.subject,
         "timestamp": timezone.now().isoformat(timespec="milliseconds"),
-        "https://canvas.instructure.com/lti/submission": {"new_submission": is_first},
+        "https://canvas.instructure.com/lti/submission": for_canvas,
     }
     if cell.percent is None:
         return message | {"activityProgress": "Initialized", "gradingProgress": "NotReady"}

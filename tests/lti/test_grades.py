@@ -78,6 +78,16 @@ def test_weights_drops_closes_excusals_and_regrades_arrive(lms, ada, course, les
     assert after_a_sweep() == {"Tools": 100, "Roots": None, "Demo": 100}
 
 
+def test_a_first_0_asks_canvas_to_keep_a_grade_that_was_typed(lms, ada, course, lesson):
+    enrol(lms, "bo", lms.links[0])
+    course.windows.create(course_class=course.classes.get(), lesson=lesson, ends_at=timezone.now())
+
+    sync()
+
+    kept = {s["userId"]: s[CANVAS]["prioritize_non_tool_grade"] for _, s in lms.scores}
+    assert kept == {"ada": False, "bo": True}
+
+
 def test_grades_are_held_until_a_regrade_has_ended(lms, ada, lesson):
     regrade = lesson.regrades.create(revision=lesson.published, pending={})
     sync()
