@@ -4,6 +4,7 @@ The plugin for these reads Djot's dialect, which has neither single quotes nor `
 """
 
 import re
+from typing import NamedTuple
 
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
@@ -19,19 +20,31 @@ KEPT = {
     | {"captions": "data-captions"},
     "link_open": {"id": "id", "title": "title"},
 }
+ATTRIBUTE = re.compile(
+    r"""(?<![\w.#-])(?P<name>[.#]?[\w:.-]++)"""
+    r"""(?: ?= ?(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|((?:[^\s,}"']|,(?=\d))++)))?""",
+    re.S,
+)
 
 
-def read_attributes(text: str) -> dict[str, str]:
-    """Whatever in the text looks like an attribute. Of several classes, the first counts."""
-    found: dict[str, str] = {}
-    for each in re.findall(ONE, text):
-        if each[0] in "#.":
-            found.setdefault("id" if each[0] == "#" else "class", each[1:])
+class Attributes(NamedTuple):
+    words: list[str]  # classes, and words that stand alone
+    values: dict[str, str]  # by their names in lower case, with "id" for the #id
+
+
+def read_attributes(written: str) -> Attributes:
+    """Whatever in a text looks like an attribute, as any of the tools would write one."""
+    words, values = [], {}
+    for found in ATTRIBUTE.finditer(written):
+        name, *spellings = found.groups()
+        value = next((each for each in spellings if each is not None), None)
+        if value is not None:
+            values[name.lower()] = " ".join(value.replace('\\"', '"').split())
+        elif name.startswith("#"):
+            values.setdefault("id", name[1:])
         else:
-            name, _, value = each.partition("=")
-            quoted = value[0] in "\"'"
-            found[name.lower()] = value[1:-1].replace('\\"', '"') if quoted else value
-    return found
+            words.append(name.lstrip("."))
+    return Attributes(words, values)
 
 
 def inline_attributes(state: StateInline, silent: bool) -> bool:
@@ -44,11 +57,11 @@ def inline_attributes(state: StateInline, silent: bool) -> bool:
     if not silent:
         wanted = "image" if state.tokens[-1].type == "image" else "link_open"
         element = next(token for token in reversed(state.tokens) if token.type == wanted)
-        found = read_attributes(match[0])
+        found = read_attributes(match[0]).values
         element.attrs |= {KEPT[wanted][name]: found[name] for name in found.keys() & KEPT[wanted]}
         element.attrs = dict(sorted(element.attrs.items()))
         if wanted == "image" and (alt := found.get("alt", found.get("fig-alt"))):
-            element.meta["alt"] = " ".join(alt.split())
+            element.meta["alt"] = alt
     state.pos = match.end()
     return True
 
@@ -60,5 +73,5 @@ def heading_attributes(state: StateCore) -> None:
             plain = start > 0 and inline.content[start - 1] != "\\"
             if plain and (match := AFTER_HEADING.match(inline.content, start)):
                 inline.content = inline.content[:start].rstrip()
-                if name := read_attributes(match[0]).get("id"):
+                if name := read_attributes(match[0]).values.get("id"):
                     opening.attrs["id"] = name

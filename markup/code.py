@@ -54,7 +54,7 @@ PLAIN = Look()
 
 def read_look(info: str) -> Look:
     """Read what follows a fence, such as `python title="a.py" linenums="1" hl_lines="2 4-5"`."""
-    found = read_attributes(info)
+    found = read_attributes(info).values
     first, spans = found.get("linenums"), found.get("hl_lines", "").replace(",", " ").split()
     start = re.match(r"[0-9]{1,6}\b", first or "")
     if first is not None and not start:

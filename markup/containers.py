@@ -7,14 +7,14 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-from markup.attributes import LIST, read_attributes
+from markup.attributes import LIST, Attributes, read_attributes
 from markup.callouts import callout_class
 from markup.labels import title_tokens
 from markup.source import line_at
 
 OPENING = re.compile(rf"(?P<attributes>{LIST})|\{{?(?P<kind>[^\W\d][\w-]*+)\}}?(?P<title>.*)")
 FOLDS = {"details", "solution", "answer", "spoiler", "dropdown", "toggle"}
-FOR_STAFF = "instructor"
+FOR_STAFF = re.compile(r"(?:instructor|teacher|speaker)s?(?:[-_]?(?:notes?|only))?", re.I)
 LEFT_OUT = "This note for instructors is left out. It stays in the lesson's source."
 UNCLOSED = "This ::: block is never closed. A block that holds another needs more colons than it."
 STRAY = "This ::: closes nothing. A block that holds another needs more colons than it."
@@ -23,7 +23,12 @@ STRAY = "This ::: closes nothing. A block that holds another needs more colons t
 class Opening(NamedTuple):
     kind: str
     title: str
-    attributes: dict[str, str]
+    attributes: Attributes
+
+
+def is_for_staff(*names: str) -> bool:
+    """Say whether a block of this kind, or with these classes, is not for learners."""
+    return any(map(FOR_STAFF.fullmatch, names))
 
 
 def read_opening(text: str) -> Opening | None:
@@ -31,8 +36,8 @@ def read_opening(text: str) -> Opening | None:
     if not match:
         return None
     attributes = read_attributes(match["attributes"] or "")
-    kind = (match["kind"] or attributes.get("class", "")).lower().removeprefix("callout-")
-    title = (match["title"] or "").strip() or attributes.get("title", "")
+    kind = (match["kind"] or "".join(attributes.words[:1])).lower().removeprefix("callout-")
+    title = (match["title"] or "").strip() or attributes.values.get("title", "")
     if match["title"] and match["title"][0] == "[" and title[-1] == "]":
         title = title[1:-1]
     return Opening(kind, title, attributes)
@@ -65,7 +70,7 @@ def shape_containers(state: StateCore) -> None:
             opening = tokens[start]
             if opening.map and not token.markup.startswith(opening.markup):
                 state.env["warn"](state.env["line"] + opening.map[0], UNCLOSED)
-            if opening.meta["kind"] == FOR_STAFF and opening.map:
+            if opening.meta["for_staff"] and opening.map:
                 state.env["warn"](state.env["line"] + opening.map[0], LEFT_OUT)
                 del tokens[start:]
                 continue
@@ -80,15 +85,16 @@ def shape_containers(state: StateCore) -> None:
 def _open(token: Token) -> list[Token]:
     opening = read_opening(token.info)
     assert opening
-    token.type, token.meta["kind"] = "container_open", opening.kind
-    if name := opening.attributes.get("id"):
+    token.type = "container_open"
+    token.meta["for_staff"] = is_for_staff(opening.kind, *opening.attributes.words)
+    if name := opening.attributes.values.get("id"):
         token.attrs["id"] = name
     if opening.kind == "figure":
         token.tag = "figure"
     if opening.kind in ("", "figure"):
         return [token]
     token.attrs["class"] = callout_class(opening.kind)
-    folds = opening.kind in FOLDS or opening.attributes.get("collapse") == "true"
+    folds = opening.kind in FOLDS or opening.attributes.values.get("collapse") == "true"
     token.tag, title_tag = ("details", "summary") if folds else ("div", "p")
     line = token.map[0] if token.map else 0
     return [token, *title_tokens(opening.kind, opening.title, title_tag, line)]

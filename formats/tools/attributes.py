@@ -3,8 +3,8 @@
 import re
 
 from formats.tools.page import Page
-from formats.tools.scanning import read_attributes
 from formats.tools.text import Text
+from markup.attributes import read_attributes
 
 VALUES = r"""(?:[^{}"'\n]++|\n(?!\s*+\n)|"(?:[^"\\]|\\.){0,3000}+"|'(?:[^'\\]|\\.){0,3000}+'|')"""
 LIST = rf"\{{(?=[ :]*+[#.][\w]|[ :]*+[\w-]++ ?=|:|-[ }}]){VALUES}{{1,100}}+\}}"
@@ -14,17 +14,17 @@ ADDRESS = r"(?:[^()\n]++|\([^()\n]*+\)){0,20}+"
 
 def cut_attributes(page: Page, text: Text) -> Text:
     def image(found: re.Match[str]) -> str:
-        values = read_attributes(found[3])[1]
+        values = read_attributes(found[3]).values
         return page.image(found[2], values.get("fig-alt") or values.get("alt") or found[1], values)
 
     def span(found: re.Match[str]) -> str:
-        name = read_attributes(found[2])[1].get("id")
+        name = read_attributes(found[2]).values.get("id")
         if not name:
             return found[1]
         return f'<span id="{page.label(name, found[1]).anchor}">{found[1]}</span>'
 
     def heading(found: re.Match[str]) -> str:
-        name = read_attributes(found[3])[1].get("id")
+        name = read_attributes(found[3]).values.get("id")
         anchor = f" {{#{page.label(name, found[2]).anchor}}}" if name else ""
         return f"{found[1]}{found[2].rstrip()}{anchor}"
 

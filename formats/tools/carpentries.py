@@ -69,9 +69,6 @@ class Carpentries(Pandoc):
 
     def div(self, classes: list[str], values: dict[str, str], body: Text) -> New:
         name = "".join(classes[:1])
-        if "instructor" in map(str.lower, classes):
-            is_for_staff = self.path in self.project.navigation.hidden
-            return self.apart(self.divs(body)) if is_for_staff else self.move(body)
         if name in ("tab", "group-tab"):
             return self.tabs(body)
         if name not in CALLOUTS:
@@ -83,8 +80,10 @@ class Carpentries(Pandoc):
             title = f"{default}: {title}"
         return self.callout(kind, title, body)
 
-    def move(self, body: Text) -> str:
+    def for_staff(self, body: Text) -> Text | str:
         """Notes for instructors gather in a lesson that stays unpublished."""
+        if self.path in self.project.navigation.hidden:
+            return self.apart(self.divs(body))
         project, notes = self.project, Carpentries(self.project, NOTES)
         if NOTES not in project.pages:
             project.pages[NOTES] = self.join("# Notes from the episodes")

@@ -17,8 +17,9 @@ from formats.tools.editing import New
 from formats.tools.javascript import read_literal
 from formats.tools.mdx import Mdx
 from formats.tools.navigation import Item, Navigation, folder_at, read_front_keys, read_yaml
-from formats.tools.scanning import Block, read_attributes
+from formats.tools.scanning import Block
 from formats.tools.text import Text
+from markup.attributes import read_attributes
 from markup.yaml_nodes import text_of
 
 MAGIC = re.compile(r"\s*(?://|#|/\*|\{/\*|<!--|--|%) *highlight-(next-line|start|end)\b")
@@ -82,7 +83,7 @@ class Docusaurus(Mdx):
                 marked.append(str(len(lines)))
             mode = mode if mode == "start" else ""
         words, values = read_attributes(re.sub(r"\{[\d, -]+\}", " ", block.info))
-        first = values.get("showLineNumbers") or ("1" if "showLineNumbers" in words else "")
+        first = values.get("showlinenumbers") or ("1" if "showLineNumbers" in words else "")
         if not marked and not first:
             return None
         options = {"linenums": first, "hl_lines": " ".join(marked)}

@@ -55,8 +55,15 @@ class Editor:
         return text.edit(self._edits(text, ((x.start, x.end, x) for x in found), checked))
 
     def elements(self, text: Text, names: str, change: Callable[[Element], New]) -> Text:
+        def checked(element: Element) -> New:
+            if not element.is_hidden:
+                return change(element)
+            # With no styles it would show. One with no end stays, and is the lesson's error.
+            message = f"This <{element.name}> is hidden, so it is left out."
+            return self.warn(message) if element.closed else None
+
         found = find_elements(text, names)
-        return text.edit(self._edits(text, ((x.start, x.end, x) for x in found), change))
+        return text.edit(self._edits(text, ((x.start, x.end, x) for x in found), checked))
 
     def _edits(
         self, text: Text, found: Iterable[tuple[int, int, T]], change: Callable[[T], New]

@@ -10,9 +10,10 @@ from formats.tools.editing import New
 from formats.tools.mdbook_quiz import convert_quiz
 from formats.tools.navigation import Navigation, folder_at
 from formats.tools.page import Page
-from formats.tools.scanning import Block, Element, read_attributes
+from formats.tools.scanning import Block, Element
 from formats.tools.summary import add_summary
 from formats.tools.text import Text
+from markup.attributes import read_attributes
 
 HELPER = r"(\\?)\{\{ *#(\w++)([^{}]*+)\}\}"
 FOREIGN = r"\{\{(?! *#)[^{}\n]++\}\}"  # for some other preprocessor
@@ -70,7 +71,7 @@ class MdBook(Page):
         if found[2] == "quiz":
             return convert_quiz(self, found[3].strip(), self.prose)
         if found[2] == "tab":
-            return f"\n**{read_attributes(found[3])[1].get('name', 'Tab')}**\n"
+            return f"\n**{read_attributes(found[3]).values.get('name', 'Tab')}**\n"
         if found[2] in ("title", "tabs", "endtab", "endtabs"):
             return ""
         return self.unknown(f"{{{{#{found[2]}}}}}")

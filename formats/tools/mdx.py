@@ -12,10 +12,12 @@ from formats.folders.tree import Tree
 from formats.tools.editing import New
 from formats.tools.javascript import read_literal
 from formats.tools.navigation import Navigation, folder_at
-from formats.tools.page import FOR_STAFF, QUIZ_LIKE, STAFF_ONLY, Page
+from formats.tools.page import QUIZ_LIKE, Page
 from formats.tools.project import Project
 from formats.tools.scanning import STRING, Block, Element, find_elements, find_in_prose
 from formats.tools.text import Edit, Text
+from markup.attributes import read_attributes
+from markup.containers import is_for_staff
 from markup.document import Choice, Question
 from markup.quiz import QuestionError
 from markup.source import normalise
@@ -25,6 +27,7 @@ EXPORT = r"^export (?:const|let|default|function|\{).*(?:\n.+)*"
 EXPRESSION = r"(?<![\w\\}^_$])\{(?:props|frontMatter)\.[\w.]++\}"
 # A heading, or else a rule, a colon fence or a tab: what a question's text cannot reach across.
 BOUNDARY = r"^[ \t]*+(?:(#{1,6}) +|(-{3,}|:{3,}.*|=== .*) *$)"
+ADMONITION = re.compile(r"(?P<kind>[\w-]*) *(?:\[(?P<title>.*)\])?(?P<list>\{.*\})?(?P<rest>.*)")
 COMPONENTS = (
     r"[A-Z][\w.]*+|hfoptions?|details|div|center|figure|img|iframe|video|a(?= [^<>]{0,500}=\{)"
 )
@@ -70,9 +73,12 @@ class Mdx(Page):
     def block(self, block: Block) -> New:
         if block.is_code:
             return None
-        found = re.match(r"([\w-]*) *(?:\[(.*)\])?(?:\{.*\})?(.*)", block.info)
-        kind, title = (found[1], found[2] or found[3]) if found else ("", "")
-        return self.callout(kind or "note", title, self.blocks(block.body, self.block, nesting=":"))
+        found = ADMONITION.match(block.info)
+        assert found  # each of its parts is optional
+        if is_for_staff(*read_attributes(found["list"] or "").words):
+            return self.for_staff(block.body)
+        body = self.blocks(block.body, self.block, nesting=":")
+        return self.callout(found["kind"] or "note", found["title"] or found["rest"], body)
 
     def note_import(self, found: re.Match[str]) -> str:
         self.imports[found[1] or ""] = found[2]
@@ -101,8 +107,8 @@ class Mdx(Page):
             if not file:
                 return self.missing(name)
             return self.apart(self.components(self.statements(file)))
-        if FOR_STAFF.fullmatch(name):
-            return self.warn(STAFF_ONLY)
+        if is_for_staff(name):
+            return self.for_staff(element.body)
         if QUIZ_LIKE.search(name):
             return self.unknown(f"the component <{name}>", "it is left out, with any key")
         if name in ("details", "Details"):

@@ -11,9 +11,10 @@ from formats.tools.attributes import cut_attributes
 from formats.tools.editing import New
 from formats.tools.navigation import Item, Navigation, folder_at, read_yaml
 from formats.tools.page import NOT_RUN, Page
-from formats.tools.scanning import Block, Element, read_attributes
+from formats.tools.scanning import Block, Element
 from formats.tools.summary import add_summary
 from formats.tools.text import Text
+from markup.attributes import read_attributes
 from markup.yaml_nodes import line_of, listed, mapping, text_of
 
 SCISSORS = r"(?<!-)-++8<-++"

@@ -8,9 +8,10 @@ from posixpath import dirname
 
 from formats.tools.editing import New
 from formats.tools.navigation import read_options
-from formats.tools.page import FOR_STAFF, IS_SOLUTION, NOT_RUN, QUIZ_LIKE, REMOVED, STAFF_ONLY, Page
+from formats.tools.page import IS_SOLUTION, NOT_RUN, QUIZ_LIKE, REMOVED, Page
 from formats.tools.scanning import Block
 from formats.tools.text import Text
+from markup.containers import is_for_staff
 from markup.source import Unreadable
 
 OPENING = re.compile(r"\{([\w:-]+)\}(.*)")
@@ -69,6 +70,8 @@ class Directives(Page):
         return self.directive(Directive(opening[1].lower(), opening[2].strip(), options, body))
 
     def directive(self, it: Directive) -> New:
+        if is_for_staff(it.name, *it.options.get("class", "").split()):
+            return self.for_staff(it.body)
         if it.name in NOT_NEEDED:
             return ""
         if it.name in CALLOUTS or it.name in FOLDS or it.name.startswith("prf:"):
@@ -103,8 +106,6 @@ class Directives(Page):
                 return self.warn(f"This is only for {it.argument[:40]}, so it is left out.")
         if it.name.startswith("glue"):
             return self.apart(self.not_computed())
-        if FOR_STAFF.fullmatch(it.name):
-            return self.warn(STAFF_ONLY)
         if QUIZ_LIKE.search(it.name) or it.name == "eval-rst" or not it.body.string:
             return self.unknown(f"the directive {{{it.name}}}")
         self.unknown(f"the directive {{{it.name}}}", "its text is shown in a plain box")

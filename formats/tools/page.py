@@ -13,7 +13,7 @@ from formats.to_markdown import escape_text
 from formats.tools.editing import New
 from formats.tools.navigation import Navigation
 from formats.tools.project import Label, Project, lesson_path
-from formats.tools.scanning import Element
+from formats.tools.scanning import NO_DISPLAY, Element
 from formats.tools.text import Text
 from formats.tools.writing import Writer
 
@@ -24,9 +24,6 @@ TARGET = (
 )
 # A block with such a name may hold a key, so it is never shown as text.
 QUIZ_LIKE = re.compile(r"quiz|question|choice|mcq", re.I)
-FOR_STAFF = re.compile(r"(?:instructor|teacher|speaker)s?(?:[-_]?(?:notes?|only))?", re.I)
-STAFF_ONLY = "This is for instructors, so it is left out."
-NO_DISPLAY = r"""display\s*:\s*["']?none"""
 NOT_RUN = "Parley runs no code, so what this would print or draw is missing."
 REMOVED = "This cell is hidden on the book's site, so it is left out."
 SOLUTION = "This is part of a solution, so it is left out."
@@ -83,12 +80,9 @@ class Page(Writer):
             return None
 
     def without_hidden(self, text: Text) -> Text:
-        """Lessons have no styles, so HTML that the tool's site hides would show."""
+        """`elements` drops what is hidden, and this looks for it at every depth."""
 
         def change(element: Element) -> New:
-            style = element.values.get("style", "")
-            if "hidden" in element.values or re.search(NO_DISPLAY, style):
-                return self.warn(f"This <{element.name}> is hidden, so it is left out.")
             body = self.without_hidden(element.body)
             if body.string == element.body.string:
                 return None
@@ -96,7 +90,7 @@ class Page(Writer):
             start = whole.string.rindex(element.body.string)
             return whole.edit([(start, start + len(element.body.string), body)])
 
-        if not re.search(rf"\shidden[\s=>]|{NO_DISPLAY}", text.string):
+        if not re.search(rf"\shidden[\s=>]|{NO_DISPLAY.pattern}", text.string):
             return text
         return self.elements(text, "div|section|aside|span", change)
 

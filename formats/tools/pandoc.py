@@ -6,9 +6,11 @@ from functools import cached_property
 from formats.tools.attributes import ADDRESS, LIST, WORDS, cut_attributes
 from formats.tools.editing import New
 from formats.tools.navigation import read_options
-from formats.tools.page import FOR_STAFF, NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, STAFF_ONLY, Page
-from formats.tools.scanning import Block, find_in_prose, read_attributes
+from formats.tools.page import NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, Page
+from formats.tools.scanning import Block, find_in_prose
 from formats.tools.text import Text
+from markup.attributes import read_attributes
+from markup.containers import is_for_staff
 from markup.source import Unreadable
 
 OPTIONS = re.compile(r"(?:(?:#|//|%%)\|.*(?:\n|\Z))*")
@@ -47,6 +49,8 @@ class Pandoc(Page):
     def block(self, block: Block) -> New:
         classes, values = read_attributes(block.info.rstrip(": "))
         if not block.is_code:
+            if is_for_staff(*classes):
+                return self.for_staff(block.body)
             return self.div(classes, values, block.body)
         if block.info.startswith("{="):
             return self.apart(block.body) if "html" in classes else self.unknown(block.info)
@@ -61,8 +65,6 @@ class Pandoc(Page):
     def div(self, classes: list[str], values: dict[str, str], body: Text) -> New:
         """One that the tool has no meaning for."""
         name = "".join(classes[:1])
-        if any(map(FOR_STAFF.fullmatch, classes)):
-            return self.warn(STAFF_ONLY)
         if QUIZ_LIKE.search(name):
             return self.unknown(f"“::: {name}”", "it is left out, with any key")
         if re.search("solution|answer|hint", name):
@@ -76,7 +78,7 @@ class Pandoc(Page):
         if found := HEADING.match(body.string):
             title = re.sub(rf" *{LIST} *$", "", found[1][:500]).strip()
             rest = self.divs(body.part(found.end()))
-            anchor = read_attributes(found[1][len(title) :])[1].get("id", "")
+            anchor = read_attributes(found[1][len(title) :]).values.get("id", "")
             return title, self.join(self.anchor(self.label(anchor, title)), rest)
         return default, self.divs(body)
 
@@ -129,14 +131,14 @@ class Pandoc(Page):
         """An image that is a paragraph of its own has a caption in the place of its text."""
         if not found[1].strip():
             return None
-        values = read_attributes(found[3] or "")[1]
+        values = read_attributes(found[3] or "").values
         label = self.label(values.pop("id", ""), found[1], "Figure")
         image = self.image(found[2], values.get("fig-alt") or values.get("alt") or found[1], values)
         return self.figure(label, image, self.join(found[1]))
 
     def table_caption(self, found: re.Match[str]) -> str:
         caption, _, attributes = found[1].partition("{#")
-        label = self.label(read_attributes(f"#{attributes}")[1].get("id", ""), caption, "Table")
+        label = self.label(read_attributes(f"#{attributes}").values.get("id", ""), caption, "Table")
         return f"{self.anchor(label)}\n**{label.number}.** {caption.strip()}"
 
     def footnotes(self, text: Text) -> Text:

@@ -19,8 +19,8 @@ from formats.tools.navigation import (
 )
 from formats.tools.pandoc import Pandoc
 from formats.tools.project import lesson_path
-from formats.tools.scanning import read_attributes
 from formats.tools.text import Text
+from markup.attributes import read_attributes
 from markup.yaml_nodes import listed, mapping, text_of
 
 SHORTCODE = r"(?<!\{)\{\{< *([\w-]++)((?:[^>\n]|>(?!\})){0,500}+)>\}\}"
@@ -98,7 +98,7 @@ class Quarto(Pandoc):
     def shortcode(self, found: re.Match[str]) -> str:
         name, first = found[1], "".join(found[2].split()[:1]).strip("\"'")
         if name == "video":
-            return self.image(first, read_attributes(found[2])[1].get("title", "Video"), {})
+            return self.image(first, read_attributes(found[2]).values.get("title", "Video"), {})
         if name == "kbd":
             return f"<kbd>{first}</kbd>"
         if name == "var":

@@ -16,11 +16,7 @@ LITERAL = (
 STRING = r"""(?:"(?:[^"\\\n]|\\(?s:.))*+"|'(?:[^'\\\n]|\\(?s:.))*+'|`(?:[^`\\]|\\(?s:.))*+`)"""
 IN_TAG = re.compile(r""""[^"]*+"|'[^']*+'|[{>]|(?<![\w:-])(?P<name>[\w:-]++)""")
 IN_BRACES = re.compile(rf"{STRING}|[{{}}]")
-ATTRIBUTE = re.compile(
-    r"""(?<![\w.#-])(?:([.#]?[\w:.-]++)"""
-    r"""(?: ?= ?(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|([^\s,}]++)))?)""",
-    re.S,
-)
+NO_DISPLAY = re.compile(r"""display\s*:\s*["']?none""")
 
 
 @dataclass
@@ -48,6 +44,11 @@ class Element:
     name: str
     values: dict[str, str]
     body: Text
+    closed: bool
+
+    @property
+    def is_hidden(self) -> bool:
+        return "hidden" in self.values or bool(NO_DISPLAY.search(self.values.get("style", "")))
 
 
 def find_blocks(text: Text, nesting: str = "") -> Iterator[Block]:
@@ -108,8 +109,9 @@ def find_elements(text: Text, names: str) -> Iterator[Element]:
             continue
         if tag[1]:
             values, position = _read_tag(text.string, tag.end())
-            found.append(Element(tag.start(), position, tag[1], values, text.part(0, 0)))
-            if text.string[position - 2] != "/":
+            closed = text.string[position - 2] == "/"
+            found.append(Element(tag.start(), position, tag[1], values, text.part(0, 0), closed))
+            if not closed:
                 opened.append(len(found) - 1)
                 waiting[tag[1]] += 1
         while tag[2] and waiting[tag[2]]:
@@ -122,6 +124,7 @@ def find_elements(text: Text, names: str) -> Iterator[Element]:
                 break
     for element in found:
         if element.start in inner:
+            element.closed = True
             element.body = text.part(element.end, inner[element.start])
             element.end = text.string.index(">", inner[element.start]) + 1
         yield element
@@ -154,17 +157,3 @@ def end_of_braces(string: str, start: int) -> int:
         if not depth:
             return found.end()
     return len(string)
-
-
-def read_attributes(written: str) -> tuple[list[str], dict[str, str]]:
-    """The classes and bare words of `{#id .class key="value"}`, and its values with the id."""
-    classes, values = [], {}
-    for found in ATTRIBUTE.finditer(written):
-        value = next((group for group in found.groups()[1:] if group is not None), None)
-        if value is not None:
-            values[found[1]] = " ".join(value.split())
-        elif found[1].startswith("#"):
-            values["id"] = found[1][1:]
-        else:
-            classes.append(found[1].lstrip("."))
-    return classes, values

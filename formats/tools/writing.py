@@ -10,7 +10,7 @@ from formats.tools.editing import Editor
 from formats.tools.project import Label
 from formats.tools.scanning import Element
 from formats.tools.text import Text
-from markup.containers import FOLDS
+from markup.containers import FOLDS, is_for_staff
 from markup.document import Question
 from markup.labels import CALLOUT_TITLES
 from markup.quiz import QuestionError
@@ -20,8 +20,13 @@ class Writer(Editor):
     def anchor(self, label: Label) -> str:
         return f'<div id="{label.anchor}"></div>\n' if label.anchor else ""
 
+    def for_staff(self, body: Text) -> Text | str:
+        return self.warn("This is for instructors, so it is left out.")
+
     def callout(self, kind: str, title: str, body: Text) -> Text:
         """Of the kind `details`, it starts folded."""
+        if is_for_staff(kind):
+            return self.join(self.for_staff(body))
         if kind == "details" and title.lower() in FOLDS:
             kind = title.lower()
         if title == CALLOUT_TITLES.get(kind):  # without it, readers get it in their language

@@ -16,6 +16,7 @@ NAMES_A_POSITION = re.compile(
     rf"|\b(?i:{_PLACE} (?:two |three )?(?:options?|choices?|answers?))\b"
     rf"|\b(?i:answer is) \(?[A-H]\)?(?:[.,:;]|$)"
     rf"|(?:^|[.;] )\(?[A-H]\)? (?:is|are) (?:right|wrong|correct|incorrect)\b"
+    r"|(?:\b(?i:opci[oó]n|respuesta|antwort|réponse)|选项|選択肢) ?\(?[A-H](?![A-Za-z])"
 )
 # In a choice: "all of the above", "both A and B", "neither".
 NAMES_THE_OTHERS = re.compile(
@@ -26,8 +27,9 @@ NAMES_THE_OTHERS = re.compile(
     rf"|^(?:all|none|both|neither)(?: (?:the |other )*{_CHOICE}| two| three| four)?"
     rf"(?: (?:is|are) (?:correct|true|right|wrong|false|incorrect|valid))?\W*$"
     rf"|\b{_PLACE} (?:one|two|three)\W*$"
-    r"|\b(?:anteriores|ci-dessus|précédentes|oben genannten|precedenti|acima|bovenstaande)\b"
-    r"|перечисленн|以上(?:都|皆|均|全|所有|选项|答案|の)|上述|上記)"
+    r"|\b(?:anteriores|ci-dessus|précédentes|precedenti|acima|bovenstaande)\b"
+    r"|\b(?:oben|der) genannten\b"
+    r"|перечисленн|以上(?:都|皆|均|全|所有|选项|答案|の)|上述|上記|ما سبق)"
     rf"|^(?i:both |only |neither |either |{_CHOICE} ){_LABEL}(?:{_JOIN}{_LABEL})*(?![\w'’ ])"
     rf"|^(?i:both |neither |either )?\(?[A-Ha-h]\)?(?:{_JOIN}\(?[A-Ha-h]\)?)+"
     r"(?: only| are \w+| is \w+)?\W*$"

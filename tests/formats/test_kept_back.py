@@ -43,6 +43,17 @@ def test_a_page_that_quarto_does_not_build_is_unpublished(settings, shown):
         ("mdx", "<InstructorNote>\nSECRET\n</InstructorNote>"),
         ("quarto", "::: {.instructor-notes}\nSECRET\n:::"),
         ("myst", ":::{instructor-note}\nSECRET\n:::"),
+        ("myst", "::: teacher\nSECRET\n:::"),
+        ("myst", "```{note}\n:class: dropdown instructor\nSECRET\n```"),
+        ("quarto", "::: {.callout-note .instructor}\nSECRET\n:::"),
+        ("docusaurus", ":::instructor-notes\nSECRET\n:::"),
+        ("docusaurus", ":::note[Aside]{.teacher}\nSECRET\n:::"),
+        ("docusaurus", '<Admonition type="instructor">\nSECRET\n</Admonition>'),
+        ("docusaurus", "<details hidden>\n\nSECRET\n\n</details>"),
+        ("mdx", "<figure hidden>\nSECRET\n</figure>"),
+        ("mkdocs", "/// instructor-notes\nSECRET\n///"),
+        ("mkdocs", '<p style="display:none" markdown>SECRET</p>'),
+        ("mdbook", "```admonish teacher\nSECRET\n```"),
     ],
 )
 def test_what_is_for_staff_is_left_out_and_listed(tool, text):
@@ -51,6 +62,27 @@ def test_what_is_for_staff_is_left_out_and_listed(tool, text):
     assert "SECRET" not in course.source
     assert "After" in course.text
     assert any(":3: " in warning for warning in course.warnings)
+
+
+def test_hidden_html_in_an_included_file_is_left_out():
+    part = {"part.txt": "<div hidden markdown>\nSECRET\n</div>\n\nShown"}
+
+    assert page("mkdocs", '# A\n\n--8<-- "part.txt"', part).text == "Shown"
+
+
+@pytest.mark.parametrize("tool", ["mkdocs", "mdx", "quarto"])
+def test_hidden_html_that_is_never_closed_is_an_error(tool):
+    course = page(tool, "# A\n\n<div hidden markdown>\n\nSECRET")
+
+    assert "hidden <div>" in parse_lesson(course.source).errors[0].message
+
+
+@pytest.mark.parametrize("opening", ["instructor-notes", "Teacher", "{.note .instructor}"])
+def test_a_lesson_leaves_out_the_same_blocks(opening):
+    document = parse_lesson(f"::: {opening}\nSECRET\n:::\n\nAfter")
+
+    assert document.parts == ["<p>After</p>\n"]
+    assert "for instructors" in document.problems[0].message
 
 
 @pytest.mark.parametrize(
