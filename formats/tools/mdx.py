@@ -29,7 +29,7 @@ EXPRESSION = r"(?<![\w\\}^_$])\{(?:props|frontMatter)\.[\w.]++\}"
 BOUNDARY = r"^[ \t]*+(?:(#{1,6}) +|(-{3,}|:{3,}.*|=== .*) *$)"
 ADMONITION = re.compile(r"(?P<kind>[\w-]*) *(?:\[(?P<title>.*)\])?(?P<list>\{.*\})?(?P<rest>.*)")
 COMPONENTS = (
-    r"[A-Z][\w.]*+|hfoptions?|details|div|center|figure|img|iframe|video|a(?= [^<>]{0,500}=\{)"
+    r"[A-Z][\w.]*+|hfoptions?|details|div|center|figure|img|iframe|video|a(?=>| [^<>]{0,500}=\{)"
 )
 WRAPPERS = {"Tabs", "hfoptions", "Fragment", "BrowserOnly"}
 CALLOUTS = {"Tip", "Note", "Warning", "Info", "Callout", "Admonition", "Aside"}

@@ -163,7 +163,7 @@ class Directives(Page):
             name = re.escape(it.options["pyobject"].rpartition(".")[2])
             pattern = rf"(?m)^( *)(?:async def|def|class) {name}\b.*(?:\n(?:\1[ \t)].*)?$)*"
             found = re.search(pattern, text.string)
-            text = text.part(*found.span()) if found else None
+            text = text.part(*found.span()).trim() if found else None
         for option in ("start-after", "start-at", "end-before", "end-at"):
             if text and option in it.options:
                 text = _cut(text, option, it.options[option])
