@@ -39,6 +39,7 @@ class Baseline(models.Model):
     PLAIN = ""  # files that name no export
     BUNDLED = "bundled"
     SINGLE = "single"  # lessons that were imported one at a time
+    UNMARKED = (PLAIN, BUNDLED)
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="baselines")
     name = models.CharField(max_length=20, help_text="PLAIN, BUNDLED, SINGLE or an export's mark.")
@@ -46,6 +47,8 @@ class Baseline(models.Model):
     place = models.CharField(max_length=64, blank=True, help_text="The digest of its path on disk.")
     state = models.JSONField()
     files = models.JSONField(help_text="Each file's digest.")
+    former = models.JSONField(default=dict, help_text="Each value that its imports have replaced.")
+    provenance = models.JSONField(default=dict, help_text="What the disk and git told of it.")
     imported_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -1,12 +1,10 @@
 """Which state a copy of a course's files started from.
 
-An export names its state, and files that name none follow the last such files. People go on
-editing a copy after they import it, so what each copy held at its last import is kept too.
+Each export and each import leaves a `Baseline`. Files start from the latest one of their name
+whose edits they hold. Where they may have taken an edit back on purpose, someone is asked.
 """
 
-from collections import Counter
 from dataclasses import replace
-from itertools import takewhile
 
 from django.db.models import F
 from django.utils import timezone
@@ -15,6 +13,7 @@ from accounts.models import User
 from authoring.editing.differences import merge_texts
 from authoring.models import Baseline
 from authoring.sync.matching import identify, identify_single
+from authoring.sync.provenance import Descent, Provenance
 from authoring.sync.site import read_history, read_site
 from courses.models import Course
 from formats.folders.config import DEFAULTS
@@ -30,59 +29,41 @@ class Copy:
         self.site = read_site(course)
         rows = Baseline.objects.filter(course=course.pk)
         self.rows = rows.order_by(F("imported_at").desc(nulls_last=True), "-pk")
-        self.name, self.sender = Baseline.PLAIN, f"user {author.pk}" if author else "command"
-        self.place = digest_of(bytes(folder.tree.location)) if folder.tree.location else ""
-        self.is_export = bool(folder.config.exported and rows.filter(name=folder.config.exported))
-        self.singles = self._read(rows.filter(name=Baseline.SINGLE, sender=self.sender).first())
+        self.row = Baseline(course=course, sender=f"user {author.pk}" if author else "command")
+        self.singles = self._read(rows.filter(name=Baseline.SINGLE, sender=self.row.sender).first())
+        self.descent = Descent.UNKNOWN
+        self.undone: list[str] = []  # what earlier imports would lose, if this is a second copy
+        self.provenance = Provenance(folder, None if bundled else folder.tree.location)
         if folder.tree.single:
-            self.name, self.place = Baseline.SINGLE, ""
+            self.row.name = Baseline.SINGLE
             self.files = identify_single(folder, self.site, self.singles)
             self.related = not self.files.lessons.keys().isdisjoint(self.site.lessons)
             self.base = self._base_of_single()
             return
         if bundled:
-            self.name, self.sender, self.is_export = Baseline.BUNDLED, "", False
-        elif self.is_export:
-            self.name = folder.config.exported
-        self.base = self._base_of_export() if self.is_export else self._base_of_unmarked()
+            self.row.name, self.row.sender = Baseline.BUNDLED, ""
+        elif folder.config.exported and rows.filter(name=folder.config.exported).exists():
+            if not self.provenance.files:  # Co-authors' zips are often saved under one name.
+                self.provenance = Provenance(folder, None)
+            self.row.name, self.row.place = folder.config.exported, self.provenance.place
+        self.base = self._base_of_folder()
         self.files, self.related = identify(folder.state, self.site, self.base)
         for key in self.singles.lessons.keys() & self.files.lessons.keys():
             self.base.lessons.setdefault(key, self.singles.lessons[key])
 
-    def is_known(self) -> bool:
-        """Whether these files lie where a copy did at its last import."""
-        return bool(self.place) and self.rows.filter(place=self.place).exists()
-
     def is_news(self) -> bool:
         return (self.base.as_data(), self.base.files) != (self.files.as_data(), self.files.files)
 
-    def revised(self) -> set[str]:
-        """What unmarked imports have replaced or hidden, which no revision tells."""
-        lists = self.rows.filter(name=Baseline.PLAIN).values_list("state__revised", flat=True)
-        return {name for names in lists for name in names or []}
-
-    def may_be_outdated(self, key: int) -> bool:
-        """Whether a lesson's file may as well stem from an older text as from its base."""
-        base, source = self.base.lessons[key].source, self.files.lessons[key].source
-        older = takewhile(lambda text: text != base, read_history([key]).values())
-        return any(_distance(source, text) <= _distance(source, base) for text in older)
-
     def record(self, modules: dict[int, int], lessons: dict[int, int]) -> None:
         """Keep what the files hold, for their next import. New rows have got these ids."""
-        state = self.files.rekeyed(modules, lessons)
-        if self.name == Baseline.SINGLE:
+        row, state = self.row, self.files.rekeyed(modules, lessons)
+        if row.name == Baseline.SINGLE:
             state.modules, state.lessons = {}, self.singles.lessons | state.lessons
             state.assets = self.singles.assets | state.assets
             state.files = self.singles.files | state.files
-        row = Baseline(name=self.name, sender=self.sender, place=self.place, files=state.files)
-        row.course, row.state, row.imported_at = self.course, state.as_data(), timezone.now()
-        if self.name == Baseline.PLAIN and self.base.settings:
-            hidden = {self.base.lessons[key].path for key in self.base.live() - self.files.live()}
-            revised = self.revised() | changed_values(self.base, self.files) | hidden
-            row.state["revised"] = sorted(revised)
-        # Only an export has several copies for one sender.
-        earlier = self.rows.filter(name=self.name, sender=self.sender)
-        (earlier.filter(place=self.place) if self.is_export else earlier).delete()
+        row.state, row.files, row.imported_at = state.as_data(), state.files, timezone.now()
+        row.provenance = self.provenance.note(self.base.files)
+        self.rows.filter(name=row.name, sender=row.sender, place=row.place).delete()
         row.save()
 
     def _read(self, row: Baseline | None) -> CourseState:
@@ -93,26 +74,59 @@ class Copy:
         changed = [key for key, lesson in row.state["lessons"] if lesson["digest"] not in texts]
         return row.read(texts | read_history(changed))
 
-    def _base_of_unmarked(self) -> CourseState:
-        # Each kind starts from the other, and then goes its own way: an upgrade undoes no import.
-        either = self.rows.filter(name__in=[Baseline.PLAIN, Baseline.BUNDLED])
-        rows = list(self.rows.filter(name=self.name) or either)
-        last = self._read(rows[0] if rows else None)
-        if len(rows) < 2 or rows[0].sender == self.sender:
-            return last
-        # Someone else sent the last one, and these files may never have had what it brought.
-        older = self._read(next((row for row in rows if row.sender == self.sender), rows[1]))
-        return _shared_part(self.folder.state, last, older, trusted=True) or older
+    def _candidates(self) -> list[Baseline]:
+        """The baselines of the files' name, the likeliest first."""
+        rows = self.rows.filter(name=self.row.name)
+        if self.row.name in Baseline.UNMARKED:
+            # Each kind starts from the other, and then goes its own way: upgrades undo no import.
+            return list(rows or self.rows.filter(name__in=Baseline.UNMARKED))
+        rows = rows.filter(sender__in=[self.row.sender, ""])  # An export's own has no sender.
+        certain = [row for row in rows if self.provenance.descent(row) is Descent.CERTAIN]
+        return certain or [row for row in rows if self._is_own(row)] or list(rows)
 
-    def _base_of_export(self) -> CourseState:
-        exported = self._read(self.rows.filter(name=self.name, sender="").first())
-        is_directory = bool(self.folder.tree.location and self.folder.tree.location.is_dir())
-        for row in self.rows.filter(name=self.name, sender=self.sender):
-            if is_directory and row.place == self.place:
-                return self._read(row)
-            if base := _shared_part(self.folder.state, self._read(row), exported, is_directory):
-                return base
-        return exported
+    def _is_own(self, row: Baseline) -> bool:
+        """Whether it may be of this very copy. Two uploads of one export are taken for two."""
+        is_upload = not self.row.place and self.row.name not in Baseline.UNMARKED
+        return not is_upload and (row.sender, row.place) == (self.row.sender, self.row.place)
+
+    def _base_of_folder(self) -> CourseState:
+        rows, base = self._candidates(), CourseState()
+        for row in rows:
+            base, self.descent = self._read(row), self.provenance.descent(row)
+            lacked, reworked = self._doubts(row, base)
+            self.row.former = dict(row.former)
+            for name, (then, _) in _changes(base, self.folder.state).items():
+                self.row.former[name] = [*row.former.get(name, []), then]
+            if self._is_own(row) or row is rows[-1]:
+                self.undone = sorted(lacked | reworked)
+                break
+            keys = {x.path: key for key, x in base.lessons.items() if not x.archived}
+            if not lacked and reworked <= keys.keys():
+                # These may be someone else's edits of the same lines, so they have to clash.
+                for path in reworked:
+                    first = read_history([keys[path]]).get(row.former[path][0], "")
+                    base.lessons[keys[path]] = replace(base.lessons[keys[path]], source=first)
+                break
+        return base
+
+    def _doubts(self, row: Baseline, base: CourseState) -> tuple[set[str], set[str]]:
+        """Where the files lack an edit of the imports up to `row`, and where they redo one."""
+        changes = {} if self.descent is Descent.CERTAIN else _changes(base, self.folder.state)
+        if self.descent is Descent.BEHIND:
+            return {name for name, (then, _) in changes.items() if then}, set()
+        doubted = changes.keys() & row.former.keys()
+        texts = read_history(key for key, x in base.lessons.items() if x.path in doubted)
+        texts |= {digest_of(x.source): x.source for x in self.folder.state.lessons.values()}
+        lacked, reworked = set(), set()
+        for name in doubted:
+            then, now = (texts.get(value, value) for value in changes[name])
+            for former in row.former[name]:
+                merged = merge_texts(texts.get(former, former), then, now)
+                if then and merged.files != now:
+                    lacked.add(name)
+                elif merged.both != now and self.descent is not Descent.LIKELY:
+                    reworked.add(name)
+        return lacked, reworked
 
     def _base_of_single(self) -> CourseState:
         """One file says what its lesson's text is and that the lesson is wanted, and no more."""
@@ -123,64 +137,36 @@ class Copy:
             # An outline or a book's contents may hide it too, and one file cannot undo that.
             lesson = replace(lesson, source=source, unpublished=read_front_matter(source).draft)
             base.lessons[key] = replace(lesson, archived=self.site.lessons[key].archived)
-            base.assets |= {
-                path: x for path, x in start.assets.items() if path in self.files.assets
-            }
+            for path in start.assets.keys() & self.files.assets.keys():
+                base.assets[path] = start.assets[path]
         return base
 
     def _nearest(self, key: int) -> CourseState:
         """The baseline with the nearest text. The sender's latest wins a tie, else the oldest."""
-        history, source = read_history([key]), self.files.lessons[key].source
+        history, lines = read_history([key]), set(self.files.lessons[key].source.split("\n"))
         ranked = {}
         for age, row in enumerate(self.rows.iterator()):
             state = row.read(history)
             if key in state.lessons and (text := state.lessons[key].source):
-                is_own = row.sender == self.sender and (row.name == Baseline.PLAIN or not row.place)
+                others = set(text.split("\n"))
                 # Whoever sends an earlier text again means to go back to it, so 0 is no nearer.
-                distance = max(_distance(source, text), 1)
+                distance = max(len(lines - others), len(others - lines), 1)
+                # The command may bring the exports of several people.
+                is_personal = self.author or row.name in (Baseline.PLAIN, Baseline.SINGLE)
+                is_own = is_personal and row.sender == self.row.sender
                 ranked[distance, not is_own, age if is_own else -age] = state
         return ranked[min(ranked)] if ranked else CourseState()
 
 
-def changed_values(old: CourseState, new: CourseState) -> set[str]:
-    """Each setting that differs, and each image or other file that `new` replaces."""
-    before, after = DEFAULTS | old.settings, DEFAULTS | new.settings
-    settings = {f"the course's {name}" for name in before if before[name] != after.get(name)}
-    return settings | {path for path, x in new.assets.items() if old.assets.get(path, x) != x}
-
-
-def _distance(one: str, other: str) -> int:
-    lines, others = set(one.split("\n")), set(other.split("\n"))
-    return max(len(lines - others), len(others - lines))
-
-
-def _shared_part(
-    files: CourseState, earlier: CourseState, start: CourseState, trusted: bool
-) -> CourseState | None:
-    """As much of an `earlier` import as the files hold, or None for a second copy of `start`.
-
-    A reworked line may be someone else's edit of the same line. So its lesson goes back to the
-    start and clashes, unless the files are `trusted` and hold most edits as they were.
-    """
-    before, then, now = (_contents(state) for state in (start, earlier, files))
-    fates = {}
-    for path in before | then:
-        if before.get(path) != then.get(path):
-            merged = merge_texts(before.get(path, ""), then.get(path, ""), now.get(path, ""))
-            if not merged.clashes and merged.both != now.get(path, ""):
-                return None
-            fates[path] = "reworked" if merged.clashes else "held"
-    count = Counter(fates.values())
-    if trusted and count["held"] > count["reworked"]:
-        return earlier
-    lessons = dict(earlier.lessons)
-    for key, lesson in earlier.lessons.items():
-        if not lesson.archived and fates.get(lesson.path) == "reworked":
-            source = start.lessons[key].source if key in start.lessons else ""
-            lessons[key] = replace(lesson, source=source)
-            del fates[lesson.path]
-    return replace(earlier, lessons=lessons) if set(fates.values()) == {"held"} else None
+def _changes(old: CourseState, new: CourseState) -> dict[str, tuple[str, str]]:
+    """Each file and setting that differs, with both values. What is missing is ""."""
+    then, now = _contents(old), _contents(new)
+    names = {name for name, _ in then.items() ^ now.items()}
+    return {name: (then.get(name, ""), now.get(name, "")) for name in names}
 
 
 def _contents(state: CourseState) -> dict[str, str]:
-    return state.files | {x.path: x.source for x in state.lessons.values() if not x.archived}
+    settings = {f"the course's {x}": str(state.settings.get(x, DEFAULTS[x])) for x in DEFAULTS}
+    description = {"README.md": settings.pop("the course's description")}
+    lessons = {x.path: digest_of(x.source) for x in state.lessons.values() if not x.archived}
+    return settings | state.files | description | lessons

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from authoring.editing.consequences import effect_on_grades
-from authoring.models import Baseline
-from authoring.sync.baselines import Copy, changed_values
+from authoring.sync.baselines import Copy
 from authoring.sync.merging import Clash, Merge, Part
+from authoring.sync.provenance import Descent
 from authoring.sync.rendering import Pages
 from courses.models import Course, OldAddress
 from formats.folders.course import CourseState, Folder, LessonState, ModuleState
@@ -49,13 +49,14 @@ class Report:
         site, result, linked = merge.site, merge.result, pages.linked()
         self.kept, self.clashes, self.notes = merge.kept, merge.clashes, merge.notes
         self.changes = [*_course_changes(site, result), *_file_changes(site, result)]
-        undone = list(_undone(copy, merge))
+        undone = [f"Undo earlier edits to {name}" for name in copy.undone if self.changes]
         self.losses = [*_losses(copy, merge, linked), *undone, *self.folder.guesses]
         self.related = copy.related
         archived = [key for key in site.live() if result.lessons[key].archived]
-        if copy.related and len(archived) > len(site.live()) / 2 and not copy.is_known():
+        is_certain = copy.descent is Descent.CERTAIN
+        if copy.related and len(archived) > len(site.live()) / 2 and not is_certain:
             self.caution = "These files lack most of the course."
-        elif undone and not copy.folder.tree.is_in_git():  # There, git merges the authors' copies.
+        elif undone:
             self.caution = "These files may lack what an earlier import brought."
         for path, page in linked.items():
             if path in result.assets and could_be_bank(path, self.folder.assets.get(path, b"")):
@@ -153,22 +154,6 @@ def _losses(copy: Copy, merge: Merge, linked: dict[str, str]) -> Iterator[str]:
                     yield f"Change {path} under the exercise in {lesson.path}, whose text stays"
     if hidden and (effect := effect_on_grades(copy.course.lessons.filter(pk__in=hidden))):
         yield effect
-
-
-def _undone(copy: Copy, merge: Merge) -> Iterator[str]:
-    """What earlier imports would lose, if these files are a second copy of an unmarked folder."""
-    if copy.name != Baseline.PLAIN or copy.is_known():
-        return
-    old, new, revised = merge.site, merge.result, copy.revised()
-    appearing = new.live() - old.live()
-    for key, lesson in old.lessons.items():
-        path, is_edited = new.lessons[key].path, new.lessons[key].source != lesson.source
-        if is_edited and key in copy.base.lessons and copy.may_be_outdated(key):
-            yield f"Undo earlier edits to {path}"
-        if key in appearing and path in revised:
-            yield f"Publish {path}, which an earlier import hid"
-    for name in sorted(changed_values(old, new) & revised):
-        yield f"Change {name}, which an earlier import changed"
 
 
 def _warn_of_taken_addresses(folder: Folder, site: CourseState, result: CourseState) -> None:

@@ -91,10 +91,6 @@ class Tree:
         found = {path.lower(): path for path in sorted(self.sizes, reverse=True)}
         return next((found[name.lower()] for name in names if name.lower() in found), "")
 
-    def is_in_git(self) -> bool:
-        above = [self.location, *self.location.parents] if self.location else []
-        return any(os.path.lexists(folder / ".git") for folder in above)
-
     def check_limits(self, paths: list[str]) -> None:
         size = sum(self.sizes[path] for path in paths)
         if len(paths) > MAX_COURSE_FILES or size > MAX_COURSE_BYTES:

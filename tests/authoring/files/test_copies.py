@@ -158,7 +158,7 @@ def test_a_folder_can_be_edited_again_and_its_edits_taken_back(copies):
         send(write(ann, {"new.md": NEW}))
     (ann / "new.md").unlink()
 
-    send(write(ann, before))
+    send(write(ann, {"a.md": before["a.md"]}))
 
     assert (text("a"), live()) == (FILES["a.md"], ["a", "b", "c"])
 
@@ -261,16 +261,11 @@ def test_an_unmarked_folder_reworks_a_line_unasked_only_in_its_own_place(
 
 
 @pytest.mark.parametrize("inside", ["", "courses/demo"])
-def test_a_script_with_a_fresh_checkout_each_time_goes_on_and_says_what_it_replaces(
-    tmp_path, inside
-):
+def test_a_script_with_a_fresh_checkout_each_time_goes_on(tmp_path, inside):
     for name in "one", "first", "second":
         checkout = write(tmp_path / name, {".git/HEAD": "ref: refs/heads/main\n"})
-        output = send(
-            write(checkout / inside, FILES | {"a.md": FILES["a.md"].replace("one", name)})
-        )
+        send(write(checkout / inside, FILES | {"a.md": FILES["a.md"].replace("one", name)}))
     assert "a second." in text("a")
-    assert "Undo earlier edits to a.md" in output
 
 
 @pytest.mark.parametrize("line", ["one", "three"])
@@ -291,7 +286,7 @@ def test_a_script_does_not_let_a_second_unmarked_copy_undo_the_first(tmp_path, l
     [
         ({"cover.png": png(9)}, "cover.png"),
         ({"course.yml": "cover: cover.png\nlanguage: ar\n"}, "the course's language"),
-        ({"README.md": "# Demo\n\nCorrected.\n"}, "the course's description"),
+        ({"README.md": "# Demo\n\nCorrected.\n"}, "README.md"),
     ],
     ids=["picture", "setting", "description"],
 )
@@ -303,7 +298,7 @@ def test_a_stale_unmarked_copy_asks_before_it_undoes_a_picture_or_a_setting(chan
 
     stale = start | {"b.md": FILES["b.md"].replace("one", "Ann")}
 
-    assert load(stale).losses == [f"Change {asked}, which an earlier import changed"]
+    assert f"Undo earlier edits to {asked}" in load(stale).losses
 
 
 def test_two_edits_of_the_description_merge_as_a_lessons_do(tmp_path):
@@ -348,7 +343,7 @@ def test_a_script_stops_only_when_a_new_place_lacks_most_of_the_course(
     tmp_path, place, gone, options, left
 ):
     send(write(tmp_path / "course", FILES))
-    folder = write(tmp_path / place, FILES)
+    folder = tmp_path / place if place == "course" else write(tmp_path / place, FILES)
     for name in gone:
         (folder / f"{name}.md").unlink()
 

@@ -46,6 +46,16 @@ def test_a_folder_with_its_mark_in_course_yml_merges_against_that_export():
     assert lesson("errors").published.source == ERRORS + "Alpha"
 
 
+def test_a_copy_from_before_the_upgrade_asks_before_it_undoes_an_import():
+    load(COURSE)
+    load(COURSE | {"2-more/1-errors.md": ERRORS + "Alpha"})
+    Baseline.objects.update(sender="", former={}, provenance={})
+
+    import_module("authoring.migrations.0007_provenance").note_replaced_texts(apps, None)
+
+    assert load(COURSE).losses == ["Undo earlier edits to 2-more/1-errors.md"]
+
+
 def test_what_could_be_a_bank_is_detached_and_stays_served_only_if_linked(client):
     course = load({"a.md": INTRO}, access="public").course
     paths = ["bank.csv", "named.csv", "linked.csv", "plan.pdf", "gift.md"]

@@ -1,0 +1,160 @@
+"""`parley import` with nobody to ask: it goes on only where whoever edited the files chose so."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.authoring.files.folders import parley, write, zipped
+from tests.authoring.files.test_copies import FILES, NEW, edit, live, send, text
+
+pytestmark = pytest.mark.django_db
+
+LATER = {
+    "a new lesson": {"new.md": NEW},
+    "an edit": {"a.md": FILES["a.md"].replace("one", "Ann")},
+    "a paragraph": {"a.md": FILES["a.md"].replace("a one.", "Ann.\n\na one.")},
+    "a setting": {"course.yml": "pass_mark: 90\n"},
+}
+each_change = pytest.mark.parametrize("change", LATER.values(), ids=LATER)
+
+
+def stops(path):
+    ok, output = parley("import", path, "--course", "demo")
+    return not ok and "add --yes" in output
+
+
+def git(folder, *arguments):
+    person = ["-c", "user.name=Ann", "-c", "user.email=ann@example.org"]
+    unconfigured = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+    command = ["git", "-C", folder, *person, *arguments]
+    subprocess.run(command, check=True, capture_output=True, env=unconfigured)
+
+
+def commit(folder):
+    git(folder, "add", "--all")
+    git(folder, "commit", "--message", "Edit")
+    return folder
+
+
+def clone(folder, name, *options):
+    git(folder.parent, "clone", *options, folder.as_uri(), name)
+    return folder.with_name(name)
+
+
+@pytest.fixture
+def ann(tmp_path):
+    git(write(tmp_path / "ann", FILES), "init")
+    send(commit(tmp_path / "ann"))
+    return tmp_path / "ann"
+
+
+@each_change
+@pytest.mark.parametrize("committed", [True, False])
+@pytest.mark.parametrize("depth", [[], ["--depth=1"]], ids=["whole", "shallow"])
+def test_a_clone_that_was_not_pulled_undoes_nothing(ann, change, committed, depth):
+    bob = clone(ann, "bob", *depth)
+    write(ann, change)
+    send(commit(ann) if committed else ann)
+    edit(bob / "a.md", "three", "Bob")
+
+    assert stops(commit(bob))
+
+
+def test_a_clone_that_was_not_pulled_does_not_replace_a_line_that_both_changed(ann):
+    bob = clone(ann, "bob")
+    send(commit(write(ann, LATER["an edit"])))
+    edit(bob / "a.md", "one", "Bob")
+
+    assert stops(commit(bob))
+    send(bob, "--yes")
+    assert "a Bob." in text("a")
+
+
+def test_a_clone_from_before_the_first_import_archives_nothing(tmp_path):
+    git(write(tmp_path / "ann", FILES), "init")
+    bob = clone(commit(tmp_path / "ann"), "bob")
+    send(commit(write(tmp_path / "ann", {"new.md": NEW})))
+    assert stops(bob)
+
+
+def test_an_older_commit_in_the_same_checkout_stops(ann):
+    send(commit(write(ann, {"new.md": NEW})))
+    git(ann, "checkout", "HEAD~")
+    assert stops(ann)
+
+
+@each_change
+@pytest.mark.parametrize("committed_first", [True, False])
+def test_a_new_clone_brings_in_what_was_reverted_in_git(ann, change, committed_first):
+    write(ann, change)
+    send(commit(ann) if committed_first else ann)
+    git(ann if committed_first else commit(ann), "revert", "--no-edit", "HEAD")
+
+    assert "Nothing changed" not in send(clone(ann, "build"))
+    assert (text("a"), live()) == (FILES["a.md"], ["a", "b", "c"])
+
+
+def test_a_shallow_clone_each_time_can_edit_a_line_again_and_remove_an_old_lesson(ann):
+    (ann / "c.md").unlink()
+    for old, new in ("one", "first"), ("first", "second"):
+        edit(ann / "a.md", old, new)
+        send(clone(commit(ann), new, "--depth=1"))
+    assert ("a second." in text("a"), live()) == (True, ["a", "b"])
+
+
+def test_without_git_installed_a_checkout_still_imports(ann, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    for old, new in ("one", "first"), ("first", "second"):
+        edit(ann / "a.md", old, new)
+        send(ann)
+    assert "a second." in text("a")
+
+
+def put_in_place(other, folder, how):
+    if how != "copied over it":
+        shutil.rmtree(folder)
+    if how == "moved":
+        other.rename(folder)
+    else:
+        shutil.copytree(other, folder, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("how", ["moved", "copied", "copied over it"])
+@pytest.mark.parametrize("exported", [False, True])
+def test_another_copy_at_the_same_path_undoes_nothing(tmp_path, how, exported):
+    folder = write(tmp_path / "course", FILES)
+    send(folder)
+    if exported:
+        parley("export", "demo", folder)
+    other = shutil.copytree(folder, tmp_path / "other")
+    send(write(folder, LATER["an edit"] | LATER["a new lesson"]))
+    edit(other / "a.md", "three", "Bob")
+
+    put_in_place(other, folder, how)
+
+    assert stops(folder)
+
+
+@each_change
+def test_another_zip_at_the_same_path_undoes_nothing(tmp_path, change):
+    for files in FILES, FILES | change:
+        send(write(tmp_path, {"demo.zip": zipped(files)}) / "demo.zip")
+    assert stops(write(tmp_path, {"demo.zip": zipped(FILES)}) / "demo.zip")
+
+
+def test_the_folder_itself_can_drop_a_lesson_that_it_added(tmp_path):
+    send(write(tmp_path, FILES))
+    send(write(tmp_path, {"new.md": NEW}))
+    (tmp_path / "new.md").unlink()
+    send(tmp_path)
+    assert live() == ["a", "b", "c"]
+
+
+def test_a_folder_that_is_built_afresh_can_edit_again_remove_and_bring_back(tmp_path):
+    for name, lessons in ("one", "abc"), ("first", "ab"), ("second", "abc"):
+        shutil.rmtree(tmp_path / "build", ignore_errors=True)
+        files = FILES | {"a.md": FILES["a.md"].replace("one", name)}
+        send(write(tmp_path / "build", {f"{x}.md": files[f"{x}.md"] for x in lessons}))
+        assert (f"a {name}." in text("a"), live()) == (True, list(lessons))
