@@ -82,6 +82,7 @@ def _copy_files(old: Course, new: Course, report: Progress) -> None:
     assets = dict(new.assets.values_list("path", "pk"))
     ids = {pk: assets[path] for path, pk in old.assets.values_list("path", "pk") if path in assets}
     _clone(RemovedAsset.objects.filter(asset__in=ids), asset_id=ids)
+    _clone(old.earlier_versions.all(), course_id={old.pk: new.pk}, cover_id=ids)
     _clone(old.originals.all(), course_id={old.pk: new.pk})
 
 

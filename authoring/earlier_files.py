@@ -7,7 +7,7 @@ from posixpath import basename, dirname, relpath, splitext
 from secrets import token_hex
 from urllib.parse import quote, unquote
 
-from authoring.models import RemovedAsset
+from authoring.models import EarlierVersion, RemovedAsset
 from courses.models import Asset, Course, Revision
 from formats.folders.course import CourseState
 from formats.paths import paths_used_by
@@ -24,7 +24,7 @@ def mentions(paths: set[str]) -> Callable[[str], bool]:
 
 
 def files_of_history(course: Course, site: CourseState, result: CourseState) -> set[str]:
-    """Of the files that go or are replaced, those that a revision names. A name is enough."""
+    """Of the files that go or are replaced, those that were a cover or that a revision names."""
     stored = Asset.objects.filter(course=course.pk).values_list("path", "digest")
     current = site.assets | result.assets
     leaving = {path for path, x in stored if path in current and result.assets.get(path) != x}
@@ -34,7 +34,9 @@ def files_of_history(course: Course, site: CourseState, result: CourseState) -> 
         words.update(WORD.findall(unquote(source)))
     attached = {path for lesson in site.lessons.values() for path in lesson.attachments}
     named = {path for path in leaving if words.issuperset(WORD.findall(basename(path)))}
-    return named | (leaving & attached) - result.assets.keys()
+    versions = EarlierVersion.objects.filter(course=course.pk)
+    covers = {course.cover, *versions.values_list("cover__path", flat=True)}
+    return named | (leaving & covers) | (leaving & attached) - result.assets.keys()
 
 
 def retire_files(course: Course, paths: set[str], taken: Container[str], moment: datetime) -> None:

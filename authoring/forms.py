@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from yaml import ScalarNode
 
+from authoring.course_history import keep_cover, keep_description
 from authoring.editing.inserts import PICTURES, is_picture, upload_path
 from authoring.editing.outline import moved_since
 from authoring.publishing import describe_course, read_source
@@ -215,6 +216,10 @@ class SettingsForm(GuardedForm, CourseForm):
 
     def save(self, commit: bool = True) -> Course:
         course: Course = super().save(commit)
+        if course.description != normalise(self.initial["description"]):
+            keep_description(course, self.initial["description"], "Replaced in Settings")
+        if course.cover != self.initial["cover"]:
+            keep_cover(course, self.initial["cover"], "Replaced in Settings")
         if self.uploaded:
             store_asset(course, course.cover, self.uploaded)
         describe_course(course, course.description, self.document)

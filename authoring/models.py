@@ -81,6 +81,22 @@ class RemovedAsset(models.Model):
         return str(self.asset)
 
 
+class EarlierVersion(models.Model):
+    """A course's description or its cover, which was replaced or lost a clash."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="earlier_versions")
+    description = models.TextField(blank=True)
+    cover = models.ForeignKey(Asset, models.CASCADE, null=True, blank=True, related_name="+")
+    note = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.course}: {self.note}"
+
+
 class Original(models.Model):
     """An imported file as it was, so that an export can give it back. Never served."""
 

@@ -63,7 +63,7 @@ class Upload:
                 seal=seal,
             )
         except FileError as error:
-            return refusal(str(error))
+            return unreadable_report(str(error))
         return self.html(report)
 
     def html(self, report: Report) -> str:
@@ -78,5 +78,6 @@ class Upload:
         return digest_of("\n".join([self.prefix, *losses]))
 
 
-def refusal(reason: str) -> str:
-    return render_to_string("authoring/import_report.html", {"refusal": reason})
+def unreadable_report(reason: str) -> str:
+    """The report's HTML for an upload that cannot be read at all."""
+    return render_to_string("authoring/import_report.html", {"unreadable": reason})

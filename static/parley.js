@@ -22,7 +22,7 @@ addEventListener("formdata", ({ formData }) => {
 
 // A failed request says so beside its control, in the words of the nearest `data-failed`.
 function showFailure({ detail: { elt, xhr } }) {
-  const causes = { 0: words.unreachable, 404: words.gone };
+  const causes = { 0: words.unreachable, 403: words.forbidden, 404: words.gone };
   const cause = causes[xhr.status] ?? words.error.replace("{status}", xhr.status);
   const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "alert" });
   notice.dataset.failure = "";

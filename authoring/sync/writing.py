@@ -13,6 +13,7 @@ from django.db.models import BigIntegerField, OuterRef, Q, Subquery, TextField, 
 from django.db.models.functions import Cast, Concat
 
 from authoring import publishing
+from authoring.course_history import keep_not_taken, keep_replaced
 from authoring.deleting import FILE_WEIGHT
 from authoring.earlier_files import files_of_history, retire_files
 from authoring.publishing import Overtaken, Progress
@@ -170,7 +171,9 @@ class Writer:
         module_ids = {key: module.pk for key, module in modules.items()}
         self._move_lessons(module_ids)
         self._move_texts()
+        keep_replaced(course, self.site, self.result)
         self._move_files(retired)
+        keep_not_taken(course, self.copy.folder, self.copy.base, self.result)
         if self.pages.description:
             publishing.describe_course(course, course.description, self.pages.description)
         self.copy.record(module_ids, {key: x.pk for key, x in self.stand_ins.items() if key < 0})

@@ -11,11 +11,18 @@ from django.views.decorators.http import require_http_methods
 from accounts.models import User
 from authoring import tasks
 from authoring.checks.targets import check_hidden_links
+from authoring.course_history import restore_version
 from authoring.deleting import may_delete, members_of
 from authoring.editing.links import hidden_lessons
 from authoring.forms import DeleteCourseForm, NewCourseForm, SettingsForm
 from authoring.publishing import create_course
-from authoring.views.access import get_own_course, get_own_courses, posting, signed_in_user
+from authoring.views.access import (
+    get_own_course,
+    get_own_courses,
+    posted_id,
+    posting,
+    signed_in_user,
+)
 from authoring.views.transfer import answer_import, import_form
 from courses.access import rights_in
 from courses.links import CourseFiles
@@ -56,6 +63,8 @@ def settings(request: HttpRequest, course_slug: str) -> HttpResponse:
         Course.objects.filter(pk=course.pk).update(archived=state == "archive")
         messages.success(request, STATES[state])
         return redirect("authoring:settings", course.slug)
+    if "earlier" in request.POST:
+        return _restore(request, course)
     with posting(request, course) as data:
         form = SettingsForm(course, data, request.FILES or None)
         if form.is_valid():
@@ -65,7 +74,18 @@ def settings(request: HttpRequest, course_slug: str) -> HttpResponse:
             for problem in check_hidden_links(form.document, files, hidden):
                 messages.warning(request, problem.message)
             return redirect("authoring:settings", course.slug)
-    return render(request, "authoring/settings.html", {"course": course, "form": form})
+    earlier = course.earlier_versions.select_related("cover")
+    context = {"course": course, "form": form, "earlier": earlier}
+    return render(request, "authoring/settings.html", context)
+
+
+def _restore(request: HttpRequest, course: Course) -> HttpResponse:
+    with posting(request, course):
+        # After a second press it has left the history already.
+        if version := course.earlier_versions.filter(pk=posted_id(request, "earlier")).first():
+            restore_version(version)
+            messages.success(request, "It is restored. What it replaced is in the history.")
+    return redirect("authoring:settings", course.slug)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

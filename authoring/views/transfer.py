@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST
 
 from authoring import tasks
 from authoring.exporting import export_course
-from authoring.uploads import Upload, refusal
+from authoring.uploads import Upload, unreadable_report
 from authoring.views.access import get_own_course, signed_in_user
 from courses.forms import read_id
 from courses.models import Course
@@ -18,10 +19,19 @@ from formats.folders.tree import MAX_UPLOAD_BYTES
 from jobs.models import Job
 from jobs.running import start
 
+REMOVED = "You are no longer an author of this course, or it has been deleted."
+SIGNED_OUT = "You are signed out. Sign in again in another tab, and then press the button again."
+
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def import_zip(request: HttpRequest, course_slug: str) -> HttpResponse:
-    course = get_own_course(request, course_slug)
+    try:
+        course = get_own_course(request, course_slug)
+    except (Http404, PermissionDenied):
+        if "HX-Request" not in request.headers:
+            raise
+        failure = REMOVED if request.user.is_authenticated else SIGNED_OUT
+        return render(request, "authoring/import_form.html#report", {"failure": failure})
     context = {"course": course} | import_form(request, course)
     return answer_import(request, context) or render(request, "authoring/import.html", context)
 
@@ -47,13 +57,13 @@ def answer_import(request: HttpRequest, context: dict[str, Any]) -> HttpResponse
 
 def _take_upload(request: HttpRequest, course: Course | None) -> dict[str, Any]:
     if (file := request.FILES.get("file")) is None:
-        return {"report": refusal("Choose a file first.")}
+        return {"report": unreadable_report("Choose a file first.")}
     name, data = file.name or "", file.read(MAX_UPLOAD_BYTES + 1)
     form = {key: values[0] for key, values in request.POST.lists() if key != "csrfmiddlewaretoken"}
     try:
         upload, author = Upload(name, data, form), signed_in_user(request)
     except FileError as error:
-        return {"report": refusal(str(error))}
+        return {"report": unreadable_report(str(error))}
     if not upload.is_long:
         return {"report": upload.bring_in(course, author)}
     job = Job(

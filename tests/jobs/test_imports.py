@@ -4,11 +4,12 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as File
-from django.db import OperationalError
+from django.db import OperationalError, transaction
 from django.utils import timezone
 from playwright.sync_api import expect
 
 from authoring import importing, staging
+from authoring.exporting import export_course
 from authoring.models import Staging
 from authoring.sync.writing import Writer
 from courses.models import Asset, AssetUse, Course, Lesson, Revision, Section
@@ -108,8 +109,8 @@ def test_a_new_course_is_made_once_though_its_job_runs_twice(client, work, inter
 @pytest.mark.parametrize("cut_off", [False, True])
 def test_every_lesson_follows_a_picture_that_changed(client, work, interrupt, cut_off):
     showing = COURSE | {f"{n}.md": f"# L{n}\n\n![Plan](plan.png)" for n in range(25)}
-    load(showing | {"plan.png": png()})
-    send(client, showing | {"plan.png": png(width=77)})
+    course = load(showing | {"plan.png": png()}).course
+    send(client, export_course(course).files | {"plan.png": png(width=77)})
     if cut_off:
         interrupt(importing, "refresh_renderings", 1, lose_the_database)
         with pytest.raises(OperationalError):
@@ -166,3 +167,28 @@ def test_the_form_shows_progress_and_keeps_its_file_for_the_import(
         expect(page.get_by_text("Lessons checked: 1,200 of 2,000")).to_be_visible()
         work()
         expect(page.get_by_text(outcome)).to_be_visible()
+
+
+@pytest.mark.parametrize("access", ["public", "invited"])
+@pytest.mark.parametrize("moment", ["before the press", "before the work", "after the work"])
+def test_an_author_who_is_removed_meanwhile_is_told_so(
+    transactional_db, client, author, page, sign_in, live_server, work, access, moment
+):
+    Course.objects.update(access=access)
+    sign_in(page, author)
+    page.goto(IMPORT)
+    file = {"name": "course.zip", "mimeType": "application/zip", "buffer": zipped(CHANGED)}
+    page.get_by_label("File").set_input_files(file)
+    if moment == "before the press":
+        author.roles.all().delete()
+
+    page.get_by_role("button", name="Import", exact=True).click()
+    if moment != "before the press":
+        expect(page.get_by_text("Waiting for its turn")).to_be_visible()
+        with transaction.atomic():  # so that the page sees both at once
+            if moment == "after the work":
+                work()
+            author.roles.all().delete()
+            work()
+
+    expect(page.get_by_text("You are no longer an author of")).to_be_visible()
