@@ -54,16 +54,26 @@ def per_version(
     return cached
 
 
-def fragment(template: str, context: dict[str, Any]) -> SafeString:
-    """Render once for each language and context: plain data, and all that the HTML depends on."""
-    key = _key(template, get_language(), context)
-    try:
-        return SafeString(_recall(key))
-    except KeyError:
-        html = render_to_string(template, context)
-    if not settings.DEBUG:  # where templates are being edited
-        _keep(key, html)
-    return html
+def rendered_once(render: Callable[Arguments, str]) -> Callable[Arguments, SafeString]:
+    """Once for each language and arguments: plain data, and all that the safe HTML depends on."""
+
+    @wraps(render)
+    def cached(*args: Arguments.args, **kwargs: Arguments.kwargs) -> SafeString:
+        key = _key(render.__module__, render.__qualname__, get_language(), args, kwargs)
+        try:
+            return SafeString(_recall(key))
+        except KeyError:
+            html = render(*args, **kwargs)
+        if not settings.DEBUG:  # where templates are being edited
+            _keep(key, html)
+        return SafeString(html)
+
+    return cached
+
+
+@rendered_once
+def fragment(template: str, context: dict[str, Any]) -> str:
+    return render_to_string(template, context)
 
 
 def forget_all() -> None:

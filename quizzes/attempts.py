@@ -20,7 +20,7 @@ from quizzes.dealing import Ticket, deal, dealt_with
 from quizzes.history import History, Taker, is_restricted, read_history
 from quizzes.marking import MARK_FIELDS, lock_rulings, mark_attempt, pass_mark_of, rulings_for
 from quizzes.models import Answer, Attempt, AttemptQuerySet
-from quizzes.results import store_results
+from quizzes.results import store_only_attempt, store_results
 from quizzes.review import record_answers, replay_answers
 
 
@@ -217,7 +217,7 @@ def _close(attempt: Attempt, at: datetime) -> None:
     attempt.submitted_at = max(at, attempt.started_at)
     if any(answer.correction for answer in answers):
         attempt.regraded_at = timezone.now()
-    _store(attempt)
+    _store(attempt, reopened=reopened)
     if reopened and attempt.learner_id:
         questions = [answer.question_id for answer in answers]
         replay_answers([attempt.learner_id], questions, trusted_since=timezone.now())
@@ -225,7 +225,7 @@ def _close(attempt: Attempt, at: datetime) -> None:
         record_answers(attempt)
 
 
-def _store(attempt: Attempt) -> None:
+def _store(attempt: Attempt, *, reopened: bool = False) -> None:
     attempt.save()
     for answer in attempt.paper:
         answer.attempt = attempt
@@ -234,8 +234,12 @@ def _store(attempt: Attempt) -> None:
     Answer.objects.bulk_create(
         attempt.paper, update_conflicts=True, unique_fields=["id"], update_fields=fields
     )
-    if attempt.learner_id:
-        store_results(attempt.lesson, [attempt.learner_id], attempt)
+    if attempt.learner_id is None:
+        return
+    if attempt.number == 1 and not reopened:  # it was under way, so none can have followed it
+        store_only_attempt(attempt.learner_id, attempt)
+    else:
+        store_results(attempt.lesson, [attempt.learner_id])
 
 
 def forget_visitors() -> None:

@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
-from courses.cache import fragment
+from courses.cache import rendered_once
 from courses.labels import fill_labels
+from markup.document import Question
 from quizzes.kinds import key_changed, kind_of
-from quizzes.kinds.base import Shown
+from quizzes.kinds.base import Response, Shown
 from quizzes.models import Answer, Attempt
 from quizzes.readiness import topic_of
 from quizzes.scores import points
@@ -32,24 +34,67 @@ def question_html(
     report_url: str = "",
 ) -> SafeString:
     """One question, whose inputs join the form `p-quiz` until it is `closed`."""
-    question = answer.keyed if show_key else answer.version.content
+    return _question_html(
+        answer.keyed if show_key else answer.version.content,
+        answer.order,
+        answer.response,
+        _mark_of(answer) if show_key else None,
+        flagged=answer.flagged,
+        position=str(answer.position),
+        number=str(number or ""),
+        closed=closed,
+        exam=exam,
+        own=own,
+        report_url=report_url and f"{report_url}?question={answer.version_id}",
+    )
+
+
+class Mark(NamedTuple):
+    """What an answer earned, and what staff had to do with it."""
+
+    credit: Fraction
+    worth: Fraction
+    voided: bool
+    accepted: list[int]
+    corrected: bool
+    overridden: bool
+    override_reason: str
+
+
+def _mark_of(answer: Answer) -> Mark:
+    override = answer.overrides.last() if answer.overridden else None
+    return Mark(
+        credit=answer.credit,
+        worth=answer.worth,
+        voided=answer.voided,
+        accepted=answer.accepted,
+        corrected=bool(answer.correction and key_changed(answer.version.content, answer.keyed)),
+        overridden=answer.overridden,
+        override_reason=override.reason if override else "",
+    )
+
+
+@rendered_once
+def _question_html(
+    question: Question, order: list[int], response: Response, mark: Mark | None, **context: object
+) -> str:
     kind = kind_of(question)
-    marks = kind.part_marks(answer.response, answer.accepted) if show_key else None
-    context = {
-        "flagged": answer.flagged,
-        "position": str(answer.position),
-        "number": str(number or ""),
+    marks = kind.part_marks(response, mark.accepted) if mark else None
+    context |= {
         "question": question,
         "kind": kind,
-        "rows": kind.rows(Shown(answer.order, answer.response, marks)),
-        "closed": closed,
-        "show_key": show_key,
-        "exam": exam,
-        "own": own,
+        "rows": kind.rows(Shown(order, response, marks)),
         "plural_count": _plural_count(question.points),
-        "report_url": report_url and f"{report_url}?question={answer.version_id}",
     }
-    return fill_labels(fragment(kind.template, context | (_mark(answer) if show_key else {})))
+    if mark:
+        context |= mark._asdict()
+        context["show_key"] = True
+        context["tone"], context["verdict"] = _verdict(mark, response)
+        context["earned"] = Decimal(points(mark.credit * mark.worth))
+        context["right"] = mark.credit == 1
+        by_key = kind.score(response, mark.accepted)
+        context["marked_earlier"] = not mark.overridden and by_key != mark.credit
+    return fill_labels(render_to_string(kind.template, context))
 
 
 def _plural_count(number: float) -> int:
@@ -57,31 +102,14 @@ def _plural_count(number: float) -> int:
     return int(number) if number == int(number) else 100
 
 
-def _mark(answer: Answer) -> dict[str, Any]:
-    by_key = kind_of(answer.keyed).score(answer.response, answer.accepted)
-    tone, verdict = _verdict(answer)
-    override = answer.overrides.last() if answer.overridden else None
-    return {
-        "tone": tone,
-        "verdict": verdict,
-        "earned": Decimal(points(answer.credit * answer.worth)),
-        "right": answer.right,
-        "voided": answer.voided,
-        "accepted": bool(answer.accepted),
-        "corrected": answer.correction and key_changed(answer.version.content, answer.keyed),
-        "override_reason": override.reason if override else None,
-        "marked_earlier": not answer.overridden and by_key != answer.credit,
-    }
-
-
-def _verdict(answer: Answer) -> tuple[str, str]:
-    if answer.voided:
+def _verdict(mark: Mark, response: Response) -> tuple[str, str]:
+    if mark.voided:
         return "", _("Not counted")
-    if answer.right:
+    if mark.credit == 1:
         return "good", _("Right")
-    if answer.credit:
+    if mark.credit:
         return "caution", _("Partly right")
-    return "bad", _("Wrong") if answer.response else _("Not answered")
+    return "bad", _("Wrong") if response else _("Not answered")
 
 
 def attempt_html(attempt: Attempt, show_key: bool, report_url: str = "") -> SafeString:

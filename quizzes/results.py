@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import partial
 from hashlib import blake2b
 from operator import attrgetter
 from typing import Any
@@ -21,6 +20,8 @@ FIGURES = [
 # All that question statistics read of an answer.
 SHEET = ["version_id", "correction_id", "response", "accepted", "credit", "voided", "overridden"]
 
+Papers = dict[int, list[Any]]  # by attempt, its answers
+
 
 def results_around(learner_ids: Collection[int], lesson_ids: Collection[int]) -> QuerySet[Result]:
     """These learners' results at these lessons, and perhaps at others.
@@ -31,29 +32,42 @@ def results_around(learner_ids: Collection[int], lesson_ids: Collection[int]) ->
     return Result.objects.filter(learner__in=learner_ids, lesson__id__range=lessons)
 
 
-def store_results(lesson: Lesson, learner_ids: Collection[int], *at_hand: Attempt) -> None:
+def store_results(lesson: Lesson, learner_ids: Collection[int]) -> None:
     """Call this in the transaction that starts, marks or moves these learners' attempts.
 
     Call it before writing their review cards, so that all writers lock in the same order.
-    The answers of an attempt `at_hand`, which has just been stored, are not read again.
     """
-    source = QUIZZES._replace(read=partial(_write_results, at_hand=at_hand))
-    write_standings(lesson.course_id, learner_ids, source, lesson=lesson)
+    write_standings(lesson.course_id, learner_ids, QUIZZES, lesson=lesson)
+
+
+def store_only_attempt(learner_id: int, attempt: Attempt) -> None:
+    """The same without reading anything back, for a learner who has no other at that quiz."""
+    work = _write_results([attempt], {attempt.pk: attempt.paper})
+    source = Source(QUIZZES.field, lambda where: work)
+    write_standings(attempt.lesson.course_id, [learner_id], source, lesson=attempt.lesson)
+
+
+def _read_attempts(where: Q) -> Iterator[tuple[int, int, QuizWork]]:
+    return _write_results(Attempt.objects.filter(where).order_by("number"), {})
+
+
+QUIZZES = Source("quizzes", _read_attempts)
 
 
 def _write_results(
-    where: Q, at_hand: Sequence[Attempt] = ()
+    oldest_first: Iterable[Attempt], papers: Papers
 ) -> Iterator[tuple[int, int, QuizWork]]:
     """Store each result, and yield what its learner's standing keeps of it."""
     attempts: dict[tuple[int, int], list[Attempt]] = defaultdict(list)
-    for attempt in Attempt.objects.filter(where).order_by("number"):
+    for attempt in oldest_first:
         attempts[attempt.learner_id or 0, attempt.lesson_id].append(attempt)
     results = {pair: _result_of(own) for pair, own in attempts.items()}
 
     marked = [result for result in results.values() if result.marked_at]
-    sheets = _sheets({result.first_attempt_id for result in marked}, at_hand)
-    for result in marked:
-        result.sheet = sheets.get(result.first_attempt_id, 0)
+    firsts = {result.first_attempt_id: result for result in marked if result.first_attempt_id}
+    papers = papers or _read_papers(list(firsts))
+    for attempt_id, result in firsts.items():
+        result.sheet = _digest(papers[attempt_id])
     Result.objects.bulk_create(
         marked, update_conflicts=True, unique_fields=["learner", "lesson"], update_fields=FIGURES
     )
@@ -72,9 +86,6 @@ def _write_results(
         yield result.learner_id, result.lesson_id, work
 
 
-QUIZZES = Source("quizzes", _write_results)
-
-
 def _result_of(attempts: Sequence[Attempt]) -> Result:
     """`attempts` are one learner's at one quiz, oldest first."""
     result = Result(learner_id=attempts[0].learner_id or 0, lesson_id=attempts[0].lesson_id)
@@ -90,14 +101,12 @@ def _result_of(attempts: Sequence[Attempt]) -> Result:
     return result
 
 
-def _sheets(attempt_ids: set[int | None], at_hand: Iterable[Attempt]) -> dict[int | None, int]:
-    """A digest of each attempt's answers and their marks."""
-    papers: dict[int | None, list[Any]] = {attempt.pk: attempt.paper for attempt in at_hand}
-    if unread := attempt_ids - papers.keys() - {None}:
-        answers = Answer.objects.filter(attempt__in=unread).order_by("attempt", "position")
-        for row in answers.values_list("attempt_id", *SHEET, named=True):
-            papers.setdefault(row.attempt_id, []).append(row)
-    return {attempt_id: _digest(paper) for attempt_id, paper in papers.items()}
+def _read_papers(attempt_ids: list[int]) -> Papers:
+    papers = defaultdict(list)
+    answers = Answer.objects.filter(attempt__in=attempt_ids).order_by("attempt", "position")
+    for row in answers.values_list("attempt_id", *SHEET, named=True):
+        papers[row.attempt_id].append(row)
+    return papers
 
 
 def _digest(paper: list[Any]) -> int:
