@@ -1,8 +1,4 @@
-"""Who may read, write and teach a course.
-
-Nearly every request reads its course and roles. Those two queries are written out, since building
-one takes longer than running it.
-"""
+"""Who may read, write and teach a course."""
 
 from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
@@ -11,6 +7,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.utils import timezone
 
+from courses.lookups import look_up
 from courses.models import Course, CourseClass, Lesson, Role, Standing
 from courses.progress import Outline, outline_of, read_standing
 from courses.schedule.timetable import Timetable, class_timetable, outsider_timetable
@@ -43,8 +40,8 @@ class Rights:
 def roles_of(request: HttpRequest) -> list[Role]:
     """Return the roles that count for this request. They are read once."""
     if "_roles" not in vars(request):
-        roles = Role.objects.raw("SELECT * FROM courses_role WHERE user_id = %s", [request.user.pk])
-        limit_roles(request, list(roles) if request.user.pk else [])
+        user_id = request.user.pk
+        limit_roles(request, look_up(Role, user_id=user_id) if user_id else [])
     return vars(request)["_roles"]
 
 
@@ -86,7 +83,7 @@ def refusal(request: HttpRequest) -> Http404:
 
 def get_course(request: HttpRequest, slug: str) -> Course:
     """Return a course that the user may read, and show times in their class's zone."""
-    found = list(Course.objects.raw("SELECT * FROM courses_course WHERE slug = %s", [slug]))
+    found = look_up(Course, slug=slug)
     if not found or not rights_in(request, found[0]).read:
         raise refusal(request)
     [course] = found

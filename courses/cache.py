@@ -76,11 +76,6 @@ def fragment(template: str, context: dict[str, Any]) -> str:
     return render_to_string(template, context)
 
 
-def forget_all() -> None:
-    with _lock:
-        _kept.clear()
-
-
 def _key(*parts: object) -> bytes:
     return hashlib.sha256(pickle.dumps(parts)).digest()
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from courses.lookups import look_up
 from courses.models import Completion, Course, Lesson, Standing
 from courses.published import live_lessons
 from courses.schedule.timetable import Timetable
@@ -87,8 +88,7 @@ def progress_percent(completed: int, total: int) -> int:
 
 def read_standing(course: Course, learner_id: int | None) -> Standing:
     """A visitor, or a learner who has done nothing here, gets an empty one."""
-    sql = "SELECT * FROM courses_standing WHERE learner_id = %s AND course_id = %s"
-    found = list(Standing.objects.raw(sql, [learner_id, course.pk])) if learner_id else []
+    found = look_up(Standing, learner_id=learner_id, course_id=course.pk) if learner_id else []
     return found[0] if found else Standing()
 
 

@@ -13,6 +13,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 
 from courses import published
+from courses.lookups import look_up
 from courses.models import Completion, Course, Lesson, Standing
 from courses.pacing import Pace
 from courses.published import LiveLesson
@@ -115,15 +116,20 @@ def catch_up(standings: QuerySet[Standing], course_id: int, lessons: Sequence[Li
 
 def lock_standings(course_id: int, learner_ids: Collection[int]) -> dict[int, Standing]:
     """Lock these learners' standings until the transaction ends, making any that is missing."""
-    rows = Standing.objects.filter(course_id=course_id, learner__in=learner_ids)
-    if len(learner_ids) > 1:  # in one order, or two writers could deadlock
-        rows = rows.order_by("learner")
     while True:
-        locked = list(rows.select_for_update())
+        locked = _lock(course_id, learner_ids)
         missing = sorted(set(learner_ids) - {row.learner_id for row in locked})
         blanks = [Standing(course_id=course_id, learner_id=id_) for id_ in missing]
         if not blanks or _insert(blanks):
             return {row.learner_id: row for row in locked + blanks}
+
+
+def _lock(course_id: int, learner_ids: Collection[int]) -> list[Standing]:
+    if len(learner_ids) == 1:
+        [learner_id] = learner_ids
+        return look_up(Standing, course_id=course_id, learner_id=learner_id, lock=True)
+    rows = Standing.objects.filter(course_id=course_id, learner__in=learner_ids)
+    return list(rows.order_by("learner").select_for_update())  # one order, so no deadlock
 
 
 def _insert(blanks: list[Standing]) -> bool:

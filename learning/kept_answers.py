@@ -7,7 +7,6 @@ from django.http import HttpRequest
 
 from courses.models import Lesson, Revision
 from learning.quiz_form import posted_changes
-from quizzes.attempts import attempts_named
 from quizzes.changes import is_newer
 from quizzes.dealing import Ticket, dealt_with
 from quizzes.history import Taker
@@ -18,8 +17,7 @@ KEPT_ANSWERS = "kept_answers"
 
 def keep_answers(request: HttpRequest, ticket: Ticket) -> None:
     """Hold on to a form that cannot be graded, for the next time that its lesson is shown."""
-    named = attempts_named(Taker(ticket.learner_id), ticket)
-    if attempt := named.filter(revision_id=ticket.revision_id).first():
+    if attempt := Taker(ticket.learner_id).attempt_shown_by(ticket):
         answers = attempt.paper
     else:
         revision = Revision.objects.filter(pk=ticket.revision_id).only("quiz", "lesson").first()

@@ -56,10 +56,6 @@ def history_of(taker: Taker, lesson: Lesson, *, lock: bool = False) -> History:
     return history
 
 
-def attempts_named(taker: Taker, ticket: Ticket) -> AttemptQuerySet:
-    return taker.attempts.filter(lesson_id=ticket.lesson_id, number=ticket.number)
-
-
 @transaction.atomic
 def start_attempt(taker: Taker, lesson: Lesson, ticket: Ticket, at: datetime | None = None) -> None:
     """Make sure that the ticket's attempt exists. A second call changes nothing."""
@@ -138,7 +134,7 @@ def insert_attempt(attempt: Attempt) -> None:
 @transaction.atomic
 def save_answers(taker: Taker, ticket: Ticket, changes: Changes) -> Attempt | None:
     """Store what has changed. None means that the attempt is not yet made."""
-    attempt = attempts_named(taker, ticket).locked().first()
+    attempt = taker.attempt_for(ticket, lock=True)
     if attempt is None:
         return None
     if attempt.submitted_at and not attempt.timed_out:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from django.core import signing
@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from accounts.signatures import signature
 from courses.cache import per_version
+from courses.lookups import look_up
 from courses.models import Course, Lesson
 from markup.document import QuizRules
 from quizzes.models import Answer, Attempt, Question, QuestionVersion
@@ -33,7 +34,7 @@ class Ticket:
         )
 
     def sign(self) -> str:
-        return signing.Signer(salt="quiz ticket").sign_object(astuple(self))
+        return signing.Signer(salt="quiz ticket").sign_object(list(vars(self).values()))
 
     @classmethod
     def unsign(cls, signed: str) -> Self:
@@ -80,8 +81,7 @@ def draw(
 
 
 def voided_in(lesson_id: int) -> set[int]:
-    voided = Question.objects.filter(lesson_id=lesson_id, voided=True)
-    return set(voided.values_list("pk", flat=True))
+    return {question.pk for question in look_up(Question, lesson_id=lesson_id, voided=True)}
 
 
 @per_version

@@ -3,15 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from courses.cache import per_version
+from courses.lookups import look_up
 from courses.models import Course, ExtraTime, Window
 from courses.schedule.closes import extra_minutes, read_closes
 from courses.schedule.windows import has_passed
 from markup.document import QuizRules
+from quizzes.dealing import Ticket
 from quizzes.models import Allowance, Attempt, AttemptQuerySet
 from quizzes.releases import needs_release, unreleased
 
@@ -25,11 +28,28 @@ class Taker:
 
     @property
     def attempts(self) -> AttemptQuerySet:
+        return Attempt.objects.filter(**self._columns) if self._columns else Attempt.objects.none()
+
+    def attempts_at(self, lesson_id: int, *, lock: bool = False) -> list[Attempt]:
+        """Oldest first, which is also the order in which every writer locks them."""
+        if not self._columns:
+            return []
+        return look_up(Attempt, **self._columns, lesson_id=lesson_id, order="number", lock=lock)
+
+    def attempt_for(self, ticket: Ticket, *, lock: bool = False) -> Attempt | None:
+        attempts = self.attempts_at(ticket.lesson_id, lock=lock)
+        return next((each for each in attempts if each.number == ticket.number), None)
+
+    def attempt_shown_by(self, ticket: Ticket) -> Attempt | None:
+        """The same, unless another tab began it on other questions."""
+        attempt = self.attempt_for(ticket)
+        return attempt if attempt and attempt.revision_id == ticket.revision_id else None
+
+    @property
+    def _columns(self) -> dict[str, Any]:
         if self.learner_id:
-            return Attempt.objects.filter(learner_id=self.learner_id)
-        if self.visitor:
-            return Attempt.objects.filter(learner=None, visitor=self.visitor)
-        return Attempt.objects.none()
+            return {"learner_id": self.learner_id}
+        return {"learner_id": None, "visitor": self.visitor} if self.visitor else {}
 
 
 def is_restricted(rules: QuizRules) -> bool:
@@ -136,8 +156,7 @@ def read_history(
     taker: Taker, lesson_id: int, rules: QuizRules, *, scheduled: bool = True, lock: bool = False
 ) -> History:
     """Where `is_scheduled` is known to be false, saying so saves looking for times."""
-    attempts = taker.attempts.filter(lesson_id=lesson_id).order_by("number")
-    history = History(rules, list(attempts.locked() if lock else attempts))
+    history = History(rules, taker.attempts_at(lesson_id, lock=lock))
     if taker.learner_id is None:
         history.unreleased = needs_release(rules)
     elif scheduled or is_restricted(rules):

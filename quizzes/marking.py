@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from django.db import connection
 
+from courses.lookups import look_up
 from courses.models import Lesson, Role
 from quizzes.dealing import voided_in
 from quizzes.kinds import kind_of
@@ -41,8 +42,7 @@ def lock_rulings(lesson_id: int, *, to_change: bool = False) -> None:
 
 def rulings_for(attempt: Attempt) -> Rulings:
     """Reads the lesson afresh, since it may have been published while the request waited."""
-    lessons = Lesson.objects.filter(pk=attempt.lesson_id)
-    outdated = attempt.revision_id not in lessons.values_list("published_id", flat=True)
+    outdated = not look_up(Lesson, id=attempt.lesson_id, published_id=attempt.revision_id)
     return read_rulings(attempt.lesson_id, attempt.learner_id, attempt.paper, outdated=outdated)
 
 

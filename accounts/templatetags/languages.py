@@ -1,3 +1,5 @@
+from functools import cache
+
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -9,8 +11,12 @@ register = template.Library()
 @register.simple_tag
 def reader_language() -> SafeString:
     """The attributes for Parley's own words where they stand inside an author's text."""
-    direction = "rtl" if get_language_bidi() else "ltr"
-    return format_html('lang="{}" dir="{}"', get_language(), direction)
+    return _attributes(get_language(), "rtl" if get_language_bidi() else "ltr")
+
+
+@cache
+def _attributes(language: str, direction: str) -> SafeString:
+    return format_html('lang="{}" dir="{}"', language, direction)
 
 
 @register.simple_tag

@@ -131,9 +131,8 @@ def state(request: HtmxRequest, course_slug: str, lesson_slug: str) -> HttpRespo
         return _refuse(CHANGED, 400)
     if ticket.learner_id != request.user.pk:
         raise Http404
-    named = attempts.attempts_named(taker_of(request), ticket)
-    attempt = named.open().filter(revision_id=ticket.revision_id).first()
-    if attempt is None or attempt.is_late:
+    attempt = taker_of(request).attempt_shown_by(ticket)
+    if attempt is None or attempt.submitted_at or attempt.is_late:
         return JsonResponse({"open": False})
     seen = seen_fields(attempt.paper)
     return JsonResponse({"open": True, "seconds": seconds_left(attempt), "seen": seen})

@@ -43,7 +43,7 @@ def assert_shows_at_once(client, change):
     before = pages(client)
     change()
     after = pages(client)
-    cache.forget_all()
+    cache._kept.clear()
     assert after == pages(client)
     assert after != before
 
