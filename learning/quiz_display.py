@@ -19,7 +19,7 @@ from courses.schedule.windows import is_scheduled
 from learning.access import taker_of
 from learning.kept_answers import restore_answers, take_kept_answers
 from learning.quiz_form import in_milliseconds, seen_fields
-from markup.quiz.rules import drawn_count
+from markup.quiz.lesson_settings import drawn_count
 from quizzes.attempts import history_of
 from quizzes.dealing import Ticket, deal, draws_nothing
 from quizzes.display import question_html, scores_by_topic

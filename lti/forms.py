@@ -9,7 +9,7 @@ from courses.models import Course, CourseClass, Role
 from lti.models import Identity
 
 
-class ProofForm(forms.Form):
+class ConnectForm(forms.Form):
     email = forms.EmailField(label=_("Email address"))
     password = forms.CharField(label=_("Password"), strip=False, widget=forms.PasswordInput)
 

@@ -12,7 +12,7 @@ from django_tasks import task
 
 from learning.grades import is_being_regraded
 from lti.calls import LmsError, Services, refresh_keys
-from lti.gradebook import make_columns
+from lti.columns import make_columns
 from lti.grades import TOO_SOON, cells_of, send
 from lti.members import dismiss_staff
 from lti.models import Link

@@ -9,7 +9,7 @@ from markdown_it.common.html_re import close_tag, open_tag
 from markup import callouts
 from markup.limits import MAX_OPEN_TAGS, MAX_TAG_LENGTH
 from markup.media import as_image
-from markup.quiz.tags import ANY_TAG, STRAY
+from markup.quiz.finding import ANY_TAG, STRAY
 from markup.source import Unreadable
 
 # A browser reopens these after each block until they are closed, attributes and all.

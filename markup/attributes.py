@@ -31,6 +31,11 @@ class Attributes(NamedTuple):
     words: list[str]  # classes, and words that stand alone
     values: dict[str, str]  # by their names in lower case, with "id" for the #id
 
+    @property
+    def kind(self) -> str:
+        """The first word, such as a listing's language."""
+        return self.words[0] if self.words else ""
+
 
 def read_attributes(written: str) -> Attributes:
     """Whatever in a text looks like an attribute, as any of the tools would write one."""

@@ -1,6 +1,7 @@
 """GitHub's alerts, and the blocks of MkDocs: `!!!` and `???` callouts and `===` tabs."""
 
 import re
+from dataclasses import dataclass, field
 
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
@@ -66,29 +67,43 @@ def _title(rest: str) -> str | None:
     return None if rest in ("", "inline", "inline end") else rest
 
 
+@dataclass
+class TabSet:
+    name: str
+    wrapper: Token
+    tabs: list[Token] = field(default_factory=list)
+    hides_question: bool = False
+
+    def finish(self) -> None:
+        """The <details> share a name, so the browser opens one at a time."""
+        if self.hides_question:
+            # A learner would submit without having seen it, so these tabs all stand open.
+            self.wrapper.attrs = {}
+            for tab in self.tabs:
+                tab.attrs = {"open": ""}
+            return
+        self.tabs[0].attrs["open"] = ""
+        for tab in self.tabs:
+            tab.attrs["name"] = self.name
+
+
 def group_tabs(tokens: list[Token], name: str) -> list[Token]:
-    """Wrap each run of tabs. Their <details> share a name, so the browser opens one at a time."""
+    """Wrap each run of tabs."""
     grouped: list[Token] = []
-    runs: list[list[Token]] = []
+    around: list[TabSet] = []
+    kinds = ["", *(token.type for token in tokens), ""]
     for index, token in enumerate(tokens):
+        before, after = kinds[index], kinds[index + 2]
         if token.type == "tab_open":
-            if not index or tokens[index - 1].type != "tab_close":
+            if before != "tab_close":
                 grouped.append(Token("tabs_open", "div", 1, {"class": "tab-set"}))
-                runs.append([grouped[-1]])
-                token.attrs["open"] = ""
-            runs[-1].append(token)
-            token.attrs["name"] = f"{name}-{runs[-1][0].meta.setdefault('at', index)}"
+                around.append(TabSet(f"{name}-{index}", grouped[-1]))
+            around[-1].tabs.append(token)
         elif token.type == "quiz":
-            for wrapper, _first, *later in runs:
-                wrapper.meta["hides_question"] = bool(later)
+            for tab_set in around:
+                tab_set.hides_question = len(tab_set.tabs) > 1
         grouped.append(token)
-        last = index + 1 == len(tokens) or tokens[index + 1].type != "tab_open"
-        if token.type == "tab_close" and last:
+        if token.type == "tab_close" and after != "tab_open":
             grouped.append(Token("tabs_close", "div", -1))
-            wrapper, *tabs = runs.pop()
-            if wrapper.meta.get("hides_question"):
-                # A learner would submit without having seen it, so these tabs all stand open.
-                wrapper.attrs = {}
-                for tab in tabs:
-                    tab.attrs = {"open": ""}
+            around.pop().finish()
     return grouped

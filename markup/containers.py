@@ -36,7 +36,7 @@ def read_opening(text: str) -> Opening | None:
     if not match:
         return None
     attributes = read_attributes(match["attributes"] or "")
-    kind = (match["kind"] or "".join(attributes.words[:1])).lower().removeprefix("callout-")
+    kind = (match["kind"] or attributes.kind).lower().removeprefix("callout-")
     title = (match["title"] or "").strip() or attributes.values.get("title", "")
     if match["title"] and match["title"][0] == "[" and title[-1] == "]":
         title = title[1:-1]

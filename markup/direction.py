@@ -7,8 +7,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from markup.pieces import HEADINGS
-from markup.render import Piece
+from markup.pieces import HEADINGS, Piece
 
 RIGHT_TO_LEFT = re.compile(
     "[\u0590-\u08ff\ufb1d-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"

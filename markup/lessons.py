@@ -7,14 +7,15 @@ from itertools import groupby
 
 from markup.direction import direction_of_prose, mark_directions
 from markup.document import Activity, Document, Heading, Problem, Question, Section
+from markup.finishing import Finisher
 from markup.front import split_front_matter
 from markup.limits import MAX_LESSON_BYTES
 from markup.links import Resolver
-from markup.pieces import HEADINGS, Page
+from markup.pieces import HEADINGS, Piece, Quiz, Slot
 from markup.quiz import QuestionError
+from markup.quiz.lesson_settings import check_rules, drawn_count
 from markup.quiz.rendering import render_question
-from markup.quiz.rules import check_rules, drawn_count
-from markup.render import Piece, Quiz, Renderer, Slot
+from markup.render import Renderer
 from markup.source import Unreadable
 
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
@@ -41,11 +42,11 @@ def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
         return Document(problems=[Problem(1, message)])
     head = split_front_matter(source)
     document = Document(title=head.front.title, front=head.front, problems=head.problems)
-    page = Page(Renderer(document, head.body), resolve)
+    finisher = Finisher(Renderer(document, head.body), resolve)
     try:
-        items = list(page.pieces(page.renderer.render(head.body, head.body_line)))
-        _mark_prose(items, page)
-        document.parts = list(_join_html(_assemble(items, page, document)))
+        items = list(finisher.pieces(finisher.renderer.render(head.body, head.body_line)))
+        _mark_prose(items, finisher)
+        document.parts = list(_join_html(_assemble(items, finisher, document)))
         document.reading_minutes = _reading_minutes(document)
     except Unreadable as error:
         problems = [*document.problems, Problem(error.line, error.message)]
@@ -58,15 +59,15 @@ def parse_lesson(source: str, resolve: Resolver | None = None) -> Document:
     return document
 
 
-def _mark_prose(items: list[Slot], page: Page) -> None:
+def _mark_prose(items: list[Slot], finisher: Finisher) -> None:
     pieces = [item for item in items if isinstance(item, Piece)]
     direction = direction_of_prose(pieces)
     mark_directions(pieces, direction)
     if any(piece.text.strip() for piece in pieces):  # else its questions go by themselves
-        page.direction = direction
+        finisher.direction = direction
 
 
-def _assemble(items: list[Slot], page: Page, document: Document) -> list[Piece | Block]:
+def _assemble(items: list[Slot], finisher: Finisher, document: Document) -> list[Piece | Block]:
     """Name the headings, cut the text into sections and render the questions in their places."""
     parts: list[Piece | Block] = []
     texts: list[str] = []  # under the latest heading
@@ -76,7 +77,7 @@ def _assemble(items: list[Slot], page: Page, document: Document) -> list[Piece |
     for item in items:
         if isinstance(item, Quiz):
             try:
-                parts.append(render_question(item, topic, page))
+                parts.append(render_question(item, topic, finisher))
             except QuestionError as error:
                 document.problems.append(Problem(item.line + error.offset, str(error)))
             continue
@@ -89,7 +90,7 @@ def _assemble(items: list[Slot], page: Page, document: Document) -> list[Piece |
         heading.append(item)
         if item.tag == f"/{heading[0].tag}":
             leads = len(sections) == 1 and not _plain(texts)
-            found = _add_heading(heading, leads, page, document)
+            found = _add_heading(heading, leads, finisher, document)
             texts = []
             sections.append((found, texts))
             topic = {1: "", 2: found.text}.get(found.level, topic)
@@ -99,9 +100,11 @@ def _assemble(items: list[Slot], page: Page, document: Document) -> list[Piece |
     return parts
 
 
-def _add_heading(pieces: list[Piece], leads: bool, page: Page, document: Document) -> Heading:
+def _add_heading(
+    pieces: list[Piece], leads: bool, finisher: Finisher, document: Document
+) -> Heading:
     text = _plain([piece.text for piece in pieces])
-    heading = Heading(int(pieces[0].tag[1]), page.name_heading(pieces[0], text), text)
+    heading = Heading(int(pieces[0].tag[1]), finisher.name_heading(pieces[0], text), text)
     document.title = document.title or text
     if leads and heading.level == 1 and text.casefold() == document.title.casefold():
         _hide_title(pieces)

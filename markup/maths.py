@@ -8,6 +8,7 @@ from markdown_it.rules_inline import StateInline
 from math_core import LatexError, LatexToMathML
 
 from markup.limits import MAX_FORMULA, MAX_NESTING
+from markup.pieces import attributes_in, opening_tag
 from markup.source import line_at
 
 # As on GitHub, a single $ hugs its formula and touches no word, so prices stay text.
@@ -20,7 +21,6 @@ INLINE = re.compile(
 GROUPING = re.compile(r"\\(?:left|begin|right|end)\b|\\.|[{}]")
 MACRO = re.compile(r"\\(?:[gex]?def|let|(?:new|renew|provide)command)(?![a-zA-Z])")
 TAG = re.compile(r'<(\w+)((?: [\w-]+="[^"]*")+)>')
-ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
 # Pages allow no style attribute, so the converter's styles become classes of static/parley.css.
 STYLES = {
     "text-align:left": "m-left",
@@ -118,11 +118,11 @@ def _check_depth(latex: str) -> None:
 
 
 def _restyle(tag: re.Match[str]) -> str:
-    attrs = dict(ATTRIBUTE.findall(tag[2]))
+    attrs = attributes_in(tag[2])
     attrs.pop("id", None)  # a \label could take an id of the page
     style = attrs.pop("style", "").replace(" ", "") + ";"
     if colour := re.search(r"(?<!-)color:(#\w+)", style):
         attrs["mathcolor"] = colour[1]
     if classes := [name for rule, name in STYLES.items() if rule in style]:
         attrs["class"] = " ".join([*attrs.get("class", "").split(), *classes])
-    return f"<{tag[1]}" + "".join(f' {name}="{value}"' for name, value in attrs.items()) + ">"
+    return opening_tag(tag[1], attrs)

@@ -5,6 +5,8 @@ from html import escape, unescape
 from posixpath import splitext
 from typing import NamedTuple
 
+from markup.pieces import opening_tag
+
 PLAYERS = {
     **dict.fromkeys([".mp4", ".m4v", ".mov", ".webm", ".ogv"], "video"),
     **dict.fromkeys([".mp3", ".m4a", ".aac", ".wav", ".ogg", ".oga", ".opus", ".flac"], "audio"),
@@ -66,7 +68,7 @@ def as_image(html: str) -> str:
     attrs = {"src": sources[0], "alt": outer.get("title", ""), "data-player": player}
     if captions:
         attrs["data-captions"] = captions[0]
-    return "<img" + "".join(f' {name}="{escape(value)}"' for name, value in attrs.items()) + ">"
+    return opening_tag("img", attrs)
 
 
 def _attributes(written: str) -> dict[str, str]:

@@ -24,7 +24,7 @@ from markup.containers import is_opening, shape_containers, stray_fence
 from markup.emojis import short_code
 from markup.limits import MAX_NESTING, Budget
 from markup.maths import block_maths, inline_maths
-from markup.quiz.tags import quiz_block, stray_tag, until_quiz
+from markup.quiz.finding import quiz_block, stray_tag, until_quiz
 from markup.source import Unreadable, line_at
 
 # Links, footnotes, tags, formulas and emoji are looked at again, or depend on other text.

@@ -1,13 +1,12 @@
 """From Markdown to HTML that has passed the allow-list.
 
 Code, formulas, diagrams and blocks need markup that authors may not write. Each waits in a
-numbered slot while the rest is cleaned, and markup.pieces puts it back.
+numbered slot while the rest is cleaned, and markup.finishing puts it back.
 """
 
 import os
 import re
 import time
-from dataclasses import dataclass
 from hashlib import blake2b
 from html import escape
 from typing import Any
@@ -18,40 +17,18 @@ from markup.allowed import CLEANER, RawHtml
 from markup.callouts import callout_class, group_tabs
 from markup.code import PLAIN, Look, code_block, read_look
 from markup.diagrams import draw
-from markup.document import ACTIVITIES, Activity, Code, Document, Problem
+from markup.document import ACTIVITIES, Code, Document, Problem
 from markup.emojis import anchor_heading
 from markup.labels import label_html, title_tokens
 from markup.limits import MAX_DRAWING_SECONDS, Budget
 from markup.maths import typeset
 from markup.parser import PARSER
-from markup.quiz.tags import FENCE, opening_lines
+from markup.pieces import Piece, Quiz, Slot
+from markup.quiz.finding import FENCE, opening_lines
 from markup.source import Unreadable
 
 # While a question is rendered, these characters stand for its blanks, in order.
 BLANK_MARK = re.compile("[\ufdd0-\ufdef]")
-
-
-@dataclass
-class Piece:
-    """A tag, some text or a filled slot. `text` is what a reader sees of it."""
-
-    html: str
-    text: str = ""
-    tag: str = ""
-    id: str = ""
-    code: bool = False  # or a formula or a diagram, none of which is prose
-
-
-@dataclass(frozen=True)
-class Quiz:
-    """The text between a pair of quiz tags, and the settings in the first."""
-
-    text: str
-    settings: str
-    line: int
-
-
-Slot = Piece | Quiz | Activity
 
 
 class Renderer:

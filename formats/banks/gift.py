@@ -131,8 +131,8 @@ def _by_kind(prompt: str, body: str, texts: Texts) -> Question:
     word, _, feedback = body.partition("#")
     if (truth := TRUTH.get(word.strip().upper())) is not None:
         if_wrong, _, if_right = feedback.partition("#")
-        notes = texts.convert(if_right), texts.convert(if_wrong)
-        notes = notes if truth else notes[::-1]
+        if_true, if_false = (if_right, if_wrong) if truth else (if_wrong, if_right)
+        notes = texts.convert(if_true), texts.convert(if_false)
         return questions.true_or_false(prompt, truth, feedback=notes)
     answers = _answers(body, texts)
     if "~" in body:
@@ -163,10 +163,11 @@ def _check_unescaped(body: str, answers: list[Answer]) -> None:
     """The = in `~x = 1` would make " 1" a right answer. It shows where the rest are set apart."""
     lines = [line for line in body.split("\n") if line.startswith(("=", "~"))]
     within_line = len(lines) > 1 and any("=" in line[1:] and "~" not in line[1:] for line in lines)
-    # Without this = there would still be a key, and it is not spaced as the first mark is.
-    spare = sum(answer.credit for answer in answers if answer.credit > 0) >= 197
+    # Two full marks, less rounding: without that = the question would still have a key.
+    has_spare_key = sum(answer.credit for answer in answers if answer.credit > 0) >= 197
+    # An = that is spaced otherwise than the first answer's mark.
     odd = r"\S=" if body[1:2] == " " else r"\S=|[^\n]=\s(?!\s*->)"
-    if within_line or ((spare or "~" not in body) and re.search(odd, body)):
+    if within_line or ((has_spare_key or "~" not in body) and re.search(odd, body)):
         raise QuestionError("An answer has = inside it. Write that as \\=.")
 
 

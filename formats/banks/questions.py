@@ -18,7 +18,7 @@ TRUE = "true t yes y wahr w richtig ja vrai v oui verdadero sí vero verdadeiro 
 TRUE += "sann tosi prawda pravda igaz doğru истина верно да 正确 对 是"
 FALSE = "false f no n falsch nein faux non falso não onwaar nee falskt falsk usann epätosi fałsz "
 FALSE += "nepravda hamis yanlış ложь неверно нет 错误 错 否"
-TRUTH = {word.upper(): words is TRUE for words in (TRUE, FALSE) for word in words.split()}
+TRUTH = dict.fromkeys(TRUE.upper().split(), True) | dict.fromkeys(FALSE.upper().split(), False)
 
 
 def truth_of(answer: str) -> bool | None:

@@ -105,7 +105,8 @@ def _is_position(answer: str, options: dict[str, str]) -> bool:
 
 def _options(row: dict[str, str]) -> dict[str, str]:
     """Each choice under the label of its column. Letters typed into the cells are dropped."""
-    options = {name[7:]: text for name, text in row.items() if name.startswith("choice ")}
+    columns = [name for name in row if name.startswith("choice ")]
+    options = {name.removeprefix("choice "): row[name] for name in columns}
     if row.get("choices"):
         texts = enumerate(row["choices"].split("|"))
         options = {LETTERS[n] if n < 26 else str(n + 1): text.strip() for n, text in texts}

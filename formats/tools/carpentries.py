@@ -9,6 +9,7 @@ from formats.tools.editing import New
 from formats.tools.navigation import Item, Navigation, read_yaml
 from formats.tools.pandoc import Pandoc
 from formats.tools.text import Text
+from markup.attributes import Attributes
 from markup.labels import CALLOUT_TITLES
 from markup.yaml_nodes import line_of, listed, text_of
 
@@ -67,12 +68,12 @@ class Carpentries(Pandoc):
             text = self.join(text, "", links)
         return super().convert(text)
 
-    def div(self, classes: list[str], values: dict[str, str], body: Text) -> New:
-        name = "".join(classes[:1])
+    def div(self, attributes: Attributes, body: Text) -> New:
+        name = attributes.kind
         if name in ("tab", "group-tab"):
             return self.tabs(body)
         if name not in CALLOUTS:
-            return super().div(classes, values, body)
+            return super().div(attributes, body)
         kind = CALLOUTS[name]
         default = "Hint" if name == "hint" else CALLOUT_TITLES.get(kind, name.capitalize())
         title, body = self.titled(body, default)

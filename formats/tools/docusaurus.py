@@ -82,13 +82,14 @@ class Docusaurus(Mdx):
             if mode in ("start", "next-line"):
                 marked.append(str(len(lines)))
             mode = mode if mode == "start" else ""
-        words, values = read_attributes(re.sub(r"\{[\d, -]+\}", " ", block.info))
+        attributes = read_attributes(re.sub(r"\{[\d, -]+\}", " ", block.info))
+        words, values = attributes
         first = values.get("showlinenumbers") or ("1" if "showLineNumbers" in words else "")
         if not marked and not first:
             return None
         options = {"linenums": first, "hl_lines": " ".join(marked)}
         title = values.get("title", "")
-        return self.code("".join(words[:1]), self.join(*lines), title=title, **options)
+        return self.code(attributes.kind, self.join(*lines), title=title, **options)
 
 
 class _Docs:

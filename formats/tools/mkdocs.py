@@ -7,7 +7,7 @@ import yaml
 
 from formats.folders.tree import Tree
 from formats.paths import path_of
-from formats.tools.attributes import cut_attributes
+from formats.tools.attribute_lists import cut_attributes
 from formats.tools.editing import New
 from formats.tools.navigation import Item, Navigation, folder_at, read_yaml
 from formats.tools.page import NOT_RUN, Page
@@ -116,14 +116,14 @@ class MkDocs(Page):
         return self.callout("note" if kind == "admonition" else kind, title, body)
 
     def listing(self, block: Block) -> New:
-        words, values = read_attributes(block.info)
-        if "exec" in values:
+        attributes = read_attributes(block.info)
+        if "exec" in attributes.values:
             self.warn(NOT_RUN)
         body = self.sub(block.body, r"(?<=\(\d\))!$|(?<=\(\d\d\))!$", "", in_code=True)
         if "{" not in block.info and body.string == block.body.string:
             return None
-        options = {key: values.get(key, "") for key in ("title", "linenums", "hl_lines")}
-        return self.code("".join(words[:1]), body, **options)
+        options = {key: attributes.values.get(key, "") for key in ("title", "linenums", "hl_lines")}
+        return self.code(attributes.kind, body, **options)
 
     def html(self, text: Text) -> Text:
         def opened(element: Element) -> New:

@@ -6,7 +6,7 @@ from posixpath import dirname
 
 from formats.folders.config import compose_yaml
 from formats.folders.tree import Tree
-from formats.tools.attributes import cut_attributes
+from formats.tools.attribute_lists import cut_attributes
 from formats.tools.editing import New
 from formats.tools.myst_directives import Directives
 from formats.tools.navigation import Navigation, folder_at, read_yaml

@@ -10,12 +10,11 @@ from formats.folders.findings import FileError, read_text
 from formats.folders.tree import Tree
 from formats.paths import PICTURE, lesson_files, path_of
 from formats.to_markdown import escape_text
-from formats.tools.editing import New
+from formats.tools.editing import Editor, New
 from formats.tools.navigation import Navigation
 from formats.tools.project import Label, Project, lesson_path
 from formats.tools.scanning import NO_DISPLAY, Element
 from formats.tools.text import Text
-from formats.tools.writing import Writer
 
 MAX_INCLUDED_BYTES = 50_000_000
 TARGET = (
@@ -36,7 +35,7 @@ IS_SOLUTION = re.compile(r"\bsolution\W++true\b", re.I)  # among nbgrader's sett
 NOT_COMPUTED = r"*\[not computed\]*"
 
 
-class Page(Writer):
+class Page(Editor):
     """Each tool has a subclass."""
 
     tool: ClassVar[str]

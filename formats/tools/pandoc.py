@@ -3,13 +3,13 @@
 import re
 from functools import cached_property
 
-from formats.tools.attributes import ADDRESS, LIST, WORDS, cut_attributes
+from formats.tools.attribute_lists import ADDRESS, LIST, WORDS, cut_attributes
 from formats.tools.editing import New
 from formats.tools.navigation import read_options
 from formats.tools.page import NOT_COMPUTED, NOT_RUN, QUIZ_LIKE, Page
 from formats.tools.scanning import Block, find_in_prose
 from formats.tools.text import Text
-from markup.attributes import read_attributes
+from markup.attributes import Attributes, read_attributes
 from markup.containers import is_for_staff
 from markup.source import Unreadable
 
@@ -47,24 +47,25 @@ class Pandoc(Page):
         return self.blocks(text, self.block, nesting=":")
 
     def block(self, block: Block) -> New:
-        classes, values = read_attributes(block.info.rstrip(": "))
+        attributes = read_attributes(block.info.rstrip(": "))
+        classes, values = attributes
         if not block.is_code:
             if is_for_staff(*classes):
                 return self.for_staff(block.body)
-            return self.div(classes, values, block.body)
+            return self.div(attributes, block.body)
         if block.info.startswith("{="):
             return self.apart(block.body) if "html" in classes else self.unknown(block.info)
         if re.match(r"\{ *[a-zA-Z]", block.info) and classes:
-            return self.chunk(classes[0], values, block.body)
+            return self.chunk(attributes.kind, values, block.body)
         if "{" not in block.info:
             return None
         numbered = "1" if "numberLines" in classes or "code-line-numbers" in values else ""
         title = values.get("filename", "")
-        return self.code("".join(classes[:1]), block.body, title=title, linenums=numbered)
+        return self.code(attributes.kind, block.body, title=title, linenums=numbered)
 
-    def div(self, classes: list[str], values: dict[str, str], body: Text) -> New:
+    def div(self, attributes: Attributes, body: Text) -> New:
         """One that the tool has no meaning for."""
-        name = "".join(classes[:1])
+        name, values = attributes.kind, attributes.values
         if QUIZ_LIKE.search(name):
             return self.unknown(f"“::: {name}”", "it is left out, with any key")
         if re.search("solution|answer|hint", name):

@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 import yaml
 
 from formats.folders.tree import Tree
-from formats.tools.attributes import LIST, WORDS
+from formats.tools.attribute_lists import LIST, WORDS
 from formats.tools.editing import New
 from formats.tools.navigation import (
     PAGE_SUFFIXES,
@@ -20,7 +20,7 @@ from formats.tools.navigation import (
 from formats.tools.pandoc import Pandoc
 from formats.tools.project import lesson_path
 from formats.tools.text import Text
-from markup.attributes import read_attributes
+from markup.attributes import Attributes, read_attributes
 from markup.yaml_nodes import listed, mapping, text_of
 
 SHORTCODE = r"(?<!\{)\{\{< *([\w-]++)((?:[^>\n]|>(?!\})){0,500}+)>\}\}"
@@ -106,8 +106,10 @@ class Quarto(Pandoc):
             return value or self.unknown(f"the variable {first}")
         return "" if name in ("pagebreak", "fa", "bi") else self.unknown(f"the shortcode {name}")
 
-    def div(self, classes: list[str], values: dict[str, str], body: Text) -> New:
-        name, prefix = values.get("id", ""), values.get("id", "").partition("-")[0]
+    def div(self, attributes: Attributes, body: Text) -> New:
+        classes, values = attributes
+        name = values.get("id", "")
+        prefix = name.partition("-")[0]
         if callouts := [each for each in classes if each.startswith("callout")]:
             kind = callouts[0].partition("-")[2] or "note"
             title, body = self.titled(body, kind.capitalize())
@@ -129,7 +131,7 @@ class Quarto(Pandoc):
             kind = "details" if prefix == "sol" else "note"
             box = self.callout(kind, ": ".join(filter(None, [label.number, title])), body)
             return self.apart(self.anchor(label), box)
-        return super().div(classes, values, body)
+        return super().div(attributes, body)
 
     def span(self, found: re.Match[str]) -> New:
         classes, values = read_attributes(found[2])

@@ -1,6 +1,7 @@
 """The SUMMARY.md that gives the order in mdBook, GitBook and some MkDocs sites."""
 
 import re
+from itertools import pairwise
 
 from formats.folders.findings import read_text
 from formats.folders.tree import Tree
@@ -39,9 +40,9 @@ def _read_summary(path: str, text: str) -> list[Item]:
         del lines[0]  # the summary's own title
     has_parts = any(PART.match(line) for _, line in lines)
     chapters = {number: found for number, line in lines if (found := CHAPTER.match(line[:1000]))}
-    indents = [len(found[1].expandtabs(4)) for found in chapters.values()]
-    top = min(indents, default=0)
-    depths = dict(zip(chapters, zip(indents, [*indents[1:], top], strict=False), strict=True))
+    indents = {number: len(found[1].expandtabs(4)) for number, found in chapters.items()}
+    top = min(indents.values(), default=0)
+    parents = {number for number, following in pairwise(indents) if indents[following] > top}
     items, section = [], ""
     for number, line in lines:
         if part := PART.match(line):
@@ -49,9 +50,8 @@ def _read_summary(path: str, text: str) -> list[Item]:
         elif line.startswith("---"):
             section = ""
         elif found := chapters.get(number):
-            own, following = depths[number]
-            if own == top and not has_parts:
-                section = found[2] if following > top else ""
+            if indents[number] == top and not has_parts:
+                section = found[2] if number in parents else ""
             if target := path_of(found[3] or found[4] or "", path):
                 items.append(Item(target, number, section, found[2]))
     return items

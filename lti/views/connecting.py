@@ -8,7 +8,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
 from lti import identities
-from lti.forms import ProofForm
+from lti.forms import ConnectForm
 from lti.sessions import LaunchedRequest, begin_session
 
 
@@ -23,7 +23,7 @@ def connect(request: LaunchedRequest) -> HttpResponse:
     next_url = request.GET.get("next", "")
     if not (next_url.startswith("/") and url_has_allowed_host_and_scheme(next_url, None)):
         next_url = "/"
-    form = ProofForm(request)
+    form = ConnectForm(request)
     if form.is_valid():
         try:
             identities.connect(identity, form.account)

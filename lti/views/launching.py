@@ -16,7 +16,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from accounts.links import absolute_url
 from accounts.models import User
 from courses.published import live_lessons
-from lti.gradebook import note_column
+from lti.columns import note_column
 from lti.identities import identify, is_lms_only
 from lti.members import follow_launch, links_of
 from lti.middleware import add_twin, all_origins

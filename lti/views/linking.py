@@ -13,8 +13,8 @@ from accounts.links import absolute_url
 from courses.forms import read_id
 from courses.published import live_lessons
 from lti import keys
+from lti.columns import ask_for_column, column_holders, line_item
 from lti.forms import ClassForm
-from lti.gradebook import ask_for_column, column_holders, line_item
 from lti.members import free_name, make_link, was_demoted_since
 from lti.models import Identity, Link, new_token
 from lti.schemas import CLAIM, COLUMN_SCOPE, DEEP_LINKING, Launch

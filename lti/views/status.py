@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from accounts.models import User
 from courses.forms import read_id
 from lti.attributions import count_in, left_out
-from lti.gradebook import ask_for_column
+from lti.columns import ask_for_column
 from lti.grades import cells_of
 from lti.members import dismiss_staff
 from lti.models import Link, Offer, Platform, Score

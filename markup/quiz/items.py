@@ -6,7 +6,7 @@ from textwrap import dedent
 
 from markup.limits import MAX_CHOICES
 from markup.quiz import QuestionError
-from markup.quiz.tags import mark_code
+from markup.quiz.finding import mark_code
 
 
 @dataclass

@@ -7,7 +7,7 @@ from markup.document import Choice, Question, Stem
 from markup.quiz import QuestionError
 from markup.quiz.blanks import read_blanks
 from markup.quiz.items import Item, Lines, read_items
-from markup.quiz.settings import read_settings
+from markup.quiz.tag_settings import read_settings
 
 CHOICE = re.compile(r"[-*] \[(?P<mark>.?)\](?:[ \t]+(?P<text>.*))?")
 WEIGHT = r"-?[0-9]{1,3}(?:\.[0-9]{1,7})?%"

@@ -7,36 +7,37 @@ from itertools import count
 
 from markup.direction import direction_of_prose, mark_directions
 from markup.document import BLANK, Question
-from markup.pieces import Page
+from markup.finishing import Finisher
+from markup.pieces import Piece, Quiz
 from markup.quiz import QuestionError
 from markup.quiz.blanks import BLANK_SYNTAX
 from markup.quiz.reading import read_question
 from markup.quiz.shuffling import keeps_order
-from markup.render import BLANK_MARK, Piece, Quiz
+from markup.render import BLANK_MARK
 
 FIRST_MARK = 0xFDD0
 
 
-def render_question(quiz: Quiz, section: str, page: Page) -> Question:
+def render_question(quiz: Quiz, section: str, finisher: Finisher) -> Question:
     """Raises QuestionError if the question cannot be asked."""
     reading = read_question(quiz.text, quiz.settings)
     question = reading.question
     for offset, message in reading.warnings:
-        page.renderer.warn(quiz.line + offset, message)
-    prompt = _prompt(question, quiz.line + reading.prompt_line, page)
-    direction = direction_of_prose(prompt, page.direction)
+        finisher.renderer.warn(quiz.line + offset, message)
+    prompt = _prompt(question, quiz.line + reading.prompt_line, finisher)
+    direction = direction_of_prose(prompt, finisher.direction)
     choices, stems = [], []
     seen: set[str] = set()
     for choice, offset in zip(question.choices, reading.choice_lines, strict=True):
-        pieces = _item(choice.text, quiz, offset, page, seen)
+        pieces = _item(choice.text, quiz, offset, finisher, seen)
         html = _html(pieces, direction, inline="\n" not in choice.text)
-        feedback = _pieces(choice.feedback, quiz.line + offset + 1, page)
+        feedback = _pieces(choice.feedback, quiz.line + offset + 1, finisher)
         choices.append(replace(choice, html=html, feedback_html=_html(feedback, direction)))
     seen.clear()
     for stem, offset in zip(question.stems, reading.stem_lines, strict=True):
-        pieces = _item(stem.text, quiz, offset, page, seen)
+        pieces = _item(stem.text, quiz, offset, finisher, seen)
         stems.append(replace(stem, html=_html(pieces, direction, inline="\n" not in stem.text)))
-    explanation = _pieces(question.explanation, quiz.line + reading.explanation_line, page)
+    explanation = _pieces(question.explanation, quiz.line + reading.explanation_line, finisher)
     return replace(
         question,
         choices=tuple(choices),
@@ -50,9 +51,9 @@ def render_question(quiz: Quiz, section: str, page: Page) -> Question:
     )
 
 
-def _item(text: str, quiz: Quiz, offset: int, page: Page, seen: set[str]) -> list[Piece]:
+def _item(text: str, quiz: Quiz, offset: int, finisher: Finisher, seen: set[str]) -> list[Piece]:
     """One item of a list. `seen` gathers how the items look."""
-    pieces = _pieces(text, quiz.line + offset, page, inline="\n" not in text)
+    pieces = _pieces(text, quiz.line + offset, finisher, inline="\n" not in text)
     look = _look(pieces)
     if not look:
         message = "This choice shows no text. Put anything like a <tag> in `backticks`."
@@ -63,13 +64,13 @@ def _item(text: str, quiz: Quiz, offset: int, page: Page, seen: set[str]) -> lis
     return pieces
 
 
-def _prompt(question: Question, line: int, page: Page) -> list[Piece]:
+def _prompt(question: Question, line: int, finisher: Finisher) -> list[Piece]:
     """The answers are taken out before rendering, so they cannot reach the HTML."""
     numbers = count(FIRST_MARK)
     text = question.prompt
     if question.blanks:
         text = BLANK_SYNTAX.sub(lambda _: chr(next(numbers)), text)
-    pieces = _pieces(text, line, page)
+    pieces = _pieces(text, line, finisher)
     if not _look(pieces):
         raise QuestionError("This question shows no text.")
     marks = [chr(FIRST_MARK + index) for index in range(len(question.blanks))]
@@ -79,11 +80,11 @@ def _prompt(question: Question, line: int, page: Page) -> list[Piece]:
     return pieces
 
 
-def _pieces(text: str, line: int, page: Page, inline: bool = False) -> list[Piece]:
+def _pieces(text: str, line: int, finisher: Finisher, inline: bool = False) -> list[Piece]:
     if not text:
         return []
-    html = page.renderer.render(text, line, inline=inline, name=f"q{line}")
-    found = list(page.pieces(html, ids=False))
+    html = finisher.renderer.render(text, line, inline=inline, name=f"q{line}")
+    found = list(finisher.pieces(html, ids=False))
     pieces = [piece for piece in found if isinstance(piece, Piece)]
     if len(pieces) < len(found):
         raise QuestionError("A question cannot hold a playground or another question.")

@@ -6,8 +6,8 @@ from textwrap import indent
 from markup.document import Choice, Question
 from markup.quiz import QuestionError
 from markup.quiz.reading import read_question
-from markup.quiz.settings import write_tag
 from markup.quiz.shuffling import keeps_order
+from markup.quiz.tag_settings import write_tag
 
 
 def write_question(question: Question) -> str:

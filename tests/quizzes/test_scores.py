@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from markup.document import Question, QuizRules
-from markup.quiz.rules import drawn_count
+from markup.quiz.lesson_settings import drawn_count
 from quizzes.dealing import draw
 from quizzes.marking import set_score
 from quizzes.models import Answer, Attempt, QuestionVersion
