@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import wraps
 from typing import Any
 
-from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
+from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.http import HttpRequest
 from django.utils import timezone
 from django_tasks.base import Task
@@ -91,7 +91,7 @@ def _claim(job: Job) -> Job | None:
 
 
 def _wait_for(job: Job) -> Job:
-    end = time.monotonic() + (0 if connection.in_atomic_block else PATIENCE)
+    end = time.monotonic() + (PATIENCE if transaction.get_autocommit() else 0)
     job.refresh_from_db()
     while not job.finished_at and time.monotonic() < end:
         time.sleep(0.1)

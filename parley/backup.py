@@ -11,17 +11,15 @@ from typing import Any
 
 from django.apps import apps
 from django.conf import settings
-from django.core.management import CommandError
-from django.core.management.color import no_style
-from django.db import connection, models, transaction
-from django.db.migrations.executor import MigrationExecutor
-from django.db.migrations.loader import MigrationLoader
+from django.core.management import CommandError, call_command
+from django.db import connection, connections, models, transaction
+from django.db.models.signals import post_migrate
 
 from accounts.models import User
 from authoring.models import Baseline
 from courses.models import Course, Revision
 from courses.snapshots import snapshot
-from parley.database import exclusively, migrate
+from parley.database import are_known, exclusively, has_table, latest_migrations, migrate
 
 FORMAT = "Parley backup 1"
 # A changed byte can look like a bad offset, a password, an unknown method or a missing file.
@@ -37,6 +35,11 @@ def _tables(registry: Any) -> dict[str, Table]:
     return {model._meta.db_table: model for model in found if not model._meta.proxy}
 
 
+def _fields(model: Table) -> list[Any]:
+    """Those that have a column."""
+    return [each for each in model._meta.get_fields() if each.concrete and not each.many_to_many]
+
+
 def _as_text(value: Any) -> str:
     """Spell what JSON cannot, in the way that its field's `to_python` reads back."""
     if isinstance(value, bytes | memoryview):
@@ -45,7 +48,7 @@ def _as_text(value: Any) -> str:
 
 
 def _write_table(archive: zipfile.ZipFile, model: Table) -> dict[str, Any]:
-    fields = model._meta.local_concrete_fields
+    fields = _fields(model)
     columns = [field.attname for field in fields]
     holds_files = any(isinstance(field, models.BinaryField) for field in fields)
     rows = model._base_manager.order_by("pk").values_list(*columns)
@@ -99,7 +102,7 @@ def write_backup(path: Path) -> None:
                     tables = {name: _write_table(archive, m) for name, m in _tables(apps).items()}
                 manifest = {
                     "format": FORMAT,
-                    "migrations": MigrationLoader(None).graph.leaf_nodes(),
+                    "migrations": list(latest_migrations().items()),
                     "tables": tables,
                     # A key that the operator set is theirs to keep. One that Parley made is not.
                     "secret_key": None if os.environ.get("SECRET_KEY") else settings.SECRET_KEY,
@@ -129,41 +132,53 @@ def _read_manifest(path: Path) -> Any:
 
 def _holds_data() -> bool:
     """Say whether there is more here than a first start makes."""
-    tables = connection.introspection.table_names()
     bundled = [folder.name for folder in settings.CONTENT_DIR.glob("*/")]
     data: list[models.QuerySet[Any]] = [
         User.objects.all(),
         Course.objects.exclude(slug__in=bundled),
         Baseline.objects.exclude(name=Baseline.BUNDLED),  # something was imported by hand
     ]
-    return any(rows.model._meta.db_table in tables and rows.exists() for rows in data)
+    return any(has_table(rows.model._meta.db_table) and rows.exists() for rows in data)
 
 
 def _load_table(archive: zipfile.ZipFile, model: Table, columns: list[str]) -> None:
-    by_name = {field.attname: field for field in model._meta.local_concrete_fields}
+    table, db = model._meta.db_table, connections["default"]
+    by_name = {field.attname: field for field in _fields(model)}
     fields = [by_name[column] for column in columns]
-    quote = connection.ops.quote_name
     # Plain SQL, since saving a model would set its automatic dates to today.
-    insert = "INSERT INTO {} ({}) VALUES ({})".format(
-        quote(model._meta.db_table),
-        ", ".join(quote(str(field.column)) for field in fields),
-        ", ".join("%s" for _ in fields),
-    )
-    with archive.open(f"{model._meta.db_table}.jsonl") as file, connection.cursor() as cursor:
-        db = cursor.db
+    names = ", ".join(f'"{field.column}"' for field in fields)
+    insert = f'INSERT INTO "{table}" ({names}) VALUES ({", ".join("%s" for _ in fields)})'
+    with archive.open(f"{table}.jsonl") as file, connection.cursor() as cursor:
         while lines := file.readlines(2**20):
             rows = (zip(fields, json.loads(line), strict=True) for line in lines)
             values = [[f.get_db_prep_save(f.to_python(v), db) for f, v in row] for row in rows]
             cursor.executemany(insert, values)
+        # SQLite goes on from the highest id by itself.
+        if db.vendor == "postgresql" and isinstance(model._meta.pk, models.AutoField):
+            sequence = f"pg_get_serial_sequence('{table}', 'id')"
+            cursor.execute(f'SELECT setval({sequence}, max(id)) FROM "{table}"')
+
+
+def _migrate_to(migrations: dict[str, str]) -> dict[str, Table]:
+    """Go forwards or back to these migrations, and return the tables as they then are."""
+    registries = []
+
+    def note(apps: Any, **_: Any) -> None:
+        registries.append(apps)
+
+    post_migrate.connect(note)
+    for label, name in migrations.items():
+        call_command("migrate", label, name, verbosity=0, skip_checks=True)
+    post_migrate.disconnect(note)
+    return _tables(registries[-1])
 
 
 def restore_backup(path: Path) -> None:
     """Fill an empty site from a backup made by this version of Parley or an older one."""
     manifest = _read_manifest(path)
     with exclusively():
-        executor = MigrationExecutor(connection)
-        targets = [(app, name) for app, name in manifest["migrations"]]
-        if not set(targets) <= set(executor.loader.graph.nodes):
+        migrations = dict(manifest["migrations"])
+        if not are_known(migrations):
             raise CommandError(f"{path} comes from a newer Parley. Install that version first.")
         if _holds_data():
             raise CommandError(
@@ -171,16 +186,12 @@ def restore_backup(path: Path) -> None:
                 "Restore into an empty PARLEY_DATA folder or an empty database."
             )
         # The rows fit the tables as they were then. Migrating afterwards brings both up to date.
-        executor.migrate(targets)
-        tables = _tables(executor.loader.project_state(targets).apps)
-        with zipfile.ZipFile(path) as archive, transaction.atomic():
-            flush = connection.ops.sql_flush(no_style(), list(tables), allow_cascade=True)
-            connection.ops.execute_sql_flush(flush)
+        tables = _migrate_to(migrations)
+        with zipfile.ZipFile(path) as archive, transaction.atomic(), connection.cursor() as cursor:
+            for name in tables:
+                cursor.execute(f'DELETE FROM "{name}"')
             for name, table in manifest["tables"].items():
                 _load_table(archive, tables[name], table["columns"])
-            with connection.cursor() as cursor:
-                for sql in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
-                    cursor.execute(sql)
     migrate()
     if manifest["secret_key"]:
         key_file = settings.DATA_DIR / "secret_key"

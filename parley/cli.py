@@ -100,9 +100,8 @@ def run(arguments: list[str]) -> None:
         if "--traceback" in arguments:
             raise
         cause = " ".join(str(error).split())
-        sys.exit(
-            f"Cannot use the {connection.display_name} database in {_database_setting()}: {cause}"
-        )
+        kind = "SQLite" if connection.vendor == "sqlite" else "PostgreSQL"
+        sys.exit(f"Cannot use the {kind} database in {_database_setting()}: {cause}")
 
 
 def _database_setting() -> str:
@@ -113,13 +112,11 @@ def prepare(command: str, *arguments: str) -> None:
     """Migrate, and let `parley demo mcp` find a bundled course before the site's first start."""
     from django.conf import settings
     from django.core.management import CommandError
-    from django.db import connection
 
     from courses.models import Course
-    from parley.database import migrate
+    from parley.database import has_table, migrate
 
-    tables = connection.introspection.table_names()
-    if command in READ_A_SITE and Course._meta.db_table not in tables:
+    if command in READ_A_SITE and not has_table(Course._meta.db_table):
         raise CommandError(f"There is no Parley site in the database of {_database_setting()}.")
     migrate()
     named = {folder.name for folder in settings.CONTENT_DIR.glob("*/")} & set(arguments)

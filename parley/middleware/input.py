@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext
@@ -49,11 +48,7 @@ class InputMiddleware:
         if "%00" in request.META.get("QUERY_STRING", ""):
             request.GET = _without_nul(request.GET)  # type: ignore[assignment]
         request.COOKIES = {name: v for name, v in request.COOKIES.items() if "\0" not in v}
-        response = self.get_response(request)
-        if response.streaming and not connection.in_atomic_block:
-            # A stream can last a minute, and others may be waiting for a pooled connection.
-            connection.close_if_unusable_or_obsolete()
-        return response
+        return self.get_response(request)
 
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
         # A view that is exempt from CSRF takes no form, and may want the raw body.

@@ -18,6 +18,7 @@ from wsgiref.util import FileWrapper
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from django.db import close_old_connections
 from django.http import HttpResponse
 from django.utils import timezone
 
@@ -87,6 +88,8 @@ class Gateway:
         with closing(response):
             if not response.streaming:
                 return bytes(response.content)
+            # A stream can last a minute, and others may be waiting for a pooled connection.
+            close_old_connections()
             # A stream stays on this thread, since it may be reading from the thread's connection.
             reply.send_from_thread(b"")
             for chunk in response:

@@ -132,6 +132,14 @@ def test_reading_a_course_leaves_no_data_folder_in_it(tmp_path):
     assert not (tmp_path / "data").exists()
 
 
+def test_a_database_from_a_newer_version_is_refused(new_site):
+    site = new_site()
+    with closing(sqlite3.connect(site.data / "parley.sqlite3")) as database, database:
+        database.execute("INSERT INTO django_migrations VALUES (9999, 'lti', '9999_more', '')")
+
+    assert "belongs to a newer Parley" in site.run("rebuild", check=False).stderr
+
+
 def test_an_upgrade_copies_the_database_first(new_site):
     site = new_site()
     site.run("migrate", "lti", "zero")

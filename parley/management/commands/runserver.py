@@ -3,19 +3,21 @@ from contextlib import ExitStack
 from typing import Any
 
 from django.contrib.staticfiles.management.commands import runserver
-from django.utils.autoreload import DJANGO_AUTORELOAD_ENV
 
 from parley.serving.startup import prepare_site, welcome
 from parley.serving.supervisor import Supervisor, supervised_sandbox
+
+STARTED = "PARLEY_RUNSERVER_STARTED"  # the reloader's child inherits the environment
 
 
 class Command(runserver.Command):
     help = "Run Django's development server, with jobs, the sandbox and the bundled courses."
     addr: str
 
-    def run(self, **options: Any) -> None:
+    def handle(self, *args: Any, **options: Any) -> None:
         # The reloader's parent keeps the sandbox, and its child the jobs, which need the new code.
-        reloaded = os.environ.get(DJANGO_AUTORELOAD_ENV)
+        reloaded = STARTED in os.environ
+        os.environ[STARTED] = "1"
         with ExitStack() as stack:
             if not reloaded:
                 stack.enter_context(supervised_sandbox())
@@ -25,7 +27,7 @@ class Command(runserver.Command):
                 supervisor = stack.enter_context(Supervisor(fork=False))
                 supervisor.add("job worker", "parley.serving.job_worker.work")
                 stack.enter_context(supervisor.in_background())
-            super().run(**options)
+            super().handle(*args, **options)
 
     def on_bind(self, server_port: int) -> None:
         host = f"[{self.addr}]" if ":" in self.addr else self.addr
