@@ -12,6 +12,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy
 
+from courses.locks import hold_course
 from courses.models import Lesson
 from courses.pacing import delete_gently
 from courses.schedule.windows import is_scheduled
@@ -60,6 +61,8 @@ def history_of(taker: Taker, lesson: Lesson, *, lock: bool = False) -> History:
 def start_attempt(taker: Taker, lesson: Lesson, ticket: Ticket, at: datetime | None = None) -> None:
     """Make sure that the ticket's attempt exists. A second call changes nothing."""
     lock_rulings(lesson.pk)
+    # Whoever moves its close, or grants more time, either comes first or finds the attempt.
+    lesson.course = hold_course(lesson.course)
     history = history_of(taker, lesson)
     if ticket.number >= history.next_number:
         insert_attempt(_begin(taker, lesson, ticket, history, at or timezone.now()))

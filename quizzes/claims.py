@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from accounts.models import User
 from courses.models import Lesson
@@ -20,16 +20,23 @@ def _lock(learner_id: int) -> None:
     User.objects.select_for_update(no_key=True).only("id").get(pk=learner_id)
 
 
-@transaction.atomic
 def claim_attempts(visitor: str, learner_id: int) -> None:
     """Move a visitor's attempts into their account, where the quiz still allows them."""
+    try:
+        _claim_attempts(visitor, learner_id)
+    except IntegrityError:  # another device has just taken the next number
+        _claim_attempts(visitor, learner_id)
+
+
+@transaction.atomic
+def _claim_attempts(visitor: str, learner_id: int) -> None:
     _lock(learner_id)
     made = Taker(None, visitor).attempts.locked()
     for attempt in made:
         lesson = Lesson.objects.live().filter(pk=attempt.lesson_id).first()
         if lesson is None or is_restricted(lesson.live_revision.rules):
             continue
-        history = read_history(Taker(learner_id), lesson.pk, lesson.live_revision.rules)
+        history = read_history(Taker(learner_id), lesson.pk, lesson.live_revision.rules, lock=True)
         if history.closes_at:  # signing out is no way round the close
             continue
         attempt.learner_id, attempt.visitor, attempt.number = learner_id, "", history.next_number

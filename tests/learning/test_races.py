@@ -10,7 +10,7 @@ from quizzes.attempts import close_overdue
 from quizzes.claims import claim_attempts
 from quizzes.models import Attempt
 from tests.factories import client_of, make_lesson, quiz
-from tests.learning.forms import LessonPage, at_once
+from tests.learning.forms import LessonPage, at_once, meanwhile
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -61,6 +61,20 @@ def test_two_visits_claimed_at_once_both_count(learner, course):
     at_once(*(partial(claim_attempts, visitor, learner.pk) for visitor in visitors))
 
     assert sorted(learner.attempts.values_list("number", flat=True)) == [1, 2, 3, 4]
+
+
+def test_a_visit_that_is_claimed_during_a_submit_counts_too(learner, course, monkeypatch):
+    lesson = make_lesson(course, body=quiz(1))
+    LessonPage(Client(), lesson).submit("Right 1")
+    claim = partial(claim_attempts, Attempt.objects.get().visitor, learner.pk)
+    [page] = tabs(learner, lesson, 1)
+
+    with meanwhile(claim) as overtake:
+        monkeypatch.setattr("quizzes.attempts.record_answers", lambda attempt: overtake())
+        page.submit("Wrong 1a")
+
+    result = learner.results.get()
+    assert (result.attempts, result.first, result.best) == (2, 0, 1)
 
 
 def test_last_two_ticks_at_once_give_one_certificate(learner, course):

@@ -1,13 +1,15 @@
 """A quiz's close, the attempts that meet it, and the key that follows."""
 
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.test import Client
 
+from quizzes import attempts
 from quizzes.models import Attempt
 from tests.factories import client_of, make_lesson, quiz
-from tests.learning.forms import LessonPage, text_of
+from tests.learning.forms import LessonPage, meanwhile, text_of
 from tests.schedule.conftest import at, set_own, set_times, window
 from tests.teaching.school import csv_rows, enrol, figures, score, soup_of, table
 
@@ -218,3 +220,22 @@ def test_a_lesson_does_not_ask_for_a_pass_once_its_quiz_has_closed(course, red, 
     clock("2031-03-01 11:01")
 
     assert "First ask your instructor to reopen the quiz" in text_of(client.get(address))
+
+
+@pytest.mark.parametrize("moment", ["lock_rulings", "insert_attempt"])
+@pytest.mark.parametrize("closed_before", [None, "2031-03-01 10:10"])
+def test_an_attempt_that_begins_as_its_close_moves_follows_it(
+    transactional_db, course, red, ann, tutor, clock, monkeypatch, moment, closed_before
+):
+    exam = make_lesson(course, "Exam", quiz(2), front="quiz: {minutes: 60}")
+    if closed_before:
+        course.windows.create(course_class=red, lesson=exam, ends_at=at(closed_before))
+    clock("2031-03-01 10:00")
+    rules, step = page(ann, exam), getattr(attempts, moment)
+    move = partial(set_times, tutor, red, **window(exam, ends="2031-03-01T10:30"))
+
+    with meanwhile(move) as overtake:
+        monkeypatch.setattr(attempts, moment, lambda *given: (overtake(), step(*given)))
+        rules.start()
+
+    assert deadline() == at("2031-03-01 10:30")
