@@ -1,7 +1,7 @@
 """Files that an import removed or replaced, kept for the revisions that used them."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Container, Iterator
 from datetime import datetime
 from posixpath import basename, dirname, relpath, splitext
 from secrets import token_hex
@@ -17,10 +17,14 @@ WORD = re.compile(r"\w+(?:\.\w+)*")
 BEFORE_PATH = r"""(?:[(<"']|\]: +|file: +)(?:\./)?"""
 
 
-def mentions(paths: set[str]) -> Callable[[str], bool]:
-    """A quick test of whether a text could use any of these files."""
+def uses_of(paths: set[str], state: CourseState) -> Iterator[tuple[int, str]]:
+    """Each lesson that is not archived, with each of these files that its text uses."""
     names = {word for path in paths for word in WORD.findall(basename(path))[-1:]}
-    return lambda text: not names.isdisjoint(WORD.findall(unquote(text)))
+    for key, lesson in state.lessons.items() if paths else []:
+        # Only a text that has one of the names is worth parsing.
+        if not lesson.archived and names.intersection(WORD.findall(unquote(lesson.source))):
+            for path in paths & paths_used_by(lesson.source, lesson.path):
+                yield key, path
 
 
 def files_of_history(course: Course, site: CourseState, result: CourseState) -> set[str]:

@@ -5,7 +5,7 @@ from io import BytesIO
 from secrets import token_hex
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from authoring.earlier_files import mentions
+from authoring.earlier_files import uses_of
 from authoring.models import Original, RemovedAsset
 from authoring.sync.site import read_banks, read_site
 from courses.models import Course
@@ -17,7 +17,6 @@ from formats.folders.names import home_of, is_index
 from formats.folders.output import write_config
 from formats.folders.reading import read_folder, with_questions
 from formats.folders.tree import tree_of
-from formats.paths import paths_used_by
 
 MARK_COMMENT = "# Tells an import which state of the site these files started from. Keep it."
 NAVIGATION_FILES = ("summary.md", ".toml", ".yml", ".yaml")
@@ -74,10 +73,9 @@ def _restore_used_assets(course: Course) -> None:
     """An old revision or an archived lesson that has come back brings its files along."""
     removed = RemovedAsset.objects.filter(asset__course=course)
     paths = set(removed.values_list("asset__path", flat=True))
-    is_mentioned, used = mentions(paths), set()
-    for lesson in _without_archived(read_site(course)).lessons.values() if paths else []:
-        used.update(lesson.attachments)
-        used |= paths_used_by(lesson.source, lesson.path) if is_mentioned(lesson.source) else set()
+    shown = _without_archived(read_site(course)) if paths else CourseState()
+    used = {path for _, path in uses_of(paths, shown)}
+    used.update(*(lesson.attachments for lesson in shown.lessons.values()))
     if paths & used:
         removed.filter(asset__path__in=paths & used).delete()
         Course.objects.filter(pk=course.pk).renew_version()

@@ -17,7 +17,7 @@ from authoring.sync.provenance import Descent, Provenance
 from authoring.sync.site import read_history, read_site
 from courses.models import Course
 from formats.folders.config import DEFAULTS
-from formats.folders.course import CourseState, Folder, digest_of
+from formats.folders.course import CourseState, Folder, differing, digest_of
 from markup.front import read_front_matter
 
 
@@ -161,8 +161,7 @@ class Copy:
 def _changes(old: CourseState, new: CourseState) -> dict[str, tuple[str, str]]:
     """Each file and setting that differs, with both values. What is missing is ""."""
     then, now = _contents(old), _contents(new)
-    names = {name for name, _ in then.items() ^ now.items()}
-    return {name: (then.get(name, ""), now.get(name, "")) for name in names}
+    return {name: (then.get(name, ""), now.get(name, "")) for name in differing(then, now)}
 
 
 def _contents(state: CourseState) -> dict[str, str]:

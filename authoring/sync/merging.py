@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from authoring.earlier_files import mentions
+from authoring.earlier_files import uses_of
 from authoring.editing.differences import merge_texts
 from authoring.publishing import read_source
 from authoring.sync.baselines import Copy
@@ -14,7 +14,7 @@ from formats.folders.config import DEFAULTS
 from formats.folders.course import CourseState, LessonState, ModuleState, digest_of
 from formats.folders.layout import folders_above
 from formats.folders.names import unused
-from formats.paths import PICTURE, paths_used_by
+from formats.paths import PICTURE
 
 Side = Literal["files", "site", "both"]
 Preference = Side | Mapping[str, Side] | None  # for every clash, or for each by its key
@@ -235,14 +235,10 @@ class Merge:
         gone = {x for x in gone if withheld.isdisjoint(f"{name}/" for name in folders_above(x))}
         cover = result.settings.get("cover")
         users = dict.fromkeys(gone & {cover}, "the course's cover")
-        is_mentioned = mentions(gone)
-        for key, lesson in result.lessons.items() if gone else []:
-            if not lesson.archived and is_mentioned(lesson.source):
-                is_ours = (
-                    key not in self.files.lessons or self.files.lessons[key].source != lesson.source
-                )
-                used = gone & paths_used_by(lesson.source, lesson.path)
-                users |= {path: lesson.path for path in used if is_ours or PICTURE.search(path)}
+        for key, path in uses_of(gone, result):
+            lesson, in_files = result.lessons[key], self.files.lessons.get(key)
+            if PICTURE.search(path) or not in_files or in_files.source != lesson.source:
+                users[path] = lesson.path
         for path, user in users.items():
             result.assets[path] = site.assets[path]
             self.kept.append(f"{path}: the file is gone, but {user} still uses it")

@@ -10,7 +10,7 @@ from shutil import which
 from typing import Any
 
 from authoring.models import Baseline
-from formats.folders.course import Folder, digest_of
+from formats.folders.course import Folder, differing, digest_of
 
 
 class Descent(Enum):
@@ -24,7 +24,7 @@ class Provenance:
     """An upload has none."""
 
     def __init__(self, folder: Folder, location: Path | None) -> None:
-        self.digests, self.location = folder.state.files, location
+        self.location, self.digests, self.texts = location, folder.state.files, {*folder.originals}
         self.place = digest_of(bytes(location)) if location else ""
         self.files: dict[str, Path] = {}
         for path in self.digests:
@@ -32,13 +32,13 @@ class Provenance:
                 self.files[path] = file
 
     def note(self, before: dict[str, str]) -> dict[str, Any]:
-        """For the next import. Files that differ from `before` may not be committed yet."""
-        changed = [file for x, file in self.files.items() if self.digests[x] != before.get(x)]
+        """For the next import. Git may keep pictures elsewhere, so only changed ones count."""
+        wanted = self.files.keys() & (differing(before, self.digests) | self.texts)
         return {
             "place": self.place,
             "stamps": {path: _stamp(file) for path, file in self.files.items()},
             "commit": "".join(self._git("rev-parse", "--verify", "HEAD")),
-            "blobs": list(map(_blob_id, changed)) if before else [],
+            "blobs": [_blob_id(self.files[path]) for path in wanted],
         }
 
     def descent(self, earlier: Baseline) -> Descent:

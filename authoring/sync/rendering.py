@@ -6,8 +6,8 @@ from authoring.publishing import Progress, read_source, unwatched
 from courses.assets import image_size
 from courses.links import CourseFiles
 from courses.models import AssetUse, Course
-from formats.folders.course import CourseState, Folder
-from formats.paths import code_files, path_of
+from formats.folders.course import CourseState, Folder, differing
+from formats.paths import code_files, lesson_files, path_of
 from markup.document import Document
 
 
@@ -22,16 +22,14 @@ class Pages:
         result: CourseState,
         progress: Progress = unwatched,
     ) -> None:
-        self.result = result
-        before, self.files = CourseFiles(course), CourseFiles(course)
-        before.slugs, self.files.slugs = _slugs(site), _slugs(result)
-        before.sizes, self.files.sizes = before.sizes if course.pk else {}, {}
+        self.result, self.files = result, CourseFiles(course)
+        stored = self.files.sizes if course.pk else {}
+        self.files.slugs, self.files.sizes = _slugs(result), {}
         for path, digest in result.assets.items():
             is_new = site.assets.get(path) != digest
-            self.files.sizes[path] = (
-                image_size(folder.assets[path]) if is_new else before.sizes[path]
-            )
-        stale = _stale_links(before, self.files) | _changed_lessons(site, result)
+            self.files.sizes[path] = image_size(folder.assets[path]) if is_new else stored[path]
+        moved = differing(_slugs(site), self.files.slugs) | differing(stored, self.files.sizes)
+        stale = _linking_to(course, moved) | _changed_lessons(site, result)
         self.lessons: dict[int, Document] = {}
         for key, lesson in result.lessons.items():
             if key in stale:
@@ -67,13 +65,9 @@ def _changed_lessons(site: CourseState, result: CourseState) -> set[int]:
     return changed
 
 
-def _stale_links(before: CourseFiles, after: CourseFiles) -> set[int | None]:
+def _linking_to(course: Course, paths: set[str]) -> set[int | None]:
     """None stands for the course's description."""
-    if after.course.pk is None or (before.slugs, before.sizes) == (after.slugs, after.sizes):
+    if course.pk is None or not paths:
         return set()
-    uses = AssetUse.objects.filter(course=after.course).values_list("lesson", "path")
-    return {lesson for lesson, path in uses if _end_of(path, before) != _end_of(path, after)}
-
-
-def _end_of(path: str, files: CourseFiles) -> object:
-    return files.page_url(path), files.sizes.get(path)
+    uses = AssetUse.objects.filter(course=course).values_list("lesson", "path")
+    return {lesson for lesson, path in uses if paths.intersection(lesson_files(path))}

@@ -9,7 +9,7 @@ from authoring.sync.merging import Clash, Merge, Part
 from authoring.sync.provenance import Descent
 from authoring.sync.rendering import Pages
 from courses.models import Course, OldAddress
-from formats.folders.course import CourseState, Folder, LessonState, ModuleState
+from formats.folders.course import CourseState, Folder, LessonState, ModuleState, differing
 from formats.folders.findings import Finding
 from formats.paths import code_files, could_be_bank
 
@@ -49,7 +49,7 @@ class Report:
         site, result, linked = merge.site, merge.result, pages.linked()
         self.kept, self.clashes, self.notes = merge.kept, merge.clashes, merge.notes
         self.changes = [*_course_changes(site, result), *_file_changes(site, result)]
-        undone = [f"Undo earlier edits to {name}" for name in copy.undone if self.changes]
+        undone = list(_undone(copy, result)) if self.changes else []
         self.losses = [*_losses(copy, merge, linked), *undone, *self.folder.guesses]
         self.related = copy.related
         archived = [key for key in site.live() if result.lessons[key].archived]
@@ -94,10 +94,10 @@ def _file_changes(old: CourseState, new: CourseState) -> Iterator[str]:
     if not old.assets and len(new.assets) > 3:
         yield f"Added {len(new.assets)} images and other files"
         return
-    for path in sorted(old.assets | new.assets):
+    for path in sorted(differing(old.assets, new.assets)):
         if path not in new.assets:
             yield f"Removed file {path}"
-        elif old.assets.get(path) != new.assets[path]:
+        else:
             yield f"{'Updated' if path in old.assets else 'Added'} file {path}"
 
 
@@ -154,6 +154,14 @@ def _losses(copy: Copy, merge: Merge, linked: dict[str, str]) -> Iterator[str]:
                     yield f"Change {path} under the exercise in {lesson.path}, whose text stays"
     if hidden and (effect := effect_on_grades(copy.course.lessons.filter(pk__in=hidden))):
         yield effect
+
+
+def _undone(copy: Copy, result: CourseState) -> Iterator[str]:
+    for name in copy.undone:
+        yield f"Undo earlier edits to {name}"
+    hidden = copy.site.lessons.keys() - copy.site.live()
+    for key in sorted(hidden & result.live()) if copy.undone else []:
+        yield f"Publish {result.lessons[key].path}, which is hidden"
 
 
 def _warn_of_taken_addresses(folder: Folder, site: CourseState, result: CourseState) -> None:

@@ -14,6 +14,10 @@ def digest_of(content: str | bytes) -> str:
     return sha256(content.encode() if isinstance(content, str) else content).hexdigest()
 
 
+def differing(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
+    return {name for name in old | new if old.get(name) != new.get(name)}
+
+
 @dataclass(frozen=True)
 class ModuleState:
     path: str

@@ -218,16 +218,13 @@ def _read_single(tree: Tree, folder: Folder) -> None:
     if path not in tree.sizes:
         raise FileError(path, 0, "A hidden or oddly named file cannot be imported. Rename it.")
     if is_markdown(path):
+        folder.config.outline = [Group(lessons=[Entry(path, attachments=[])])]
         tree = convert_tree(tree, None, Navigation(), folder)
-        texts = {path: read_text(path, tree.read(path))}
-        folder.banks = banks_of([path], tree.sizes)
-        folder.originals = {name: tree.read(name) for name in [path, *folder.banks.values()]}
-        paths = select_files(tree, list(tree.sizes), Navigation(), {path}, folder)
-        read_assets(tree, paths, folder)
-    else:
-        texts = _lessons_of_bank(path, _read_bank(path, tree.read(path), folder))
-        if len(texts) > 1:
-            folder.warn(path, 0, f"This is too much for one lesson, so it comes as {len(texts)}.")
+        _read_lessons(tree, list(tree.sizes), Navigation(), folder)
+        return
+    texts = _lessons_of_bank(path, _read_bank(path, tree.read(path), folder))
+    if len(texts) > 1:
+        folder.warn(path, 0, f"This is too much for one lesson, so it comes as {len(texts)}.")
     _add_lessons(folder, [Group(lessons=list(map(Entry, texts)))], texts)
 
 

@@ -145,4 +145,4 @@ def test_a_stale_copy_asks_before_it_shows_a_page_that_was_hidden_since(hidden):
     stale = without(LISTED, "SUMMARY.md")
     load(stale)
     load(hidden)
-    assert load(stale).losses == ["Publish answers.md, which an earlier import hid"]
+    assert "Publish answers.md, which is hidden" in load(stale).losses

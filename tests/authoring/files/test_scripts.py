@@ -79,6 +79,14 @@ def test_a_clone_from_before_the_first_import_archives_nothing(tmp_path):
     assert stops(bob)
 
 
+def test_a_clone_that_lacks_a_lesson_which_was_never_committed_does_not_archive_it(ann):
+    send(write(ann, {"new.md": NEW}))
+    edit(ann / "b.md", "one", "Ann")
+    git(ann, "commit", "--all", "--message", "Edit")
+    send(ann)
+    assert stops(clone(ann, "bob"))
+
+
 def test_an_older_commit_in_the_same_checkout_stops(ann):
     send(commit(write(ann, {"new.md": NEW})))
     git(ann, "checkout", "HEAD~")
