@@ -1,8 +1,5 @@
 """The administrator's pages for accounts."""
 
-from functools import partial
-from typing import cast
-
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.admin import SocialApp, SocialToken  # registers them
 from django import forms
@@ -10,7 +7,6 @@ from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
 from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -79,7 +75,7 @@ class UserAdmin(DjangoUserAdmin):
         delete_ended_links(user)
         known = links_known_to(user, was_administrator=form.initial["is_superuser"])
         if form.cleaned_data["replace_links"] and any(known):
-            transaction.on_commit(partial(replace_links, known, cast(User, request.user)))
+            replace_links(known)
             self.message_user(request, REPLACED)
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:

@@ -1,9 +1,12 @@
 """Which of a course's learners and classes the user may see."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
@@ -11,6 +14,8 @@ from django.urls import reverse
 
 from accounts.models import User
 from courses.access import Rights, get_course, refusal, rights_in
+from courses.forms import read_id
+from courses.locks import lock_course
 from courses.models import Course, CourseClass, Lesson
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
@@ -67,9 +72,9 @@ class Scope:
         unfinished = Regrade.objects.unfinished().filter(lesson__course=self.course)
         return list(unfinished.values_list("lesson__title", flat=True))
 
-    def get_class(self, class_id: int | str) -> CourseClass:
+    def get_class(self, class_id: int) -> CourseClass:
         for course_class in self.classes:
-            if str(course_class.pk) == str(class_id):
+            if course_class.pk == class_id:
                 return course_class
         raise Http404
 
@@ -79,6 +84,13 @@ class Scope:
 
     def get_learner(self, learner_id: int) -> User:
         return get_object_or_404(self.everyone.learners(), pk=learner_id)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """A transaction, for which the course's other staff wait."""
+        with transaction.atomic():
+            lock_course(self.course)
+            yield
 
     def need_whole_course(self) -> None:
         if not self.rights.instructor:
@@ -100,7 +112,7 @@ def get_scope(request: HttpRequest, slug: str) -> Scope:
     if not scope.rights.teaches:
         raise Http404
     if class_id := request.GET.get("class"):
-        scope.chosen = scope.get_class(class_id)
+        scope.chosen = scope.get_class(read_id(class_id))
     # An exam that was abandoned has a result, which no report may miss.
     # With a join, SQLite would read all of the course's attempts, and not only the overdue ones.
     here = Exists(scope.course.lessons.filter(pk=OuterRef("lesson")))

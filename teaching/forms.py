@@ -62,7 +62,7 @@ class MinutesForm(GuardedForm, forms.Form):
 class GradeRulesForm(GuardedForm, forms.Form):
     def __init__(self, scheme: Scheme, data: QueryDict | None = None) -> None:
         super().__init__(data, label_suffix="")
-        self.course = scheme.course
+        self.scheme, self.course = scheme, scheme.course
         sizes = {module_id: len(quizzes) for module_id, quizzes in scheme.droppable.items()}
         modules = self.course.modules.filter(pk__in=sizes)
         self.modules = [each for each in modules if sizes[each.pk] > 1 or each.pk in scheme.drops]

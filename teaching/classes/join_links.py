@@ -35,14 +35,8 @@ def revoke_join_link(course_class: CourseClass) -> None:
 
 
 @transaction.atomic
-def replace_join_link(course_class: CourseClass, by: User) -> None:
-    revoke_join_link(course_class)
-    make_join_link(course_class, by)
-
-
-@transaction.atomic
-def renew_join_token(course_class: CourseClass) -> None:
-    """Unlike a replaced link it keeps its maker, so one that has ended stays ended."""
+def replace_join_link(course_class: CourseClass) -> None:
+    """It keeps its maker, so one that has ended stays ended."""
     JoinLink.objects.filter(course_class=course_class).update(created_at=timezone.now())
     with_link = CourseClass.objects.filter(pk=course_class.pk).exclude(join_token="")
     with_link.update(join_token=new_token())

@@ -10,12 +10,7 @@ from django.db.models import Q, QuerySet
 from accounts.models import User
 from courses.models import CourseClass, Role
 from courses.pacing import Pace
-from teaching.classes.join_links import (
-    renew_join_token,
-    replace_join_link,
-    revoke_join_link,
-    working_token,
-)
+from teaching.classes.join_links import replace_join_link, revoke_join_link, working_token
 from teaching.models import Invitation, JoinLink, new_token
 
 REPLACED = "The links that they knew are replaced. Tell the classes’ instructors."
@@ -80,11 +75,11 @@ def links_known_to(user: User, *, was_administrator: bool) -> Links:
     return _links(Q(kind=Role.Kind.LEARNER, course_class__in=taught), classes)
 
 
-def replace_links(links: Links, by: User) -> None:
-    """Call it outside a transaction, since a sheet may hold thousands."""
+def replace_links(links: Links) -> None:
     for course_class in links.classes:
-        replace_join_link(course_class, by)
-    _renew_invitations(links.invitations)
+        replace_join_link(course_class)
+    # After any transaction, since a sheet may hold thousands.
+    transaction.on_commit(partial(_renew_invitations, links.invitations))
 
 
 @transaction.atomic
@@ -96,9 +91,7 @@ def delete_account(user: User) -> bool:
     user.is_active = False
     known = links_known_to(user, was_administrator=user.is_superuser)
     user.delete()
-    for course_class in known.classes:
-        renew_join_token(course_class)
-    transaction.on_commit(partial(_renew_invitations, known.invitations))
+    replace_links(known)
     return any(known)
 
 

@@ -10,9 +10,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from courses.models import Lesson
 from learning.grades import Grade, Scheme, grades_of, read_scheme
 from quizzes.models import Result
+from quizzes.results import results_around
 from quizzes.scores import percent
 from teaching.cohorts import Cohort
-from teaching.reports.downloads import as_text, batches, csv_line
+from teaching.reports.downloads import Row, as_text, batches
 from teaching.reports.learners import Learner
 
 COLUMNS = ["name", "email", "student_id", "class", "grade", "grade_so_far"]
@@ -31,41 +32,41 @@ def retired_quizzes(cohort: Cohort, scheme: Scheme) -> QuerySet[Lesson]:
     return others.filter(Exists(marked)).in_order()
 
 
-def grade_lines(cohort: Cohort) -> Iterator[str]:
+def grade_rows(cohort: Cohort) -> Iterator[Row]:
     scheme = read_scheme(cohort.course)
     retired = dict(retired_quizzes(cohort, scheme).values_list("id", "slug"))
     headings = [f"{quiz.slug}_best" for quiz in scheme.quizzes]
     headings += [f"{slug}_not_counted" for slug in retired.values()]
-    yield csv_line([*COLUMNS, *map(as_text, headings)])
-    for batch, learners in batches(cohort):
-        results = batch.own(Result.objects.filter(lesson__in=retired))
+    yield [*COLUMNS, *map(as_text, headings)]
+    for learners in batches(cohort):
+        results = results_around([learner.id for learner in learners], retired)
         old = {(each.learner_id, each.lesson_id): each.best for each in results}
         for learner, grade in _graded(scheme, learners):
             person = [learner.name, learner.email, learner.student_id, learner.class_name]
             marks = _marks(grade, excused="excused")
             marks += [_figure(old.get((learner.id, lesson_id))) for lesson_id in retired]
             figures = _figure(grade.final), _figure(grade.so_far)
-            yield csv_line([*map(as_text, person), *figures, *marks])
+            yield [*map(as_text, person), *figures, *marks]
 
 
-def canvas_lines(cohort: Cohort) -> Iterator[str]:
+def canvas_rows(cohort: Cohort) -> Iterator[Row]:
     scheme = read_scheme(cohort.course)
     headings = _headings(scheme, CANVAS_COLUMNS)
     headings = [CANVAS_ID.sub(r"[\1]", CANVAS_TOTALS.sub(r"\1-", each)) for each in headings]
-    yield csv_line([*CANVAS_COLUMNS, *headings])
-    yield csv_line(["Points Possible", "", "", "", "", *[100] * len(headings)])
+    yield [*CANVAS_COLUMNS, *headings]
+    yield ["Points Possible", "", "", "", "", *[100] * len(headings)]
     for learner, grade in _of_real_classes(scheme, cohort):
         person = map(as_text, [learner.display_name, "", learner.student_id, learner.email, ""])
         marks = _marks(grade, excused="EX")
-        yield csv_line([*person, *marks, _figure(grade.final)])
+        yield [*person, *marks, _figure(grade.final)]
 
 
-def moodle_lines(cohort: Cohort) -> Iterator[str]:
+def moodle_rows(cohort: Cohort) -> Iterator[Row]:
     scheme = read_scheme(cohort.course)
-    yield csv_line([*MOODLE_COLUMNS, *_headings(scheme, MOODLE_COLUMNS)])
+    yield [*MOODLE_COLUMNS, *_headings(scheme, MOODLE_COLUMNS)]
     for learner, grade in _of_real_classes(scheme, cohort):
         marks = _marks(grade, excused="")
-        yield csv_line([as_text(learner.email), *marks, _figure(grade.final)])
+        yield [as_text(learner.email), *marks, _figure(grade.final)]
 
 
 def _headings(scheme: Scheme, taken: list[str]) -> list[str]:
@@ -78,7 +79,7 @@ def _headings(scheme: Scheme, taken: list[str]) -> list[str]:
 
 def _of_real_classes(scheme: Scheme, cohort: Cohort) -> Iterator[tuple[Learner, Grade]]:
     """One person that Moodle does not know would stop its whole import."""
-    for _, learners in batches(cohort):
+    for learners in batches(cohort):
         members = [each for each in learners if each.class_id and not each.simulated]
         yield from _graded(scheme, members)
 

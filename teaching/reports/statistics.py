@@ -2,44 +2,36 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 # With fewer answers than this, one learner can turn a correlation around.
 ENOUGH = 10
 
 
-def _mean(counts: Counter[float]) -> float:
-    return sum(value * times for value, times in counts.items()) / counts.total()
-
-
-def _variance(counts: Counter[float]) -> float:
-    mean = _mean(counts)
-    return sum((value - mean) ** 2 * times for value, times in counts.items()) / counts.total()
-
-
 def correlate(cases: Iterable[tuple[float, float, int]]) -> float | None:
     """Pearson's r of (mark, score, learners). None if too few, or if a side never varies."""
-    marks, scores, products = Counter[float](), Counter[float](), 0.0
-    for mark, score, learners in cases:
-        marks[mark] += learners
-        scores[score] += learners
-        products += mark * score * learners
-    if marks.total() < ENOUGH or len(marks) < 2 or len(scores) < 2:
+    marks, scores, learners = list(zip(*cases, strict=True)) or [(), (), ()]
+    if sum(learners) < ENOUGH or len(set(marks)) < 2 or len(set(scores)) < 2:
         return None
-    covariance = products / marks.total() - _mean(marks) * _mean(scores)
-    return covariance / math.sqrt(_variance(marks) * _variance(scores))
+    spread = math.sqrt(_variance(marks, learners) * _variance(scores, learners))
+    return _covariance(marks, scores, learners) / spread
 
 
 def cronbach_alpha(sheets: Counter[tuple[float, ...]]) -> float | None:
     """For sheets of points for the same questions. None when there is too little to go on."""
-    questions = len(next(iter(sheets), ()))
-    if sheets.total() < ENOUGH or questions < 2:
+    questions, learners = list(zip(*sheets, strict=True)), list(sheets.values())
+    totals = [round(sum(sheet), 9) for sheet in sheets]
+    if sum(learners) < ENOUGH or len(questions) < 2 or len(set(totals)) < 2:
         return None
-    totals, columns = Counter[float](), [Counter[float]() for _ in range(questions)]
-    for sheet, learners in sheets.items():
-        totals[round(sum(sheet), 9)] += learners
-        for column, points in zip(columns, sheet, strict=True):
-            column[points] += learners
-    if len(totals) < 2:
-        return None
-    return questions / (questions - 1) * (1 - sum(map(_variance, columns)) / _variance(totals))
+    within = sum(_variance(points, learners) for points in questions)
+    return len(questions) / (len(questions) - 1) * (1 - within / _variance(totals, learners))
+
+
+def _covariance(xs: Sequence[float], ys: Sequence[float], counts: Sequence[int]) -> float:
+    mean_x, mean_y = fmean(xs, counts), fmean(ys, counts)
+    return fmean([(x - mean_x) * (y - mean_y) for x, y in zip(xs, ys, strict=True)], counts)
+
+
+def _variance(xs: Sequence[float], counts: Sequence[int]) -> float:
+    return _covariance(xs, xs, counts)

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.links import absolute_url, is_local_only
 from accounts.models import User
-from courses.locks import lock_course
+from courses.forms import read_id
 from courses.models import CourseClass, Role
 from jobs.models import Job
 from jobs.running import Busy, start
@@ -32,7 +32,7 @@ from teaching.cohorts import Cohort
 from teaching.forms import ClassForm
 from teaching.rosters.forms import RosterForm
 from teaching.tasks import simulate
-from teaching.views.confirming import fingerprint, ids_in, is_confirmed
+from teaching.views.confirming import fingerprint, is_confirmed
 
 LEARNER, INSTRUCTOR = Role.Kind.LEARNER, Role.Kind.INSTRUCTOR
 
@@ -64,8 +64,7 @@ def classes(request: HttpRequest, course: str) -> HttpResponse:
     form = ClassForm()
     if request.method == "POST":
         scope.need_whole_course()
-        with transaction.atomic():
-            lock_course(scope.course)
+        with scope.locked():
             form = ClassForm(request.POST, instance=CourseClass(course=scope.course))
             if form.is_valid():
                 make_join_link(form.save(), scope.user)
@@ -107,8 +106,7 @@ def show_class(
 @require_POST
 def join_link(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
     scope, course_class = get_class(request, course, class_id)
-    with transaction.atomic():
-        lock_course(scope.course)
+    with scope.locked():
         course_class = get_object_or_404(scope.course.classes, pk=class_id)
         token = working_token(course_class)
         if "revoke" not in request.POST:
@@ -125,8 +123,7 @@ def join_link(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
 def rename(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
     scope, course_class = get_class(request, course, class_id)
     scope.need_whole_course()
-    with transaction.atomic():
-        lock_course(scope.course)
+    with scope.locked():
         today = get_object_or_404(scope.course.classes, pk=class_id)
         form = ClassForm(request.POST, instance=today)
         if form.is_valid():
@@ -164,11 +161,10 @@ def delete(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
 @require_POST
 def members(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
     scope, course_class = get_class(request, course, class_id)
-    with transaction.atomic():
-        lock_course(scope.course)
+    with scope.locked():
         if "put_back" in request.POST:
             return _put_back(request, course_class)
-        ids = ids_in(request, "learner")
+        ids = [read_id(text) for text in request.POST.getlist("learner")]
         ticked = course_class.roles.filter(kind=LEARNER, user_id__in=ids)
         if not ids:
             messages.error(request, "Tick at least one learner first.")
@@ -177,7 +173,7 @@ def members(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
         elif "remove" in request.POST:
             return _remove(request, scope, course_class, ticked)
         else:
-            target = scope.get_class(request.POST.get("to", ""))
+            target = scope.get_class(read_id(request.POST.get("to", "")))
             if target.simulated:
                 raise Http404
             count = ticked.update(course_class=target)
@@ -197,7 +193,7 @@ def _remove(
         outcome = "Their work is kept, and you can put them back."
         messages.success(request, f"{count} learner{pluralize(count)} removed. {outcome}")
         if has_link and request.POST.get("replace"):
-            replace_join_link(course_class, scope.user)
+            replace_join_link(course_class)
             messages.info(request, "The class has a new join link, for those yet to join.")
         return back_to(course_class)
     context = {
@@ -212,7 +208,7 @@ def _remove(
 
 
 def _put_back(request: HttpRequest, course_class: CourseClass) -> HttpResponse:
-    removal = course_class.removals.filter(pk__in=ids_in(request, "put_back")).first()
+    removal = course_class.removals.filter(pk=read_id(request.POST["put_back"])).first()
     if removal:
         put_back(removal)
         messages.success(request, f"{removal.user.display_name} is back in {course_class}.")

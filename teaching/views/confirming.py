@@ -16,10 +16,3 @@ def is_confirmed(request: HttpRequest, state: object) -> bool:
     if answer and answer != fingerprint(state):
         messages.warning(request, "Nothing is done yet: what would happen has changed. Check it.")
     return answer == fingerprint(state)
-
-
-def ids_in(request: HttpRequest, field: str) -> list[int]:
-    """The rows that were ticked, or whose button was pressed."""
-    return [
-        int(text) for text in request.POST.getlist(field) if text.isdecimal() and len(text) < 19
-    ]

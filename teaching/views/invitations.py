@@ -12,15 +12,16 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.links import absolute_url, is_local_only
+from courses.forms import read_id
 from courses.models import Role
 from teaching.classes.invitations import send_invitations
 from teaching.models import Invitation
-from teaching.reports.downloads import as_text, csv_line, csv_response
+from teaching.reports.downloads import as_text, csv_response
 from teaching.rosters.changes import apply, compare
 from teaching.rosters.forms import ColumnsForm, RosterForm
 from teaching.rosters.people import Roster, read_roster
 from teaching.views.classes import back_to, get_class, show_class
-from teaching.views.confirming import fingerprint, ids_in, is_confirmed
+from teaching.views.confirming import fingerprint, is_confirmed
 
 
 @never_cache
@@ -101,7 +102,7 @@ def sheet(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
     scope, course_class = get_class(request, course, class_id)
     pending = course_class.invitations.pending().filter(kind=Role.Kind.LEARNER)
     if request.method == "POST":
-        pending.filter(pk__in=ids_in(request, "revoke")).delete()
+        pending.filter(pk=read_id(request.POST.get("revoke", ""))).delete()
         messages.success(request, "That invitation no longer works.")
         return redirect(request.path)
     context = {"rows": with_links(request, pending), "local_only": is_local_only(request)}
@@ -118,5 +119,5 @@ def sheet_csv(request: HttpRequest, course: str, class_id: int) -> StreamingHttp
         (as_text(each.name), as_text(each.email), link, as_text(each.student_id))
         for each, link in pending
     ]
-    lines = map(csv_line, [("name", "email", "link", "student_id"), *rows])
-    return csv_response(f"{course}-invitations.csv", lines)
+    headings = "name", "email", "link", "student_id"
+    return csv_response(f"{course}-invitations.csv", [headings, *rows])

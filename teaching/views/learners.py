@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -10,7 +9,6 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.links import is_local_only, reset_link
 from accounts.models import User
-from courses.locks import lock_course
 from courses.models import Lesson
 from learning.grades import grade_of
 from learning.models import Excusal
@@ -57,7 +55,9 @@ def allowance(request: HttpRequest, course: str, learner_id: int, lesson: str) -
     scope = get_scope(request, course)
     person = scope.get_learner(learner_id)
     quiz = scope.get_quiz(lesson)
-    if faults := _grant(person, quiz, request.POST):
+    with scope.locked():
+        faults = _grant(person, quiz, request.POST)
+    if faults:
         messages.error(request, f"Nothing was granted. {faults}")
     else:
         messages.success(request, f"Saved for {person.display_name} in {quiz}.")
@@ -71,10 +71,8 @@ def _minutes_form(history: History, data: QueryDict | None = None) -> MinutesFor
     return MinutesForm(data, initial={"minutes": history.extra_minutes}, auto_id=False)
 
 
-@transaction.atomic
 def _grant(person: User, quiz: Lesson, data: QueryDict) -> str:
     """Return what is wrong with the form, if anything."""
-    lock_course(quiz.course)
     if "attempts" in data:
         if not (attempts := AttemptsForm(data)).is_valid():
             return "Extra attempts are a whole number."

@@ -5,7 +5,6 @@ from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db import transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -14,7 +13,6 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.models import User
 from courses.access import rights_in, roles_of
-from courses.locks import lock_course
 from courses.models import Course, Role
 from learning.grades import Grade, read_scheme
 from learning.problems import open_reports
@@ -22,8 +20,8 @@ from teaching.access import Scope, get_scope
 from teaching.forms import GradeRulesForm
 from teaching.reports.attention import Attention
 from teaching.reports.background import Summary, has_true_totals, read_readiness, read_summary
-from teaching.reports.downloads import answer_lines, at_one_moment, csv_response, progress_lines
-from teaching.reports.grade_files import canvas_lines, grade_lines, moodle_lines, retired_quizzes
+from teaching.reports.downloads import answer_rows, at_one_moment, csv_response, progress_rows
+from teaching.reports.grade_files import canvas_rows, grade_rows, moodle_rows, retired_quizzes
 from teaching.reports.grid import grid_rows
 from teaching.reports.held_keys import waiting_keys
 from teaching.reports.learners import list_page, read_learners
@@ -83,11 +81,17 @@ def grid(request: HttpRequest, course: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def grades(request: HttpRequest, course: str) -> HttpResponse:
     scope = get_scope(request, course)
-    scheme = read_scheme(scope.course)
-    form = _save_rules(request, scope) if request.method == "POST" else GradeRulesForm(scheme)
-    if form.is_valid():
-        messages.success(request, "Saved. Every grade follows at once.")
-        return redirect(request.get_full_path())
+    if request.method == "POST":
+        scope.need_whole_course()
+        with scope.locked():
+            form = GradeRulesForm(read_scheme(scope.course), request.POST)
+            if form.is_valid():
+                form.save()
+                messages.success(request, "Saved. Every grade follows at once.")
+                return redirect(request.get_full_path())
+    else:
+        form = GradeRulesForm(read_scheme(scope.course))
+    scheme = form.scheme
     context = {
         "scope": scope,
         "form": form,
@@ -100,16 +104,6 @@ def grades(request: HttpRequest, course: str) -> HttpResponse:
         "retired": retired_quizzes(scope.cohort, scheme),
     }
     return render(request, "teaching/grades.html", context)
-
-
-@transaction.atomic
-def _save_rules(request: HttpRequest, scope: Scope) -> GradeRulesForm:
-    scope.need_whole_course()
-    lock_course(scope.course)
-    form = GradeRulesForm(read_scheme(scope.course), request.POST)
-    if form.is_valid():
-        form.save()
-    return form
 
 
 @require_safe
@@ -154,10 +148,10 @@ def download(request: HttpRequest, course: str, name: str) -> HttpResponseBase:
     if name == "progress":
         scope.cohort.catch_up()
     files = {
-        "progress": progress_lines(scope.cohort, zone),
-        "answers": answer_lines(scope.cohort, zone),
-        "grades": grade_lines(scope.cohort),
-        "grades-canvas": canvas_lines(scope.cohort),
-        "grades-moodle": moodle_lines(scope.cohort),
+        "progress": progress_rows(scope.cohort, zone),
+        "answers": answer_rows(scope.cohort, zone),
+        "grades": grade_rows(scope.cohort),
+        "grades-canvas": canvas_rows(scope.cohort),
+        "grades-moodle": moodle_rows(scope.cohort),
     }
     return csv_response(f"{course}-{name}.csv", at_one_moment(scope.course, files[name]))

@@ -1,12 +1,10 @@
 from django.contrib import messages
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
-from courses.locks import lock_course
 from courses.models import Role
 from courses.schedule.windows import has_passed
 from teaching.access import get_scope
@@ -24,8 +22,7 @@ def schedule(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
     scope = get_scope(request, course)
     shown = scope.chosen = scope.get_class(class_id)
     if request.method == "POST":
-        with transaction.atomic():
-            lock_course(scope.course)
+        with scope.locked():
             form = ScheduleForm(get_object_or_404(scope.course.classes, pk=class_id), request.POST)
             if form.is_valid():
                 _save(request, form)
@@ -70,8 +67,7 @@ def own_times(request: HttpRequest, course: str, learner_id: int) -> HttpRespons
     if role.course_class is None:
         raise Http404
     if request.method == "POST":
-        with transaction.atomic():
-            lock_course(scope.course)
+        with scope.locked():
             role.course_class.refresh_from_db()
             form = OwnTimesForm(role.user, role.course_class, request.POST)
             if form.is_valid():

@@ -1,7 +1,6 @@
 """A course's authors and instructors, under People."""
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -9,14 +8,14 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from accounts.links import is_local_only
 from accounts.models import UserManager
-from courses.locks import lock_course
+from courses.forms import read_id
 from courses.models import Role
 from teaching.access import Scope, get_staff_scope
 from teaching.classes.invitations import invite
 from teaching.classes.leavers import remove_staff, replace_links, try_removing
 from teaching.forms import StaffForm
 from teaching.rosters.people import Person
-from teaching.views.confirming import fingerprint, ids_in, is_confirmed
+from teaching.views.confirming import fingerprint, is_confirmed
 from teaching.views.invitations import send, with_links
 
 AUTHOR, INSTRUCTOR = Role.Kind.AUTHOR, Role.Kind.INSTRUCTOR
@@ -42,7 +41,7 @@ def people(request: HttpRequest, course: str) -> HttpResponse:
     form = StaffForm(roles, data, initial={"role": request.GET.get("role")})
     if form.is_valid():
         role, email = form.cleaned_data["role"], form.cleaned_data["email"]
-        kind, of_class = (role, None) if role in kinds else (INSTRUCTOR, scope.get_class(role))
+        kind, of_class = (role, None) if role in kinds else (INSTRUCTOR, scope.get_class(int(role)))
         person = Person(UserManager.normalize_email(email))
         if new := invite([person], kind, scope.course, of_class, scope.user):
             send(request, new)
@@ -66,16 +65,16 @@ def people(request: HttpRequest, course: str) -> HttpResponse:
 @require_POST
 def remove(request: HttpRequest, course: str) -> HttpResponse:
     scope, kinds = _get_managed(request, course)
-    if revoked := ids_in(request, "revoke"):
-        scope.course.invitations.filter(kind__in=kinds, pk__in=revoked).delete()
+    if "revoke" in request.POST:
+        scope.course.invitations.filter(kind__in=kinds, pk=read_id(request.POST["revoke"])).delete()
         messages.success(request, "That invitation no longer works.")
         return redirect("teaching:people", course)
-    role = get_object_or_404(scope.course.roles, kind__in=kinds, pk__in=ids_in(request, "role")[:1])
+    role_id = read_id(request.POST.get("role", ""))
+    role = get_object_or_404(scope.course.roles, kind__in=kinds, pk=role_id)
     if role.user == scope.user and not scope.user.is_superuser and not role.course_class:
         messages.error(request, f"Ask another {role.kind}, or an administrator, to remove you.")
         return redirect("teaching:people", course)
-    with transaction.atomic():
-        lock_course(scope.course)
+    with scope.locked():
         ending, seen = try_removing(role)
         state = [(len(links.invitations), links.classes) for links in (ending, seen)]
         if confirmed := is_confirmed(request, state):
@@ -83,7 +82,7 @@ def remove(request: HttpRequest, course: str) -> HttpResponse:
     if confirmed:
         messages.success(request, f"{role.user.display_name} is no longer an {role.kind} here.")
         if request.POST.get("replace"):
-            replace_links(seen, scope.user)
+            replace_links(seen)
             messages.info(request, "Each class’s page has its new links. Hand them out again.")
         return redirect("teaching:people", course)
     context = {

@@ -316,14 +316,17 @@ def test_removing_staff_asks_first_and_names_what_ends(red, blue, teach, tutor):
     assert Client().get(kept).status_code == 200
 
 
-def test_a_colleagues_links_that_a_removed_instructor_saw_are_replaced(red, blue, teach, tutor):
+def test_a_colleagues_links_that_a_removed_instructor_saw_are_replaced(
+    red, blue, teach, tutor, django_capture_on_commit_callbacks
+):
     [unseen] = links_on(invite(teach, blue, "bo@example.com"))
     invite(teach, red)
     sheet = f"/teach/demo/classes/{red.pk}/invitations/"
     copied = [*links_on(client_of(tutor).get(sheet)), "/teach/~join/redtoken/"]
     question = teach.post(f"{PEOPLE}remove/", {"role": tutor.roles.get().pk})
 
-    confirm(teach, question)
+    with django_capture_on_commit_callbacks(execute=True):
+        confirm(teach, question)
 
     assert [client_of(tutor).post(link).status_code for link in copied] == [404, 404]
     assert "1 open invitation" in question.text

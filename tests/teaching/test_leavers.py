@@ -5,7 +5,7 @@ from django.test import Client
 from django.utils import timezone
 
 from accounts.models import User
-from teaching.classes.join_links import replace_join_link, working_token
+from teaching.classes.join_links import make_join_link, revoke_join_link, working_token
 from tests.factories import PASSWORD, client_of, give_role, make_user
 from tests.teaching.school import confirm, enrol, invite, links_on, soup_of
 
@@ -142,7 +142,8 @@ def test_deleting_an_account_replaces_the_links_that_it_knew(
 
 
 def test_deleting_an_account_leaves_no_link_of_its_own_making(red, tutor, delete_account):
-    replace_join_link(red, tutor)
+    revoke_join_link(red)
+    make_join_link(red, tutor)
 
     delete_account(tutor, "by its owner")
 

@@ -8,7 +8,7 @@ from learning.grades import is_being_regraded
 from quizzes.attempts import close_overdue
 from quizzes.models import Attempt
 from teaching.cohorts import Cohort
-from teaching.reports.downloads import at_one_moment, csv_chunks, progress_lines
+from teaching.reports.downloads import at_one_moment, csv_chunks, progress_rows
 
 
 class Command(BaseCommand):
@@ -27,6 +27,6 @@ class Command(BaseCommand):
             reconfigure(encoding="utf-8", newline="")
         cohort = Cohort.of(found)
         cohort.catch_up()
-        lines = progress_lines(cohort, timezone.get_default_timezone())
-        for chunk in csv_chunks(at_one_moment(found, lines)):
+        rows = progress_rows(cohort, timezone.get_default_timezone())
+        for chunk in csv_chunks(at_one_moment(found, rows)):
             self.stdout.write(chunk, ending="")
