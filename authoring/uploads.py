@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from django.core.cache import cache
 from django.template.loader import render_to_string
 
 from accounts.models import User
@@ -10,7 +11,7 @@ from authoring.importing import import_course
 from authoring.publishing import Progress, unwatched
 from authoring.sync.merging import Side
 from authoring.sync.report import Report
-from courses.models import Course
+from courses.models import Course, Role
 from formats.folders.course import digest_of
 from formats.folders.findings import FileError
 from formats.folders.names import is_markdown
@@ -20,6 +21,7 @@ from formats.paths import could_be_bank
 SIDES: dict[str, Side] = {"files": "files", "site": "site", "both": "both"}
 # An upload within both limits is imported in a second or two.
 LITTLE_TEXT, LITTLE_IN_ALL = 200_000, 10_000_000
+DAY = 24 * 60 * 60
 
 
 class Upload:
@@ -30,6 +32,7 @@ class Upload:
         self.dry_run, self.agreed = "import" not in form, form.get("agreed")
         # What was chosen or agreed to for one file does not hold for another.
         self.prefix = f"{digest_of(data)[:16]}:"
+        self.page = form.get("page", "")
         self.sides = {
             key.removeprefix(self.prefix): SIDES[side]
             for key, side in form.items()
@@ -49,7 +52,16 @@ class Upload:
         progress: Progress = unwatched,
         seal: Callable[[Report], object] = lambda report: None,
     ) -> str:
-        """Return the report's HTML. Without a course, the upload makes a new one."""
+        """Return the report's HTML. Without a course, the upload makes a new one, once."""
+        made = f"imported:{digest_of(self.prefix + self.page)}"
+        if course is None and self.page:  # The reply to an earlier press may have been lost.
+            own = Course.objects.filter(roles__user=author, roles__kind=Role.Kind.AUTHOR)
+            course = own.filter(pk=cache.get(made)).first()
+
+        def remember_and_seal(report: Report) -> None:
+            cache.set(made, report.course.pk, timeout=DAY)
+            seal(report)
+
         try:
             report = import_course(
                 self.tree,
@@ -60,7 +72,7 @@ class Upload:
                 dry_run=self.dry_run,
                 author=author,
                 progress=progress,
-                seal=seal,
+                seal=remember_and_seal,
             )
         except FileError as error:
             return unreadable_report(str(error))

@@ -35,12 +35,15 @@ async function post(url, fields) {
   if (token) body.set("csrfmiddlewaretoken", token);
   const options = { method: "POST", body, headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(60_000) };
   const response = await fetch(url, options).catch(() => {
-    throw new Error("The server could not be reached.");
+    throw new Error("The server could not be reached. Try again.");
   });
   if (response.redirected || response.headers.has("HX-Redirect")) {
-    throw new Refusal("You are signed out. Sign in again in another tab.");
+    throw new Refusal("You are signed out. Sign in again in another tab, and try again.");
   }
-  if (!response.ok) throw new (response.status < 500 ? Refusal : Error)(`The server answered with error ${response.status}.`);
+  if ([403, 404].includes(response.status)) {
+    throw new Refusal("You are no longer an author of this course, or it has been deleted.");
+  }
+  if (!response.ok) throw new (response.status < 500 ? Refusal : Error)(`The server answered with error ${response.status}. Try again.`);
   return Object.assign(document.createElement("template"), { innerHTML: await response.text() }).content;
 }
 
@@ -88,7 +91,10 @@ async function act(fields) {
   source.readOnly = rebasing;
   const reply = await write(fields, sent).finally(() => (source.readOnly = false));
   failure.hidden = true;
-  for (const part of reply.querySelectorAll("#p-heading, #p-saved, #p-notice")) fill(part);
+  for (const part of reply.querySelectorAll("#p-heading, #p-tabs, #p-saved, #p-notice")) fill(part);
+  // The lesson may have moved, and a reload must not open the one that took its address.
+  const { pathname } = document.querySelector("#p-tabs [aria-current]");
+  if (pathname !== location.pathname) history.replaceState(history.state, "", pathname);
   if (action !== "autosave" && action !== "attach") report.replaceChildren();
   report.append(...reply.getElementById("p-report").children);
   const { value, dataset } = reply.querySelector("textarea");
@@ -114,7 +120,7 @@ let retry;
 function send(fields) {
   const failed = (error) => {
     const what = fields.action === "attach" ? "The file was not added." : "Your text was not saved.";
-    fail(`${what} ${error.message} Your text is still here: try again.`);
+    fail(`${what} ${error.message} Your text is still here.`);
     status.textContent = "Not saved";
     clearTimeout(retry);
     if (fields.action === "autosave") retry = setTimeout(autosave, 10_000);

@@ -93,6 +93,8 @@ class Merge:
         merged, side = merge_texts(base, site, files), None
         if merged.clashes:
             side = self._ask(f"course: {name} {BOTH}.", site, (merged.site, merged.files))
+        if side == "site":
+            self.kept.append(f"course: {name} was changed on the site")
         return getattr(merged, side or "site")
 
     def _assets(self) -> dict[str, str]:

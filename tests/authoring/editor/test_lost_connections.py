@@ -4,7 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from authoring.models import WorkingCopy
+from courses.models import Course
 from tests.authoring.editor.tab import Tab, field, press
+from tests.factories import make_lesson
 
 
 def lose_next_reply(page):
@@ -126,3 +128,24 @@ def test_combining_can_be_tried_again_after_a_lost_reply(editor, overtaken):
     expect(editor.locator("#p-notice")).to_be_empty()
     editor.wait_for_function("() => !localStorage.length")
     assert WorkingCopy.objects.get().source == overtaken.replace("First.", "Alpha.")
+
+
+def test_the_page_follows_its_lesson_when_another_takes_its_address(editor, course, lesson):
+    course.lessons.update(slug="moved")
+    make_lesson(course, "Tools", "Another lesson.")
+
+    field(editor).fill("Mine")
+    expect(editor.get_by_text("Typing saved")).to_be_visible()
+
+    history = editor.get_by_role("link", name="History")
+    expect(history).to_have_attribute("href", "/author/demo/lessons/moved/history/")
+    editor.reload()
+    expect(field(editor)).to_have_value("Mine")
+
+
+@pytest.mark.parametrize("access", ["public", "invited"])
+def test_an_author_who_was_removed_is_told_so(editor, author, access):
+    Course.objects.update(access=access)
+    author.roles.all().delete()
+    field(editor).fill("Mine")
+    expect(editor.get_by_role("alert")).to_contain_text("no longer an author")

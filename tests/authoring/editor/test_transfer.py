@@ -113,6 +113,16 @@ def test_nothing_is_taken_from_learners_but_what_was_shown_and_agreed_to(client,
     assert Lesson.objects.live().count() == 3
 
 
+def test_a_zip_that_lacks_most_lessons_says_so_before_its_clashes_are_settled(client, author):
+    upload(client, zipped({f"{name}.md": f"# {name}\n" for name in "abcde"}))
+    Tab(author, Lesson.objects.get(slug="b")).press("publish", "# b\n\nAlpha\n")
+
+    said = upload(client, zipped({"a.md": "# a\n"}))
+
+    assert "disagree" in said
+    assert "These files lack most of the course." in said
+
+
 def test_a_clash_shows_both_texts_and_is_not_listed_as_kept(client, author):
     upload(client, zipped(FILES))
     Tab(author, Lesson.objects.get(slug="intro")).press("publish", "# Intro\n\nAlpha\n")

@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
-from courses.models import Lesson
+from courses.models import Course, Lesson
+from tests.authoring.editor.tab import press
+from tests.authoring.editor.test_lost_connections import lose_next_reply
 from tests.authoring.files.folders import lesson, load, zipped
 from tests.factories import give_role, make_user, publish
 from tests.harness.browser import assert_accessible, assert_no_sideways_scroll
@@ -46,3 +48,18 @@ def test_a_second_press_makes_no_second_course(page, sign_in, live_server):
 
     expect(page.get_by_text("Imported.")).to_be_visible()
     assert file.evaluate("input => input.validity.valueMissing")
+
+
+def test_pressing_again_after_a_lost_reply_makes_no_second_course(page, sign_in, live_server):
+    sign_in(page, give_role(make_user("ann"), load({"intro.md": TEXT}).course, "author"))
+    page.goto("/author/")
+    upload = {"name": "new.md", "mimeType": "text/markdown", "buffer": TEXT.encode()}
+    page.get_by_label("File", exact=True).set_input_files(upload)
+    lose_next_reply(page)
+
+    press(page, "Import")
+    expect(page.get_by_role("alert")).to_contain_text("may not have finished")
+    press(page, "Import")
+
+    expect(page.get_by_role("link", name="Open “Intro”")).to_be_visible()
+    assert Course.objects.count() == 2
