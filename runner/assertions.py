@@ -7,7 +7,8 @@ from types import ModuleType
 from typing import Any
 
 FAIL = "_fail_assertion"  # the name under which rewritten code finds `fail`
-LONGEST_VALUE = 500
+LONGEST_SIDE = 500
+LONGEST_VARIABLE = 100  # beside a comparison, whose two sides it must not bury
 # What to call the left and the right side of a comparison.
 SIDES: dict[type[ast.cmpop], tuple[str, str]] = {
     ast.Eq: ("Got", "Expected"),
@@ -61,10 +62,11 @@ def fail(source: str, seen: dict[str, str], names: list[str], message: object) -
     variables = sys._getframe(1).f_locals
     lines = [str(message)] if message else []
     lines.append(f"assert {source}")
-    lines += [f"{label}: {_shown(variables[name])}" for label, name in seen.items()]
+    lines += [f"{label}: {_shown(variables[name], LONGEST_SIDE)}" for label, name in seen.items()]
+    longest = LONGEST_VARIABLE if seen else LONGEST_SIDE
     for name in names:
         if name in variables and _is_data(variables[name]):
-            lines.append(f"With {name} = {_shown(variables[name])}")
+            lines.append(f"With {name} = {_shown(variables[name], longest)}")
     raise Failed("\n".join(lines))
 
 
@@ -73,6 +75,6 @@ def _is_data(value: Any) -> bool:
     return not callable(value) and not isinstance(value, ModuleType | AbstractAsyncContextManager)
 
 
-def _shown(value: Any) -> str:
+def _shown(value: Any, longest: int) -> str:
     text = repr(value)
-    return text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}…"
+    return text if len(text) <= longest else f"{text[:longest]}…"

@@ -5,8 +5,16 @@ import { Keeper } from "./exercise-keeping.js";
 import { Ended, Stopped, python, stopPython } from "./exercise-python.js";
 
 const words = document.getElementById("p-exercise-words").dataset;
-const notice = (textContent) => Object.assign(document.createElement("p"), { className: "notice error", role: "alert", textContent });
 let running = null; // the exercise that has the page's Python
+
+// What is between backticks is set as code.
+function notice(sentence) {
+  const element = Object.assign(document.createElement("p"), { className: "notice error", role: "alert" });
+  for (const [index, textContent] of sentence.split("`").entries()) {
+    element.append(index % 2 ? Object.assign(document.createElement("code"), { textContent }) : textContent);
+  }
+  return element;
+}
 
 class Exercise extends HTMLElement {
   connectedCallback() {
@@ -16,7 +24,7 @@ class Exercise extends HTMLElement {
     this.keeper = new Keeper(this, this.form.elements.person.value);
     this.keeper.restore();
     this.button("undo").hidden = this.keeper.undo === null;
-    this.addEventListener("click", ({ target }) => this[target.closest("[data-ex]")?.dataset.ex]?.());
+    this.addEventListener("click", (event) => this.onClick(event));
     this.form.addEventListener("keydown", (event) => this.onKey(event));
     this.editor.box.addEventListener("input", () => this.keeper.changed());
     // Python can start while the learner types. If that fails, "Run" will say why.
@@ -33,6 +41,11 @@ class Exercise extends HTMLElement {
   say = (text) => (this.querySelector("[role=status]").textContent = text);
   sayKept = (text) => (this.part("kept").textContent = text);
   showClash = (isShown) => (this.part("clash").hidden = !isShown);
+
+  onClick({ target, detail: clicks }) {
+    // The second half of a double click would skip a hint, take back "Undo" or count as another check.
+    if (clicks < 2) this[target.closest("[data-ex]")?.dataset.ex]?.();
+  }
 
   onKey(event) {
     const hasModifier = event.ctrlKey || event.metaKey;

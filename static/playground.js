@@ -300,7 +300,8 @@ addEventListener("click", (event) => {
   const control = event.target.closest("[data-pg]");
   if (!control || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  actions[control.dataset.pg](blockOf(control), control);
+  // The second half of a double click would undo the first.
+  if (event.detail < 2) actions[control.dataset.pg](blockOf(control), control);
 });
 
 addEventListener("input", ({ target }) => {
@@ -319,6 +320,16 @@ addEventListener("submit", (event) => {
   event.preventDefault();
   const { name, value } = event.submitter ?? {};
   resume(event.target, name ? { [name]: value } : {});
+});
+
+// On a slow connection people press again, which in a lab would count as another try.
+addEventListener("htmx:confirm", (event) => {
+  const form = event.detail.elt;
+  if (!form.matches(".pg-form")) return;
+  const state = memory(blockOf(form));
+  const fields = String(new URLSearchParams(new FormData(form)));
+  if (form.matches(".htmx-request") && fields === state.sent) event.preventDefault();
+  state.sent = fields;
 });
 
 addEventListener("htmx:beforeSwap", ({ detail: { target, isError } }) => {

@@ -23,8 +23,8 @@ LISTEN_SECONDS = 8.0
 CLOSED = "The client closed the stream."
 RESUME_SECONDS = 3600
 # What a waiting run takes to the page and back, besides its set-up.
-_CARRIED = ("id", "last_id", "token", "session", "advertised", "next", "held", "expects_app")
-_CARRIED_BY_LAB = ("advanced", "unmet")
+_CARRIED = ["id", "last_id", "token", "session", "advertised", "next", "held", "expects_app"]
+_CARRIED += ["advanced", "unmet"]
 _SALT = "playground.run"
 
 
@@ -86,7 +86,7 @@ class Run(Transcript):
 
     def sign(self) -> str:
         """Return what any host needs to go on with the run. The site itself keeps nothing."""
-        state = {name: getattr(self, name) for name in (*_CARRIED, *_CARRIED_BY_LAB)}
+        state = {name: getattr(self, name) for name in _CARRIED}
         return signing.dumps(state | {"setup": self.setup.to_keys()}, salt=_SALT, compress=True)
 
     @classmethod

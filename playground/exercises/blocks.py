@@ -162,8 +162,20 @@ def read_block(source: str, read_file: ReadFile = lambda path: UNREAD) -> Block:
     return block
 
 
+def id_in(source: str) -> str:
+    return str(_keys_in(source).get("id"))
+
+
 def paths_in(source: str) -> list[str]:
-    """Return the files beside the lesson that a block names. Raises SetupError."""
-    keys = _load(source)
+    """Return the files beside the lesson that a block names."""
+    keys = _keys_in(source)
     given = [*keys.values(), *children(keys.get("files"))]
     return [path for each in given if (path := dig_text(each, "file"))]
+
+
+def _keys_in(source: str) -> Keys:
+    """Unchecked, since one faulty block must not stop the lesson's others."""
+    try:
+        return _load(source)
+    except SetupError:
+        return {}

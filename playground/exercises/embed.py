@@ -1,6 +1,5 @@
 """The `exercise` blocks of a lesson page, with the files beside the lesson that they name."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,10 +31,8 @@ YOUR_SERVER = Block.model_construct(
 
 def files_beside(lesson: Lesson, sources: list[str]) -> ReadFile:
     """Fetch the files that these blocks name. No page links to them, so learners cannot."""
-    paths: dict[str, str] = {}
-    for source in sources:
-        with suppress(SetupError):
-            paths |= {path: path_of(path, lesson.path) or "" for path in paths_in(source)}
+    named = [path for source in sources for path in paths_in(source)]
+    paths = {path: path_of(path, lesson.path) or "" for path in named}
     rows = lesson.course.assets.filter(path__in=paths.values()).values_list("path", "bytes__data")
     found = {path: bytes(data) for path, data in rows}
     return lambda written: found.get(paths.get(written, ""))

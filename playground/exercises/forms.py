@@ -1,6 +1,5 @@
 """Reading an exercise's form: which exercise it is, the code, the request and the report."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from django import forms
@@ -15,7 +14,7 @@ from courses.models import Course, Lesson
 from markup.document import Exercise
 from playground import limits
 from playground.connection import Caller
-from playground.exercises.blocks import MAX_CODE, Block, Send, read_block
+from playground.exercises.blocks import MAX_CODE, Block, Send, id_in, read_block
 from playground.exercises.embed import YOUR_SERVER, files_beside
 from playground.exercises.reports import Report
 from playground.progress import person_of, readable_lesson
@@ -58,32 +57,33 @@ def open_exercise(request: HttpRequest) -> Opened:
             "need to. This browser keeps your code until then."
         )
         raise ExerciseError(message, 403)
-    lesson, source = _published(request) if "lesson" in form else _previewed(request)
-    if not lesson:
-        raise ExerciseError(_("This exercise has been moved or closed. Reload the page."), 404)
     try:
-        block = read_block(source, files_beside(lesson, [source]))
+        opened = _published(request) if "lesson" in form else _previewed(request)
     except SetupError:
         message = _("This exercise has a mistake in it. Tell the course's author.")
         raise ExerciseError(message) from None
-    return Opened(block, lesson if lesson.pk else None)
+    if not opened:
+        raise ExerciseError(_("This exercise has been moved or closed. Reload the page."), 404)
+    return opened
 
 
-def _published(request: HttpRequest) -> tuple[Lesson | None, str]:
+def _published(request: HttpRequest) -> Opened | None:
     lesson = readable_lesson(request, read_id(request.POST["lesson"]))
-    for fence in lesson.live_revision.activities if lesson else ():
-        with suppress(SetupError):
-            is_exercise = isinstance(fence, Exercise)
-            if is_exercise and read_block(fence.source).id == request.POST.get("exercise"):
-                return lesson, fence.source
-    return None, ""
+    if not lesson:
+        return None
+    for fence in lesson.live_revision.activities:
+        if isinstance(fence, Exercise) and id_in(fence.source) == request.POST.get("exercise"):
+            return Opened(read_block(fence.source, files_beside(lesson, [fence.source])), lesson)
+    return None
 
 
-def _previewed(request: HttpRequest) -> tuple[Lesson | None, str]:
+def _previewed(request: HttpRequest) -> Opened | None:
     course = Course.objects.filter(pk=read_id(request.POST.get("course", ""))).first()
     if not course or not rights_in(request, course).author:
-        return None, ""
-    return Lesson(course=course, path=request.POST.get("path", "")), request.POST.get("source", "")
+        return None
+    source, path = request.POST.get("source", ""), request.POST.get("path", "")
+    read_file = files_beside(Lesson(course=course, path=path), [source])
+    return Opened(read_block(source, read_file), None)
 
 
 class CodeForm(forms.Form):

@@ -1,7 +1,7 @@
 """The `playground` blocks of a lesson page."""
 
 import hashlib
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from django.http import HttpRequest
 from django.template.loader import render_to_string
@@ -23,7 +23,7 @@ _TOKEN, _PERSON = SafeString("<csrf>"), SafeString("<person>")
 
 
 def render_blocks(request: HttpRequest, lesson: Lesson, sources: list[str]) -> list[SafeString]:
-    progress = None
+    progress = cache(lambda: progress_in(request, lesson.pk))  # one query, and only for a lab
     drawn = []
     for number, source in enumerate(sources, start=1):
         try:
@@ -31,9 +31,8 @@ def render_blocks(request: HttpRequest, lesson: Lesson, sources: list[str]) -> l
         except SetupError:
             drawn.append(render_to_string("playground/block.html#broken"))
             continue
-        if lab and lesson.pk and progress is None:
-            progress = progress_in(request, lesson.pk)
-        html = _render(source, lesson.pk, request.path, number, (progress or {}).get(lab, 0))
+        met = progress().get(lab, 0) if lab and lesson.pk else 0
+        html = _render(source, lesson.pk, request.path, number, met)
         html = html.replace(_TOKEN, page_token(request)).replace(_PERSON, person_of(request))
         drawn.append(SafeString(html))
     return drawn

@@ -255,3 +255,22 @@ def test_the_editor_follows_the_caret_past_its_edges(open_lesson):
     assert page.evaluate(hidden_parts) == [True, True, 0]
     page.keyboard.type("\n\n\n" + "z" * 160)
     assert page.evaluate(hidden_parts) == [True, True, 0]
+
+
+def test_double_click_shows_one_hint(open_lesson):
+    page = open_lesson()
+
+    for clicks in 1, 2:
+        page.locator("[data-ex=hint]").dispatch_event("click", {"detail": clicks})
+
+    expect(page.locator(".ex-hint:visible")).to_have_count(1)
+
+
+def test_a_refused_request_has_its_code_set_as_code(page):
+    page.context.route("**/playground/runtime/", lambda route: None)
+    page.goto("/playground/server/")
+    page.get_by_label("Extensions that the client declares").fill('{"<loud>": {}}')
+
+    press(page, "Run")
+
+    expect(page.locator(".ex-result .notice code").first).to_have_text("<loud>")

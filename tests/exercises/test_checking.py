@@ -212,3 +212,12 @@ def test_a_client_that_would_block_is_told_which_one_to_use(runner):
     code = "import httpx2\nhttpx2.get('http://localhost:8000/mcp')"
 
     assert "httpx2.AsyncClient" in runner.check(example("client"), code).error.text
+
+
+def test_a_long_variable_does_not_bury_what_was_compared(runner):
+    block = block_with(tests="def test_it():\n    rows = ['x' * 300]\n    assert rows[0] == 'y'")
+
+    *_, got, variable = runner.check(block, "").text.splitlines()
+
+    assert got == f"Got: '{'x' * 300}'"
+    assert variable == f"With rows = ['{'x' * 98}…"

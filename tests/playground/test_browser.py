@@ -294,3 +294,31 @@ def test_lab_in_a_lesson_on_a_dark_phone(new_page, live_server, course):
 
     assert_no_sideways_scroll(page)
     assert_accessible(page)
+
+
+def test_second_press_of_send_waits_its_turn_only_if_the_request_has_changed(page):
+    held = []
+    page.goto("/playground/?scenario=call-tool")
+    page.route("**/playground/send/", lambda route: held.append(route), times=1)
+
+    press(page, "Send")
+    press(page, "Send")
+    page.get_by_label("Arguments").fill('{"a": 40, "b": 2}')
+    press(page, "Send")
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+
+    expect(page.locator(".pg-run").first).to_contain_text("“42”")
+    expect(page.locator(".pg-form")).not_to_have_class(re.compile("htmx-request"))
+    assert page.locator(".pg-run").count() == 2
+
+
+def test_double_click_does_not_undo_itself(page):
+    page.goto("/playground/?scenario=call-tool")
+    toggle = send(page).locator("[data-pg=expand]")
+
+    for clicks in 1, 2:
+        toggle.dispatch_event("click", {"detail": clicks})
+
+    expect(toggle).to_have_text("Close all messages")
