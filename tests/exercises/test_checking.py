@@ -98,6 +98,30 @@ def test_discovery_does_not_meet_a_step_about_a_call(runner):
     assert "Unknown tool" in result.text
 
 
+def adding(a, b, total):
+    send = {"call": "add", "arguments": {"a": a, "b": b}}
+    return {"say": "Add.", "send": send, "when": {"response.result.content.0.text": total}}
+
+
+def test_each_step_is_judged_on_its_own_request_or_on_what_follows_the_last(runner):
+    follows = {"say": "Again.", "when": {"status": 200}}
+    goal = [adding(1, 2, "3"), adding(2, 2, "4"), adding(2, 3, "4"), follows]
+
+    result = runner.check(block_with(servers=["main.py"], goal=goal), SERVER)
+
+    assert [check.passed for check in result.checks] == [True, True, False, False]
+
+
+def test_a_value_that_spoils_a_step_solves_nothing(runner):
+    goal = adding(1, 2, "3") | {"when": {"method": "$method"}}
+    block = block_with(servers=["main.py"], goal=goal, vary="method = 3")
+
+    result = runner.check(block, SERVER)
+
+    assert not result.solved
+    assert "`vary` has a mistake" in result.text
+
+
 def test_a_file_with_no_server_is_told_so(runner):
     assert "server.py has no server" in runner.check(example("server"), "x = 1").error.text
 

@@ -15,8 +15,8 @@ from courses.assets import store_asset
 from playground.jsontext import dumps
 from playground.models import ExerciseWork, LabAttempt
 from tests.exercises.examples import DOUBLE, SERVER, example_lesson, fence_of
-from tests.exercises.pages import Tab
-from tests.factories import client_of, lesson_source, make_course, make_user, publish
+from tests.exercises.pages import Tab, fence
+from tests.factories import client_of, lesson_source, make_course, make_lesson, make_user, publish
 from tests.teaching.school import enrol
 
 
@@ -156,6 +156,18 @@ def test_run_sends_the_learners_own_request(db, runner):
     assert "curl" not in shown
     assert "Arguments: this is not JSON" in tab.post("job", arguments="{a: 1}").text
     assert "no prefix" in tab.post("job", client='{"loud": {}}').text
+
+
+def test_run_declines_as_its_block_says_unless_the_learner_types_an_answer(client, course):
+    request = {"call": "ask", "action": "decline"}
+    body = fence(servers=["main.py"], request=request, tests="def test_a(): pass")
+    tab = Tab(client, make_lesson(course, body=body).get_absolute_url())
+
+    def reply(**fields):
+        return tab.post("job", action="run", **fields).json()["requests"][0]["reply"]
+
+    assert reply() == {"action": "decline"}
+    assert reply(answer='{"sure": true}') == {"action": "accept", "content": {"sure": True}}
 
 
 JSON = st.recursive(

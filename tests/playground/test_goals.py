@@ -30,6 +30,8 @@ def exchanges(sandbox):
         ("response.result.content.1", {"exists": True}, False),
         ("response.result.content.*.type", "text", True),
         ("response.result.content", {"at_least": 2}, False),
+        ("response.result.content", {"contains": {"text": "5", "type": "text"}}, True),
+        ("response.result.content", {"contains": "5"}, False),
         ("response.result.structuredContent.result", {"at_least": 5}, True),
         ("response.result.isError", 0, False),
         ("response.result.isError", {"one_of": [0, 1]}, False),

@@ -35,6 +35,13 @@ def test_step_needs_no_solution_if_the_send_before_meets_it(sandbox):
     assert prove(steps % "greet")[0][1].startswith("Step 2 has no solution, and falls short.")
 
 
+def test_solution_starts_from_what_the_one_before_left(sandbox):
+    first = "{say: A., when: {name: divide}, solution: {call: divide, arguments: {b: 1}}}"
+    second = "{say: B., when: {name: divide}, solution: {arguments: {b: 2}}}"
+
+    assert prove(f"goal: [{first}, {second}]") == []
+
+
 def test_sandbox_that_is_down_proves_no_near_miss(settings, tmp_path):
     settings.SANDBOX_URL, settings.SANDBOX_SOCKET = "", tmp_path / "s"
 
