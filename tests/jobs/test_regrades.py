@@ -292,6 +292,23 @@ def test_a_download_that_a_regrade_overtakes_has_every_old_grade(
     assert passed() == 12
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_download_that_is_given_up_lets_go_of_its_snapshot(
+    transactional_db, lesson, teach, monkeypatch
+):
+    monkeypatch.setattr("teaching.reports.downloads.BATCH", 1)
+    download = teach.get("/teach/demo/answers.csv", headers={"Accept-Encoding": "gzip"})
+    for _ in range(4):
+        next(download.streaming_content)
+    at_once(partial(apply, teach))
+    assert passed() == 0
+
+    monkeypatch.setattr(connection, "close_at", None)  # as a server keeps its connections
+    download.close()
+
+    assert passed() == 12
+
+
 def test_a_download_holds_no_grade_if_a_regrade_began_before_its_first_line(lesson, teach):
     download = teach.get("/teach/demo/grades.csv")
     lesson.regrades.create(revision=lesson.published, pending={})
