@@ -6,13 +6,12 @@ from fractions import Fraction
 from statistics import median_low
 from typing import NamedTuple
 
-from django.db.models import Count, OuterRef, Subquery, TextField, Value
+from django.db.models import Count, Q, TextField, Value
 from django.db.models.functions import Concat
 
 from courses.models import Revision
 from courses.standings import LiveLesson
 from playground.activities import lab_titles
-from playground.models import LabAttempt
 from playground.verdicts.mistakes import Mistake
 from teaching.cohorts import Cohort
 
@@ -65,18 +64,15 @@ def report_on_labs(cohort: Cohort) -> tuple[list[Lab], list[CommonMistake]]:
     name = Concat("lesson", Value("/"), "lab", output_field=TextField())
     live = [f"{lesson_id}/{key}" for lesson_id, key in labs]
     tries = cohort.lab_attempts().alias(name=name).filter(name__in=live)
-    learners = Count("learner", distinct=True)
-    for lesson_id, key, count in tries.values_list("lesson", "lab").annotate(n=learners):
-        labs[lesson_id, key].tried = count
-
-    same = LabAttempt.objects.filter(
-        learner=OuterRef("learner"), lesson=OuterRef("lesson"), lab=OuterRef("lab")
+    by_learner = tries.values_list("lesson", "lab", "learner").annotate(
+        tries=Count("*"), successes=Count("success", filter=Q(success=True))
     )
-    needed = Subquery(same.values("learner").annotate(n=Count("*")).values("n"))
-    successes = tries.filter(success=True).annotate(needed=needed)
-    for lesson_id, key, count in successes.values_list("lesson", "lab", "needed").iterator():
-        labs[lesson_id, key].tries_to_solve[count] += 1
+    for lesson_id, key, _, count, successes in by_learner.iterator():
+        labs[lesson_id, key].tried += 1
+        if successes:
+            labs[lesson_id, key].tries_to_solve[count] += 1
 
+    learners = Count("learner", distinct=True)
     slips = tries.exclude(mistake="").order_by("mistake")
     by_lab = slips.values_list("lesson", "lab", "mistake").annotate(n=learners)
     for lesson_id, key, mistake, count in by_lab:
