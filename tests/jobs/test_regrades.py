@@ -251,6 +251,18 @@ def test_it_reaches_learners_who_move_to_a_new_class_meanwhile(
     assert passed() == 12
 
 
+def test_a_class_is_not_moved_out_of_its_own_regrade(lesson, red, blue, teach, work, interrupt):
+    move = {"learner": list(red.roles.values_list("user", flat=True)), "to": blue.pk}
+    members = f"/teach/demo/classes/{red.pk}/members/"
+    apply(teach, f"{PAGE}?class={red.pk}")
+    interrupt(applying, "_rescore_learners", 2, lambda: teach.post(members, move))
+
+    work()
+
+    assert passed() == 12
+    assert "Nobody was moved" in said(teach, f"/teach/demo/classes/{red.pk}/")
+
+
 def test_an_answer_that_cannot_be_marked_stops_it_before_it_begins(
     lesson, teach, work, monkeypatch
 ):
