@@ -64,9 +64,8 @@ def check_course(
     if readme := pages.description:
         message = "A course's description shows no questions or playgrounds. Move this to a lesson."
         blocks = readme.questions + readme.activities
-        for problem in problems_of(readme) + [
-            Problem(x.line, message, error=False) for x in blocks
-        ]:
+        misplaced = [Problem(block.line, message, error=False) for block in blocks]
+        for problem in problems_of(readme) + misplaced:
             place = folder.place_of(folder.description_path or "README.md", problem.line)
             yield Finding(*place, problem.message, problem.error)
 

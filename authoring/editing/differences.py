@@ -28,6 +28,21 @@ class Edit(NamedTuple):
     side: str
 
 
+@dataclass
+class Stretch:
+    """Old lines `start` to `end`, with the edits there that cannot be applied apart."""
+
+    start: int
+    end: int
+    edits: list[Edit]
+
+    def meets(self, change: Change) -> bool:
+        """Edits that only touch belong together if both add there, or add the same line."""
+        if change.start != self.end:
+            return change.start < self.end
+        return self.start == change.end or any(set(change.new) & set(self.edits[-1].change.new))
+
+
 class Merged(NamedTuple):
     """Where two sides changed the same lines differently, each text keeps what it is named for."""
 
@@ -117,7 +132,8 @@ def merge_texts(base: str, site: str, files: str) -> Merged:
     edits += [Edit(change, "files") for change in changes_between(old, files.split("\n"))]
     texts: dict[str, list[str]] = {"site": [], "files": [], "both": []}
     clashes, done = [], 0
-    for start, end, group in _overlapping(edits):
+    for stretch in _stretches(edits):
+        start, end, group = stretch.start, stretch.end, stretch.edits
         versions = {"site": old[start:end], "files": old[start:end]}
         for change, side in reversed(group):
             versions[side][change.start - start : change.end - start] = change.new
@@ -132,21 +148,15 @@ def merge_texts(base: str, site: str, files: str) -> Merged:
     return Merged(clashes, **{side: "\n".join(lines + old[done:]) for side, lines in texts.items()})
 
 
-def _overlapping(edits: list[Edit]) -> list[tuple[int, int, list[Edit]]]:
-    """Edits that cannot be applied apart, with the stretch of old lines that they cover."""
-    groups: list[tuple[int, int, list[Edit]]] = []
+def _stretches(edits: list[Edit]) -> list[Stretch]:
+    stretches: list[Stretch] = []
     for edit in sorted(edits):
-        change = edit.change
-        if groups:
-            start, end, group = groups[-1]
-            # Edits that only touch belong together if both add there, or add the same line.
-            repeats = any(set(change.new) & set(group[-1].change.new))
-            if change.start < end or (change.start == end and (start == change.end or repeats)):
-                group.append(edit)
-                groups[-1] = start, max(end, change.end), group
-                continue
-        groups.append((change.start, change.end, [edit]))
-    return groups
+        if stretches and stretches[-1].meets(edit.change):
+            stretches[-1].edits.append(edit)
+            stretches[-1].end = max(stretches[-1].end, edit.change.end)
+        else:
+            stretches.append(Stretch(edit.change.start, edit.change.end, [edit]))
+    return stretches
 
 
 def _one_after_the_other(first: list[str], second: list[str]) -> list[str]:

@@ -62,7 +62,7 @@ def lock_lesson(lesson: Lesson) -> None:
     lesson.refresh_from_db(fields=["latest", "published", "withdrawn", "title", "slug", "path"])
 
 
-def read(lesson: Lesson, source: str) -> Document:
+def read_lesson(lesson: Lesson, source: str) -> Document:
     """Render a text as this lesson, with what `parley lint` would find and what the site knows."""
     files = CourseFiles(lesson.course)
     document = read_source(source, lesson.path, files)
@@ -129,20 +129,17 @@ def agreement(consequences: list[Consequence]) -> str:
 def publish_draft(draft: Draft, document: Document, agreed: str = "") -> bool:
     """Save the text, and publish it unless it has errors or consequences not yet `agreed` to."""
     lesson = draft.lesson
-    is_shown = lesson.published_id == lesson.latest_id and not (
-        draft.changed or document.front.draft
-    )
-    if (
-        document.errors
-        or is_shown
-        or agreement(consequences_of(lesson, document)) not in ("", agreed)
-    ):
+    is_edited = draft.changed or document.front.draft
+    if document.errors or (lesson.published_id == lesson.latest_id and not is_edited):
         save_draft(draft, document)
-        return is_shown and not document.errors
+        return not document.errors
+    if agreement(consequences_of(lesson, document)) not in ("", agreed):
+        save_draft(draft, document)
+        return False
     if document.front.draft:
         save_draft(draft, document)
         draft.source = with_setting(draft.source, "draft", False)
-        document = read(lesson, draft.source)
+        document = read_lesson(lesson, draft.source)
     elif not draft.changed:
         # Images and linked lessons may have changed since this revision was saved.
         store_rendering(latest_of(lesson), document)
@@ -151,9 +148,9 @@ def publish_draft(draft: Draft, document: Document, agreed: str = "") -> bool:
         save_draft(draft, document)
         draft.base.lesson = lesson
         if lesson.published != draft.base:
-            publish_revision(
-                draft.base, document, questions if lesson.published_id == before else None
-            )
+            # What was prepared does not hold if someone else has published meanwhile.
+            prepared = questions if lesson.published_id == before else None
+            publish_revision(draft.base, document, prepared)
     return True
 
 
@@ -168,7 +165,7 @@ def outruns_withdrawn(draft: Draft) -> bool:
 def publish_again(lesson: Lesson) -> None:
     """Show learners what they last saw. A later draft stays a draft."""
     if revision := lesson.withdrawn:
-        document = read(lesson, revision.source)
+        document = read_lesson(lesson, revision.source)
         store_rendering(revision, document)
         questions = prepare_questions(lesson, document.questions)
         with transaction.atomic():
@@ -188,7 +185,7 @@ def restore_revision(revision: Revision, author: User, note: str, seen: int = 0)
     lesson, restored = revision.lesson, normalise(with_own_files(revision))
     copies = lesson.working_copies.filter(author=author)
     notes = {copy.source: "Typed before a restore" for copy in copies} | {restored: note}
-    documents = {source: read(lesson, source) for source in notes}
+    documents = {source: read_lesson(lesson, source) for source in notes}
     with transaction.atomic():
         lock_lesson(lesson)
         if seen and seen != lesson.latest_id and normalise(latest_of(lesson).source) != restored:

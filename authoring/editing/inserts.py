@@ -9,10 +9,14 @@ from django.utils.text import slugify
 
 from courses.assets import AssetError, image_size, store_asset
 from courses.models import Lesson
+from formats.banks import read_bank
+from formats.banks.bank import TOO_LONG, Bank
 from formats.folders.course import digest_of
 from formats.paths import PICTURE
 from formats.to_markdown import escape_text
+from markup.limits import MAX_LESSON_BYTES
 from markup.media import PLAYERS
+from markup.source import Unreadable
 
 PICTURES = "a PNG, JPEG, GIF, WebP, AVIF, BMP or SVG image"
 
@@ -146,3 +150,15 @@ def add_media(lesson: Lesson, name: str, data: bytes) -> str:
     # A pasted image is always called "image", which describes nothing.
     words = "" if stem.lower() == "image" else stem.replace("_", " ").replace("-", " ")
     return f"![{escape_text(words)}]({_address(lesson, path)})"
+
+
+def read_questions(name: str, data: bytes) -> tuple[Bank, str]:
+    """A question bank, and its Markdown."""
+    try:
+        bank = read_bank(name, data)
+    except Unreadable as error:
+        raise AssetError(f"{name}, line {error.line}: {error.message}") from None
+    text = bank.markdown()
+    if len(text.encode()) > MAX_LESSON_BYTES:
+        raise AssetError(f"{name}: {TOO_LONG}")
+    return bank, text

@@ -5,7 +5,7 @@ import re
 from django.db import transaction
 
 from accounts.models import User
-from authoring.editing.drafts import lock_lesson, read
+from authoring.editing.drafts import lock_lesson, read_lesson
 from authoring.editing.front_matter import with_setting
 from authoring.editing.links import links_to
 from authoring.publishing import outdate_renderings, publish_revision, save_revision
@@ -24,7 +24,7 @@ def rename_lesson(lesson: Lesson, title: str, author: User) -> None:
     seen = lesson.published_id, lesson.withdrawn_id, lesson.latest_id
     shown = lesson.published or lesson.withdrawn
     sources = {old: retitled(old.source, title) for old in (shown, lesson.latest) if old}
-    documents = {old: read(lesson, source) for old, source in sources.items()}
+    documents = {old: read_lesson(lesson, source) for old, source in sources.items()}
     questions = prepare_questions(lesson, documents[shown].questions) if shown else None
     with transaction.atomic():
         lock_lesson(lesson)

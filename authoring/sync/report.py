@@ -52,12 +52,7 @@ class Report:
         undone = list(_undone(copy, result)) if self.changes else []
         self.losses = [*_losses(copy, merge, linked), *undone, *self.folder.guesses]
         self.related = copy.related
-        archived = [key for key in site.live() if result.lessons[key].archived]
-        is_certain = copy.descent is Descent.CERTAIN
-        if copy.related and len(archived) > len(site.live()) / 2 and not is_certain:
-            self.caution = "These files lack most of the course."
-        elif undone:
-            self.caution = "These files may lack what an earlier import brought."
+        self.caution = _caution(copy, result, undone)
         for path, page in linked.items():
             if path in result.assets and could_be_bank(path, self.folder.assets.get(path, b"")):
                 note = f"{path}: {page} links to it, so learners can download it."
@@ -154,6 +149,14 @@ def _losses(copy: Copy, merge: Merge, linked: dict[str, str]) -> Iterator[str]:
                     yield f"Change {path} under the exercise in {lesson.path}, whose text stays"
     if hidden and (effect := effect_on_grades(copy.course.lessons.filter(pk__in=hidden))):
         yield effect
+
+
+def _caution(copy: Copy, result: CourseState, undone: list[str]) -> str:
+    archived = [key for key in copy.site.live() if result.lessons[key].archived]
+    lacks_most = copy.related and len(archived) > len(copy.site.live()) / 2
+    if lacks_most and copy.descent is not Descent.CERTAIN:
+        return "These files lack most of the course."
+    return "These files may lack what an earlier import brought." if undone else ""
 
 
 def _undone(copy: Copy, result: CourseState) -> Iterator[str]:

@@ -24,11 +24,9 @@ LESSON_STATES = {
     "archive": "is archived. Learners' records are kept.",
     "restore": "is restored.",
 }
-MODULE_STATES = {
-    "unpublish": ({"unpublished": True}, "is unpublished, with all its lessons."),
-    "publish": ({"unpublished": False}, "is published."),
-    "archive": ({"archived": True}, "is archived. Learners' records are kept."),
-    "restore": ({"archived": False}, "is restored."),
+MODULE_STATES = LESSON_STATES | {
+    "unpublish": "is unpublished, with all its lessons.",
+    "publish": "is published.",
 }
 HIDING = ("unpublish", "archive")
 
@@ -93,9 +91,9 @@ def module_details(request: HttpRequest, course_slug: str, module_id: int) -> Ht
     if _must_ask(request, lessons):
         return redirect(request.path)
     if (state := request.POST.get("state", "")) in MODULE_STATES:
-        fields, said = MODULE_STATES[state]
-        course.modules.filter(pk=module.pk).update(**fields)
-        messages.success(request, f"The module {said}")
+        field = "archived" if state in ("archive", "restore") else "unpublished"
+        course.modules.filter(pk=module.pk).update(**{field: state in HIDING})
+        messages.success(request, f"The module {MODULE_STATES[state]}")
         _warn_of_links(request, course, lessons)
         return redirect("authoring:outline", course.slug)
     with posting(request, course) as data:

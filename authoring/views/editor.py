@@ -13,17 +13,14 @@ from authoring.editing import drafts
 from authoring.editing.consequences import consequences_of
 from authoring.editing.differences import compare, merge_texts
 from authoring.editing.drafts import Draft, latest_of
-from authoring.editing.inserts import SNIPPETS, add_media, lesson_links
+from authoring.editing.inserts import SNIPPETS, add_media, lesson_links, read_questions
 from authoring.publishing import Overtaken
 from authoring.views.access import get_own_lesson, posted_id, signed_in_user
 from courses.assets import AssetError
 from courses.models import Lesson
-from formats.banks import read_bank
-from formats.banks.bank import TOO_LONG
 from formats.paths import MAX_ASSET_BYTES
 from learning.body import preview_body
-from markup.limits import MAX_LESSON_BYTES
-from markup.source import Unreadable, normalise
+from markup.source import normalise
 
 Context = dict[str, Any]
 
@@ -33,10 +30,10 @@ Context = dict[str, Any]
 def edit(request: HttpRequest, course_slug: str, lesson_slug: str) -> HttpResponse:
     try:
         return _edit(request, get_own_lesson(request, course_slug, lesson_slug))
-    except (Http404, PermissionDenied) as refusal:
-        return _refuse(request, refusal)
+    except (Http404, PermissionDenied) as error:
+        return _hand_text_back(request, error)
     except ObjectDoesNotExist:  # The course was deleted while this request waited for its lock.
-        return _refuse(request, Http404())
+        return _hand_text_back(request, Http404())
 
 
 def _edit(request: HttpRequest, lesson: Lesson) -> HttpResponse:
@@ -56,11 +53,11 @@ def _edit(request: HttpRequest, lesson: Lesson) -> HttpResponse:
     return render(request, "authoring/edit.html", context)
 
 
-def _refuse(request: HttpRequest, refusal: Exception) -> HttpResponse:
+def _hand_text_back(request: HttpRequest, error: Exception) -> HttpResponse:
     """An error page, or a redirect to the sign-in page, would drop the text."""
     if "HX-Request" in request.headers or "source" not in request.POST:
-        raise refusal
-    status = 403 if isinstance(refusal, PermissionDenied) else 404
+        raise error
+    status = 403 if isinstance(error, PermissionDenied) else 404
     if not request.user.is_authenticated:
         status = 200
     context = {"source": request.POST["source"]}
@@ -91,7 +88,7 @@ def _act(request: HttpRequest, draft: Draft) -> Context:
             draft.base = latest_of(lesson)
         if action in ("save", "overwrite"):
             context["saved"] = "new" if draft.changed else "same"
-            drafts.save_draft(draft, drafts.read(lesson, draft.source))
+            drafts.save_draft(draft, drafts.read_lesson(lesson, draft.source))
         elif action == "publish":
             context = _publish(request, draft)
         elif action == "attach":
@@ -106,16 +103,14 @@ def _act(request: HttpRequest, draft: Draft) -> Context:
 
 
 def _publish(request: HttpRequest, draft: Draft) -> Context:
-    document = drafts.read(draft.lesson, draft.source)
+    document = drafts.read_lesson(draft.lesson, draft.source)
     agreed = request.POST.get("agreed", "")
     waiting = not agreed and drafts.outruns_withdrawn(draft)
     if waiting:
         drafts.save_draft(draft, document)
     elif drafts.publish_draft(draft, document, agreed):
-        return {
-            "published": True,
-            "live": draft.lesson.course.lessons.live().contains(draft.lesson),
-        }
+        is_live = draft.lesson.course.lessons.live().contains(draft.lesson)
+        return {"published": True, "live": is_live}
     if document.errors:
         return {"errors": document.errors}
     consequences = consequences_of(draft.lesson, document)
@@ -135,7 +130,7 @@ def _combine(draft: Draft) -> Context:
 def _attach(request: HttpRequest, draft: Draft) -> Context:
     upload = request.FILES.get("image") or request.FILES.get("bank")
     if upload is None:
-        return {"refusal": "Choose a file first.", "insert": ""}
+        return {"not_added": "Choose a file first.", "insert": ""}
     name, data, bank = upload.name or "", upload.read(MAX_ASSET_BYTES + 1), None
     try:
         if len(data) > MAX_ASSET_BYTES:
@@ -143,14 +138,9 @@ def _attach(request: HttpRequest, draft: Draft) -> Context:
         if "image" in request.FILES:
             text = add_media(draft.lesson, name, data)
         else:
-            bank = read_bank(name, data)
-            text = bank.markdown()
-            if len(text.encode()) > MAX_LESSON_BYTES:
-                raise AssetError(f"{name}: {TOO_LONG}")
+            bank, text = read_questions(name, data)
     except AssetError as error:
-        return {"refusal": str(error), "insert": ""}
-    except Unreadable as error:
-        return {"refusal": f"{name}, line {error.line}: {error.message}", "insert": ""}
+        return {"not_added": str(error), "insert": ""}
     if text and "HX-Request" not in request.headers:
         draft.source = f"{draft.source.rstrip()}\n\n{text.rstrip()}\n"
     return {"insert": text, "bank": bank}
@@ -175,7 +165,7 @@ def preview(request: HttpRequest, course_slug: str, lesson_slug: str) -> HttpRes
 def _preview(
     request: HttpRequest, lesson: Lesson, source: str, answers: QueryDict | None = None
 ) -> Context:
-    document = drafts.read(lesson, source)
+    document = drafts.read_lesson(lesson, source)
     url = reverse("authoring:preview", args=[lesson.course.slug, lesson.slug]) + "#p-quiz-status"
     unchanged = lesson.published and normalise(lesson.published.source) == normalise(source)
     return {

@@ -21,7 +21,8 @@ def history(request: HttpRequest, course_slug: str, lesson_slug: str) -> HttpRes
     lesson = get_own_lesson(request, course_slug, lesson_slug)
     revisions = lesson.revisions.select_related("author").defer("source", "parts").order_by("-id")
     page = Paginator(revisions, 50).get_page(request.GET.get("page"))
-    numbered = zip(range(page.paginator.count - page.start_index() + 1, 0, -1), page, strict=False)
+    newest = page.paginator.count - page.start_index() + 1
+    numbered = zip(range(newest, 0, -1), page, strict=False)
     context = {"course": lesson.course, "lesson": lesson, "page": page, "revisions": numbered}
     return render(request, "authoring/history.html", context)
 

@@ -39,8 +39,7 @@ def import_zip(request: HttpRequest, course_slug: str) -> HttpResponse:
 
 def import_form(request: HttpRequest, course: Course | None) -> dict[str, Any]:
     """The form's context, after doing what it asks. Without a course, it makes a new one."""
-    context: dict[str, Any] = {"action": request.path, "limit": MAX_UPLOAD_BYTES // 10**6}
-    context["page_id"] = token_hex(8)
+    context = {"action": request.path, "limit": MAX_UPLOAD_BYTES // 10**6, "page_id": token_hex(8)}
     if request.POST.keys() & {"check", "import"}:
         return context | _take_upload(request, course)
     if number := read_id(request.GET.get("job", "")):

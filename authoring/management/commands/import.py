@@ -48,20 +48,7 @@ class Command(FileCommand):
             dry_run=dry_run,
             progress=self.tell,
         )
-        for line in report.skipped:
-            self.stdout.write(f"Skipped {line}")
-        for line in report.kept if report.ok else []:
-            self.stdout.write(f"Kept {line}")
-        for line in report.changes if report.ok or (dry_run and not report.errors) else []:
-            self.stdout.write(line)
-        for line in report.notes if report.ok else []:
-            self.stdout.write(line)
-        for problem in [
-            *report.warnings,
-            *report.errors,
-            *(clash.message for clash in report.clashes),
-        ]:
-            self.stderr.write(str(problem))
+        self.show(report, dry_run)
         if report.errors or not report.agreed:
             raise CommandError("Nothing was imported.")
         if report.clashes:
@@ -71,6 +58,19 @@ class Command(FileCommand):
             raise CommandError(f"Nothing was imported. {advice}.")
         self.stdout.write("Dry run: nothing was changed." if dry_run else summary(report))
 
+    def show(self, report: Report, dry_run: bool) -> None:
+        lines = [f"Skipped {line}" for line in report.skipped]
+        if report.ok:
+            lines += [f"Kept {line}" for line in report.kept] + report.changes + report.notes
+        elif dry_run and not report.errors:
+            lines += report.changes
+        for line in lines:
+            self.stdout.write(line)
+        for finding in report.warnings + report.errors:
+            self.stderr.write(str(finding))
+        for clash in report.clashes:
+            self.stderr.write(clash.message)
+
     def tell(self, step: str, done: int, total: int) -> None:
         if monotonic() - self.told_at > PROGRESS_SECONDS:
             self.stderr.write(f"{step}: {done} of {total}…", style_func=str)
@@ -79,13 +79,15 @@ class Command(FileCommand):
     def ask(self, report: Report) -> bool:
         """A script cannot answer. It goes ahead, unless the files look like the wrong ones."""
         is_script = sys.stdin is None or not sys.stdin.isatty()
-        opening = "This import will:" if is_script and not report.caution else "This import would:"
+        goes_ahead = is_script and not report.caution
+        opening = "This import will:" if goes_ahead else "This import would:"
         self.stderr.write("\n  ".join([opening, *report.losses]), style_func=str)
-        if is_script and report.caution:
-            self.stderr.write(f"{report.caution} If that is meant, add --yes.")
+        if goes_ahead:
+            return True
         if is_script:
-            return not report.caution
-        self.stderr.write("Go on? [y/N] ", style_func=str, ending="")
+            self.stderr.write(f"{report.caution} If that is meant, add --yes.")
+            return False
+        self.stderr.write(f"{report.caution} Go on? [y/N] ".lstrip(), style_func=str, ending="")
         self.stderr.flush()
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
