@@ -93,6 +93,7 @@ class Copy:
         rows, base = self._candidates(), CourseState()
         for row in rows:
             base, self.descent = self._read(row), self.provenance.descent(row)
+            self._add_pulled(base, row, rows)
             lacked, reworked = self._doubts(row, base)
             self.row.former = dict(row.former)
             for name, (then, _) in _changes(base, self.folder.state).items():
@@ -108,6 +109,16 @@ class Copy:
                     base.lessons[keys[path]] = replace(base.lessons[keys[path]], source=first)
                 break
         return base
+
+    def _add_pulled(self, base: CourseState, row: Baseline, others: list[Baseline]) -> None:
+        """Git may have merged other copies' lessons into these files since `row`."""
+        for other in reversed(others):
+            paths = other.former.keys() - row.former.keys()
+            if paths and self.provenance.descent(other) is Descent.CERTAIN:
+                pulled = self._read(other)
+                base.lessons |= {key: x for key, x in pulled.lessons.items() if x.path in paths}
+                for key, module in pulled.modules.items():
+                    base.modules.setdefault(key, module)
 
     def _doubts(self, row: Baseline, base: CourseState) -> tuple[set[str], set[str]]:
         """Where the files lack an edit of the imports up to `row`, and where they redo one."""

@@ -156,6 +156,8 @@ def _caution(copy: Copy, result: CourseState, undone: list[str]) -> str:
     lacks_most = copy.related and len(archived) > len(copy.site.live()) / 2
     if lacks_most and copy.descent is not Descent.CERTAIN:
         return "These files lack most of the course."
+    if undone and copy.descent is Descent.BEHIND:
+        return "This checkout lacks the commit that was last imported. Pull first."
     return "These files may lack what an earlier import brought." if undone else ""
 
 

@@ -85,7 +85,7 @@ class Command(FileCommand):
         if goes_ahead:
             return True
         if is_script:
-            self.stderr.write(f"{report.caution} If that is meant, add --yes.")
+            self.stderr.write(f"{report.caution} To go on all the same, add --yes.")
             return False
         self.stderr.write(f"{report.caution} Go on? [y/N] ".lstrip(), style_func=str, ending="")
         self.stderr.flush()

@@ -3,11 +3,26 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
+from django.db import transaction
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from tests.authoring.files.folders import parley, write, zipped
-from tests.authoring.files.test_copies import FILES, NEW, edit, live, send, text
+from tests.authoring.files.folders import lesson, parley, write, zipped
+from tests.authoring.files.test_copies import (
+    FILES,
+    NEW,
+    edit,
+    live,
+    rewritten,
+    send,
+    text,
+    words_in,
+)
+from tests.factories import publish
 
 pytestmark = pytest.mark.django_db
 
@@ -67,7 +82,8 @@ def test_a_clone_that_was_not_pulled_does_not_replace_a_line_that_both_changed(a
     send(commit(write(ann, LATER["an edit"])))
     edit(bob / "a.md", "one", "Bob")
 
-    assert stops(commit(bob))
+    assert "Pull first" in parley("import", commit(bob), "--course", "demo")[1]
+    assert "a Ann." in text("a")
     send(bob, "--yes")
     assert "a Bob." in text("a")
 
@@ -102,6 +118,22 @@ def test_a_new_clone_brings_in_what_was_reverted_in_git(ann, change, committed_f
 
     assert "Nothing changed" not in send(clone(ann, "build"))
     assert (text("a"), live()) == (FILES["a.md"], ["a", "b", "c"])
+
+
+def test_two_clones_of_an_export_merge_and_can_change_what_they_pulled(ann):
+    parley("export", "demo", ann)
+    bob = clone(commit(ann), "bob")
+    send(commit(write(ann, LATER["an edit"] | LATER["a new lesson"])))
+    edit(bob / "b.md", "one", "Bob")
+    send(commit(bob))
+    assert ("a Ann." in text("a"), live()) == (True, ["a", "b", "c", "new"])
+
+    git(bob, "pull", "--no-rebase", "--no-edit")
+    edit(bob / "a.md", "Ann", "Bob")
+    (bob / "new.md").unlink()
+    send(commit(bob))
+
+    assert ("a Bob." in text("a"), live()) == (True, ["a", "b", "c"])
 
 
 def test_a_shallow_clone_each_time_can_edit_a_line_again_and_remove_an_old_lesson(ann):
@@ -166,3 +198,51 @@ def test_a_folder_that_is_built_afresh_can_edit_again_remove_and_bring_back(tmp_
         files = FILES | {"a.md": FILES["a.md"].replace("one", name)}
         send(write(tmp_path / "build", {f"{x}.md": files[f"{x}.md"] for x in lessons}))
         assert (f"a {name}." in text("a"), live()) == (True, list(lessons))
+
+
+STEPS = st.tuples(
+    st.sampled_from(["ann", "bob", "cat"]),
+    st.sampled_from(["edit", "edit", "add", "remove", "send", "send", "send", "copy", "browser"]),
+    st.integers(0, 8),
+)
+
+
+@settings(max_examples=settings.default.max_examples // 4)
+@given(st.booleans(), st.lists(STEPS, min_size=15, max_size=30))
+def test_whichever_copy_a_script_imports_no_edit_disappears_unless_someone_erased_it(
+    exported, steps
+):
+    with transaction.atomic(), TemporaryDirectory() as name:
+        root = Path(name)
+        send(write(root / "ann", FILES))
+        if exported:
+            parley("export", "demo", root / "ann")
+        folders = {x: shutil.copytree(root / "ann", root / x) for x in ("bob", "cat")}
+        folders["ann"] = root / "ann"
+        shown, erased = set(), set()
+        for count, (person, action, number) in enumerate(steps):
+            folder, word = folders[person], f"word{count}"
+            pages = sorted(folder.glob("*.md"))
+            page = pages[number % len(pages)]
+            if action == "edit":
+                source, gone = rewritten(page.read_text(), number, word)
+                page.write_text(source)
+                erased |= gone
+            elif action == "add":
+                write(folder, {f"new{count}.md": f"# New {count}\n\n{word}\n\nEnd {count}.\n"})
+            elif action == "remove" and page.name != "a.md":
+                erased |= words_in(page.read_text())
+                page.unlink()
+            elif action == "copy":
+                folders[person] = shutil.copytree(folders["ann"], root / word)
+            elif action == "browser":
+                source, gone = rewritten(text("a"), number, word)
+                publish(lesson("a"), source)
+                erased |= gone
+            elif action == "send":
+                parley("import", folder, "--course", "demo")
+
+            on_site = words_in(" ".join(map(text, live())))
+            assert shown - erased <= on_site
+            shown |= on_site
+        transaction.set_rollback(True)
