@@ -25,8 +25,7 @@ def keep_answers(request: HttpRequest, ticket: Ticket) -> None:
     posted, responses = posted_changes(request).answers, {}
     for answer in answers:
         if given := posted.get(answer.position):
-            response = answer.version.kind.read(given.values, answer.order)
-            responses[str(answer.version_id)] = response, given.at.isoformat()
+            responses[str(answer.version_id)] = given.response_to(answer), given.at.isoformat()
     request.session[KEPT_ANSWERS] = {
         "lesson": ticket.lesson_id,
         "learner": ticket.learner_id or request.user.pk,

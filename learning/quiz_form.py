@@ -2,7 +2,8 @@
 
 A question's fields are `q3` and `flag3`. Beside each stands `q3-seen`, JSON of when its values
 were given and what they were. Values that still equal those keep that time, so a page that was
-left open never undoes what the learner did later elsewhere.
+left open never undoes what the learner did later elsewhere. A kind may add `how-q3`, which it
+reads after the values.
 """
 
 import json
@@ -91,9 +92,10 @@ def read_changes(form: QueryDict, arrived_at: datetime | None = None) -> Changes
 
 def _read_field(form: QueryDict, name: str, arrived_at: datetime) -> Given | None:
     values, seen = form.getlist(name), _read_seen(form.get(f"{name}-seen", ""))
-    if seen is None:
-        return Given(values, arrived_at) if any(values) else None
-    return Given(values, min(seen.at, arrived_at) if values == seen.values else arrived_at)
+    if seen is None and not any(values):
+        return None
+    at = min(seen.at, arrived_at) if seen and values == seen.values else arrived_at
+    return Given(values, at, form.getlist(f"how-{name}"))
 
 
 def _read_seen(text: str) -> Given | None:

@@ -205,8 +205,8 @@ def _check_repeat(history: History, attempt: Attempt | None, changes: Changes) -
     if attempt is None:
         raise NotTaken(SUBMITTED)
     for answer in attempt.paper:
-        given = changes.answers.get(answer.position)
-        if given and answer.version.kind.read(given.values, answer.order) != answer.response:
+        given, kind = changes.answers.get(answer.position), answer.version.kind
+        if given and kind.values(given.response_to(answer), answer.order) != answer.values:
             raise NotTaken(SUBMITTED)
 
 

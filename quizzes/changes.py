@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from quizzes.kinds.base import Response
 from quizzes.models import Answer
 
 
@@ -13,6 +14,10 @@ class Given(NamedTuple):
 
     values: Sequence[str]
     at: datetime
+    how: Sequence[str] = ()  # what the page adds about how it reads them
+
+    def response_to(self, answer: Answer) -> Response:
+        return answer.version.kind.read([*self.values, *self.how], answer.order)
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,9 @@ def fill_in(answers: Iterable[Answer], changes: Changes) -> list[Answer]:
     for answer in answers:
         given, flag = changes.answers.get(answer.position), changes.flags.get(answer.position)
         if given and is_newer(given.at, answer.given_at):
-            answer.response = answer.version.kind.read(given.values, answer.order)
+            # Another device may only be sending back what it was shown.
+            if (given.at, given.values) != (answer.given_at, answer.values):
+                answer.response = given.response_to(answer)
             answer.given_at = given.at
             touched[answer.position] = answer
         if flag and is_newer(flag.at, answer.flagged_at):

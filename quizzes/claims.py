@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 from accounts.models import User
 from courses.models import Lesson
 from quizzes.attempts import CHANGED, NotTaken, insert_attempt, new_attempt
-from quizzes.changes import Changes, Given
+from quizzes.changes import Changes
 from quizzes.dealing import Ticket, dealt_with
 from quizzes.history import History, Taker, is_restricted, read_history
 from quizzes.models import Attempt
@@ -80,8 +80,8 @@ def claim_form(
             raise NotTaken(CHANGED)
         if given := changes.answers.get(shown.position):
             kind, order = shown.version.kind, stored[shown.version_id].order
-            values = kind.values(kind.read(given.values, shown.order), order)
-            answers[shown.position] = Given(values, given.at)
+            values = kind.values(given.response_to(shown), order)
+            answers[shown.position] = given._replace(values=values)
     return Ticket.of(attempt), replace(changes, answers=answers)
 
 

@@ -1,5 +1,5 @@
 // A lesson's quiz: each answer is saved as it is given, and kept in the browser until it has been.
-// learning/answer_forms.py explains the "-seen" fields, by which the newest answer wins.
+// learning/quiz_form.py explains the "-seen" fields, by which the newest answer wins.
 
 const $ = (selector) => document.querySelector(selector);
 const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
@@ -86,7 +86,7 @@ function restore(storage) {
 async function send() {
   if (!quiz() || !unsaved.size) return;
   const sent = [...unsaved].map(([name, seen]) => ({ name, seen, key: keyOf(name) }));
-  const wanted = ["ticket", "csrfmiddlewaretoken", ...sent.flatMap(({ name }) => [name, `${name}-seen`])];
+  const wanted = ["ticket", "csrfmiddlewaretoken", ...sent.flatMap(({ name }) => [name, `${name}-seen`, `how-${name}`])];
   const body = new URLSearchParams([...new FormData(quiz())].filter(([name]) => wanted.includes(name)));
   const request = { method: "POST", body, keepalive: true, signal: AbortSignal.timeout(15000) };
   const response = await fetch(address("save"), request).catch(() => null);

@@ -1,6 +1,6 @@
 // Review by keyboard: a digit picks a choice, and Enter submits or moves on.
 
-const controls = () => [...document.querySelectorAll(".question :is(input, select):enabled")];
+const controls = () => [...document.querySelectorAll(".question :is(input, select):enabled:not([type=hidden])")];
 const isBox = (control) => ["radio", "checkbox"].includes(control.type);
 
 addEventListener("keydown", (event) => {

@@ -1,7 +1,7 @@
 """Type into blanks.
 
-A response is each blank's text, as typed. If one is a number such as 1,234 and the learner's
-language writes decimal commas, DECIMAL_COMMA follows them, so that every later marking agrees.
+A response is each blank's text, as typed. If one is a number such as 1,234 and its page said that
+a comma is decimal, DECIMAL_COMMA follows them, so that every later marking agrees.
 """
 
 import re
@@ -36,6 +36,10 @@ WITH_POINT = re.compile(TWO_WAYS.format(mark=r"\."))
 THOUSANDS_COMMA = re.compile(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?!\d)")
 
 
+def _reads_two_ways(texts: list[str]) -> bool:
+    return any(WITH_COMMA.match(text) or WITH_POINT.match(text) for text in map(fold, texts))
+
+
 class Row(NamedTuple):
     typed: str
     tone: str
@@ -67,11 +71,6 @@ class TextKind(Kind):
         return key
 
     @property
-    def reads_decimal_comma(self) -> bool:
-        """For the person who is typing now."""
-        return bool(get_format("DECIMAL_SEPARATOR") == ",")
-
-    @property
     def opening(self) -> str:
         return self.question.prompt_html.partition(BLANK)[0]
 
@@ -79,28 +78,28 @@ class TextKind(Kind):
         texts = [value[: self.max_length] for value in self.values(list(values), order)]
         if not any(text.strip() for text in texts):
             return []
-        reads_two_ways = any(WITH_COMMA.match(x) or WITH_POINT.match(x) for x in map(fold, texts))
-        return [*texts, DECIMAL_COMMA] if reads_two_ways and self.reads_decimal_comma else texts
-
-    def readings(self, response: Response) -> list[list[str]]:
-        """For each blank, what the learner may have meant. The likeliest comes first."""
-        pairs = zip(self.values(response, []), self.question.blanks, strict=True)
-        if not self._has_decimal_comma(response):
-            return [[typed] for typed, _blank in pairs]
-        return [self._with_decimal_comma(typed, blank) for typed, blank in pairs]
+        says_comma = "," in values[len(texts) :]
+        return [*texts, DECIMAL_COMMA] if says_comma and _reads_two_ways(texts) else texts
 
     def _has_decimal_comma(self, response: Response) -> bool:
         return DECIMAL_COMMA in response[len(self.question.blanks) :]
 
-    def _with_decimal_comma(self, typed: str, blank: Blank) -> list[str]:
+    def _meant(self, response: Response) -> list[str]:
+        """Each blank's text, spelt as a key would be."""
+        texts = self.values(response, [])
+        if not self._has_decimal_comma(response):
+            return texts
+        return list(map(self._with_decimal_comma, texts, self.question.blanks))
+
+    def _with_decimal_comma(self, typed: str, blank: Blank) -> str:
         keys = [each.text for each in blank if self.bounds(each.text)]
         number = fold(typed)
-        if keys and WITH_POINT.match(number):
-            return [typed, number.replace(".", "")]  # code and calculators write a point too
+        if keys and WITH_POINT.match(number):  # code and calculators write a decimal point too
+            return max(typed, number.replace(".", ""), key=lambda text: self._mark(text, blank))
         # A key that is itself written as 1,234 is met by the same spelling.
         if keys and WITH_COMMA.match(number) and not any(map(THOUSANDS_COMMA.search, keys)):
-            return [number.replace(",", ".")]
-        return [typed]
+            return number.replace(",", ".")
+        return typed
 
     def values(self, response: Response, order: Sequence[int]) -> list[str]:
         size = len(self.question.blanks)
@@ -108,7 +107,9 @@ class TextKind(Kind):
 
     def rows(self, shown: Shown) -> list[Row]:
         rows = []
-        comma = self._has_decimal_comma(shown.response)
+        comma = get_format("DECIMAL_SEPARATOR") == ","
+        if _reads_two_ways(shown.response):  # it keeps its meaning in another language
+            comma = self._has_decimal_comma(shown.response)
         for part, after in enumerate(self.question.prompt_html.split(BLANK)[1:]):
             blank = self.question.blanks[part] if shown.marks else ()
             expected = [accepted.text for accepted in blank if accepted.credit == 100]
@@ -118,11 +119,11 @@ class TextKind(Kind):
         return rows
 
     def marks(self, response: Response) -> list[Fraction]:
-        marks = []
-        for texts, blank in zip(self.readings(response), self.question.blanks, strict=True):
-            credits = [each.credit for each in blank for x in texts if self.meets(x, each.text)]
-            marks.append(percentage(max(credits, default=0)))
-        return marks
+        return list(map(self._mark, self._meant(response), self.question.blanks))
+
+    def _mark(self, text: str, blank: Blank) -> Fraction:
+        credits = [each.credit for each in blank if self.meets(text, each.text)]
+        return percentage(max(credits, default=0))
 
     @property
     def key(self) -> Response:
@@ -179,9 +180,6 @@ class TextKind(Kind):
 
     def is_complete(self, response: Response) -> bool:
         return all(text.strip() for text in self.values(response, []))
-
-    def _meant(self, response: Response) -> list[str]:
-        return [texts[0] for texts in self.readings(response)]
 
     def _fold(self, text: str) -> str:
         return fold(text, match_case=self.question.match_case)

@@ -5,10 +5,15 @@ from datetime import timedelta
 import pytest
 from bs4 import BeautifulSoup
 from django.core.management import call_command
+from django.test import Client
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from accounts.models import User
+from courses.published import live_lessons
 from quizzes.models import Card, Result
+from teaching.cohorts import Cohort
+from teaching.reports.questions import report_on_quiz
 from tests.factories import (
     client_of,
     lesson_source,
@@ -74,6 +79,66 @@ def test_a_number_keeps_its_meaning_in_a_regrade_and_for_other_readers(course, i
     assert "1,234 is read as a little more than 1" in in_english
     rows = csv_rows(client_of(instructor).get("/teach/demo/answers.csv"))
     assert [row["answer"] for row in rows] == ["1,234", "1,234"]
+
+
+def speak(user, language):
+    User.objects.filter(pk=user.pk).update(language=language)
+
+
+@pytest.mark.parametrize(("shown_in", "chosen_since", "best"), [("de", "en", 1), ("en", "de", 0)])
+def test_a_number_is_read_as_its_page_said_whatever_another_tab_chose(
+    course, learner, shown_in, chosen_since, best
+):
+    speak(learner, shown_in)
+    page = LessonPage(client_of(learner), make_lesson(course, body=NUMBER))
+    speak(learner, chosen_since)
+
+    page.submit(q0="1,234")
+
+    assert learner.results.get().best == best
+
+
+def test_a_number_that_was_saved_keeps_its_meaning_on_a_device_in_another_language(
+    live_server, new_page, sign_in, course, learner
+):
+    lesson = make_lesson(course, body=NUMBER)
+    german, english = new_page(locale="de"), new_page(locale="en")
+    for page in german, english:
+        sign_in(page, learner)
+        page.goto(live_server.url + lesson.get_absolute_url())
+
+    with german.expect_response("**/quiz/save/"):
+        german.locator("[name=q0]").fill("1,234")
+    later = english.context.new_page()
+    later.goto(english.url)
+    expect(later.get_by_text("1,234 is read as a little more than 1")).to_be_visible()
+
+    english.evaluate("dispatchEvent(new Event('visibilitychange'))")
+    expect(english.locator("[name=q0]")).to_have_value("1,234")
+    english.get_by_role("button", name="Submit").click()
+    expect(english.locator("#p-quiz-status")).to_contain_text("1 of 1")
+
+
+def test_a_visitors_number_keeps_its_meaning_when_they_sign_in(course, learner):
+    page = LessonPage(Client(headers={"Accept-Language": "de"}), make_lesson(course, body=NUMBER))
+    speak(learner, "en")
+    page.client.force_login(learner)
+
+    page.submit(q0="1,234")
+
+    assert learner.results.get().best == 1
+
+
+def test_statistics_count_a_number_as_it_was_marked(course, instructor):
+    lesson = make_lesson(course, "Far", NUMBER.replace("1.234", "1234"))
+    typed = [("de", "1.234"), ("de", "1,234"), ("en", "1.234"), ("en", "1234")]
+    for number, (language, text) in enumerate(typed):
+        answered(make_user(f"learner{number}"), lesson, language, text)
+
+    [item] = report_on_quiz(Cohort.of(course, None), live_lessons(lesson.course)[0]).items
+
+    tallies = {(tally.label, tally.times, tally.right) for tally in item.tallies}
+    assert tallies == {("1234", 2, True), ("1.234", 2, False)}
 
 
 def test_how_a_comma_is_read_is_told_while_typing_or_from_the_start_without_scripts(
