@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from courses.models import Standing
-from lti.attributions import note_joining, note_leaving
+from lti.attributions import note_arrival, note_leaving
 from lti.members import LEARNER, place
 from lti.models import Identity, Link, Platform
 from lti.schemas import Person
@@ -56,24 +56,28 @@ def identify(platform: Platform, person: Person) -> Identity:
 def connect(identity: Identity, account: User) -> None:
     """Make launches open `account`, whose password was just given, and move the work there."""
     made = User.objects.select_for_update().get(pk=identity.user_id)
+    taking: set[int] = set()
     if made != account:
         if not is_lms_only(made):
             raise NotConnected(_("You have already connected another account."))
         if identity.platform.identities.filter(user=account).exists():
             raise NotConnected(_("That account is connected to someone else."))
+        taking = set(made.lms_places.filter(kind=LEARNER).values_list("link__course", flat=True))
+        for course_id in taking:
+            note_leaving(made, course_id)
+            note_leaving(account, course_id)
         _merge(made, account)
     identity.user, identity.proof = account, _proof(account)
     identity.save()
     for member in account.lms_places.filter(link__platform=identity.platform):
         place(member)
+    for course_id in taking:
+        note_arrival(account, course_id)
     Link.objects.filter(members__user=account).hurry()
 
 
 def _merge(made: User, account: User) -> None:
     courses = list(made.standings.values_list("course", flat=True))
-    for member in made.lms_places.filter(kind=LEARNER):
-        note_leaving(made, member.link.course_id)
-        note_joining(account, member.link)
     _move_attempts(made, account)
     for relation in User._meta.get_fields(include_hidden=True):
         if isinstance(relation, models.ManyToOneRel):

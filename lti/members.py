@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts.models import User
 from courses.locks import lock_course
 from courses.models import Course, CourseClass, Role
-from lti.attributions import note_joining, note_leaving
+from lti.attributions import note_arrival, note_leaving
 from lti.models import Identity, Link, Member, Platform, Score
 from lti.schemas import Launch
 from teaching.classes.leavers import delete_ended_links
@@ -113,8 +113,9 @@ def place(member: Member) -> None:
     # Someone who takes the course again stays in this term's class, whichever link they open.
     later = user.lms_places.filter(link__course=link.course_id, kind=LEARNER, pk__gt=member.pk)
     if member.kind == LEARNER and not later.exists():
-        note_joining(user, link)
+        note_leaving(user, link.course_id)
         join_class(user, link.course_class)
+        note_arrival(user, link.course_id)
         # Moodle deletes the grades of someone who leaves, and they may be coming back.
         Score.objects.filter(column__link=link, learner=user).update(sent_at=None)
 

@@ -207,10 +207,13 @@ class Member(models.Model):
 
 
 class Attribution(models.Model):
-    """An attempt counts in this LMS course alone or, with no link, in none. Others count in all."""
+    """An attempt that has any of these counts only in their links. Others count in all."""
 
-    attempt = models.OneToOneField(Attempt, models.CASCADE, related_name="+")
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="attributions")
     link = models.ForeignKey(Link, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["attempt", "link"], name="one_attribution")]
 
     def __str__(self) -> str:
         return f"{self.attempt} for {self.link}"

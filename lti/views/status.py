@@ -10,6 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.models import User
 from courses.forms import read_id
+from courses.models import Lesson
 from lti.attributions import count_in, left_out
 from lti.columns import ask_for_column
 from lti.grades import cells_of
@@ -30,6 +31,7 @@ def status(request: HttpRequest, course: str) -> HttpResponse:
     context = {
         "scope": scope,
         "links": links.select_related("platform", "course_class"),
+        "leaving_out": [link for link in links if left_out(link).exclude(share=None).exists()],
         "platforms": Platform.objects.all(),
         "offered": set(
             Offer.objects.filter(course=scope.course).values_list("platform", flat=True)
@@ -81,17 +83,17 @@ def _follow_button(posted: QueryDict, link: Link, titles: Titles) -> None:
             ask_for_column(link, lesson_id)
     if "again" in posted:
         Score.objects.filter(column__link=link).update(sent_at=None)
-    if learner_id := read_id(posted.get("count", "")):
-        count_in(link, learner_id)
+    count_in(link, [read_id(text) for text in posted.get("count", "").split()])
     link.hurry(lists=True)
 
 
-def _left_out_by_learner(link: Link) -> dict[User | None, list[str]]:
-    titles = defaultdict(set)
-    rows = left_out(link).select_related("attempt__learner", "attempt__lesson")
-    for row in rows.order_by("attempt__learner__name"):
-        titles[row.attempt.learner].add(row.attempt.lesson.title)
-    return {learner: sorted(own) for learner, own in titles.items()}
+def _left_out_by_learner(link: Link) -> dict[User | None, dict[Lesson, float | None]]:
+    """The best score that is left out at each quiz."""
+    attempts = left_out(link).exclude(share=None).select_related("learner", "lesson")
+    best: dict[User | None, dict[Lesson, float | None]] = {}
+    for attempt in attempts.order_by("learner__name", "lesson__title", "share"):
+        best.setdefault(attempt.learner, {})[attempt.lesson] = attempt.share
+    return best
 
 
 def _progress(link: Link, titles: Titles) -> dict[str, object]:
