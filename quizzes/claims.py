@@ -22,18 +22,21 @@ def _lock(learner_id: int) -> None:
 
 def claim_attempts(visitor: str, learner_id: int) -> None:
     """Move a visitor's attempts into their account, where the quiz still allows them."""
-    try:
-        _claim_attempts(visitor, learner_id)
-    except IntegrityError:  # another device has just taken the next number
-        _claim_attempts(visitor, learner_id)
+    lesson_ids = set(Taker(None, visitor).attempts.values_list("lesson", flat=True))
+    for lesson_id in sorted(lesson_ids):
+        try:
+            _claim_quiz(visitor, learner_id, lesson_id)
+        except IntegrityError:  # another device has just taken the next number
+            _claim_quiz(visitor, learner_id, lesson_id)
 
 
 @transaction.atomic
-def _claim_attempts(visitor: str, learner_id: int) -> None:
+def _claim_quiz(visitor: str, learner_id: int, lesson_id: int) -> None:
+    """A transaction for each quiz, since attempts must be locked before the standing."""
     _lock(learner_id)
-    made = Taker(None, visitor).attempts.locked()
+    made = Taker(None, visitor).attempts.filter(lesson=lesson_id).locked()
+    lesson = Lesson.objects.live().filter(pk=lesson_id).first()
     for attempt in made:
-        lesson = Lesson.objects.live().filter(pk=attempt.lesson_id).first()
         if lesson is None or is_restricted(lesson.live_revision.rules):
             continue
         history = read_history(Taker(learner_id), lesson.pk, lesson.live_revision.rules, lock=True)

@@ -77,6 +77,21 @@ def test_a_visit_that_is_claimed_during_a_submit_counts_too(learner, course, mon
     assert (result.attempts, result.first, result.best) == (2, 0, 1)
 
 
+def test_a_claim_of_two_quizzes_and_a_submit_do_not_deadlock(learner, course, monkeypatch):
+    one, two = [make_lesson(course, title, quiz(1)) for title in ("One", "Two")]
+    visitor = Client()
+    for lesson in one, two:
+        LessonPage(visitor, lesson).submit("Right 1")
+    [page] = tabs(learner, two, 1)
+    page.save("Wrong 1a")
+
+    with meanwhile(partial(page.submit, "Wrong 1a")) as overtake:
+        monkeypatch.setattr("quizzes.claims.record_answers", lambda attempt: overtake())
+        claim_attempts(Attempt.objects.filter(learner=None)[0].visitor, learner.pk)
+
+    assert learner.results.get(lesson=one).best == learner.results.get(lesson=two).best == 1
+
+
 def test_last_two_ticks_at_once_give_one_certificate(learner, course):
     lessons = [make_lesson(course, title) for title in ("One", "Two")]
 
