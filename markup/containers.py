@@ -14,7 +14,9 @@ from markup.source import line_at
 
 OPENING = re.compile(rf"(?P<attributes>{LIST})|\{{?(?P<kind>[^\W\d][\w-]*+)\}}?(?P<title>.*)")
 FOLDS = {"details", "solution", "answer", "spoiler", "dropdown", "toggle"}
-FOR_STAFF = re.compile(r"(?:instructor|teacher|speaker)s?(?:[-_]?(?:notes?|only))?", re.I)
+FOR_STAFF = re.compile(
+    r"(?:instructor|teacher)s?(?:[-_]?(?:notes?|only))?|speakers?[-_]?(?:notes?|only)", re.I
+)
 LEFT_OUT = "This note for instructors is left out. It stays in the lesson's source."
 UNCLOSED = "This ::: block is never closed. A block that holds another needs more colons than it."
 STRAY = "This ::: closes nothing. A block that holds another needs more colons than it."

@@ -19,7 +19,7 @@ from markup.render import Renderer
 from markup.source import Unreadable
 
 # Raise this whenever the same source would give other HTML, so that stored lessons follow.
-RENDERER_VERSION = 12
+RENDERER_VERSION = 13
 
 WORDS_PER_MINUTE = 200
 MINUTES_PER_QUESTION = 0.5

@@ -50,7 +50,8 @@ class Pandoc(Page):
         attributes = read_attributes(block.info.rstrip(": "))
         classes, values = attributes
         if not block.is_code:
-            if is_for_staff(*classes):
+            in_braces = read_attributes(block.info.partition("{")[2])  # not the words of a title
+            if is_for_staff(attributes.kind, *in_braces.words):
                 return self.for_staff(block.body)
             return self.div(attributes, block.body)
         if block.info.startswith("{="):

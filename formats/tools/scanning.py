@@ -48,7 +48,8 @@ class Element:
 
     @property
     def is_hidden(self) -> bool:
-        return "hidden" in self.values or bool(NO_DISPLAY.search(self.values.get("style", "")))
+        says_hidden = self.values.get("hidden") not in (None, "{false}")
+        return says_hidden or bool(NO_DISPLAY.search(self.values.get("style", "")))
 
 
 def find_blocks(text: Text, nesting: str = "") -> Iterator[Block]:

@@ -42,6 +42,8 @@ def test_a_page_that_quarto_does_not_build_is_unpublished(settings, shown):
         ("docusaurus", "<div style={{display: 'none'}}>\nSECRET\n</div>"),
         ("mdx", "<InstructorNote>\nSECRET\n</InstructorNote>"),
         ("quarto", "::: {.instructor-notes}\nSECRET\n:::"),
+        ("quarto", "::: speaker-notes\nSECRET\n:::"),
+        ("quarto", "::: callout {.instructor}\nSECRET\n:::"),
         ("myst", ":::{instructor-note}\nSECRET\n:::"),
         ("myst", "::: teacher\nSECRET\n:::"),
         ("myst", "```{note}\n:class: dropdown instructor\nSECRET\n```"),
@@ -62,6 +64,22 @@ def test_what_is_for_staff_is_left_out_and_listed(tool, text):
     assert "SECRET" not in course.source
     assert "After" in course.text
     assert any(":3: " in warning for warning in course.warnings)
+
+
+@pytest.mark.parametrize(
+    ("tool", "text"),
+    [
+        ("quarto", "::: {.speakers}\nShown\n:::"),
+        ("mkdocs", "::: speaker Ada\nShown\n:::"),
+        ("mdx", '<Speaker name="Ada">Shown</Speaker>'),
+        ("quarto", "::: tip Ask your teacher\nShown\n:::"),
+        ("carpentries", "::: challenge Tell the instructor\nShown\n:::"),
+        ("docusaurus", "<Tip hidden={false}>\nShown\n</Tip>"),
+        ("docusaurus", "<div hidden={false}>\nShown\n</div>"),
+    ],
+)
+def test_what_only_looks_kept_back_is_shown(tool, text):
+    assert "Shown" in page(tool, f"# A\n\n{text}").text
 
 
 def test_hidden_html_in_an_included_file_is_left_out():
