@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from accounts.models import User
 from courses.published import live_lessons
+from quizzes.kinds.text import DECIMAL_COMMA
 from quizzes.models import Card, Result
 from teaching.cohorts import Cohort
 from teaching.reports.questions import report_on_quiz
@@ -24,7 +25,8 @@ from tests.factories import (
     quiz,
 )
 from tests.learning.forms import LessonPage
-from tests.teaching.school import csv_rows
+from tests.teaching.school import csv_rows, soup_of
+from tests.teaching.test_regrading import form_of
 from tests.teaching.test_stored_results import rule
 
 NUMBER = "<quiz number>\nHow far? [[1.234]]\n</quiz>"
@@ -139,6 +141,39 @@ def test_statistics_count_a_number_as_it_was_marked(course, instructor):
 
     tallies = {(tally.label, tally.times, tally.right) for tally in item.tallies}
     assert tallies == {("1234", 2, True), ("1.234", 2, False)}
+
+
+def test_an_accepted_number_is_the_one_that_was_meant_and_shows_as_typed(
+    course, instructor, learner
+):
+    lesson, teach = make_lesson(course, "Far", NUMBER.replace("1.234", "7")), client_of(instructor)
+    answered(learner, lesson, "de", "1,234")
+    answered(make_user("en"), lesson, "en", "1,234")
+    attempt = teach.get(f"/teach/demo/attempts/{learner.attempts.get().pk}/")
+
+    offer = soup_of(attempt).select_one("[href*='/accept/']")["href"]
+    preview = teach.get(offer)
+    teach.post(soup_of(preview).select_one("form.card")["action"], form_of(preview))
+
+    assert dict(Result.objects.values_list("learner__name", "best")) == {learner.name: 1, "En": 0}
+    own_data = client_of(learner).get("/me/data.json").getvalue().decode()
+    assert '"1,234"' in own_data
+    for text in own_data, attempt.text, preview.text, teach.get("/teach/demo/questions/far/").text:
+        assert DECIMAL_COMMA not in text
+
+
+def test_a_review_reads_a_number_as_the_quiz_did(live_server, new_page, sign_in, course, learner):
+    answered(learner, make_lesson(course, body=NUMBER), "de", "2")
+    Card.objects.update(due_at=timezone.now() - timedelta(days=1))
+    page = new_page(locale="de")
+    sign_in(page, learner)
+    page.goto(f"{live_server.url}/review/")
+
+    page.keyboard.press("Enter")  # one too many, which hands in nothing
+    page.locator(".question [type=text]").fill("1,234")
+    page.keyboard.press("Enter")
+
+    expect(page.locator(".question.good")).to_be_visible()
 
 
 def test_how_a_comma_is_read_is_told_while_typing_or_from_the_start_without_scripts(
