@@ -50,7 +50,8 @@ class Report:
         self.kept, self.clashes, self.notes = merge.kept, merge.clashes, merge.notes
         self.changes = [*_course_changes(site, result), *_file_changes(site, result)]
         undone = list(_undone(copy, result)) if self.changes else []
-        self.losses = [*_losses(copy, merge, linked), *undone, *self.folder.guesses]
+        guesses = self.folder.guesses if self.changes else []
+        self.losses = [*_losses(copy, merge, linked), *undone, *guesses]
         self.related = copy.related
         self.caution = _caution(copy, result, undone)
         for path, page in linked.items():

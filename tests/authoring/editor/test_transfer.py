@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile as File
 
 from courses.models import Course, Lesson
 from tests.authoring.editor.tab import FILES, Tab, hidden_fields, png, words, zipped
+from tests.authoring.files.folders import BANK
 from tests.factories import client_of
 
 IMPORT = "/author/demo/import/"
@@ -146,3 +147,16 @@ def test_what_was_made_in_the_browser_exports_and_imports_unchanged(client, auth
     archive = zipfile.ZipFile(io.BytesIO(data))
     assert {png(), tab.text.encode()} <= set(map(archive.read, archive.namelist()))
     assert "There is nothing to change" in upload(client, data)
+
+
+def test_keys_in_doubt_are_asked_about_once_and_call_no_course_another(client):
+    def send(**fields):
+        file = File("quiz.json", BANK.encode())
+        return client.post(IMPORT, {"file": file, "import": "", **fields})
+
+    asked = send()
+
+    assert "Count the options in quiz.json from 0" in words(asked)
+    assert "another course" not in words(asked)
+    assert "Imported." in words(send(agreed=agreement(asked)))
+    assert "There is nothing to change." in words(send())
