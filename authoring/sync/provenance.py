@@ -61,7 +61,9 @@ class Provenance:
 
     @cached_property
     def _history(self) -> set[str]:
-        return set(self._git("rev-list", "--objects", "--no-object-names", "HEAD", "--"))
+        """Every commit, and every version of this folder's files."""
+        objects = ["--objects", "--no-object-names", "--full-history", "HEAD", "--", "."]
+        return {*self._git("rev-list", "HEAD", "--"), *self._git("rev-list", *objects)}
 
     def _is_checkout(self) -> bool:
         above = [self.location, *self.location.parents] if self.files and self.location else []

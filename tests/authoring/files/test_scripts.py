@@ -120,6 +120,18 @@ def test_a_new_clone_brings_in_what_was_reverted_in_git(ann, change, committed_f
     assert (text("a"), live()) == (FILES["a.md"], ["a", "b", "c"])
 
 
+def test_a_course_may_be_one_folder_of_a_repository(tmp_path):
+    git(write(tmp_path / "ann", {"README.md": "Ours"}), "init")
+    for files in FILES, {"new.md": NEW}:
+        write(tmp_path / "ann/courses/demo", files)
+        send(commit(tmp_path / "ann") / "courses/demo")
+    git(tmp_path / "ann", "revert", "--no-edit", "HEAD")
+
+    send(clone(tmp_path / "ann", "build") / "courses/demo")
+
+    assert live() == ["a", "b", "c"]
+
+
 def test_two_clones_of_an_export_merge_and_can_change_what_they_pulled(ann):
     parley("export", "demo", ann)
     bob = clone(commit(ann), "bob")
