@@ -31,10 +31,12 @@ RULINGS = {kind.__name__: kind for kind in (CorrectKeys, Void, Accept)}
 
 def restore(lesson: Lesson, data: dict[str, Any]) -> Ruling:
     """Undo `Ruling.as_data`, for those of its classes that are left."""
-    class_ids = data["classes"]
+    class_ids, class_of = data["classes"], {}
     if class_ids is not None:
         class_ids = lesson.course.classes.filter(pk__in=class_ids).values_list("pk", flat=True)
-    return RULINGS[data["kind"]](Cohort.of(lesson.course, class_ids), lesson, **data["fields"])
+        class_of = {user: id_ for user, id_ in data.get("members", []) if id_ in class_ids}
+    cohort = Cohort.of(lesson.course, class_ids)
+    return RULINGS[data["kind"]](cohort, lesson, class_of=class_of, **data["fields"])
 
 
 def lock_quiz(lesson: Lesson) -> None:
@@ -45,13 +47,17 @@ def lock_quiz(lesson: Lesson) -> None:
 def store_ruling(ruling: Ruling, by: User | None, reason: str) -> Regrade:
     """Call it in a transaction that holds `lock_rulings`."""
     ruling.save()
+    pending = ruling.as_data()
+    if ruling.cohort.class_ids is not None:
+        members = ruling.cohort.members().filter(user__in=ruling.attempts().values("learner"))
+        pending["members"] = list(members.values_list("user", "course_class"))
     return Regrade.objects.create(
         lesson=ruling.lesson,
         revision=ruling.lesson.live_revision,
         instructor=by,
         note=ruling.note,
         reason=reason,
-        pending=ruling.as_data(),
+        pending=pending,
     )
 
 
@@ -70,7 +76,7 @@ def finish_regrades(lesson_id: int, tally: Tally) -> None:
 def _rescore(ruling: Ruling, regrade: Regrade, tally: Tally) -> None:
     """Bring every attempt under a stored ruling. Completions stay. A second run is harmless."""
     cases, pace = Cases(ruling.lesson.pk), Pace(least=5)
-    learner_ids = sorted(set(ruling.attempts().values_list("learner", flat=True)))
+    learner_ids = sorted({*ruling.class_of, *ruling.attempts().values_list("learner", flat=True)})
     done = 0
     for batch in pace.batches(learner_ids):
         tally(done, len(learner_ids))

@@ -107,7 +107,7 @@ def plan_regrade(ruling: Ruling, submitted: Iterable[Attempt], cases: Cases) -> 
     plan, attempts = Plan(), {attempt.pk: attempt for attempt in submitted}
     members = Role.objects.filter(course=ruling.cohort.course, kind=Role.Kind.LEARNER)
     members = members.filter(user__in={attempt.learner_id for attempt in attempts.values()})
-    class_of = dict(members.values_list("user", "course_class"))
+    class_of = dict(members.values_list("user", "course_class")) | ruling.class_of
     classes = {id_: class_of.get(attempt.learner_id or 0) for id_, attempt in attempts.items()}
     scores: dict[tuple[object, ...], Attempt] = {}
 

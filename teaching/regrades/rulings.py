@@ -1,7 +1,7 @@
 """What staff can decide about a quiz's questions. Each ruling survives a later regrade."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -25,6 +25,8 @@ class Ruling(ABC):
 
     cohort: Cohort
     lesson: Lesson
+    # Each learner's class as a ruling for some classes was stored. It reaches those who leave.
+    class_of: dict[int, int] = field(default_factory=dict, kw_only=True)
 
     @abstractmethod
     def mark(self, answer: Answer, class_id: int | None) -> None:
@@ -63,7 +65,7 @@ class Ruling(ABC):
 
     def as_data(self) -> dict[str, Any]:
         """JSON, from which `applying.restore` makes the ruling again."""
-        own = [field.name for field in fields(self) if field not in fields(Ruling)]
+        own = [each.name for each in fields(self) if each not in fields(Ruling)]
         class_ids = self.cohort.class_ids
         return {
             "kind": type(self).__name__,

@@ -172,8 +172,6 @@ def members(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
             messages.info(request, "The learners that you ticked are no longer in this class.")
         elif "remove" in request.POST:
             return _remove(request, scope, course_class, ticked)
-        elif scope.regrading:  # one that is for this class would miss the rest of them
-            messages.error(request, "Nobody was moved. Try again when the regrade has finished.")
         else:
             target = scope.get_class(read_id(request.POST.get("to", "")))
             if target.simulated:

@@ -25,6 +25,7 @@ from quizzes.dealing import deal
 from quizzes.history import Taker
 from quizzes.models import Acceptance, Answer, Attempt, Correction, Result
 from teaching import rebuilding
+from teaching.classes.members import join_class, remove_learners
 from teaching.models import Regrade, ScoreChange
 from teaching.regrades import applying
 from teaching.tasks import resume_regrades
@@ -251,16 +252,45 @@ def test_it_reaches_learners_who_move_to_a_new_class_meanwhile(
     assert passed() == 12
 
 
-def test_a_class_is_not_moved_out_of_its_own_regrade(lesson, red, blue, teach, work, interrupt):
-    move = {"learner": list(red.roles.values_list("user", flat=True)), "to": blue.pk}
-    members = f"/teach/demo/classes/{red.pk}/members/"
-    apply(teach, f"{PAGE}?class={red.pk}")
-    interrupt(applying, "_rescore_learners", 2, lambda: teach.post(members, move))
+@pytest.mark.parametrize("ruling", ["key", "accepted answer"])
+@pytest.mark.parametrize("way", ["moved", "removed", "joined another"])
+@pytest.mark.parametrize("cut_off", [False, True])
+def test_one_for_a_class_reaches_those_who_leave_it_meanwhile(
+    course, red, blue, teach, work, interrupt, ruling, way, cut_off
+):
+    typed = ruling == "accepted answer"
+    lesson = make_lesson(course, body="<quiz>\nSay [[yes]].\n</quiz>" if typed else which("aBc"))
+    learners = [enrol(red, f"learner{number}") for number in range(12)]
+    for learner in [*learners, enrol(blue, "other")]:
+        answer(learner, lesson, ["aye"] if typed else "C")
+    if typed:
+        query = f"?class={red.pk}&question={lesson.questions.get().pk}&part=0&text=aye"
+        apply(teach, f"/teach/demo/questions/{lesson.slug}/accept/{query}")
+    else:
+        rewrite(lesson, which("abC"))
+        apply(teach, f"{PAGE}?class={red.pk}")
 
+    def leave():
+        ids = [learner.pk for learner in learners]
+        if way == "moved":
+            teach.post(f"/teach/demo/classes/{red.pk}/members/", {"learner": ids, "to": blue.pk})
+        elif way == "removed":
+            remove_learners(red, ids)
+        else:
+            for learner in learners:
+                join_class(learner, blue)
+
+    if cut_off:
+        interrupt(applying, "_record", 7, break_down)
+        with pytest.raises(RuntimeError):
+            work()
+        leave()
+        resume_regrades()
+    else:
+        interrupt(applying, "_rescore_learners", 2, leave)
     work()
 
-    assert passed() == 12
-    assert "Nobody was moved" in said(teach, f"/teach/demo/classes/{red.pk}/")
+    assert (passed(), red.roles.filter(kind="learner").count()) == (12, 0)
 
 
 def test_an_answer_that_cannot_be_marked_stops_it_before_it_begins(
