@@ -12,9 +12,18 @@ from django.utils import timezone
 
 from accounts.models import User
 from courses.models import Role
+from courses.pacing import Pace
 from courses.schedule.closes import read_closes
 from lti.models import Attribution, Link
 from quizzes.models import Attempt, AttemptQuerySet
+
+
+def note_work(link: Link) -> None:
+    """In each round, since staff may move or remove learners without the LMS's knowing."""
+    undecided, pace = _attempts_in(link).submitted().filter(attributions=None), Pace(100)
+    for ids in pace.batches(list(undecided.values_list("pk", flat=True))):
+        with pace.writing():
+            _attribute(undecided.filter(pk__in=ids), link)
 
 
 def note_leaving(user: User, course_id: int) -> None:
@@ -37,6 +46,11 @@ def _link_of(user: User, course_id: int) -> Link | None:
     return Link.objects.filter(course_class__in=place.values("course_class")).first()
 
 
+def _attempts_in(link: Link) -> AttemptQuerySet:
+    learners = link.course_class.roles.filter(kind=Role.Kind.LEARNER).values("user")
+    return Attempt.objects.filter(learner__in=learners, lesson__course=link.course_id)
+
+
 def _undecided(user: User) -> AttemptQuerySet:
     return Attempt.objects.filter(learner=user, attributions=None)
 
@@ -48,9 +62,8 @@ def _attribute(attempts: AttemptQuerySet, link: Link | None) -> None:
 
 def left_out(link: Link) -> AttemptQuerySet:
     """The attempts of the class's learners that do not count in it."""
-    learners = link.course_class.roles.filter(kind=Role.Kind.LEARNER).values("user")
-    theirs = Attempt.objects.filter(learner__in=learners, lesson__course=link.course_id)
-    return theirs.filter(attributions__isnull=False).exclude(attributions__link=link).distinct()
+    decided = _attempts_in(link).filter(attributions__isnull=False)
+    return decided.exclude(attributions__link=link).distinct()
 
 
 def count_in(link: Link, learner_ids: Collection[int]) -> None:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django_tasks import task
 
 from learning.grades import is_being_regraded
+from lti.attributions import note_work
 from lti.calls import LmsError, Services, refresh_keys
 from lti.columns import make_columns
 from lti.grades import TOO_SOON, cells_of, send
@@ -72,6 +73,7 @@ def _sync(link: Link) -> None:
                 if not troubles:
                     lists_due_at = next_round
             with _noting("Grades", troubles):
+                note_work(link)
                 has_more = not _send_grades(link, services)
 
     failures = link.failures + 1 if troubles else 0

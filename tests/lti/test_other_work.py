@@ -48,6 +48,19 @@ def test_someone_who_takes_the_course_again_is_graded_afresh(lms, repeater, less
     assert lms.gradebook("autumn") == {"Tools": {"ada": 100}}
 
 
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_tidying_last_terms_class_away_passes_no_grade_on(lms, repeater, course, is_deleted):
+    autumn = course.classes.get(name="Autumn")
+    remove_learners(autumn, [account_of("ada").pk])
+    if is_deleted:
+        autumn.delete()
+
+    enrol(lms, "ada", repeater, "spring")
+    sync()
+
+    assert lms.gradebook("spring") == {"Tools": {}}
+
+
 def test_last_term_gets_nothing_of_a_later_one_that_has_ended(lms, link, lesson):
     enrol(lms, "ada", link)
     score(account_of("ada"), lesson, 1, 0)
