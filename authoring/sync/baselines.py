@@ -20,6 +20,8 @@ from formats.folders.config import DEFAULTS
 from formats.folders.course import CourseState, Folder, differing, digest_of
 from markup.front import read_front_matter
 
+Changes = dict[str, tuple[str, str]]  # each file and setting that differs, with both values
+
 
 class Copy:
     """Files that are being imported. `files`, `base` and `site` have the same ids."""
@@ -30,12 +32,13 @@ class Copy:
         rows = Baseline.objects.filter(course=course.pk)
         self.rows = rows.order_by(F("imported_at").desc(nulls_last=True), "-pk")
         self.row = Baseline(course=course, sender=f"user {author.pk}" if author else "command")
-        self.singles = self._read(rows.filter(name=Baseline.SINGLE, sender=self.row.sender).first())
+        singles = rows.filter(name=Baseline.SINGLE, sender=self.row.sender).first()
+        self.singles = self._read(singles)
         self.descent = Descent.UNKNOWN
         self.undone: list[str] = []  # what earlier imports would lose, if this is a second copy
         self.provenance = Provenance(folder, None if bundled else folder.tree.location)
         if folder.tree.single:
-            self.row.name = Baseline.SINGLE
+            self.row.name, self.row.former = Baseline.SINGLE, singles.former if singles else {}
             self.files = identify_single(folder, self.site, self.singles)
             self.related = not self.files.lessons.keys().isdisjoint(self.site.lessons)
             self.base = self._base_of_single()
@@ -94,10 +97,9 @@ class Copy:
         for row in rows:
             base, self.descent = self._read(row), self.provenance.descent(row)
             self._add_pulled(base, row, rows)
-            lacked, reworked = self._doubts(row, base)
-            self.row.former = dict(row.former)
-            for name, (then, _) in _changes(base, self.folder.state).items():
-                self.row.former[name] = [*row.former.get(name, []), then]
+            changes = _changes(base, self.folder.state)
+            lacked, reworked = self._doubts(row, base, changes)
+            self.row.former = row.former | _replaced(row, changes)
             if self._is_own(row) or row is rows[-1]:
                 self.undone = sorted(lacked | reworked)
                 break
@@ -120,12 +122,13 @@ class Copy:
                 for key, module in pulled.modules.items():
                     base.modules.setdefault(key, module)
 
-    def _doubts(self, row: Baseline, base: CourseState) -> tuple[set[str], set[str]]:
+    def _doubts(
+        self, row: Baseline, base: CourseState, changes: Changes
+    ) -> tuple[set[str], set[str]]:
         """Where the files lack an edit of the imports up to `row`, and where they redo one."""
-        changes = {} if self.descent is Descent.CERTAIN else _changes(base, self.folder.state)
+        doubted = set() if self.descent is Descent.CERTAIN else changes.keys() & row.former.keys()
         if self.descent is Descent.BEHIND:
-            return {name for name, (then, _) in changes.items() if then}, set()
-        doubted = changes.keys() & row.former.keys()
+            return doubted | {name for name, (then, _) in changes.items() if then}, set()
         texts = read_history(key for key, x in base.lessons.items() if x.path in doubted)
         texts |= {digest_of(x.source): x.source for x in self.folder.state.lessons.values()}
         lacked, reworked = set(), set()
@@ -133,7 +136,7 @@ class Copy:
             then, now = (texts.get(value, value) for value in changes[name])
             for former in row.former[name]:
                 merged = merge_texts(texts.get(former, former), then, now)
-                if then and merged.files != now:
+                if merged.files != now:
                     lacked.add(name)
                 elif merged.both != now and self.descent is not Descent.LIKELY:
                     reworked.add(name)
@@ -143,16 +146,22 @@ class Copy:
         """One file says what its lesson's text is and that the lesson is wanted, and no more."""
         base = CourseState()
         for key in self.files.lessons.keys() & self.site.lessons.keys():
-            lesson, start = self.files.lessons[key], self._nearest(key)
+            lesson, (row, start) = self.files.lessons[key], self._nearest(key)
             source = start.lessons[key].source if key in start.lessons else ""
             # An outline or a book's contents may hide it too, and one file cannot undo that.
             lesson = replace(lesson, source=source, unpublished=read_front_matter(source).draft)
             base.lessons[key] = replace(lesson, archived=self.site.lessons[key].archived)
             for path in start.assets.keys() & self.files.assets.keys():
                 base.assets[path] = start.assets[path]
+            sent = {lesson.path, *self.files.assets}
+            changes = {x: both for x, both in _changes(start, self.files).items() if x in sent}
+            self.descent = Descent.LIKELY if row.sender == self.row.sender else Descent.UNKNOWN
+            lacked, reworked = self._doubts(row, start, changes)
+            self.undone += sorted(lacked | reworked)
+            self.row.former |= _replaced(row, changes)
         return base
 
-    def _nearest(self, key: int) -> CourseState:
+    def _nearest(self, key: int) -> tuple[Baseline, CourseState]:
         """The baseline with the nearest text. The sender's latest wins a tie, else the oldest."""
         history, lines = read_history([key]), set(self.files.lessons[key].source.split("\n"))
         ranked = {}
@@ -165,18 +174,23 @@ class Copy:
                 # The command may bring the exports of several people.
                 is_personal = self.author or row.name in (Baseline.PLAIN, Baseline.SINGLE)
                 is_own = is_personal and row.sender == self.row.sender
-                ranked[distance, not is_own, age if is_own else -age] = state
-        return ranked[min(ranked)] if ranked else CourseState()
+                ranked[distance, not is_own, age if is_own else -age] = row, state
+        return ranked[min(ranked)] if ranked else (Baseline(), CourseState())
 
 
-def _changes(old: CourseState, new: CourseState) -> dict[str, tuple[str, str]]:
-    """Each file and setting that differs, with both values. What is missing is ""."""
+def _replaced(row: Baseline, changes: Changes) -> dict[str, list[str]]:
+    return {name: [*row.former.get(name, []), then] for name, (then, _) in changes.items()}
+
+
+def _changes(old: CourseState, new: CourseState) -> Changes:
+    """What is missing is "". Files that state no title or access leave those as they were."""
+    new = replace(new, settings=old.settings | DEFAULTS | new.settings)
     then, now = _contents(old), _contents(new)
     return {name: (then.get(name, ""), now.get(name, "")) for name in differing(then, now)}
 
 
 def _contents(state: CourseState) -> dict[str, str]:
-    settings = {f"the course's {x}": str(state.settings.get(x, DEFAULTS[x])) for x in DEFAULTS}
+    settings = {f"the course's {name}": str(x) for name, x in (DEFAULTS | state.settings).items()}
     description = {"README.md": settings.pop("the course's description")}
     lessons = {x.path: digest_of(x.source) for x in state.lessons.values() if not x.archived}
     return settings | state.files | description | lessons

@@ -241,6 +241,19 @@ def test_an_unmarked_folder_asks_before_it_takes_a_lesson_back_to_an_older_text(
     assert load(stale, author=lesson("a").latest.author).losses == ["Undo earlier edits to a.md"]
 
 
+@pytest.mark.parametrize("line", ["one", "three"])
+def test_a_coauthors_lesson_from_an_older_unmarked_copy_asks(line):
+    course = load(FILES).course
+    load(FILES | {"a.md": FILES["a.md"].replace("one", "Ann")})
+    bob = client_of(give_role(make_user("bob"), course, "author"))
+    file = File("a.md", FILES["a.md"].replace(line, "Bob").encode())
+
+    page = bob.post("/author/demo/import/", {"file": file, "import": ""})
+
+    assert "Undo earlier edits to a.md" in page.text
+    assert "a Ann." in text("a")
+
+
 def test_a_second_unmarked_zip_that_changes_the_same_line_asks(ann):
     assert upload(ann, FILES | {"a.md": FILES["a.md"].replace("one", "Bob")})
     assert not upload(ann, FILES | {"a.md": FILES["a.md"].replace("one", "Cat")})

@@ -11,7 +11,7 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.authoring.files.folders import lesson, parley, write, zipped
+from tests.authoring.files.folders import lesson, parley, png, write, zipped
 from tests.authoring.files.test_copies import (
     FILES,
     NEW,
@@ -204,8 +204,61 @@ def test_the_folder_itself_can_drop_a_lesson_that_it_added(tmp_path):
     assert live() == ["a", "b", "c"]
 
 
-def test_a_folder_that_is_built_afresh_can_edit_again_remove_and_bring_back(tmp_path):
-    for name, lessons in ("one", "abc"), ("first", "ab"), ("second", "abc"):
+@pytest.mark.parametrize("removed", ["c.md", "key.pdf"])
+@pytest.mark.parametrize("depth", [[], ["--depth=1"]], ids=["whole", "shallow"])
+def test_a_clone_that_was_not_pulled_brings_back_nothing_that_was_removed(ann, removed, depth):
+    send(commit(write(ann, {"key.pdf": "Secret"})))
+    bob = clone(ann, "bob", *depth)
+    (ann / removed).unlink()
+    send(commit(ann))
+
+    assert stops(bob)
+
+
+@pytest.mark.parametrize("setting", ["access: {}", "title: {}"])
+def test_an_older_copy_with_a_setting_of_its_own_undoes_no_other(ann, setting):
+    send(commit(write(ann, {"course.yml": setting.format("public")})))
+    bob = clone(ann, "bob", "--depth=1")
+    send(commit(write(ann, {"course.yml": setting.format("invited")})))
+    write(bob, {"course.yml": setting.format("public") + "\npass_mark: 90"})
+
+    assert stops(commit(bob))
+
+
+def test_access_that_only_the_option_states_is_no_edit(tmp_path):
+    for name, access in ("one", "public"), ("two", "invited"), ("three", "public"):
+        send(write(tmp_path / name, FILES), "--access", access)
+
+
+@pytest.mark.parametrize("sent", ["", "a.md"], ids=["folder", "lesson"])
+def test_one_lesson_from_an_older_copy_undoes_nothing(tmp_path, sent):
+    send(write(tmp_path / "ann", FILES) / sent)
+    send(write(tmp_path / "ann", LATER["an edit"]) / sent)
+    bob = write(tmp_path / "bob", {"a.md": FILES["a.md"].replace("three", "Bob")})
+
+    assert stops(bob / "a.md")
+    send(bob / "a.md", "--yes")
+    assert text("a") == (bob / "a.md").read_text()
+
+
+def test_one_lesson_brings_back_no_older_picture(tmp_path):
+    shown = {"a.md": FILES["a.md"] + "\n![Pot](pot.png)\n", "pot.png": png(3)}
+    send(write(tmp_path / "ann", shown))
+    send(write(tmp_path / "ann", {"pot.png": png(9)}))
+    edit(write(tmp_path / "bob", shown) / "a.md", "three", "Bob")
+
+    assert stops(tmp_path / "bob/a.md")
+
+
+def test_one_lesson_can_have_a_line_edited_again(ann):
+    for old, new in ("one", "first"), ("first", "second"), ("second", "third"):
+        edit(ann / "a.md", old, new)
+        send(ann / "a.md")
+    assert "a third." in text("a")
+
+
+def test_a_folder_that_is_built_afresh_can_edit_again_and_remove(tmp_path):
+    for name, lessons in ("one", "abc"), ("first", "ab"), ("second", "ab"):
         shutil.rmtree(tmp_path / "build", ignore_errors=True)
         files = FILES | {"a.md": FILES["a.md"].replace("one", name)}
         send(write(tmp_path / "build", {f"{x}.md": files[f"{x}.md"] for x in lessons}))
