@@ -159,7 +159,7 @@ def _caution(copy: Copy, result: CourseState, undone: list[str]) -> str:
         return "These files lack most of the course."
     if undone and copy.descent is Descent.BEHIND:
         return "This checkout lacks the commit that was last imported. Pull first."
-    return "These files may lack what an earlier import brought." if undone else ""
+    return "This may be an older copy than the last import." if undone else ""
 
 
 def _undone(copy: Copy, result: CourseState) -> Iterator[str]:

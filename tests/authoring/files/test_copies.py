@@ -251,6 +251,7 @@ def test_a_coauthors_lesson_from_an_older_unmarked_copy_asks(line):
     page = bob.post("/author/demo/import/", {"file": file, "import": ""})
 
     assert "Undo earlier edits to a.md" in page.text
+    assert "without a zip" not in page.text
     assert "a Ann." in text("a")
 
 
