@@ -11,7 +11,7 @@ from playground.labs.goals import LabId, Step, listed_steps
 from playground.setups import fences
 from playground.setups.catalogue import scenario_named
 from playground.setups.setup import Setup, merge
-from playground.setups.validation import Checked, Keys, inside
+from playground.setups.validation import Checked, Keys, check_known, inside
 
 
 class Try(Setup):
@@ -56,6 +56,7 @@ def read_block(source: str) -> Block:
     """Raises SetupError."""
     keys = fences.load(source)
     own = {name: keys.pop(name, None) for name in ("title", "id", "goal")}
+    check_known(keys, [*own, "scenario", *Setup.model_fields])
     if (name := keys.pop("scenario", None)) is not None:
         scenario = scenario_named(str(name))
         keys = merge(scenario.keys, keys)

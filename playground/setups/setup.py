@@ -143,10 +143,10 @@ class Setup(RequestKeys):
         path = PROTECTED if self.auth else "/mcp"
         return f"{path}?{urlencode(query, safe='/,')}" if query else path
 
-    @field_validator(*CHOICES)
+    @field_validator(*CHOICES, mode="before")
     @classmethod
-    def _check_choice(cls, value: str, field: ValidationInfo) -> str:
-        choices = CHOICES[str(field.field_name)]
+    def _check_choice(cls, given: object, field: ValidationInfo) -> str:
+        value, choices = str(given), CHOICES[str(field.field_name)]
         if value not in choices:
             raise SetupError(unknown(f"value of `{field.field_name}`", value, choices))
         return value

@@ -1,7 +1,7 @@
 """Checking the keys that someone typed, with errors that lead to the one at fault."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -12,10 +12,11 @@ Keys = dict[str, Any]
 
 # What a value must be, by the type of pydantic's error.
 _WANTED = {
-    "string_type": "text. Put it in quotes",
+    "string_type": "text. Put the value in quotes",
     "bool_type": "true or false",
     "dict_type": "a mapping",
     "list_type": "a list",
+    "too_long": "at most {max_length} in number",
     "literal_error": "{expected}",
 }
 
@@ -49,14 +50,18 @@ class Checked(BaseModel):
         if not isinstance(keys, dict):
             first, second, *_ = fields
             raise SetupError(f"This must be a mapping, with keys such as `{first}` and `{second}`.")
+        check_known(keys, fields)
         given = {name: value for name, value in keys.items() if value is not None}
-        for name in given:
-            if name not in fields:
-                raise SetupError(unknown("key", name, fields), name)
         for name, field in fields.items():
             if field.is_required() and not given.get(name):
                 raise SetupError(f"It needs `{name}`: {field.description}.", name)
         return given
+
+
+def check_known(keys: Keys, known: Collection[str]) -> None:
+    for name, value in keys.items():
+        if value is not None and name not in known:
+            raise SetupError(unknown("key", name, known), name)
 
 
 def _in_words(fault: ErrorDetails) -> SetupError:

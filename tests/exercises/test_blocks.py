@@ -36,7 +36,7 @@ def problems_in(keys):
         (LEAST | {"tests": None}, "needs `tests` or a `goal`"),
         (LEAST | {"tests": "assert x"}, "no function whose name starts with `test_`"),
         (LEAST | {"hint": "Try."}, "Did you mean `hints`?"),
-        (LEAST | {"hints": [{"Look": "here"}]}, "Put it in quotes"),
+        (LEAST | {"hints": [{"Look": "here"}]}, "Put the value in quotes"),
         (LEAST | {"starter": {"path": "a.py"}}, "{file: a.py}"),
         (LEAST | {"file": "random.py"}, "would hide the module `random`"),
         (LEAST | {"file": "my-server.py"}, "a module's name"),
@@ -44,12 +44,12 @@ def problems_in(keys):
         (LEAST | {"files": {"main.py": ""}}, "the learner's own file"),
         (LEAST | {"servers": ["mian.py"]}, "Did you mean `main.py`?"),
         (LEAST | {"goal": STEP}, "Add `servers`"),
-        (LEAST | {"near_misses": [{"change": {"1": 2}}]}, "`1` must be text. Put it in quotes"),
+        (LEAST | {"near_misses": [{"change": {"1": 2}}]}, "must be text. Put the value in quotes"),
         (SERVED | {"goal": STEP | {"send": {"arguments": {}}}}, "needs `call`"),
         (SERVED | {"goal": STEP | {"solution": {}}}, "`solution` is not a known key"),
         (SERVED | {"request": {"call": "a", "client": ["loud"]}}, "it has no prefix"),
         (SERVED | {"request": {"call": "a", "version": "both"}}, "`version` must be '2026-07-28'"),
-        (LEAST | {"files": dict.fromkeys("abcdefghijklmnopqrstu", "")}, "at most 20"),
+        (LEAST | {"files": dict.fromkeys("abcdefghijklmnopqrstu", "")}, "must be at most 20"),
     ],
 )
 def test_a_mistake_is_named(keys, words):

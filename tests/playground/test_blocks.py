@@ -23,6 +23,9 @@ LAB = "goal:\n  - say: Fail.\n    when: {status: 400}\n"
     ("source", "line", "words"),
     [
         ("call: add\nclinet: []", 12, "Did you mean `client`?"),
+        ("call: add\ntitel: Add", 12, "Did you mean `title`?"),
+        ("senario: tasks", 11, "Did you mean `scenario`?"),
+        (LAB.replace("goal", "steps"), 11, "Use one of: title, id, goal, scenario, call"),
         ("call: add\nread: x", 12, "not both"),
         ("call: add\ncall: greet", 12, "given once"),
         ("call: add\nclient: [a\nserver: []", 13, "not valid YAML"),
@@ -35,7 +38,7 @@ LAB = "goal:\n  - say: Fail.\n    when: {status: 400}\n"
             "Did you mean `io.modelcontextprotocol/tasks`",
         ),
         ("\nscenario: task", 12, "Did you mean `tasks`?"),
-        ("auth: yes", 11, "must be text"),
+        ("auth: yes", 11, "Use one of: none, client-credentials"),
         ("add", 10, "`key: value`"),
         ("a: &a [1]\nb: *a", 12, "aliases"),
         ("arguments: {a: .nan}", 10, "JSON"),
