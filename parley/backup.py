@@ -159,8 +159,19 @@ def _load_table(archive: zipfile.ZipFile, model: Table, columns: list[str]) -> N
             cursor.execute(f'SELECT setval({sequence}, max(id)) FROM "{table}"')
 
 
+def _drop_tables() -> None:
+    call_command("migrate", verbosity=0, skip_checks=True)  # so that the models name them all
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            if not model._meta.proxy:
+                editor.delete_model(model)
+        editor.execute("DROP TABLE django_migrations")
+
+
 def _migrate_to(migrations: dict[str, str]) -> dict[str, Table]:
-    """Go forwards or back to these migrations, and return the tables as they then are."""
+    """Bring an empty site to these migrations, and return the tables as they then are."""
+    if latest_migrations() not in ({}, migrations):
+        _drop_tables()  # not every migration can be undone
     registries = []
 
     def note(apps: Any, **_: Any) -> None:

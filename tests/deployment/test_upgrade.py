@@ -131,10 +131,14 @@ def test_the_data_opens_whole(released):
     assert_whole(Site(released.site.data, **database), released)
 
 
-def test_a_backup_opens_whole_on_the_other_database(released, tmp_path):
+@pytest.mark.parametrize("started", [False, True])
+def test_a_backup_opens_whole_on_the_other_database(released, tmp_path, started):
     other = "sqlite" if released.database == "postgres" else "postgres"
     with ExitStack() as stack:
         site = empty_site(stack, tmp_path / "data", other)
+        if started:
+            with site:
+                pass
 
         site.run("restore", released.backup)
 
