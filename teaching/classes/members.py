@@ -5,11 +5,11 @@ from datetime import datetime
 
 from allauth.account.models import EmailAddress
 from django.db import transaction
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from accounts.models import User
-from courses.models import Course, CourseClass, Role
+from courses.models import Course, CourseClass, Role, Window
 from quizzes.deadlines import follow_closes
 from quizzes.models import Attempt
 from teaching.models import Invitation, Removal
@@ -22,6 +22,9 @@ def join_class(user: User, course_class: CourseClass, student_id: str = "") -> N
     """A learner is in one class of a course, so this moves them out of any other."""
     removals = user.removals.filter(course_class__course_id=course_class.course_id)
     student_id = student_id or removals.values_list("student_id", flat=True).first() or ""
+    was_in_it = {"user": user, "course_class": course_class}
+    if not (removals.filter(**was_in_it) or Role.objects.filter(**was_in_it, kind=LEARNER)):
+        _drop_past_times([user.pk], course_class)
     removals.delete()
     role, _ = Role.objects.update_or_create(
         user=user,
@@ -33,6 +36,24 @@ def join_class(user: User, course_class: CourseClass, student_id: str = "") -> N
     if student_id:
         role.student_id = student_id
         role.save(update_fields=["student_id"])
+
+
+@transaction.atomic
+def move_learners(roles: QuerySet[Role], target: CourseClass) -> int:
+    """Return how many were moved."""
+    _drop_past_times(roles.exclude(course_class=target).values_list("user", flat=True), target)
+    count = roles.update(course_class=target)
+    follow_closes(target.course, course_class=target)
+    return count
+
+
+def _drop_past_times(user_ids: Iterable[int], new_class: CourseClass) -> None:
+    """Last term's extension would shut this term's quiz. One beyond the class's close stays."""
+    past = Window.objects.filter(
+        course=new_class.course_id, learner__in=user_ids, ends_at__lte=timezone.now()
+    )
+    sooner = new_class.windows.filter(lesson=OuterRef("lesson"), ends_at__lt=OuterRef("ends_at"))
+    past.exclude(Exists(sooner)).delete()
 
 
 def removed_since(user: User, course: Course, moment: datetime) -> bool:

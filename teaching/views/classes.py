@@ -19,7 +19,6 @@ from courses.models import CourseClass, Role
 from jobs.models import Job
 from jobs.running import Busy, start
 from jobs.views import follow
-from quizzes.deadlines import follow_closes
 from teaching.access import Scope, get_course_scope, get_scope
 from teaching.classes.join_links import (
     make_join_link,
@@ -27,7 +26,7 @@ from teaching.classes.join_links import (
     revoke_join_link,
     working_token,
 )
-from teaching.classes.members import put_back, remove_learners, unused_invitations
+from teaching.classes.members import move_learners, put_back, remove_learners, unused_invitations
 from teaching.cohorts import Cohort
 from teaching.forms import ClassForm
 from teaching.rosters.forms import RosterForm
@@ -176,8 +175,7 @@ def members(request: HttpRequest, course: str, class_id: int) -> HttpResponse:
             target = scope.get_class(read_id(request.POST.get("to", "")))
             if target.simulated:
                 raise Http404
-            count = ticked.update(course_class=target)
-            follow_closes(scope.course, course_class=target)
+            count = move_learners(ticked, target)
             messages.success(request, f"{count} learner{pluralize(count)} moved to {target}.")
     return back_to(course_class)
 

@@ -6,8 +6,10 @@ from functools import partial
 import pytest
 from django.test import Client
 
+from courses.schedule.closes import read_closes
 from quizzes import attempts
 from quizzes.models import Attempt
+from teaching.classes.members import join_class, put_back, remove_learners
 from tests.factories import client_of, make_lesson, quiz
 from tests.learning.forms import LessonPage, meanwhile, text_of
 from tests.schedule.conftest import at, set_own, set_times, window
@@ -115,6 +117,51 @@ def test_a_move_brings_the_new_classs_close_and_a_removal_gains_no_time(
     ann.roles.all().delete()
     set_times(instructor, blue, **window(exam, ends="2031-03-01T11:25"))
     assert deadline() == at("2031-03-01 11:20")
+
+
+def closes_for(learner, lesson):
+    return read_closes([learner.pk], lesson.windows.all()).get((learner.pk, lesson.pk))
+
+
+@pytest.mark.parametrize("way", ["moved", "joins", "removed, and joins"])
+@pytest.mark.parametrize(
+    ("own", "shared", "expected"),
+    [
+        ("2031-03-02", "2031-10-01", "2031-10-01"),  # last term's extension
+        ("2031-03-02", None, None),
+        ("2031-03-02", "2031-03-01", "2031-03-02"),  # which keeps their work on time
+        ("2031-09-20", "2031-10-01", "2031-09-20"),  # and one that is still to come
+    ],
+)
+def test_an_own_close_that_has_passed_does_not_shut_a_new_classs_quiz(
+    course, red, blue, ann, exam, instructor, clock, way, own, shared, expected
+):
+    course.windows.create(learner=ann, lesson=exam, ends_at=at(own))
+    if shared:
+        course.windows.create(course_class=blue, lesson=exam, ends_at=at(shared))
+    clock("2031-09-01 09:00")
+
+    if way == "removed, and joins":
+        remove_learners(red, [ann.pk])
+    if way == "moved":
+        members = f"/teach/demo/classes/{red.pk}/members/"
+        client_of(instructor).post(members, {"learner": ann.pk, "to": blue.pk})
+    else:
+        join_class(ann, blue)
+
+    assert ann.roles.get().course_class == blue
+    assert closes_for(ann, exam) == (expected and at(expected))
+
+
+def test_someone_who_is_put_back_keeps_their_early_close(course, red, ann, exam, clock):
+    course.windows.create(learner=ann, lesson=exam, ends_at=at("2031-03-01 08:30"))
+    clock("2031-03-01 10:00")
+
+    join_class(ann, red)
+    remove_learners(red, [ann.pk])
+    put_back(ann.removals.get())
+
+    assert closes_for(ann, exam) == at("2031-03-01 08:30")
 
 
 def test_extra_time_is_rounded_up_to_a_minute(ann, exam, tutor, clock):
