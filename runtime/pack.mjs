@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 const [work, script] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(join(work, "pyodide", "pyodide.mjs")));
 // A fixed seed gives every host the same bytes, and so the same file names.
-const pyodide = await loadPyodide({ env: { PYTHONHASHSEED: "0" } });
+// Column numbers only serve to point at source, which the bundles leave out.
+const pyodide = await loadPyodide({ env: { PYTHONHASHSEED: "0", PYTHONNODEBUGRANGES: "1" } });
 pyodide.mountNodeFS("/work", work);
 pyodide.runPython(readFileSync(script, "utf8"));

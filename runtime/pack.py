@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Iterator
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
-from zipfile import ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 WORK = Path("/work")
 UNUSED = re.compile(
@@ -41,11 +41,11 @@ def compiled(archive: Path | io.BytesIO) -> Iterator[tuple[str, bytes]]:
 
 
 def standard_library(archive: bytes) -> bytes:
-    """Python wants a zip. It is not compressed, since the whole bundle will be."""
+    """Each file is compressed apart, so that starting inflates only those that it imports."""
     packed = io.BytesIO()
     with ZipFile(packed, "w") as files:
         for name, data in compiled(io.BytesIO(archive)):
-            files.writestr(ZipInfo(name), data)
+            files.writestr(ZipInfo(name), data, ZIP_DEFLATED, compresslevel=9)
     return packed.getvalue()
 
 
