@@ -68,7 +68,11 @@ def test_choices_keep_their_order_where_it_matters(client, course, front, last):
 
 @pytest.mark.parametrize(
     ("count", "mark", "result"),
-    [(5, 80, "4 of 5 80%, passed"), (3, 67, "2 of 3 66.6%, not passed")],
+    [
+        (5, 80, "4 of 5 80%, passed"),
+        (3, 67, "2 of 3 66.6%, not passed"),
+        (2, 0, "1 of 2 50%, passed"),
+    ],
 )
 def test_pass_mark_is_compared_exactly(client, course, count, mark, result):
     lesson = make_lesson(course, body=quiz(count), front=f"quiz: {{pass_mark: {mark}}}")

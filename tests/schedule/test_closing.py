@@ -103,6 +103,18 @@ def test_a_changed_close_reaches_a_running_attempt_but_revives_none(red, ann, ex
     assert Attempt.objects.values_list("deadline", "submitted_at").get() == (ended, ended)
 
 
+def test_joining_a_later_class_revives_no_attempt_that_is_unmarked(course, blue, ann, exam, clock):
+    course.windows.create(course_class=blue, lesson=exam, ends_at=at("2031-03-01 12:00"))
+    clock("2031-03-01 10:30")
+    paper = page(ann, exam).start()
+    clock("2031-03-01 11:05")
+
+    join_class(ann, blue)
+
+    assert deadline() == at("2031-03-01 11:00")
+    assert paper.save("Right 1").status_code == 409
+
+
 def test_a_move_brings_the_new_classs_close_and_a_removal_gains_no_time(
     course, red, blue, ann, exam, instructor, clock
 ):

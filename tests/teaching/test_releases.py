@@ -5,6 +5,7 @@ import pytest
 from tests.factories import client_of, make_lesson, quiz
 from tests.learning.forms import LessonPage, text_of
 from tests.teaching.school import enrol, score, soup_of
+from tests.teaching.test_regrading import rewrite
 
 QUIZ = "/teach/demo/questions/tools/"
 
@@ -74,6 +75,27 @@ def test_the_author_can_choose(course, learner, teach, setting, simulated, befor
     assert sees_key(learner, lesson) == before
     teach.post(f"{QUIZ}key/", {"classes": [made.pk, "None"]})
     assert sees_key(learner, lesson) == after
+
+
+@pytest.mark.parametrize("setting", ["released", "never"])
+def test_a_key_that_is_held_back_needs_no_limit_on_attempts(client, course, learner, setting):
+    lesson = make_lesson(course, body=quiz(2), front=f"quiz: {{show_key: {setting}}}")
+    score(learner, lesson, 1, 0)
+
+    assert not sees_key(learner, lesson)
+    assert not LessonPage(client, lesson).prompts
+
+
+def test_a_visitor_loses_a_key_that_the_author_has_since_held_back(client, course):
+    lesson = make_lesson(course, body=quiz(2))
+    LessonPage(client, lesson).submit("Right 1")
+    result = f"{lesson.get_absolute_url()}attempts/1/"
+    assert "ZEBRA" in client.get(result).text
+
+    rewrite(lesson, quiz(2), front="quiz: {show_key: released}")
+
+    assert "ZEBRA" not in client.get(result).text
+    assert "ZEBRA" not in LessonPage(client, lesson).html
 
 
 def test_a_released_key_stays_hidden_from_someone_with_an_attempt_to_go(course, red, teach):

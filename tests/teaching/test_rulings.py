@@ -2,7 +2,7 @@
 
 import pytest
 
-from quizzes.models import Attempt, Card
+from quizzes.models import Answer, Attempt, Card
 from quizzes.readiness import readiness_of
 from tests.factories import client_of, make_lesson, quiz
 from tests.learning.forms import LessonPage, text_of
@@ -108,6 +108,23 @@ def test_staff_can_hold_a_reworded_question_to_its_new_key(course, learner, teac
     assert results() == [(1, 1, True)]
     assert "Right 1 of 1" in text_of(teach.get("/teach/demo/questions/tools/"))
     assert "No attempt would change" in teach.get(PAGE).text
+
+
+@pytest.mark.parametrize("wording", ["Norwya", "Norway today"])
+def test_an_answer_held_to_a_new_wording_is_voided_with_either(course, learner, teach, wording):
+    lesson = make_lesson(course, body=f"{CITIES.format('Norwya', 'x', ' ')}\n\n{quiz(1)}")
+    answer(learner, lesson, "Oslo", "Right 1")
+    rewrite(lesson, f"{CITIES.format('Norway today', ' ', 'x')}\n\n{quiz(1)}")
+    select = soup_of(teach.get(PAGE)).select_one(".earlier select")
+    option = select.find("option", string="Question 1: Capital of Norway today?")
+    regrade(teach, **{select["name"]: option["value"]})
+    held = Answer.objects.get(position=0)
+    versions = {"Norwya": held.version, "Norway today": held.correction.source}
+    assert len({version.question_id for version in versions.values()}) == 2
+
+    regrade(teach, void_page(versions[wording].question_id))
+
+    assert results() == [(1, 1, True)]
 
 
 def test_a_deleted_question_can_be_given_a_key_or_voided(course, learner, teach):
