@@ -19,6 +19,12 @@ def lesson(course):
     return make_lesson(course, body=which("aBc"))
 
 
+def hold_to(client, question):
+    select = soup_of(client.get(PAGE)).select_one(".earlier select")
+    option = select.find("option", string=question)
+    regrade(client, **{select["name"]: option["value"]})
+
+
 def override(client, attempt, points, reason="Fair point", **more):
     fields = {"position": 0, "points": points, "reason": reason, **more}
     return client.post(f"/teach/demo/attempts/{attempt.pk}/", fields, follow=True)
@@ -100,10 +106,8 @@ def test_staff_can_hold_a_reworded_question_to_its_new_key(course, learner, teac
     lesson = make_lesson(course, body=CITIES.format("Norwya", "x", " "))
     answer(learner, lesson, "Oslo")
     rewrite(lesson, CITIES.format("Norway today", " ", "x"))
-    select = soup_of(teach.get(PAGE)).select_one(".earlier select")
-    option = select.find("option", string="Question 1: Capital of Norway today?")
 
-    regrade(teach, **{select["name"]: option["value"]})
+    hold_to(teach, "Question 1: Capital of Norway today?")
 
     assert results() == [(1, 1, True)]
     assert "Right 1 of 1" in text_of(teach.get("/teach/demo/questions/tools/"))
@@ -115,9 +119,7 @@ def test_an_answer_held_to_a_new_wording_is_voided_with_either(course, learner, 
     lesson = make_lesson(course, body=f"{CITIES.format('Norwya', 'x', ' ')}\n\n{quiz(1)}")
     answer(learner, lesson, "Oslo", "Right 1")
     rewrite(lesson, f"{CITIES.format('Norway today', ' ', 'x')}\n\n{quiz(1)}")
-    select = soup_of(teach.get(PAGE)).select_one(".earlier select")
-    option = select.find("option", string="Question 1: Capital of Norway today?")
-    regrade(teach, **{select["name"]: option["value"]})
+    hold_to(teach, "Question 1: Capital of Norway today?")
     held = Answer.objects.get(position=0)
     versions = {"Norwya": held.version, "Norway today": held.correction.source}
     assert len({version.question_id for version in versions.values()}) == 2
